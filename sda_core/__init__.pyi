@@ -1,0 +1,13 @@
+from .analysis.evaluate import evaluate as evaluate
+from .choices.data import ChoiceData as ChoiceData
+from .choices.examples import load_example as load_example
+from .choices.read import read_choices as read_choices
+from .errors import DataError as DataError
+from .errors import DataWarning as DataWarning
+from .errors import ModelFileError as ModelFileError
+from .errors import SdaError as SdaError
+from .model.choice_model import ChoiceModel as ChoiceModel
+from .model.choice_model import load as load
+from .model.explanation import Explanation as Explanation
+from .specs.catalog import catalog as catalog
+from .training.fit import fit as fit

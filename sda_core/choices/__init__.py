@@ -1,0 +1,1 @@
+"""Tables in, `ChoiceData` out. Nothing here imports torch."""

@@ -1,0 +1,121 @@
+"""How one column becomes model inputs. Inputs are centred, so zero means "average"."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices import cells
+from sda_core.choices.cells import Floats
+from sda_core.errors import caution
+from sda_core.wording import counted, quoted
+
+SEGMENTS = 6
+MOST_LEVELS = 50
+RARE_ROWS, RARE_SHARE = 30, 0.01
+OTHER = "(other)"
+# Far beyond any real value, yet small enough that sums of inputs stay finite.
+FARTHEST = 1e6
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A numeric attribute: one standardised input, and a second if it was ever missing.
+
+    `knots` are quantiles of the training values, from the lowest to the highest.
+    """
+
+    name: str
+    mean: float
+    scale: float
+    knots: tuple[float, ...]
+    flags_missing: bool
+    kind: Literal["amount"] = "amount"
+
+    @classmethod
+    def learn(cls, column: pd.Series, weights: Floats) -> Self:
+        values = cells.numbers(column)
+        known = ~np.isnan(values)
+        values, weights = values[known], weights[known]
+        mean = np.average(values, weights=weights)
+        scale = np.sqrt(np.average((values - mean) ** 2, weights=weights))
+        steps = np.linspace(0, 1, SEGMENTS + 1)
+        knots = np.unique(values)
+        if len(knots) > len(steps):
+            knots = np.unique(np.quantile(values, steps, method="inverted_cdf", weights=weights))
+        spread = float(scale) if len(knots) > 1 else 1.0
+        return cls(str(column.name), float(mean), spread, tuple(knots.tolist()), not known.all())
+
+    @property
+    def low(self) -> float:
+        return self.knots[0]
+
+    @property
+    def high(self) -> float:
+        return self.knots[-1]
+
+    @property
+    def inputs(self) -> list[str]:
+        return [self.name, f"{self.name} is missing"] if self.flags_missing else [self.name]
+
+    def encode(self, column: pd.Series) -> Floats:
+        values = cells.numbers(column)
+        missing = np.isnan(values)
+        standard = np.clip((values - self.mean) / self.scale, -FARTHEST, FARTHEST)
+        standard[missing] = 0
+        if self.flags_missing:
+            return np.column_stack([standard, missing])
+        if missing.any():
+            message = (
+                f'"{self.name}" is missing in {counted(int(missing.sum()), "row")}, but never was'
+                " in training. Those rows take its training mean."
+            )
+            caution(message)
+        return standard[:, None]
+
+
+@dataclass(frozen=True)
+class Category:
+    """A categorical attribute: one input per level, commonest first.
+
+    A level is pooled into `OTHER` if it is on fewer than `RARE_ROWS` rows and fewer than
+    `RARE_SHARE` of them, or is not among the `MOST_LEVELS` commonest. Blank is a level.
+    """
+
+    name: str
+    levels: tuple[str, ...]
+    shares: tuple[float, ...]
+    pooled: tuple[str, ...]
+    kind: Literal["category"] = "category"
+
+    @classmethod
+    def learn(cls, column: pd.Series, weights: Floats) -> Self:
+        codes, names = cells.levels(column)
+        rows = pd.Series(np.bincount(codes, weights), index=names)
+        rows = rows.sort_index().sort_values(ascending=False, kind="stable")
+        enough = min(RARE_ROWS, RARE_SHARE * rows.sum())
+        common = rows[(rows >= enough) & (rows.index != OTHER)].head(MOST_LEVELS)
+        rare = rows.drop(common.index)
+        if len(rare):
+            common[OTHER] = rare.sum()
+        shares = tuple((common / rows.sum()).tolist())
+        return cls(str(column.name), tuple(common.index), shares, tuple(rare.index))
+
+    @property
+    def inputs(self) -> list[str]:
+        return [f"{self.name} = {level or '(blank)'}" for level in self.levels]
+
+    def encode(self, column: pd.Series) -> Floats:
+        codes, names = cells.levels(column)
+        if new := sorted(set(names) - {*self.levels, *self.pooled}):
+            rule = "are pooled with its rare levels" if self.pooled else "count as an average level"
+            message = f'"{self.name}" has levels not seen in training: {quoted(new)}. They {rule}.'
+            caution(message)
+        by_level = dict(zip(self.levels, np.eye(len(self.levels)) - self.shares, strict=True))
+        unknown = by_level.get(OTHER, np.zeros(len(self.levels)))
+        rows = np.array([by_level.get(name, unknown) for name in names])
+        return rows.reshape(len(names), len(self.levels))[codes]
+
+
+Attribute = Amount | Category

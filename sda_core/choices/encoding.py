@@ -1,0 +1,112 @@
+"""From a table's features to a model's inputs. The encoding travels with the model."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices import cells
+from sda_core.choices.attributes import Amount, Attribute, Category
+from sda_core.choices.cells import Floats
+from sda_core.choices.data import ChoiceData
+from sda_core.errors import DataError, SdaError, caution
+from sda_core.wording import no_such
+
+NONE_INPUT = "none of these"
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """`attributes` differ between a set's options. `context` describes the chooser or occasion."""
+
+    attributes: tuple[Attribute, ...]
+    context: tuple[Attribute, ...]
+    has_none: bool
+    set_sizes: tuple[int, int]
+
+    @classmethod
+    def learn(cls, data: ChoiceData) -> Self:
+        real = ~data.is_none
+        options, sets = data.table[real], data.set_of_row[real]
+        _, first_rows, renumbered = np.unique(sets, return_index=True, return_inverse=True)
+        attributes: list[Attribute] = []
+        context: list[Attribute] = []
+        seen: dict[bytes, str] = {}
+        for name in data.roles.features:
+            kind = Category if name in data.roles.categories else Amount
+            column = options[name]
+            values = cells.levels(column)[0] if kind is Category else cells.numbers(column)
+            codes, distinct = pd.factorize(values, use_na_sentinel=False)
+            original = seen.setdefault(values.tobytes(), name)
+            if len(distinct) < 2:
+                _leave_out(name, "never varies")
+            elif original != name:
+                _leave_out(name, f'is a copy of "{original}"')
+            else:
+                varies = (codes != codes[first_rows][renumbered]).any()
+                (attributes if varies else context).append(kind.learn(column, data.weights[sets]))
+        if not attributes:
+            raise DataError("No feature differs between the options of a set. Add one that does.")
+        sizes = data.per_set(real)
+        set_sizes = (int(sizes.min()), int(sizes.max()))
+        return cls(tuple(attributes), tuple(context), not real.all(), set_sizes)
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the columns that `encode_options` returns."""
+        names = [name for attribute in self.attributes for name in attribute.inputs]
+        return [*names, NONE_INPUT] if self.has_none else names
+
+    @property
+    def context_inputs(self) -> list[str]:
+        return [name for attribute in self.context for name in attribute.inputs]
+
+    @property
+    def spans(self) -> dict[str, slice]:
+        """Where each attribute's columns lie among the inputs."""
+        ends = np.cumsum([len(attribute.inputs) for attribute in self.attributes]).tolist()
+        return {
+            attribute.name: slice(end - len(attribute.inputs), end)
+            for attribute, end in zip(self.attributes, ends, strict=True)
+        }
+
+    @property
+    def amounts(self) -> list[Amount]:
+        return [attribute for attribute in self.attributes if isinstance(attribute, Amount)]
+
+    def attribute(self, name: str) -> Attribute:
+        known = {attribute.name: attribute for attribute in (*self.attributes, *self.context)}
+        if name not in known:
+            raise SdaError(no_such("attribute", name, known))
+        return known[name]
+
+    def encode_options(self, data: ChoiceData) -> Floats:
+        """[rows, inputs], in the table's order. A none option is average but for its own flag."""
+        real = _real_rows(data)
+        inputs = np.zeros((len(data.table), len(self.inputs)))
+        for attribute, span in zip(self.attributes, self.spans.values(), strict=True):
+            inputs[real, span] = attribute.encode(data.table[attribute.name].iloc[real])
+        if self.has_none:
+            inputs[:, -1] = data.is_none
+        return inputs
+
+    def encode_context(self, data: ChoiceData) -> Floats:
+        """[sets, context inputs]: the mean over each set's options, which normally all agree."""
+        real = _real_rows(data)
+        sets = data.set_of_row[real]
+        sums = [
+            np.bincount(sets, column, len(data))
+            for attribute in self.context
+            for column in attribute.encode(data.table[attribute.name].iloc[real]).T
+        ]
+        sizes = np.bincount(sets, minlength=len(data)).clip(min=1)
+        return np.ascontiguousarray((np.reshape(sums, (len(sums), len(data))) / sizes).T)
+
+
+def _real_rows(data: ChoiceData) -> cells.Ints | slice:
+    return np.flatnonzero(~data.is_none) if data.is_none.any() else slice(None)
+
+
+def _leave_out(name: str, reason: str) -> None:
+    caution(f'"{name}" {reason}, so it is left out.')

@@ -1,0 +1,132 @@
+"""The bundled datasets. data/README.md says how each was prepared."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sda_core import bundle
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.read import read_new
+from sda_core.choices.roles import Roles
+from sda_core.errors import SdaError
+from sda_core.wording import no_such
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    summary: str
+    credit: str
+    roles: Roles
+
+
+EXAMPLES = {
+    "swissmetro": Example(
+        "Swissmetro",
+        "Travellers in Switzerland choose between train, car and a proposed maglev.",
+        "Bierlaire, Axhausen and Abay 2001",
+        Roles(
+            set_id=("trip",),
+            item="mode",
+            chosen="chosen",
+            person="person",
+            features=(
+                *("mode", "time", "cost", "headway", "airline seats", "season ticket"),
+                *("first class", "male", "purpose", "age", "income", "luggage", "payer"),
+            ),
+            less_is_better=("time", "cost", "headway"),
+            units={"time": "min", "cost": "CHF", "headway": "min", "income": "1,000 CHF a year"},
+        ),
+    ),
+    "modecanada": Example(
+        "ModeCanada",
+        "Travellers between Montreal and Toronto take the train, a plane, a bus or a car.",
+        "Bhat 1995; Koppelman and Wen 2000",
+        Roles(
+            set_id=("trip",),
+            item="mode",
+            chosen="chosen",
+            features=(
+                *("mode", "cost", "in-vehicle time", "out-of-vehicle time", "departures"),
+                *("distance", "income", "large cities"),
+            ),
+            less_is_better=("cost", "in-vehicle time", "out-of-vehicle time"),
+            units={
+                "cost": "CAD",
+                "in-vehicle time": "min",
+                "out-of-vehicle time": "min",
+                "departures": "a day",
+                "distance": "km",
+                "income": "1,000 CAD a year",
+            },
+        ),
+    ),
+    "electricity": Example(
+        "Electricity",
+        "Households in the United States choose among four electricity suppliers.",
+        "Huber and Train; Revelt and Train",
+        Roles(
+            set_id=("question",),
+            item="offer",
+            chosen="chosen",
+            person="person",
+            features=(
+                *("fixed price", "contract length", "local supplier", "well-known supplier"),
+                *("time-of-day rates", "seasonal rates"),
+            ),
+            less_is_better=("fixed price",),
+            units={"fixed price": "cents per kWh", "contract length": "years"},
+        ),
+    ),
+    "car": Example(
+        "Car",
+        "Californians choose among six vehicles, some on alternative fuels.",
+        "McFadden and Train 2000",
+        Roles(
+            set_id=("respondent",),
+            item="vehicle",
+            chosen="chosen",
+            features=(
+                *("body", "fuel", "price", "range", "time to 30 mph", "top speed", "pollution"),
+                *("size", "luggage space", "running cost", "stations"),
+                *("college", "household over two", "short commute"),
+            ),
+            less_is_better=("price", "running cost", "time to 30 mph"),
+            units={
+                "price": "$1,000 / log income",
+                "range": "miles",
+                "time to 30 mph": "s",
+                "top speed": "mph",
+                "pollution": "share of a gasoline car's",
+                "size": "0 mini to 3 large",
+                "luggage space": "share of a gasoline car's",
+                "running cost": "cents a mile",
+                "stations": "share that sell its fuel",
+            },
+        ),
+    ),
+    "shop": Example(
+        "Shop (simulated)",
+        "Simulated shoppers weigh price against quality, exactly as on the Four principles page.",
+        "Simulated by this project",
+        Roles(
+            set_id=("visit",),
+            item="option",
+            chosen="chosen",
+            features=("price", "quality"),
+            less_is_better=("price",),
+            more_is_better=("quality",),
+            units={"price": "$", "quality": "stars"},
+        ),
+    ),
+}
+
+
+def table_path(name: str) -> Path:
+    return bundle.DATA / "tables" / f"{name}.csv.gz"
+
+
+def load_example(name: str) -> ChoiceData:
+    """Load "swissmetro", "modecanada", "electricity", "car" or the simulated "shop"."""
+    if name not in EXAMPLES:
+        raise SdaError(no_such("example", name, EXAMPLES))
+    return read_new(table_path(name), EXAMPLES[name].roles)

@@ -1,0 +1,23 @@
+"""Writing files so that a crash or a full disk never damages the previous version."""
+
+import os
+import secrets
+from pathlib import Path
+
+from sda_core.errors import SdaError
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Readers see the old file or the new one, never a part of either."""
+    draft = path.with_name(f".{secrets.token_hex(6)}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise SdaError(f'Could not write "{path}": {error.strerror}.') from error
+    finally:
+        if draft.exists():
+            draft.unlink()

@@ -1,0 +1,42 @@
+"""Small phrases shared by messages and computed sentences."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 set`, `1,200 sets`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """`17, 42, 96 and 8 more`."""
+    names = list(names)
+    shown = ", ".join(map(str, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def quoted(names: Iterable[object], most: int = 5) -> str:
+    """`"price", "time"`."""
+    return listed((f'"{name}"' for name in names), most)
+
+
+def joined(phrases: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *others, last = phrases
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def no_such(kind: str, name: object, valid: Iterable[str]) -> str:
+    """Say that a name is unknown, with the likeliest correction or else the valid names."""
+    valid = list(valid)
+    by_lower_case = {known.lower(): known for known in valid}
+    close = get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0.75)
+    hint = f' Did you mean "{by_lower_case[close[0]]}"?' if close else ""
+    choices = f" Choose from {quoted(valid, 30)}." if valid else ""
+    return f'There is no {kind} "{name}".{hint}{choices}'
+
+
+def amount(number: float) -> str:
+    """A number to about three figures, never in scientific notation above one."""
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
