@@ -1,0 +1,1 @@
+"""Questions put to a fitted model, each answered with a table."""

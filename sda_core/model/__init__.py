@@ -1,0 +1,1 @@
+"""A fitted model, its explanations and its file."""

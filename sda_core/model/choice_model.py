@@ -1,0 +1,151 @@
+"""`ChoiceModel`: a fitted model, which speaks in the user's columns."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from sda_core.choices.cells import Floats
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding import Encoding
+from sda_core.choices.read import Source, read_like
+from sda_core.choices.roles import Roles
+from sda_core.errors import SdaError
+from sda_core.model.explanation import TERMS, Explanation, beside
+from sda_core.model.file import Header, read_model, write_model
+from sda_core.model.record import FitRecord
+from sda_core.model.tensors import to_batch
+from sda_core.scoring.aggregator import Aggregator
+from sda_core.specs.catalog import Spec
+from sda_core.wording import counted
+
+Choices = ChoiceData | Source
+LONGEST_NAME = 60
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ChoiceModel:
+    """Made by `fit` or `load`. It scores on the CPU, in double precision.
+
+    Wherever it takes choices, a DataFrame or a path will do: it is read in the roles of the
+    training data.
+    """
+
+    scorer: Aggregator
+    encoding: Encoding
+    roles: Roles
+    record: FitRecord
+    names: dict[int, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.scorer.cpu().double().eval().requires_grad_(False)
+
+    def __repr__(self) -> str:
+        size = f"{counted(self.dimensions, 'dimension')}, {counted(self.parameters, 'parameter')}"
+        return f"<{self.spec.name}: {size}, fitted to {counted(self.record.sets, 'set')}>"
+
+    @property
+    def spec(self) -> Spec:
+        return self.scorer.spec
+
+    @property
+    def dimensions(self) -> int:
+        return self.scorer.shape.dimensions
+
+    @property
+    def parameters(self) -> int:
+        """How many numbers were learned."""
+        return len(self.record.coefficients) or sum(p.numel() for p in self.scorer.parameters())
+
+    @property
+    def log_likelihood(self) -> float:
+        """Over the sets that it was fitted to."""
+        return self.record.log_likelihood
+
+    def coefficients(self) -> pd.DataFrame:
+        """An exact fit's estimates and classical standard errors, per unit of each attribute."""
+        if not self.record.coefficients:
+            raise SdaError(f'"{self.spec.name}" has no coefficient table. Fit "mnl" for one.')
+        return pd.DataFrame(map(asdict, self.record.coefficients)).set_index("term")
+
+    def read(self, choices: Choices) -> ChoiceData:
+        """Choices, checked for the features that this model needs."""
+        if not isinstance(choices, ChoiceData):
+            return read_like(choices, self.roles)
+        given, own = choices.roles, self.roles
+        if (given.features, given.categories, given.none) == (
+            own.features,
+            own.categories,
+            own.none,
+        ):
+            return choices
+        ids = {
+            name: getattr(given, name) for name in ("set_id", "item", "chosen", "person", "weight")
+        }
+        return read_like(choices.table, replace(own, **ids))
+
+    def log_probability(self, choices: Choices) -> Floats:
+        """The log of each row's probability, in input order."""
+        data = self.read(choices)
+        pieces = to_batch(data, self.encoding).pieces()
+        return _in_input_order(data, [self.scorer.log_probability(piece) for piece in pieces])
+
+    def predict(self, choices: Choices) -> pd.DataFrame:
+        """The input's id and chosen columns, with its order and index, and `probability`."""
+        data = self.read(choices)
+        shown = [*data.roles.ids, *filter(None, [data.roles.chosen])]
+        return beside(data.table[shown], {"probability": np.exp(self.log_probability(data))})
+
+    def explain(self, choices: Choices) -> Explanation:
+        """The terms that sum to each option's score."""
+        data = self.read(choices)
+        found: dict[str, list[Tensor]] = {name: [] for name in (*TERMS, "probability")}
+        for piece in to_batch(data, self.encoding).pieces():
+            terms = self.scorer(piece)
+            found["probability"].append(piece.sets.log_softmax(terms.score).exp())
+            for name, term in zip(TERMS, terms, strict=True):
+                on_a_line = term if term.dim() == 2 else torch.full_like(terms.weight, torch.nan)
+                found[name].append(on_a_line)
+        return Explanation(data, **{name: _in_input_order(data, found[name]) for name in found})
+
+    def with_names(self, names: Mapping[int, str]) -> Self:
+        """A copy whose dimensions, numbered from 1, have these names. A blank name is forgotten."""
+        for number, name in names.items():
+            self.check_dimension(number)
+            if len(name) > LONGEST_NAME:
+                raise SdaError(f"A dimension's name can have at most {LONGEST_NAME} characters.")
+        merged = {number: name.strip() for number, name in {**self.names, **names}.items()}
+        kept = {number: name for number, name in merged.items() if name}
+        if len(set(kept.values())) < len(kept):
+            raise SdaError("Two dimensions cannot have the same name.")
+        return replace(self, names=kept)
+
+    def check_dimension(self, number: int) -> None:
+        if number not in range(1, self.dimensions + 1):
+            raise SdaError(f"There is no dimension {number}: they run from 1 to {self.dimensions}.")
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file that holds everything `load` needs."""
+        header = Header(
+            self.spec, self.dimensions, self.roles, self.encoding, self.record, self.names
+        )
+        write_model(Path(path), header, self.scorer)
+
+
+def load(path: str | PathLike[str]) -> ChoiceModel:
+    """Open a model written by `ChoiceModel.save`, or raise `ModelFileError`."""
+    header, scorer = read_model(Path(path))
+    return ChoiceModel(scorer, header.encoding, header.roles, header.record, header.names)
+
+
+def _in_input_order(data: ChoiceData, pieces: list[Tensor]) -> Floats:
+    grouped = torch.cat(pieces).numpy()
+    restored = np.empty_like(grouped)
+    restored[data.order] = grouped
+    return restored

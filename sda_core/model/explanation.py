@@ -1,0 +1,57 @@
+"""Why each option got its probability: the terms of the sum, row by row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices.cells import Floats
+from sda_core.choices.data import ChoiceData
+
+TERMS = ("value", "reference", "relative", "perceived", "weight", "contribution")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """Each term is [rows, dimensions], with rows in the order of `data.table`.
+
+    Where values are vectors (`sda_plus`), `value` and `reference` are NaN: neither is a point on
+    a line. `probability` is the softmax, within each set, of the summed contributions.
+    """
+
+    data: ChoiceData
+    value: Floats
+    reference: Floats
+    relative: Floats
+    perceived: Floats
+    weight: Floats
+    contribution: Floats
+    probability: Floats
+
+    def __repr__(self) -> str:
+        rows, dimensions = self.contribution.shape
+        return f"<Explanation of {rows:,} options on {dimensions} dimensions; see to_frame()>"
+
+    @property
+    def score(self) -> Floats:
+        total: Floats = self.contribution.sum(axis=1)
+        return total
+
+    def centred(self, term: Floats) -> Floats:
+        """A term less its mean in the set. Only such differences move probabilities."""
+        sums = np.column_stack([self.data.per_set(column) for column in term.T])
+        return term - (sums / self.data.sizes[:, None])[self.data.set_of_row]
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per option and dimension. Dimensions are numbered from 1."""
+        rows, dimensions = self.contribution.shape
+        roles = self.data.roles
+        ids = self.data.table[[*roles.set_id, roles.item]].iloc[np.arange(rows).repeat(dimensions)]
+        columns = {"dimension": np.tile(np.arange(1, dimensions + 1), rows)}
+        columns |= {name: getattr(self, name).ravel() for name in TERMS}
+        return beside(ids.reset_index(drop=True), columns)
+
+
+def beside(ids: pd.DataFrame, results: dict[str, np.ndarray]) -> pd.DataFrame:
+    """The user's columns, then ours. One of theirs that has one of our names gains `_id`."""
+    return ids.rename(columns={name: f"{name}_id" for name in results}).assign(**results)

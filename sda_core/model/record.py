@@ -1,0 +1,34 @@
+"""What a fitter reports about its work."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """One pass over the training sets. `done` is the share of the whole fit completed."""
+
+    number: int
+    stage: str
+    training_loss: float
+    validation_loss: float | None
+    done: float
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """An estimate, per unit of the user's attribute, with its classical standard error."""
+
+    term: str
+    estimate: float
+    standard_error: float
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    """`log_likelihood` is over all the `sets` that were given to `fit`."""
+
+    sets: int
+    seed: int
+    log_likelihood: float
+    history: tuple[Epoch, ...] = ()
+    coefficients: tuple[Coefficient, ...] = ()

@@ -1,0 +1,48 @@
+"""The bridge from tables to tensors."""
+
+from itertools import accumulate
+
+import numpy as np
+import torch
+
+from sda_core.choices.attributes import Amount, Attribute
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding import Encoding
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.parts import Shape
+from sda_core.scoring.sets import Sets
+from sda_core.specs.catalog import Spec
+
+
+def to_batch(data: ChoiceData, encoding: Encoding) -> Batch:
+    """All of `data` in double precision, with its rows in `data.order`."""
+    labelled = data.roles.chosen is not None
+    picks = data.picks * data.weights[data.set_of_row] if labelled else np.zeros(len(data.table))
+    real = torch.from_numpy(~data.is_none[data.order]) if data.is_none.any() else None
+    return Batch(
+        x=torch.from_numpy(encoding.encode_options(data)[data.order]),
+        context=torch.from_numpy(encoding.encode_context(data)),
+        sets=Sets(torch.from_numpy(data.sizes), real),
+        picks=torch.from_numpy(picks[data.order]),
+    )
+
+
+def shape_of(spec: Spec, encoding: Encoding, dimensions: int) -> Shape:
+    return Shape(
+        inputs=len(encoding.inputs),
+        context=len(encoding.context_inputs),
+        dimensions=dimensions,
+        width=spec.width,
+        knots=_knots(encoding.attributes),
+        context_knots=_knots(encoding.context),
+    )
+
+
+def _knots(attributes: tuple[Attribute, ...]) -> dict[int, list[float]]:
+    """Each numeric input's column, with its knots in standard units."""
+    columns = accumulate((len(attribute.inputs) for attribute in attributes), initial=0)
+    return {
+        column: [(knot - attribute.mean) / attribute.scale for knot in attribute.knots]
+        for column, attribute in zip(columns, attributes, strict=False)
+        if isinstance(attribute, Amount)
+    }

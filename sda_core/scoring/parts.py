@@ -1,0 +1,80 @@
+"""What the parts of an aggregator have in common."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from torch import Tensor, nn
+
+from sda_core.scoring.sets import Sets
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a part needs to know to make its parameters.
+
+    `knots` maps a numeric input's column to its quantiles, from lowest to highest.
+    """
+
+    inputs: int
+    context: int
+    dimensions: int
+    width: int = 1
+    knots: dict[int, list[float]] = field(default_factory=dict)
+    context_knots: dict[int, list[float]] = field(default_factory=dict)
+
+
+class Part(nn.Module):
+    """A value, reference, curve or weight. All are built from a `Shape`."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+
+
+class SetValues:
+    """The values of every option, [rows, dimensions], with their statistics by set.
+
+    The reference and the weight both read these, so each is pooled only once.
+    """
+
+    def __init__(self, values: Tensor, sets: Sets, context: Tensor) -> None:
+        self.values = values
+        self.sets = sets
+        self.context = context
+
+    @cached_property
+    def low(self) -> Tensor:
+        return self.sets.min(self.values)
+
+    @cached_property
+    def mean(self) -> Tensor:
+        return self.sets.mean(self.values)
+
+    @cached_property
+    def high(self) -> Tensor:
+        return self.sets.max(self.values)
+
+    @cached_property
+    def range(self) -> Tensor:
+        return self.high - self.low
+
+
+class SetNetwork(nn.Module):
+    """out(mean over the set of hidden(value)), shared by all dimensions.
+
+    [rows, dimensions] or [rows, dimensions, width] -> [sets, dimensions, outputs]
+    """
+
+    UNITS = 16
+
+    def __init__(self, width: int, outputs: int) -> None:
+        super().__init__()
+        self.each = nn.Sequential(nn.Linear(width, self.UNITS), nn.ReLU())
+        self.pooled = nn.Sequential(
+            nn.Linear(self.UNITS, self.UNITS), nn.ReLU(), nn.Linear(self.UNITS, outputs)
+        )
+
+    def forward(self, seen: SetValues) -> Tensor:
+        vectors = seen.values if seen.values.dim() == 3 else seen.values[..., None]
+        result: Tensor = self.pooled(seen.sets.mean(self.each(vectors)))
+        return result

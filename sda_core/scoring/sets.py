@@ -1,0 +1,82 @@
+"""Ragged sets, stored flat. All masking and pooling happens here."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+class Sets:
+    """Says which rows of a tensor form which set. A set's rows are adjacent.
+
+    Rows outside `real` ("none of these") compete in the softmax but stay out of the mean,
+    minimum and maximum. A set with no real row pools to zero.
+    """
+
+    def __init__(self, sizes: Tensor, real: Tensor | None = None) -> None:
+        self.sizes = sizes
+        self.real = real
+        self.index = torch.repeat_interleave(sizes)
+        self._pooled = self if real is None else Sets(self.sum(real.long()))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def real_sizes(self) -> Tensor:
+        return self._pooled.sizes
+
+    @property
+    def starts(self) -> Tensor:
+        return self.sizes.cumsum(0) - self.sizes
+
+    def spread(self, by_set: Tensor) -> Tensor:
+        """[sets, ...] -> [rows, ...]: each row gets its set's entry."""
+        return by_set.index_select(0, self.index)
+
+    def sum(self, by_row: Tensor) -> Tensor:
+        """[rows, ...] -> [sets, ...], over all rows."""
+        return by_row.new_zeros(len(self), *by_row.shape[1:]).index_add(0, self.index, by_row)
+
+    def centre(self, by_row: Tensor) -> Tensor:
+        """[rows, columns] less its mean over all of each set's rows."""
+        return by_row - self.spread(self.sum(by_row) / self.sizes[:, None])
+
+    def mean(self, by_row: Tensor) -> Tensor:
+        sizes = self.real_sizes.clamp(min=1).view(-1, *[1] * (by_row.dim() - 1))
+        return self._pooled.sum(self._real_rows(by_row)) / sizes
+
+    def max(self, by_row: Tensor) -> Tensor:
+        top: Tensor = _Maximum.apply(self._real_rows(by_row), self._pooled)  # type: ignore[no-untyped-call]
+        return top if self.real is None else top.nan_to_num(neginf=0)
+
+    def min(self, by_row: Tensor) -> Tensor:
+        return -self.max(-by_row)
+
+    def log_softmax(self, scores: Tensor) -> Tensor:
+        """[rows] -> [rows]: log-probabilities within each set."""
+        shifted = scores - self.spread(self._top(scores.detach()))
+        return shifted - self.spread(self.sum(shifted.exp()).log())
+
+    def _real_rows(self, by_row: Tensor) -> Tensor:
+        return by_row if self.real is None else by_row[self.real]
+
+    def _top(self, by_row: Tensor) -> Tensor:
+        return torch.segment_reduce(by_row, "max", lengths=self.sizes, unsafe=True)
+
+
+class _Maximum(torch.autograd.Function):
+    """Tied rows share the gradient. `segment_reduce` shares it only when it is positive."""
+
+    @staticmethod
+    def forward(ctx: Any, by_row: Tensor, sets: Sets) -> Tensor:
+        top = sets._top(by_row)
+        ctx.sets = sets
+        ctx.save_for_backward(by_row, top)
+        return top
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        by_row, top = ctx.saved_tensors
+        is_top = (by_row == ctx.sets.spread(top)).to(gradient.dtype)
+        return is_top * ctx.sets.spread(gradient / ctx.sets.sum(is_top)), None

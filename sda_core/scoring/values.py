@@ -1,0 +1,67 @@
+"""f: from an option's inputs to its value on each dimension, [rows, dimensions]."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.parts import Part, Shape
+from sda_core.scoring.segments import Segments
+
+
+class Linear(Part):
+    """f = x @ slopes"""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        start = torch.randn(shape.inputs, shape.dimensions) / math.sqrt(shape.inputs)
+        self.slopes = nn.Parameter(start)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return batch.x @ self.slopes
+
+
+class Affine(Part):
+    """The paper's f: one linear layer over the option and its context.
+
+    With a width above one, each value is a vector: [rows, dimensions, width].
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.layer = nn.Linear(shape.inputs + shape.context, shape.dimensions * shape.width)
+
+    def forward(self, batch: Batch) -> Tensor:
+        values: Tensor = self.layer(torch.cat([batch.x, batch.sets.spread(batch.context)], dim=1))
+        return values.unflatten(1, (-1, self.shape.width)).squeeze(2)
+
+
+class Bent(Linear):
+    """A sum of one piecewise-linear curve per attribute, straight beyond the data's range.
+
+    On a segment, the slope is the input's slope times exp(`warp`), which all dimensions share,
+    plus the dimension's own `bend`.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.segments = Segments(shape.knots)
+        self.warps = nn.Parameter(torch.zeros(len(self.segments), 1))
+        self.bends = nn.Parameter(torch.zeros(len(self.segments), shape.dimensions))
+
+    def forward(self, batch: Batch) -> Tensor:
+        straight = self.slopes.index_select(0, self.segments.column)
+        extra = straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
+        return super().forward(batch) + self.segments(batch.x) @ extra
+
+    @torch.no_grad()
+    def obey(self, directions: Tensor) -> None:
+        """Flatten every slope that runs against its input's direction (-1, 0 or 1)."""
+        sign, column = directions[:, None], self.segments.column
+        self.slopes.masked_fill_(sign * self.slopes < 0, 0)
+        flat = -self.slopes[column] * self.warps.exp() / self.segments.stretch[:, None]
+        self.bends.copy_(torch.where(sign[column] * (self.bends - flat) < 0, flat, self.bends))
+
+
+VALUES: dict[str, type[Part]] = {"linear": Linear, "affine": Affine, "bent": Bent}

@@ -1,0 +1,85 @@
+"""w: from a set's values to the weight of each dimension, [sets, dimensions]."""
+
+import torch
+from torch import Tensor, nn
+
+from sda_core.scoring.parts import Part, SetNetwork, SetValues, Shape
+from sda_core.scoring.segments import Segments
+
+# Keeps logs and fractional powers of a zero range, and their slopes, finite.
+TINY = 1e-9
+
+
+class One(Part):
+    def forward(self, seen: SetValues) -> Tensor:
+        return seen.values.new_ones(len(seen.sets), self.shape.dimensions)
+
+
+class RangeShare(Part):
+    """Section A.2: a fixed `total` of attention, shared in proportion to range ** `power`."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.total = nn.Parameter(torch.tensor(3.0))
+        self.power = nn.Parameter(torch.tensor(0.5))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        return self.total * (self.power * (seen.range + TINY).log()).softmax(dim=1)
+
+
+class Network(Part):
+    """The paper's w: a set network. Nothing keeps it positive."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.network = SetNetwork(shape.width, 1)
+
+    def forward(self, seen: SetValues) -> Tensor:
+        weight: Tensor = self.network(seen)
+        return weight.squeeze(2)
+
+
+class Anchored(Part):
+    """A positive weight that answers to the whole set, and to who is choosing.
+
+    log w_i is a bounded, linear function of every dimension's range and level, of the total
+    range, of the set's size and of the context. `unit` converts values to log-odds, so that
+    a dimension with little influence also has little say in the others' weights.
+    """
+
+    BOUND = 4.0
+    SMALL_RANGE = 0.15
+    unit: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        count = shape.dimensions
+        self.register_buffer("unit", torch.ones(count))
+        self.by_range = nn.Parameter(torch.zeros(count, count))
+        self.by_level = nn.Parameter(torch.zeros(count, count))
+        self.by_total_range = nn.Parameter(torch.zeros(count))
+        self.by_size = nn.Parameter(torch.zeros(count))
+        self.by_context = nn.Parameter(torch.zeros(shape.context, count))
+        self.segments = Segments(shape.context_knots)
+        self.by_context_bend = nn.Parameter(torch.zeros(len(self.segments), count))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        ranges, levels = seen.range * self.unit, seen.mean * self.unit
+        sizes = seen.sets.real_sizes.clamp(min=1).to(ranges.dtype)
+        shift = (
+            (ranges + self.SMALL_RANGE).log() @ self.by_range
+            + levels.asinh() @ self.by_level
+            + (ranges.sum(dim=1, keepdim=True) + self.SMALL_RANGE).log() * self.by_total_range
+            + (sizes[:, None] / 3).log() * self.by_size
+            + seen.context @ self.by_context
+            + (self.segments(seen.context) * self.segments.stretch) @ self.by_context_bend
+        )
+        return self.unit * (self.BOUND * (shift / self.BOUND).tanh()).exp()
+
+
+WEIGHTS: dict[str, type[Part]] = {
+    "one": One,
+    "range_share": RangeShare,
+    "network": Network,
+    "anchored": Anchored,
+}

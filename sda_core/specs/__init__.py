@@ -1,0 +1,1 @@
+"""What each model is, as data. Nothing here imports torch."""

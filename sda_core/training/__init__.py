@@ -1,0 +1,1 @@
+"""Fitters: from choices to a fitted model."""

@@ -1,0 +1,47 @@
+"""Declared directions: "more of this is never better", or "never worse"."""
+
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from sda_core.scoring.aggregator import Aggregator
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.values import Bent
+from sda_core.training.task import Task
+
+STRENGTH = 1.0
+# In log-odds per standard deviation. A margin leaves room for sets that training never saw.
+MARGIN = 0.02
+SMALLEST_STEP, LARGEST_STEP = 0.02, 0.3
+
+
+class Directions:
+    """Values obey a direction exactly. Shares are only pushed to, since weights move as well."""
+
+    def __init__(self, task: Task) -> None:
+        signs = torch.zeros(len(task.encoding.inputs))
+        for name, span in task.encoding.spans.items():
+            signs[span.start] = task.data.roles.direction(name)
+        self.signs = signs
+        self.columns = signs.nonzero().squeeze(1)
+
+    def constrain(self, scorer: Aggregator) -> None:
+        if len(self.columns) and isinstance(scorer.value, Bent):
+            scorer.value.obey(self.signs.to(scorer.value.slopes))
+
+    def penalty(self, scorer: Aggregator, batch: Batch, log_probability: Tensor) -> Tensor | float:
+        """Make one option of each set a little worse, and charge for any gain in its odds."""
+        if not len(self.columns):
+            return 0.0
+        sets, device = batch.sets, batch.x.device
+        place, size = torch.rand(2, len(sets)).to(device)
+        rows = sets.starts + (place * sets.sizes).long().minimum(sets.sizes - 1)
+        columns = self.columns[torch.randint(len(self.columns), (len(sets),))]
+        step = SMALLEST_STEP + (LARGEST_STEP - SMALLEST_STEP) * size
+        worse = batch.x.clone()
+        worse[rows, columns.to(device)] -= self.signs[columns].to(device) * step
+        before = log_probability[rows]
+        slope = (scorer.log_probability(replace(batch, x=worse))[rows] - before) / step
+        excess = (slope + MARGIN * (1 - before.detach().exp())).relu()
+        return STRENGTH * (excess if sets.real is None else excess * sets.real[rows]).mean()

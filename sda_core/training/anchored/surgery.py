@@ -1,0 +1,66 @@
+"""Dropping, merging, ordering and rescaling the dimensions of an anchored model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from sda_core.scoring.aggregator import Aggregator
+from sda_core.scoring.batch import Batch
+
+State = dict[str, Tensor]
+_SHARED = ("value.warps",)
+_DIMENSION_BY_DIMENSION = ("weight.by_range", "weight.by_level")
+_VALUES = ("value.slopes", "value.bends")
+
+
+def select(state: State, kept: list[int]) -> State:
+    """The entries of some dimensions, in a new order."""
+    chosen = {name: t if name in _SHARED else t[..., kept] for name, t in state.items()}
+    return chosen | {name: chosen[name][kept] for name in _DIMENSION_BY_DIMENSION}
+
+
+def rebuilt(scorer: Aggregator, state: State) -> Aggregator:
+    slopes = state["value.slopes"]
+    # Making parts draws random numbers, which must not depend on how many are tried.
+    with torch.random.fork_rng(devices=[]):
+        result = Aggregator(scorer.spec, replace(scorer.shape, dimensions=slopes.shape[1]))
+    result.to(slopes).load_state_dict(state)
+    return result
+
+
+@torch.no_grad()
+def one_smaller(scorer: Aggregator, batch: Batch) -> Iterator[tuple[list[int], Aggregator]]:
+    """Each way to lose a dimension: drop it, or fold its values into a stronger one."""
+    terms = scorer(batch)
+    value, contribution = batch.sets.centre(terms.value), batch.sets.centre(terms.contribution)
+    influence = contribution.square().sum(dim=0)
+    gain = (contribution * value).sum(dim=0) / value.square().sum(dim=0).clamp(min=1e-12)
+    state = scorer.state_dict()
+    for lost in range(len(gain)):
+        kept = [other for other in range(len(gain)) if other != lost]
+        yield kept, rebuilt(scorer, select(state, kept))
+        for host in kept:
+            if influence[host] > influence[lost] and gain[host] > 0:
+                merged = {name: state[name].clone() for name in _VALUES}
+                for values in merged.values():
+                    values[:, host] += gain[lost] / gain[host] * values[:, lost]
+                yield kept, rebuilt(scorer, select(state | merged, kept))
+
+
+@torch.no_grad()
+def standardised(scorer: Aggregator, batch: Batch) -> Aggregator:
+    """The same model, in order of influence, with values that have a standard deviation of 1."""
+    values, contributions = [], []
+    for piece in batch.pieces():
+        terms = scorer(piece)
+        values.append(terms.value if piece.sets.real is None else terms.value[piece.sets.real])
+        contributions.append(piece.sets.centre(terms.contribution))
+    unit = torch.cat(values).std(dim=0, correction=0).clamp(min=1e-9)
+    state = scorer.state_dict()
+    state |= {name: state[name] / unit for name in _VALUES}
+    state["curve.log_curvature"] = state["curve.log_curvature"] + unit.log()
+    state["weight.unit"] = state["weight.unit"] * unit
+    order = torch.cat(contributions).square().sum(dim=0).argsort(descending=True, stable=True)
+    return rebuilt(scorer, select(state, order.tolist()))
