@@ -1,0 +1,1 @@
+"""The dashboard. Pages lay out, widgets ask, charts draw; all arithmetic is in sda_core."""

@@ -1,0 +1,1 @@
+"""Tables in, Plotly figures out. Nothing here imports Streamlit."""

@@ -1,0 +1,24 @@
+"""What all figures share."""
+
+import plotly.graph_objects as go
+
+from app.text import plotly
+
+
+def figure(x_title: str = "", y_title: str = "", height: int = 280) -> go.Figure:
+    """An empty figure with named axes and a legend above it."""
+    return go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+            "xaxis": {"title": {"text": plotly(x_title)}, "automargin": True, "fixedrange": True},
+            "yaxis": {"title": {"text": plotly(y_title)}, "automargin": True, "fixedrange": True},
+            "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0},
+        }
+    )
+
+
+def row_figure(x_title: str, rows: int, row_height: int = 34) -> go.Figure:
+    """For horizontal bars: labels run down the side in the order given, even if they are digits."""
+    drawn = figure(x_title, height=min(900, 90 + row_height * rows))
+    return drawn.update_yaxes(type="category", autorange="reversed")

@@ -1,0 +1,21 @@
+"""The entry point: navigation, and the rule that a user's mistake is a message."""
+
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+# A wheel does not claim the name `app`, so this process makes it importable for itself.
+if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
+    sys.path.append(root)
+
+from app import navigation
+from app.text import markdown
+from sda_core.errors import SdaError
+
+st.set_page_config(page_title="SDA dashboard", layout="wide")
+st.html(Path(__file__).with_name("style.css"))
+try:
+    st.navigation(navigation.pages(), position="top").run()
+except SdaError as error:
+    st.error(markdown(error))

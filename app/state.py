@@ -1,0 +1,88 @@
+"""The workspace, and the run that follows the user from page to page."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from app.palette import option_colours
+from sda_core.choices import cells
+from sda_core.choices.data import ChoiceData
+from sda_core.errors import SdaError
+from sda_core.runs.run import Run
+from sda_core.runs.workspace import Workspace, open_run
+
+if TYPE_CHECKING:
+    from sda_core.analysis.dimensions.views import Dimensions
+
+    from sda_core.model.choice_model import ChoiceModel
+
+FIRST_RUN = "swissmetro"
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A finished run, loaded once and shared by every visitor. Nothing in it may be changed."""
+
+    run: Run
+    model: "ChoiceModel"
+    data: ChoiceData
+
+    @cached_property
+    def dimensions(self) -> "Dimensions":
+        from sda_core.analysis.dimensions.views import Dimensions
+
+        return Dimensions(self.model, self.data)
+
+    @cached_property
+    def baseline(self) -> "ChoiceModel":
+        """A plain logit, fitted to the sets that the model learned from."""
+        from sda_core.training.fit import fit_baseline
+
+        return fit_baseline(self.run.split(self.data)[0])
+
+    @cached_property
+    def options(self) -> list[str]:
+        return cells.levels(self.data.table[self.data.roles.item])[1]
+
+    def colours(self, labels: list[str]) -> dict[str, str]:
+        """Options that recur across the dataset keep their colour from set to set."""
+        recurring = self.options if len(self.options) <= 8 else []
+        return option_colours([*recurring, *labels])
+
+
+def workspace() -> Workspace:
+    return Workspace()
+
+
+def finished_runs() -> dict[str, Run]:
+    """The runs that have a model. A damaged one is listed on the Train page only."""
+    kept, found = workspace(), {}
+    for run_id in kept.all_ids():
+        try:
+            run = kept.open(run_id)
+        except SdaError:
+            continue
+        if run.model_path.exists():
+            found[run_id] = run
+    return found
+
+
+def current_run_id() -> str:
+    return str(st.session_state.get("run_id") or st.query_params.get("run", FIRST_RUN))
+
+
+def choose_run(run_id: str) -> None:
+    st.session_state["run_id"] = run_id
+
+
+def opened(run: Run) -> Opened:
+    return _open(str(run.folder), run.model_path.stat().st_mtime_ns)
+
+
+@st.cache_resource(max_entries=6, show_spinner="Opening the model")
+def _open(folder: str, saved_at: int) -> Opened:
+    run = open_run(Path(folder))
+    return Opened(run, run.model(), run.data())

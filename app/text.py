@@ -1,0 +1,20 @@
+"""Users' text stays text. Everything of theirs passes through here on its way to the screen."""
+
+import html
+import re
+
+_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+# Streamlit finds links, emoji and arrows after it has read escapes, so these need breaking up.
+_STILL_SPECIAL = re.compile(r":(?=[\w/+-])|www(?=\.)|@|[-<>~](?=[->=])", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+
+
+def markdown(text: object) -> str:
+    """For labels, messages, captions, options and anything else that renders Markdown."""
+    broken_up = _STILL_SPECIAL.sub(lambda found: found[0] + _WORD_JOINER, str(text))
+    return _PUNCTUATION.sub(r"\\\1", broken_up).replace("\n", "  \n")
+
+
+def plotly(text: object) -> str:
+    """For a figure's ticks, titles, legends and hover text, which render tags and templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")

@@ -1,0 +1,1 @@
+"""Pieces of interface that pages share."""

@@ -1,0 +1,1 @@
+"""Work kept on disk: a job is a process, a run is a folder."""

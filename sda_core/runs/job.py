@@ -1,0 +1,86 @@
+"""A job: a process that reports through files, so that it outlives whoever is watching."""
+
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from sda_core.model.record import Epoch
+from sda_core.runs.stored import read_record, write_record
+
+State = Literal["starting", "queued", "running", "finished", "cancelled", "failed", "interrupted"]
+# How long a new worker has to take its lock before it is presumed dead.
+START_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Status:
+    """`message` says why a job failed. `notes` are the warnings that it met."""
+
+    state: State
+    done: float = 0.0
+    message: str = ""
+    notes: tuple[str, ...] = ()
+    epochs: tuple[Epoch, ...] = ()
+    scores: dict[str, float] = field(default_factory=dict)
+    version: int = 1
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("starting", "queued", "running")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One kind of work ("train", "stability") on the run in `folder`."""
+
+    folder: Path
+    kind: str
+
+    def file(self, ending: str) -> Path:
+        return self.folder / f"{self.kind}.{ending}"
+
+    @property
+    def lock(self) -> FileLock:
+        """Held by the worker for as long as it lives."""
+        return FileLock(self.file("lock"))
+
+    @property
+    def exists(self) -> bool:
+        return self.file("json").exists()
+
+    def write(self, status: Status) -> None:
+        write_record(self.file("json"), status)
+
+    def status(self) -> Status:
+        status = read_record(self.file("json"), Status)
+        age = time.time() - self.file("json").stat().st_mtime
+        if not status.active or (status.state == "starting" and age < START_SECONDS):
+            return status
+        try:
+            with self.lock.acquire(blocking=False):
+                # The worker is gone, but it may have finished since the first read.
+                status = read_record(self.file("json"), Status)
+        except Timeout:
+            return status
+        return replace(status, state="interrupted") if status.active else status
+
+    def start(self) -> None:
+        """Run in a detached process, which survives a page refresh and a server restart."""
+        self.file("cancel").unlink(missing_ok=True)
+        self.write(Status("starting"))
+        command = [sys.executable, "-m", "sda_core.runs.worker", str(self.folder), self.kind]
+        with self.file("log").open("wb") as log:
+            worker = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
+        threading.Thread(target=worker.wait, daemon=True).start()
+
+    def cancel(self) -> None:
+        """Ask the worker to stop, which it does at the end of its epoch."""
+        self.file("cancel").touch()

@@ -1,0 +1,77 @@
+"""A run: one folder with a request to train, its data, its status and the model that came of it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.examples import table_path
+from sda_core.choices.read import read_like
+from sda_core.choices.roles import Roles
+from sda_core.runs.job import Job
+
+if TYPE_CHECKING:
+    from sda_core.model.choice_model import ChoiceModel
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`test` is the share of people kept out of training, to score the model on."""
+
+    model: str
+    seed: int = 0
+    test: float = 0.0
+    dimensions: int | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """A run on a bundled `example` keeps no copy of the data."""
+
+    dataset: str
+    roles: Roles
+    settings: Settings
+    created: datetime
+    example: str | None = None
+    version: int = 1
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    request: Request
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def training(self) -> Job:
+        return Job(self.folder, "train")
+
+    @property
+    def stability(self) -> Job:
+        return Job(self.folder, "stability")
+
+    @property
+    def model_path(self) -> Path:
+        return self.folder / "model.sda"
+
+    @property
+    def data_path(self) -> Path:
+        example = self.request.example
+        return table_path(example) if example else self.folder / "data.parquet"
+
+    def data(self) -> ChoiceData:
+        return read_like(self.data_path, self.request.roles)
+
+    def split(self, data: ChoiceData) -> tuple[ChoiceData, ChoiceData | None]:
+        """The sets that the model learned from, and those kept from it, if any."""
+        settings = self.request.settings
+        return data.split(settings.test, settings.seed) if settings.test else (data, None)
+
+    def model(self) -> "ChoiceModel":
+        from sda_core.model.choice_model import load
+
+        return load(self.model_path)

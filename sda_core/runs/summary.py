@@ -1,0 +1,19 @@
+"""A finished run's result, in a sentence."""
+
+from sda_core.runs.job import Status
+from sda_core.runs.run import Run
+
+
+def held_out_sentence(run: Run, status: Status) -> str:
+    scores = status.scores
+    if not scores:
+        return "Fitted to all the data, so there is no score on unseen choices."
+    unseen = "people" if run.request.roles.person else "sets"
+    sentence = (
+        f"On {unseen} it never saw, it picks the chosen option {scores['top_1']:.0%} of the time."
+    )
+    if run.request.settings.model == "mnl" or not scores["mnl_log_loss"]:
+        return sentence
+    change = scores["log_loss"] / scores["mnl_log_loss"] - 1
+    side = "below" if change < 0 else "above"
+    return f"{sentence} Its log-loss is {abs(change):.1%} {side} a plain logit's."

@@ -1,0 +1,43 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.server import Server
+
+PATIENCE_MS = 60_000
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("SDA_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        reason = "No Chromium on PATH. Install it, or set SDA_TEST_BROWSER to its path."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("workspace")) as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A projector-sized tab. Its test fails if it shows a traceback or asks another host for anything."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    context.set_default_timeout(PATIENCE_MS)
+    requested = []
+    context.on("request", lambda request: requested.append(request.url))
+    tab = context.new_page()
+    yield tab
+    tracebacks = tab.get_by_test_id("stException").all_inner_texts()
+    context.close()
+    assert not tracebacks
+    assert all(url.startswith(("http://127.0.0.1:", "data:", "blob:")) for url in requested)
