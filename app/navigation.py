@@ -6,7 +6,13 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 LEARN = {"principles": "Four principles"}
-WORK = {"train": "Train", "dimensions": "Dimensions", "what_if": "What if"}
+WORK = {
+    "data": "Data",
+    "train": "Train",
+    "dimensions": "Dimensions",
+    "what_if": "What if",
+    "market": "Market",
+}
 LANDING = "principles"
 
 

@@ -1,0 +1,74 @@
+"""The decoy map: the plane, coloured by what an added option does to one share."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import plotly.graph_objects as go
+
+from app.charts.base import figure
+from app.palette import GAIN, LOSS, NEUTRAL, faded
+from app.text import plotly
+
+if TYPE_CHECKING:
+    from sda_core.analysis.decoy import DecoyMap
+
+# Transparent in the middle, so that "no effect" is the page's own colour in either theme.
+SCALE = [[0, faded(LOSS, 0.9)], [0.5, faded(LOSS, 0)], [0.5, faded(GAIN, 0)], [1, faded(GAIN, 0.9)]]
+
+
+def decoy_figure(found: "DecoyMap", colours: Mapping[str, str], height: int = 400) -> go.Figure:
+    """`colours` maps an option's label to its colour."""
+    drawn = figure(found.x_title, found.y_title, height)
+    points = 100 * found.change
+    # At least a point, so that rounding errors are not painted as an effect.
+    reach = max(1.0, float(abs(points).max()))
+    drawn.add_heatmap(
+        x=found.xs,
+        y=found.ys,
+        z=points,
+        zmin=-reach,
+        zmax=reach,
+        zsmooth="best",
+        colorscale=SCALE,
+        customdata=found.decoy_share,
+        colorbar={
+            "title": {
+                "text": plotly(f"{found.target} against {found.rival} (points)"),
+                "side": "right",
+            },
+            "thickness": 12,
+        },
+        hovertemplate="%{x:,.4~r}, %{y:,.4~r}: %{z:+.1f} points<br>"
+        "the added option takes %{customdata:.0%}<extra></extra>",
+    )
+    labels = list(found.options.index)
+    drawn.add_scatter(
+        x=found.options["x"],
+        y=found.options["y"],
+        text=[plotly(label) for label in labels],
+        mode="markers+text",
+        textposition="top center",
+        marker={
+            "size": 15,
+            "color": [colours.get(label, NEUTRAL) for label in labels],
+            "line": {"color": "white", "width": 2},
+        },
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    if best := found.best:
+        drawn.add_scatter(
+            x=[best.x],
+            y=[best.y],
+            text=["best spot"],
+            mode="markers+text",
+            textposition=("bottom" if best.y > found.ys.mean() else "top")
+            + (" left" if best.x > found.xs.mean() else " right"),
+            marker={"symbol": "star", "size": 17, "color": "white", "line": {"width": 1.5}},
+            hoverinfo="skip",
+            cliponaxis=False,
+        )
+    for axis, spots in ((drawn.layout.xaxis, found.xs), (drawn.layout.yaxis, found.ys)):
+        room = 0.05 * (spots[-1] - spots[0])
+        axis.update(range=[spots[0] - room, spots[-1] + room], showgrid=False, zeroline=False)
+    return drawn.update_layout(showlegend=False)

@@ -1,0 +1,280 @@
+const MARGIN = { left: 62, right: 12, top: 8, bottom: 44 };
+// Room inside the frame, so that a point at an axis's end is drawn whole.
+const INSET = 22;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const LOST_REPLY_MS = 2000;
+const STAR = "M0-10 2.9-4 9.5-3.1 4.8 1.5 5.9 8.1 0 5-5.9 8.1-4.8 1.5-9.5-3.1-2.9-4Z";
+
+function written(axis, value) {
+  return axis.prefix + value.toLocaleString("en-US", { maximumFractionDigits: 6 }) + axis.suffix;
+}
+
+function snapped(axis, value) {
+  const stepped = Number((Math.round(value / axis.step) * axis.step).toPrecision(12));
+  return clamp(stepped, axis.low, axis.high);
+}
+
+function ticks(axis, most) {
+  const rough = (axis.high - axis.low) / most;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const gap = power * [1, 2, 5, 10].find((times) => times * power >= rough);
+  const first = Math.ceil(axis.low / gap);
+  const count = Math.floor(axis.high / gap + 1e-9) - first + 1;
+  return Array.from({ length: count }, (_, place) => (first + place) * gap + 0);
+}
+
+// One request is in flight at a time. Python echoes its number, so a late reply is known as such.
+class Outbox {
+  waiting = [];
+  sent = null;
+  number = 0;
+
+  post(event) {
+    const last = this.waiting.at(-1);
+    if (last && !last.done && last.label === event.label) this.waiting.pop();
+    this.waiting.push(event);
+    if (!this.sent) this.next();
+  }
+
+  next() {
+    clearTimeout(this.timer);
+    this.sent = this.waiting.shift() ?? null;
+    if (this.sent) this.transmit();
+  }
+
+  transmit() {
+    this.send("event", { ...this.sent, number: ++this.number });
+    // Only a move is safe to repeat.
+    const repeat = () => (this.sent.kind === "move" && !this.waiting.length ? this.transmit() : this.next());
+    this.timer = setTimeout(repeat, LOST_REPLY_MS);
+  }
+
+  heard(number) {
+    if (number < this.number) return;
+    this.number = number;
+    this.next();
+  }
+
+  unanswered(label) {
+    return [this.sent, ...this.waiting].findLast((event) => event?.kind === "move" && event.label === label);
+  }
+}
+
+class Plane {
+  outbox = new Outbox();
+  nodes = new Map();
+  held = null;
+
+  constructor(parent) {
+    this.root = svg(parent, "svg", { role: "group" });
+    for (const layer of ["shading", "axes", "overlay", "points"]) {
+      this[layer] = svg(this.root, "g", { class: layer });
+    }
+    this.root.ondblclick = (event) => {
+      if (!this.data.can_add || event.target.closest(".point")) return;
+      this.outbox.post({ kind: "add", label: "", ...this.under(event), done: true });
+    };
+    new ResizeObserver(() => this.draw()).observe(this.root);
+  }
+
+  update(data, send) {
+    this.data = data;
+    this.outbox.send = send;
+    this.outbox.heard(data.heard);
+    set(this.root, { height: data.height, "aria-label": `${data.x.title} against ${data.y.title}` });
+    this.draw();
+  }
+
+  across(value) {
+    const { low, high } = this.data.x;
+    return this.left + INSET + ((value - low) / (high - low)) * (this.right - this.left - 2 * INSET);
+  }
+
+  down(value) {
+    const { low, high } = this.data.y;
+    return this.bottom - INSET - ((value - low) / (high - low)) * (this.bottom - this.top - 2 * INSET);
+  }
+
+  under(event, grip = { x: 0, y: 0 }) {
+    const box = this.root.getBoundingClientRect();
+    const value = (axis, pixel, from, to) => snapped(axis, axis.low + ((pixel - from) / (to - from)) * (axis.high - axis.low));
+    return {
+      x: value(this.data.x, event.clientX - grip.x - box.left, this.left + INSET, this.right - INSET),
+      y: value(this.data.y, event.clientY - grip.y - box.top, this.bottom - INSET, this.top + INSET),
+    };
+  }
+
+  draw() {
+    const width = this.root.clientWidth;
+    if (!width) return;
+    Object.assign(this, { left: MARGIN.left, top: MARGIN.top });
+    Object.assign(this, { right: width - MARGIN.right, bottom: this.data.height - MARGIN.bottom });
+    const frame = JSON.stringify([width, this.data.height, this.data.x, this.data.y]);
+    if (frame !== this.frame) this.drawAxes();
+    this.frame = frame;
+    this.shading.replaceChildren();
+    this.overlay.replaceChildren();
+    if (this.data.shading) this.drawShading(this.data.shading);
+    if (this.data.reference) this.drawReference(this.data.reference);
+    if (this.data.star) this.drawStar(this.data.star);
+    this.drawPoints();
+  }
+
+  box(parent, style, [x1, x2], [y1, y2]) {
+    const size = { width: Math.abs(x2 - x1), height: Math.abs(y2 - y1) };
+    return svg(parent, "rect", { class: style, x: Math.min(x1, x2), y: Math.min(y1, y2), ...size });
+  }
+
+  drawAxes() {
+    const { axes, left, right, top, bottom, data } = this;
+    axes.replaceChildren();
+    this.box(axes, "frame", [left, right], [top, bottom]);
+    for (const tick of ticks(data.x, Math.max(2, (right - left) / 70))) {
+      const x = this.across(tick);
+      svg(axes, "line", { class: "grid", x1: x, x2: x, y1: top, y2: bottom });
+      svg(axes, "text", { x, y: bottom + 19, "text-anchor": "middle" }, written(data.x, tick));
+    }
+    for (const tick of ticks(data.y, Math.max(2, (bottom - top) / 60))) {
+      const y = this.down(tick);
+      svg(axes, "line", { class: "grid", x1: left, x2: right, y1: y, y2: y });
+      svg(axes, "text", { x: left - 9, y: y + 4, "text-anchor": "end" }, written(data.y, tick));
+    }
+    const title = { class: "title", "text-anchor": "middle" };
+    svg(axes, "text", { ...title, x: (left + right) / 2, y: bottom + 39 }, data.x.title);
+    svg(axes, "text", { ...title, transform: `translate(13 ${(top + bottom) / 2}) rotate(-90)` }, data.y.title);
+  }
+
+  drawShading(rows) {
+    const [wide, tall] = [rows[0].length, rows.length];
+    const canvas = set(document.createElement("canvas"), { width: wide, height: tall });
+    const brush = canvas.getContext("2d");
+    const [gain, loss] = ["--gain", "--loss"].map((name) => getComputedStyle(this.root).getPropertyValue(name));
+    rows.forEach((row, up) => row.forEach((percent, along) => {
+      brush.fillStyle = percent > 0 ? gain : loss;
+      brush.globalAlpha = (0.85 * Math.abs(percent)) / 100;
+      brush.fillRect(along, tall - 1 - up, 1, 1);
+    }));
+    const [width, height] = [this.right - this.left - 2 * INSET, this.bottom - this.top - 2 * INSET];
+    const [cellX, cellY] = [width / (wide - 1), height / (tall - 1)];
+    const place = { x: this.left + INSET - cellX / 2, y: this.top + INSET - cellY / 2, width: width + cellX, height: height + cellY };
+    set(canvas, { style: "width: 100%; height: 100%; display: block" });
+    svg(this.shading, "foreignObject", place).append(canvas);
+  }
+
+  drawReference(reference) {
+    const { overlay, left, right, top, bottom } = this;
+    const x = clamp(this.across(reference.x), left, right);
+    const y = clamp(this.down(reference.y), top, bottom);
+    for (const [style, sign] of [["gain", 1], ["loss", -1]]) {
+      const [toRight, toTop] = [sign * reference.better_x > 0, sign * reference.better_y > 0];
+      const [endX, endY] = [toRight ? right : left, toTop ? top : bottom];
+      this.box(overlay, style, [x, endX], [y, endY]);
+      this.box(overlay, `${style} edge`, [x, endX], [bottom, bottom + 4]);
+      this.box(overlay, `${style} edge`, [left - 4, left], [y, endY]);
+      if (Math.abs(endX - x) < 100 || Math.abs(endY - y) < 26) continue;
+      const corner = { x: endX + (toRight ? -8 : 8), y: endY + (toTop ? 18 : -9) };
+      svg(overlay, "text", { class: style, ...corner, "text-anchor": toRight ? "end" : "start" }, `${style} on both`);
+    }
+    svg(overlay, "line", { class: "cross", x1: x, x2: x, y1: top, y2: bottom });
+    svg(overlay, "line", { class: "cross", x1: left, x2: right, y1: y, y2: y });
+    const onRight = x < (left + right) / 2;
+    const place = { x: onRight ? right - 6 : left + 6, y: y + (y < top + 40 ? 16 : -6) };
+    svg(overlay, "text", { class: "halo", ...place, "text-anchor": onRight ? "end" : "start" }, reference.label);
+  }
+
+  drawStar(star) {
+    const [x, y] = [this.across(star.x), this.down(star.y)];
+    const onRight = x < this.right - 110;
+    svg(this.overlay, "path", { class: "star", d: STAR, transform: `translate(${x} ${y})` });
+    const place = { x: x + (onRight ? 18 : -18), y: y + 4, "text-anchor": onRight ? "start" : "end" };
+    svg(this.overlay, "text", { class: "halo", ...place }, star.label);
+  }
+
+  // Where the user last put a point, until Python has caught up.
+  position(label) {
+    if (this.held?.label === label) return this.held;
+    return this.outbox.unanswered(label) ?? this.data.points.find((point) => point.label === label);
+  }
+
+  drawPoints() {
+    const { data, nodes } = this;
+    for (const [label, node] of nodes) {
+      if (data.points.some((point) => point.label === label)) continue;
+      node.remove();
+      nodes.delete(label);
+    }
+    const centres = data.points.map(({ label }) => this.position(label)).map((at) => [
+      clamp(this.across(at.x), this.left, this.right),
+      clamp(this.down(at.y), this.top, this.bottom),
+    ]);
+    data.points.forEach((point, place) => {
+      if (!nodes.has(point.label)) nodes.set(point.label, this.newPoint(point.label));
+      const node = nodes.get(point.label);
+      const at = this.position(point.label);
+      const [x, y] = centres[place];
+      const where = `${written(data.x, at.x)}, ${written(data.y, at.y)}`;
+      set(node, { transform: `translate(${x} ${y})`, "aria-label": `${point.label}: ${where}. Arrow keys move it.` });
+      const isHeld = this.held?.label === point.label;
+      node.classList.toggle("held", isHeld);
+      const [, dot, initial, note] = node.children;
+      const letters = [...point.label];
+      set(dot, { fill: point.colour });
+      set(initial, {}, letters.length <= 2 ? point.label : letters[0]);
+      const words = [letters.length > 2 && point.label, isHeld && where, point.note].filter(Boolean).join(" · ");
+      // A note goes above its point, unless the frame or a neighbour is there.
+      const crowded = centres.some(([otherX, otherY]) => Math.abs(otherX - x) < 45 && y - otherY > 0 && y - otherY < 48);
+      const half = 3.3 * words.length;
+      const shift = clamp(x, this.left + half, this.right - half) - x;
+      set(note, { x: shift, y: crowded || y < this.top + 36 ? 31 : -21 }, words);
+    });
+  }
+
+  newPoint(label) {
+    const node = svg(this.points, "g", { class: "point", tabindex: 0, role: "button", "data-label": label });
+    svg(node, "circle", { class: "reach", r: 22 });
+    svg(node, "circle", { class: "dot", r: 15 });
+    svg(node, "text", { class: "initial", y: 5 });
+    svg(node, "text", { class: "note" });
+    let grip = null;
+    const move = (to) => {
+      const from = this.position(label);
+      if (to.x === from.x && to.y === from.y) return;
+      this.held = { kind: "move", label, ...to };
+      this.outbox.post({ ...this.held, done: false });
+      this.drawPoints();
+    };
+    const release = () => {
+      grip = null;
+      if (this.held?.label !== label) return;
+      this.outbox.post({ ...this.held, done: true });
+      this.held = null;
+      this.drawPoints();
+    };
+    node.onpointerdown = (event) => {
+      if (event.button) return;
+      const box = node.firstChild.getBoundingClientRect();
+      grip = { x: event.clientX - box.left - box.width / 2, y: event.clientY - box.top - box.height / 2 };
+      node.setPointerCapture(event.pointerId);
+    };
+    node.onpointermove = (event) => grip && move(this.under(event, grip));
+    node.onlostpointercapture = node.onkeyup = release;
+    node.onblur = () => grip || release();
+    node.onkeydown = (event) => {
+      const { x, y, can_remove } = this.data;
+      const at = this.position(label);
+      if (event.key in ARROWS) {
+        const [along, up] = ARROWS[event.key].map((way) => way * (event.shiftKey ? 5 : 1));
+        move({ x: along ? snapped(x, at.x + along * x.step) : at.x, y: up ? snapped(y, at.y + up * y.step) : at.y });
+      } else if (can_remove && ["Delete", "Backspace"].includes(event.key)) {
+        this.outbox.post({ kind: "remove", label, x: at.x, y: at.y, done: true });
+      } else return;
+      event.preventDefault();
+    };
+    return node;
+  }
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  parentElement.plane ??= new Plane(parentElement);
+  parentElement.plane.update(data, setStateValue);
+}

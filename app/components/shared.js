@@ -1,0 +1,20 @@
+// Components are not sandboxed, so text only ever goes in through textContent.
+const SVG = "http://www.w3.org/2000/svg";
+
+function set(node, attributes, text) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  if (text !== undefined) node.textContent = text;
+  return node;
+}
+
+function svg(parent, tag, attributes = {}, text = undefined) {
+  return set(parent.appendChild(document.createElementNS(SVG, tag)), attributes, text);
+}
+
+function html(parent, tag, attributes = {}, text = undefined) {
+  return set(parent.appendChild(document.createElement(tag)), attributes, text);
+}
+
+function clamp(value, low, high) {
+  return Math.min(high, Math.max(low, value));
+}

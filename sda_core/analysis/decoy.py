@@ -1,0 +1,177 @@
+"""What one more option, placed anywhere on two attributes, does to one option against another."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from sda_core.choices import cells
+from sda_core.choices.cells import Floats
+from sda_core.choices.data import ChoiceData
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import amount, counted, no_such
+
+# A change in share below this is rounding, not an effect.
+NO_EFFECT = 1e-9
+MOST_STEPS = 201
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place for the decoy, the target's share of the pair with it there, and its own share."""
+
+    x: float
+    y: float
+    pair_share: float
+    decoy_share: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DecoyMap:
+    """`pair_share` is P(target) / (P(target) + P(rival)), and `baseline` is that with no decoy.
+
+    `pair_share` and `decoy_share` are [len(ys), len(xs)]. `options` has the set's own positions,
+    as columns `x` and `y` indexed by label.
+    """
+
+    target: str
+    rival: str
+    x_title: str
+    y_title: str
+    xs: Floats
+    ys: Floats
+    options: pd.DataFrame
+    baseline: float
+    pair_share: Floats
+    decoy_share: Floats
+
+    @property
+    def change(self) -> Floats:
+        return self.pair_share - self.baseline
+
+    @property
+    def best(self) -> Spot | None:
+        """Where the target gains most on the rival. None if no spot helps, as under a logit."""
+        if self.change.max() < NO_EFFECT:
+            return None
+        row, column = np.unravel_index(self.change.argmax(), self.change.shape)
+        shares = float(self.pair_share[row, column]), float(self.decoy_share[row, column])
+        return Spot(float(self.xs[column]), float(self.ys[row]), *shares)
+
+    def sentence(self) -> str:
+        pair = f"{self.target}'s share against {self.rival}"
+        if (best := self.best) is None:
+            verb = "changes" if self.change.min() > -NO_EFFECT else "raises"
+            return f"No added option on this map {verb} {pair}, which is {self.baseline:.0%}."
+        return (
+            f"An added option lifts {pair} most at {self.x_title} {amount(best.x)} and"
+            f" {self.y_title} {amount(best.y)}: from {self.baseline:.0%} to {best.pair_share:.0%}."
+            f" It takes {best.decoy_share:.0%} of all choices itself."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per spot: `x`, `y`, `pair_share`, `change` and `decoy_share`."""
+        x, y = np.meshgrid(self.xs, self.ys)
+        grids = {name: getattr(self, name) for name in ("pair_share", "change", "decoy_share")}
+        return pd.DataFrame({name: g.ravel() for name, g in ({"x": x, "y": y} | grids).items()})
+
+
+def decoy_map(
+    model: ChoiceModel,
+    options: pd.DataFrame,
+    x: str,
+    y: str,
+    *,
+    target: object,
+    rival: object,
+    x_range: Span | None = None,
+    y_range: Span | None = None,
+    steps: int = 41,
+) -> DecoyMap:
+    """Add a decoy to one set at every spot of a grid, and see how two of its options fare.
+
+    Args:
+        options: One set, in the model's columns. It needs no set id and no chosen column.
+        x, y: Two numeric attributes. On all the others, the decoy is a copy of the target.
+        target, rival: Two labels from the item column.
+        x_range, y_range: By default, the range that the model was trained on, and the set's own.
+        steps: How many spots lie along each axis.
+    """
+    if not 2 <= steps <= MOST_STEPS:
+        raise SdaError(f"A decoy map takes 2 to {MOST_STEPS} steps along each axis, not {steps}.")
+    if x == y:
+        raise SdaError(f'A decoy map needs two different attributes, and both are "{x}".')
+    data = _one_set(model, options)
+    codes, names = cells.levels(data.table[data.roles.item])
+    labels = [names[code] for code in codes]
+    first, second = _pair(data, labels, cells.label(target), cells.label(rival))
+    xs, ys = _axis(model, data, x, x_range, steps), _axis(model, data, y, y_range, steps)
+
+    crowded = _with_decoys(data, first, dict(zip((x, y), np.meshgrid(xs, ys), strict=True)))
+    after = model.log_probability(crowded).reshape(steps, steps, -1)
+    before = model.log_probability(data)
+    places = {"x": cells.numbers(data.table[x]), "y": cells.numbers(data.table[y])}
+    return DecoyMap(
+        target=labels[first],
+        rival=labels[second],
+        x_title=model.roles.label(x),
+        y_title=model.roles.label(y),
+        xs=xs,
+        ys=ys,
+        options=pd.DataFrame(places, index=labels)[~data.is_none].dropna(),
+        baseline=float(expit(before[first] - before[second])),
+        pair_share=expit(after[..., first] - after[..., second]),
+        decoy_share=np.exp(after[..., -1]),
+    )
+
+
+def _one_set(model: ChoiceModel, options: pd.DataFrame) -> ChoiceData:
+    roles = model.roles
+    unnamed = {name: 1 for name in roles.set_id if name not in options}
+    data = model.read(options.drop(columns=[roles.chosen], errors="ignore").assign(**unnamed))
+    if len(data) != 1:
+        raise SdaError(
+            f"A decoy map is of one set, and this table has {counted(len(data), 'set')}."
+        )
+    return data
+
+
+def _pair(data: ChoiceData, labels: list[str], target: str, rival: str) -> tuple[int, int]:
+    for label in (target, rival):
+        if label not in labels:
+            raise SdaError(no_such("option", label, labels))
+    if target == rival:
+        raise SdaError(f'The target and the rival are both "{target}". Name two options.')
+    if data.is_none[labels.index(target)]:
+        raise SdaError(f'"{target}" has no attributes for a decoy to copy. Name another target.')
+    return labels.index(target), labels.index(rival)
+
+
+def _axis(model: ChoiceModel, data: ChoiceData, name: str, span: Span | None, steps: int) -> Floats:
+    amounts = {known.name: known for known in model.encoding.amounts}
+    if name not in amounts:
+        raise SdaError(no_such("numeric attribute", name, amounts))
+    if span is None:
+        own = cells.numbers(data.table[name])[~data.is_none]
+        seen = [amounts[name].low, amounts[name].high, *own]
+        span = np.nanmin(seen), np.nanmax(seen)
+    if not (np.isfinite(span).all() and span[0] < span[1]):
+        raise SdaError(f'The range of "{name}" must rise, and it runs from {span[0]} to {span[1]}.')
+    return np.linspace(*span, steps)
+
+
+def _with_decoys(data: ChoiceData, target: int, spots: dict[str, Floats]) -> ChoiceData:
+    """One copy of the set for each spot, with the decoy last.
+
+    The decoy keeps the target's label, which may be a feature. Reading would refuse the repeat.
+    """
+    size, count = len(data.table) + 1, next(iter(spots.values())).size
+    table = data.table.iloc[np.tile([*range(size - 1), target], count)].reset_index(drop=True)
+    for name, grid in spots.items():
+        values = cells.numbers(table[name]).copy()
+        values[size - 1 :: size] = grid.ravel()
+        table[name] = values
+    return replace(data, table=table, set_of_row=np.arange(count).repeat(size))
