@@ -35,6 +35,7 @@ def shape_of(spec: Spec, encoding: Encoding, dimensions: int) -> Shape:
         width=spec.width,
         knots=_knots(encoding.attributes),
         context_knots=_knots(encoding.context),
+        owners=tuple(n for n, owner in enumerate(encoding.attributes) for _ in owner.inputs),
     )
 
 

@@ -12,7 +12,8 @@ from sda_core.scoring.sets import Sets
 class Shape:
     """What a part needs to know to make its parameters.
 
-    `knots` maps a numeric input's column to its quantiles, from lowest to highest.
+    `knots` maps a numeric input's column to its quantiles, from lowest to highest. `owners` has
+    the number of the attribute that each input comes from; the flag of a none option has none.
     """
 
     inputs: int
@@ -21,6 +22,7 @@ class Shape:
     width: int = 1
     knots: dict[int, list[float]] = field(default_factory=dict)
     context_knots: dict[int, list[float]] = field(default_factory=dict)
+    owners: tuple[int, ...] = ()
 
 
 class Part(nn.Module):

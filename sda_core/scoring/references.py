@@ -18,6 +18,21 @@ class Mean(Part):
         return seen.mean
 
 
+class Worst(Part):
+    def forward(self, seen: SetValues) -> Tensor:
+        return seen.low
+
+
+class Best(Part):
+    def forward(self, seen: SetValues) -> Tensor:
+        return seen.high
+
+
+class Midpoint(Part):
+    def forward(self, seen: SetValues) -> Tensor:
+        return (seen.low + seen.high) / 2
+
+
 class Blend(Part):
     """A learned average of the set's worst, mean and best value, so always within its range."""
 
@@ -45,6 +60,9 @@ class Network(Part):
 REFERENCES: dict[str, type[Part]] = {
     "zero": Zero,
     "mean": Mean,
+    "worst": Worst,
+    "best": Best,
+    "midpoint": Midpoint,
     "blend": Blend,
     "network": Network,
 }

@@ -22,6 +22,23 @@ class Linear(Part):
         return batch.x @ self.slopes
 
 
+class ByAttribute(Part):
+    """Each attribute is one dimension: beta * x, or a part-worth for each level of a category."""
+
+    belongs: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.slopes = nn.Parameter(torch.zeros(shape.inputs))
+        # A none option has no attributes, so its constant is shared out among the dimensions.
+        belongs = torch.full((shape.inputs, shape.dimensions), 1 / shape.dimensions)
+        belongs[: len(shape.owners)] = torch.eye(shape.dimensions)[list(shape.owners)]
+        self.register_buffer("belongs", belongs, persistent=False)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return (batch.x * self.slopes) @ self.belongs
+
+
 class Affine(Part):
     """The paper's f: one linear layer over the option and its context.
 
@@ -64,4 +81,9 @@ class Bent(Linear):
         self.bends.copy_(torch.where(sign[column] * (self.bends - flat) < 0, flat, self.bends))
 
 
-VALUES: dict[str, type[Part]] = {"linear": Linear, "affine": Affine, "bent": Bent}
+VALUES: dict[str, type[Part]] = {
+    "linear": Linear,
+    "by_attribute": ByAttribute,
+    "affine": Affine,
+    "bent": Bent,
+}

@@ -1,5 +1,7 @@
 """w: from a set's values to the weight of each dimension, [sets, dimensions]."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -13,6 +15,28 @@ TINY = 1e-9
 class One(Part):
     def forward(self, seen: SetValues) -> Tensor:
         return seen.values.new_ones(len(seen.sets), self.shape.dimensions)
+
+
+class Learned(Part):
+    """The v of section D.6: one number for each dimension, whatever the set."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.weights = nn.Parameter(torch.full((shape.dimensions,), shape.dimensions**-0.5))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        return self.weights.expand(len(seen.sets), -1)
+
+
+class RangePower(Part):
+    """Tversky's (M - m) ** rho. One rho is learned, and kept positive: zero is the plain logit."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.log_power = nn.Parameter(torch.tensor(math.log(0.1)))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        return seen.range.clamp(min=TINY).pow(self.log_power.exp())
 
 
 class RangeShare(Part):
@@ -79,6 +103,8 @@ class Anchored(Part):
 
 WEIGHTS: dict[str, type[Part]] = {
     "one": One,
+    "learned": Learned,
+    "range_power": RangePower,
     "range_share": RangeShare,
     "network": Network,
     "anchored": Anchored,

@@ -16,6 +16,7 @@ class Spec:
 
     Attributes:
         dimensions: How many dimensions it has; for the anchored fitter, how many at most.
+            A model whose values go by attribute has as many as the data has attributes.
         width: The length of each value. Above one, a dimension is not a line.
         identified: Whether a refit should find the same dimensions, so that they can be read.
     """
@@ -39,6 +40,11 @@ class Spec:
     def has_reference(self) -> bool:
         """Whether options are compared with a reference point that lies on a line."""
         return self.reference != "zero" and self.width == 1
+
+    @property
+    def by_attribute(self) -> bool:
+        """Whether each attribute is one dimension, as in the classic models of Table 2."""
+        return self.value == "by_attribute"
 
     @property
     def most_dimensions(self) -> int:
@@ -82,6 +88,15 @@ _SPECS = (
         fitter="exact",
     ),
     Spec(
+        name="tversky",
+        title="Tversky's range weights",
+        summary="An attribute counts for more in a set where it varies more.",
+        formula=r"g(x \mid s) = \sum_i (\max s_i - \min s_i)^\rho\, f_i(x)",
+        source=f"Tversky 1969, as in Table 2 of {PAPER}",
+        value="by_attribute",
+        weight="range_power",
+    ),
+    Spec(
         name="sda",
         title="SDA",
         summary="The paper's model as written. Flexible, but its dimensions cannot be read.",
@@ -105,6 +120,32 @@ _SPECS = (
         comparison="inner_product",
         curve="kinked_tanh",
         weight="network",
+        dimensions=24,
+        width=4,
+        identified=False,
+    ),
+    Spec(
+        name="sdw",
+        title="SDW",
+        summary="Only the weights depend on the set: no reference point and no curve.",
+        formula=r"g(x \mid s) = \sum_i w(s_i)\, f_i(x)",
+        source=f"{PAPER}, section D.6",
+        value="affine",
+        weight="network",
+        dimensions=24,
+        identified=False,
+    ),
+    Spec(
+        name="sdr",
+        title="SDR",
+        summary="SDA+ with fixed weights: only how an option is seen depends on the set.",
+        formula=r"g(x \mid s) = \sum_i v_i\, \mu\big(\langle F_i(x), r(s_i) \rangle\big)",
+        source=f"{PAPER}, section D.6",
+        value="affine",
+        reference="network",
+        comparison="inner_product",
+        curve="kinked_tanh",
+        weight="learned",
         dimensions=24,
         width=4,
         identified=False,
