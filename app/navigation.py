@@ -1,11 +1,14 @@
 """The pages, in order."""
 
+import os
 from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-LEARN = {"principles": "Four principles"}
+from sda_core.cli.dashboard import TEACHING
+
+LEARN = {"principles": "Four principles", "context_effects": "Context effects", "theory": "Theory"}
 WORK = {
     "data": "Data",
     "train": "Train",
@@ -21,9 +24,15 @@ def page(name: str) -> StreamlitPage:
     return st.Page(script, title=(LEARN | WORK)[name], url_path=name, default=name == LANDING)
 
 
+def served() -> dict[str, str]:
+    """`sda app --teach` leaves out every page that can upload, start a job or keep anything."""
+    return LEARN if os.environ.get(TEACHING) == "1" else LEARN | WORK
+
+
 def pages() -> list[StreamlitPage]:
-    return [page(name) for name in LEARN | WORK]
+    return [page(name) for name in served()]
 
 
 def next_step(name: str, label: str) -> None:
-    st.page_link(page(name), label=label, icon=":material/arrow_forward:")
+    if name in served():
+        st.page_link(page(name), label=label, icon=":material/arrow_forward:")

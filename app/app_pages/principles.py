@@ -1,3 +1,11 @@
-import streamlit as st
+"""How does the set change what an option is worth?"""
 
-st.title("Four principles")
+from app.lessons import free_play, tour, training
+from app.lessons.link import Linked
+from app.lessons.scenes import Principles
+from app.navigation import next_step
+
+page = Linked(Principles)
+page.heading("Four principles", {"play": "Free play", "tour": "Guided tour", "train": "Train it"})
+{"play": free_play, "tour": tour, "train": training}[page.scene.lesson].show(page)
+next_step("context_effects", "See what decoys and extremes do to real people")

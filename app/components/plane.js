@@ -117,6 +117,7 @@ class Plane {
     if (this.data.shading) this.drawShading(this.data.shading);
     if (this.data.reference) this.drawReference(this.data.reference);
     if (this.data.star) this.drawStar(this.data.star);
+    this.data.ghosts.forEach((ghost) => this.drawGhost(ghost));
     this.drawPoints();
   }
 
@@ -188,6 +189,12 @@ class Plane {
     svg(this.overlay, "path", { class: "star", d: STAR, transform: `translate(${x} ${y})` });
     const place = { x: x + (onRight ? 18 : -18), y: y + 4, "text-anchor": onRight ? "start" : "end" };
     svg(this.overlay, "text", { class: "halo", ...place }, star.label);
+  }
+
+  drawGhost(ghost) {
+    const [x, y] = [this.across(ghost.x), this.down(ghost.y)];
+    svg(this.overlay, "circle", { class: "ghost", cx: x, cy: y, r: 14, stroke: ghost.colour });
+    svg(this.overlay, "text", { class: "title", x, y: y + 5, "text-anchor": "middle" }, ghost.label);
   }
 
   // Where the user last put a point, until Python has caught up.

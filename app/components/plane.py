@@ -81,6 +81,7 @@ def plane(
     reference: Reference | None = None,
     shading: Sequence[Sequence[int]] | None = None,
     star: Star | None = None,
+    ghosts: Sequence[Point] = (),
     height: int = 420,
 ) -> None:
     """Draw the points, and report what the user does to them. All text is shown as plain text.
@@ -101,6 +102,7 @@ def plane(
         shading: Rows of an even grid over both axes, from the lowest y up. Each cell runs from
             -100 (the loss colour) to 100 (the gain colour).
         star: One marked spot.
+        ghosts: Outlines that cannot be moved, for where an option was or will be.
     """
 
     def receive() -> None:
@@ -125,6 +127,7 @@ def plane(
         "reference": reference and vars(reference),
         "shading": shading,
         "star": star and vars(star),
+        "ghosts": [vars(ghost) for ghost in ghosts],
         "height": height,
         "can_add": on_add is not None,
         "can_remove": on_remove is not None,

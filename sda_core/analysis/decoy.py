@@ -72,6 +72,13 @@ class DecoyMap:
             f" It takes {best.decoy_share:.0%} of all choices itself."
         )
 
+    def shading(self, full: float) -> list[list[int]]:
+        """The change at each spot, as a percentage of `full` and at most all of it."""
+        rows: list[list[int]] = (
+            (100 * self.change / full).clip(-100, 100).round().astype(int).tolist()
+        )
+        return rows
+
     def to_frame(self) -> pd.DataFrame:
         """One row per spot: `x`, `y`, `pair_share`, `change` and `decoy_share`."""
         x, y = np.meshgrid(self.xs, self.ys)

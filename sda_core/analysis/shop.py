@@ -1,12 +1,15 @@
 """Section A.2 as a model set by hand, and shoppers who follow it."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
 import torch
 
+from sda_core.analysis.lessons.shopper import Menu, Shopper
 from sda_core.choices.attributes import Amount
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding import Encoding
@@ -23,6 +26,10 @@ ROLES = EXAMPLES["shop"].roles
 PRICE = Amount("price", mean=300, scale=100, knots=(50, 450), flags_missing=False)
 QUALITY = Amount("quality", mean=3, scale=1, knots=(1, 5), flags_missing=False)
 SET_SIZES = (2, 5)
+ENCODING = Encoding((PRICE, QUALITY), context=(), has_none=False, set_sizes=SET_SIZES)
+ATTENTION = 3.0
+# The curve divides by its curvature. This little is a straight line to twelve places.
+STRAIGHT = 1e-7
 
 _SPEC = Spec(
     name="hand_set",
@@ -30,6 +37,7 @@ _SPEC = Spec(
     summary="Judges price and quality against the set's mean, and attends to what varies.",
     formula=r"g(x \mid s) = \sum_i w_i(s)\, \mu\big(f_i(x) - \bar{s}_i\big)",
     source=f"{PAPER}, section A.2",
+    value="by_attribute",
     reference="mean",
     curve="anchored",
     weight="range_share",
@@ -39,15 +47,40 @@ _SPEC = Spec(
 
 def hand_set_model(loss_aversion: float = 2.25) -> ChoiceModel:
     """A mean reference, a kinked tanh, and weights that sum to 3 as the roots of the ranges."""
-    encoding = Encoding((PRICE, QUALITY), context=(), has_none=False, set_sizes=SET_SIZES)
-    scorer = Aggregator(_SPEC, shape_of(_SPEC, encoding, 2)).double()
-    settings = {
-        "value.slopes": torch.tensor([[-1.0, 0.0], [0.0, 1.0]]),
-        "curve.log_aversion": torch.full((2,), math.log(loss_aversion), dtype=torch.float64),
+    return shopper_model(Shopper(loss_aversion=loss_aversion))
+
+
+def shopper_model(shopper: Shopper) -> ChoiceModel:
+    """The aggregator that a shopper's dials describe."""
+    # Equal weights share the same total, so that only their dependence on the set is switched off.
+    weight = "learned" if shopper.weight == "one" else shopper.weight
+    spec = replace(_SPEC, reference=shopper.reference, curve=shopper.curve, weight=weight)
+    scorer = Aggregator(spec, shape_of(spec, ENCODING, 2)).double()
+    dials: dict[str, float | list[float]] = {
+        "value.slopes": [-1.0, 1.0],
+        "curve.log_aversion": math.log(shopper.loss_aversion),
+        "curve.log_curvature": math.log(max(shopper.curvature, STRAIGHT)),
+        "weight.weights": ATTENTION / 2,
+        "weight.total": ATTENTION,
+        "weight.power": shopper.power,
+        "weight.log_power": math.log(shopper.power) if shopper.power else -math.inf,
     }
-    scorer.load_state_dict(scorer.state_dict() | settings)
-    record = FitRecord(sets=0, seed=0, log_likelihood=0.0)
-    return ChoiceModel(scorer, encoding, ROLES, record, {1: "Cheapness", 2: "Quality"})
+    for name, parameter in scorer.state_dict().items():
+        if name in dials:
+            parameter.copy_(torch.tensor(dials[name], dtype=torch.float64))
+    return shop_model(scorer)
+
+
+def shop_model(scorer: Aggregator, sets: int = 0, log_likelihood: float = 0.0) -> ChoiceModel:
+    record = FitRecord(sets, seed=0, log_likelihood=log_likelihood)
+    return ChoiceModel(scorer, ENCODING, ROLES, record, {1: "Cheapness", 2: "Quality"})
+
+
+def shelves_of(menus: Sequence[Menu]) -> ChoiceData:
+    """One set for each menu. The checks of reading are skipped, since a drag cannot wait."""
+    rows = [(number, *option) for number, menu in enumerate(menus) for option in menu]
+    table = pd.DataFrame(rows, columns=[*ROLES.ids, *ROLES.features])
+    return ChoiceData(table, replace(ROLES, chosen=None), np.array([row[0] for row in rows]))
 
 
 def simulate_shop(model: ChoiceModel, sets: int, seed: int = 0) -> ChoiceData:

@@ -15,6 +15,7 @@ from sda_core.errors import SdaError
 
 ADDRESS = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
+TEACHING = "SDA_TEACH"
 
 
 def app(
@@ -23,6 +24,9 @@ def app(
     ] = None,
     workspace: WorkspaceFolder = None,
     browser: Annotated[bool, Option(help="Open the dashboard in your browser.")] = True,
+    teach: Annotated[
+        bool, Option("--teach", help="Serve only the lessons: no uploads, jobs or workspace.")
+    ] = False,
 ) -> None:
     """Start the dashboard, for this computer only."""
     from streamlit.web import cli as streamlit
@@ -32,6 +36,7 @@ def app(
         raise SdaError(f"Port {port or USUAL_PORTS[0]} is in use. Choose another with --port.")
     if workspace:
         os.environ["SDA_WORKSPACE"] = str(workspace.expanduser().resolve())
+    os.environ[TEACHING] = "1" if teach else "0"
     if browser:
         threading.Thread(target=_open_when_ready, args=(free,), daemon=True).start()
     # Flags outrank any Streamlit settings of the user's that would expose the server.

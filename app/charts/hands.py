@@ -1,0 +1,42 @@
+"""A show of hands, and what chance would make of it."""
+
+from typing import TYPE_CHECKING
+
+import plotly.graph_objects as go
+
+from app.charts.base import figure
+from app.palette import ACCENT, NEUTRAL, OPTIONS, faded
+
+if TYPE_CHECKING:
+    from sda_core.analysis.lessons.hands import Poll
+
+HEIGHT = 340
+
+
+def shares_figure(poll: "Poll") -> go.Figure:
+    drawn = figure("", "A's share against B", HEIGHT)
+    menus = ["first menu", "second menu"]
+    drawn.add_bar(
+        x=menus, y=poll.shares, marker_color=OPTIONS[0], hovertemplate="%{y:.0%}<extra></extra>"
+    )
+    for menu, interval in zip(menus, poll.intervals, strict=True):
+        line = {"color": NEUTRAL, "width": 3}
+        drawn.add_scatter(
+            x=[menu, menu], y=interval, line=line, hovertemplate="%{y:.0%}<extra></extra>"
+        )
+    return drawn.update_yaxes(range=[0, 1.02], tickformat=".0%").update_layout(showlegend=False)
+
+
+def chance_figure(poll: "Poll") -> go.Figure:
+    drawn = figure("second menu less first", "chance", HEIGHT)
+    chance = poll.chance[(poll.chance["probability"] > 1e-5)]
+    drawn.add_bar(
+        x=chance["difference"],
+        y=chance["probability"],
+        marker_color=[ACCENT if extreme else faded(NEUTRAL, 0.45) for extreme in chance["extreme"]],
+        hovertemplate="%{x:+.0%}: %{y:.1%}<extra></extra>",
+    )
+    drawn.add_vline(
+        poll.difference, line={"color": ACCENT, "dash": "dot"}, annotation_text="your class"
+    )
+    return drawn.update_xaxes(tickformat="+.0%").update_yaxes(tickformat=".0%")

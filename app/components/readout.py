@@ -1,0 +1,71 @@
+"""Bars, curves and small tables that keep up with a drag, as a Plotly figure cannot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from json import dumps, loads
+
+from app.components.assets import register
+
+_mount = register("readout")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`fraction` is of the bar's full length. `text` is written inside, where it fits."""
+
+    fraction: float
+    colour: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Bar:
+    """`mark` puts a tick at a fraction of the full length, for a figure to compare with."""
+
+    label: str
+    pieces: Sequence[Piece]
+    text: str
+    mark: float | None = None
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    bars: Sequence[Bar]
+    aside: str = ""
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`dots` are (x, y, colour)."""
+
+    title: str
+    xs: Sequence[float]
+    ys: Sequence[float]
+    dots: Sequence[tuple[float, float, str]]
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Gain/loss curves side by side, on one vertical scale."""
+
+    title: str
+    curves: Sequence[Curve]
+    aside: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first row is the heading. With `lead`, the first column is wide enough for phrases."""
+
+    title: str
+    rows: Sequence[Sequence[str]]
+    aside: str = ""
+    lead: bool = False
+
+
+def readout(sections: Sequence[Bars | Curves | Table], *, key: str) -> None:
+    """Draw sections one below another. All text is shown as plain text."""
+    tagged = [vars(section) | {"kind": type(section).__name__.lower()} for section in sections]
+    # Through JSON, so that nested records and NumPy's floats arrive as plain data.
+    _mount(key=key, data={"sections": loads(dumps(tagged, default=vars))})

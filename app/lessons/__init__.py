@@ -1,0 +1,1 @@
+"""The Learn pages: each lesson is a scene in the URL, its controls and its stage."""

@@ -1,0 +1,137 @@
+"""The decoy map: live for a hand-set shopper, and as a figure for the pretrained models."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from app import state
+from app.charts.decoy import decoy_figure
+from app.components.plane import Star
+from app.components.readout import Bar, Bars, Piece, readout
+from app.lessons.link import Linked
+from app.lessons.models import model_of
+from app.lessons.scenes import Effects
+from app.lessons.shelf import COLOURS, Shelf
+from app.lessons.stage import look, share_bars
+from app.text import markdown
+from app.widgets.layout import answer, chart
+from sda_core.analysis.lessons.shopper import Shopper, presets
+from sda_core.choices import cells
+from sda_core.choices.examples import EXAMPLES
+from sda_core.runs.workspace import PRETRAINED, open_run
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
+
+# The change in share that gets the full colour. It is fixed, so that shoppers can be compared.
+FULL_COLOUR = 0.3
+
+
+def show(page: Linked[Effects]) -> None:
+    headline, shoppers = st.container(), presets()
+    controls, drawn = st.columns((1, 3.35), gap="medium")
+    # Straight from the bundle: a lesson never looks in the workspace.
+    trained = [name for name in EXAMPLES if (PRETRAINED / name).is_dir()]
+    titles = {name: f"Trained on {EXAMPLES[name].title}" for name in trained}
+    with controls:
+        model = _pick(page, "model", "Model", [*shoppers, *trained], titles)
+    if model in shoppers:
+        _live_map(page, shoppers[model], headline, controls, drawn)
+    else:
+        _trained_map(page, model, headline, controls, drawn)
+
+
+def _pick(
+    page: Linked[Effects],
+    field: str,
+    label: str,
+    choices: Sequence[str],
+    titles: dict[str, str] | None = None,
+) -> str:
+    """What is on offer depends on other picks, so one that no longer is gives way to the first."""
+    wanted = getattr(page.scene, field)
+    picked: str = st.selectbox(
+        label,
+        choices,
+        format_func=lambda name: (titles or {}).get(name, name),
+        **page.bind(field, wanted if wanted in choices else choices[0]),
+    )
+    return picked
+
+
+def _live_map(
+    page: Linked[Effects],
+    shopper: Shopper,
+    headline: "DeltaGenerator",
+    controls: "DeltaGenerator",
+    drawn: "DeltaGenerator",
+) -> None:
+    controls.markdown(
+        "Each spot is coloured by what a third option there would do to A's share against B:"
+        f" :blue[**blue**] helps A and :orange[**orange**] helps B. Full colour is"
+        f" {100 * FULL_COLOUR:.0f} points."
+    )
+    controls.markdown("Drag C to try a spot. Drag A or B to redraw the map.")
+    shelf = Shelf(lambda: page.scene.options, lambda menu: page.change(options=menu))
+    left, right = drawn.columns((5, 3), gap="medium")
+    model = model_of(shopper)
+
+    @st.fragment
+    def live() -> None:
+        from sda_core.analysis.lessons.view import pair_map
+
+        view = look(model, shelf.menu())
+        found = pair_map(model, view.menu[:2])
+        with headline:
+            answer(found.sentence())
+        with left:
+            shelf.plane(
+                view.shares.tolist(),
+                can_add=False,
+                shading=found.shading(FULL_COLOUR),
+                star=found.best and Star(found.best.x, found.best.y, "best for A"),
+                height=470,
+            )
+        figures = {"alone": view.pair_share_alone, "beside C": view.pair_share}
+        if found.best:
+            figures["at best"] = found.best.pair_share
+        bars = [Bar(name, [Piece(x, COLOURS["A"])], f"{x:.0%}") for name, x in figures.items()]
+        with right:
+            readout([Bars("A's share against B", bars), share_bars(view)], key="map_readings")
+
+    live()
+
+
+def _trained_map(
+    page: Linked[Effects],
+    example: str,
+    headline: "DeltaGenerator",
+    controls: "DeltaGenerator",
+    drawn: "DeltaGenerator",
+) -> None:
+    from sda_core.analysis.decoy import decoy_map
+
+    opened = state.opened(open_run(PRETRAINED / example))
+    data, amounts = opened.data, [amount.name for amount in opened.model.encoding.amounts]
+    with controls, st.container(gap="xsmall"):
+        shown = min(page.scene.set, len(data))
+        number = st.number_input("Set", 1, len(data), **page.bind("set", shown))
+        options = data.table[data.set_of_row == number - 1]
+        labels = [cells.label(label) for label in options[data.roles.item]]
+        target = _pick(page, "target", "Option to help", labels)
+        rival = _pick(page, "rival", "Against", [label for label in labels if label != target])
+        x = _pick(page, "x", "Across", amounts)
+        y = _pick(page, "y", "Up", [name for name in amounts if name != x])
+    found = decoy_map(opened.model, options, x, y, target=target, rival=rival)
+    with headline:
+        answer(found.sentence())
+    with drawn:
+        chart(decoy_figure(found, opened.colours(labels), height=420))
+        about = EXAMPLES[example]
+        st.caption(
+            markdown(
+                f"{about.summary} Data: {about.credit}. On other attributes the added option copies"
+                f" {target}. The map is a model's prediction, and nobody was shown these options."
+            )
+        )

@@ -1,0 +1,82 @@
+"""One context effect: what people did, beside what each model predicts."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from app.components.readout import Bar, Bars, Piece, readout
+from app.lessons.link import Linked
+from app.lessons.models import comparison
+from app.lessons.scenes import Effects
+from app.lessons.shelf import COLOURS, Shelf
+from app.lessons.stage import cross_hair, look
+from app.text import markdown
+from app.widgets.layout import answer
+from sda_core.analysis.lessons.shopper import LABELS
+from sda_core.analysis.lessons.studies import EFFECTS, Effect
+
+if TYPE_CHECKING:
+    from sda_core.analysis.lessons.effects import Account
+
+
+def stacks(title: str, effect: Effect, account: "Account", aside: str) -> Bars:
+    bars = [
+        Bar(
+            trial.title,
+            [
+                Piece(share, COLOURS[label], f"{label} {share:.0%}")
+                for label, share in zip(LABELS, shares, strict=False)
+            ],
+            f"{figure:.0%}",
+        )
+        for trial, shares, figure in zip(
+            effect.trials, account.shares, (account.before, account.after), strict=True
+        )
+    ]
+    return Bars(title, bars, aside)
+
+
+def show(page: Linked[Effects]) -> None:
+    effect, headline = EFFECTS[page.scene.lesson], st.container()
+    words, middle, right = st.columns((1, 1.75, 1.6), gap="medium")
+    with words:
+        st.markdown(effect.claim)
+        st.radio(
+            "On the plane",
+            (1, 2),
+            format_func=lambda number: effect.trials[number - 1].title,
+            **page.bind("menu", moved=None),
+        )
+        st.toggle(
+            "Fit the model to this study",
+            help="In place of the hand-set shopper, the default model's parts with every number"
+            " fitted to the study's shares.",
+            **page.bind("fitted"),
+        )
+        if not page.scene.fitted:
+            st.markdown(f"**In the hand-set model.** {effect.mechanism}")
+    found = comparison(page.scene.lesson, page.scene.fitted)
+    with headline:
+        answer(found.sentence())
+    with right:
+        kind = "fitted" if found.is_fitted else "set by hand"
+        sections = [
+            stacks("Real people", effect, found.people, found.measure),
+            stacks("The best MNL", effect, found.mnl, found.mnl.verdict(found.people)),
+            stacks(f"Set-dependent, {kind}", effect, found.sda, found.sda.verdict(found.people)),
+        ]
+        readout(sections, key="study")
+        st.caption(markdown(found.small_print()))
+        st.caption(markdown(effect.study.source))
+
+    start = effect.trials[page.scene.menu - 1].menu
+    shelf = Shelf(lambda: page.scene.moved or start, lambda menu: page.change(moved=menu))
+
+    @st.fragment
+    def live() -> None:
+        view = look(found.model, shelf.menu())
+        shelf.plane(view.shares.tolist(), reference=cross_hair(view), height=420)
+        st.caption(f"Drag an option. Here the model gives A {view.pair_share:.0%} against B.")
+
+    with middle:
+        live()

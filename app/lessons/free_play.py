@@ -1,0 +1,121 @@
+"""Every dial of the shopper, and a shelf to rearrange."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from app.lessons.link import Linked
+from app.lessons.models import model_of
+from app.lessons.scenes import Principles
+from app.lessons.shelf import Shelf
+from app.lessons.stage import stage
+from sda_core.analysis.lessons.shopper import LIMITS, REFERENCE_RULES, WEIGHT_RULES, Menu, presets
+
+COLUMNS = (1, 3.7)
+HOW = (
+    "Drag an option, or Tab to it and use the arrow keys. Double-click to add one, and press"
+    " Delete to remove one. The shopper is made up, and the address bar holds this whole scene."
+)
+
+
+def shelf_of(page: Linked[Principles], field: str, start: Menu = ()) -> Shelf:
+    """The arithmetic follows whichever option was last moved or added."""
+
+    def menu() -> Menu:
+        return getattr(page.scene, field) or start
+
+    def keep(changed: Menu) -> None:
+        touched = [option.label for option in changed if option not in menu()]
+        page.change(**{field: changed}, focus=touched[0] if touched else page.scene.focus)
+
+    return Shelf(menu, keep)
+
+
+def preset_picker(page: Linked[Principles], label: str) -> None:
+    known = presets()
+    matching = (title for title, shopper in known.items() if shopper == page.scene.shopper)
+    st.session_state["preset"] = next(matching, None)
+
+    def choose() -> None:
+        if title := st.session_state["preset"]:
+            page.change(**asdict(known[title]))
+
+    st.selectbox(label, list(known), placeholder="Your own dials", key="preset", on_change=choose)
+
+
+def dials(page: Linked[Principles]) -> None:
+    shopper = page.scene.shopper
+    st.selectbox(
+        "Reference point",
+        list(REFERENCE_RULES),
+        format_func=REFERENCE_RULES.__getitem__,
+        help="$r(s_i)$: what a value is compared with. A value is 0 at \\$300 or three stars, and"
+        " rises by 1 for each \\$100 saved or star gained.",
+        **page.bind("reference"),
+    )
+    st.slider(
+        "Loss aversion",
+        *LIMITS["loss_aversion"],
+        step=0.05,
+        disabled=shopper.curve != "anchored",
+        help="$\\lambda$: a loss is felt $\\lambda$ times as much as an equal gain.",
+        **page.bind("loss_aversion"),
+    )
+    st.slider(
+        "Curvature",
+        *LIMITS["curvature"],
+        step=0.05,
+        disabled=shopper.curve != "anchored",
+        help="$k$ in $\\mu(z) = \\tanh(kz)/k$: how soon more of the same stops mattering.",
+        **page.bind("curvature"),
+    )
+    st.selectbox(
+        "Weights",
+        list(WEIGHT_RULES),
+        format_func=WEIGHT_RULES.__getitem__,
+        help="$w(s_i)$: a total of 3 shared in proportion to $\\text{range}^\\rho$, or"
+        " $\\text{range}^\\rho$ itself, or 1.5 each.",
+        **page.bind("weight"),
+    )
+    st.slider(
+        "Power of the range",
+        *LIMITS["power"],
+        step=0.05,
+        disabled=shopper.weight not in ("range_share", "range_power"),
+        help="$\\rho$: how strongly a weight follows its dimension's range.",
+        **page.bind("power"),
+    )
+
+
+def below(page: Linked[Principles], shelf: Shelf) -> None:
+    st.caption(HOW)
+    with st.expander("Edit the options as a table"), st.container(width=460, gap="xsmall"):
+        shelf.table()
+        labels = [option.label for option in shelf.menu()]
+        shown = page.scene.focus if page.scene.focus in labels else "A"
+        st.segmented_control("Arithmetic for", labels, required=True, **page.bind("focus", shown))
+
+
+def show(page: Linked[Principles]) -> None:
+    headline, shelf = st.container(), shelf_of(page, "options")
+    controls, scene = st.columns(COLUMNS, gap="medium")
+    with controls, st.container(gap="xsmall"):
+        preset_picker(page, "Shopper")
+        dials(page)
+        shelf.buttons()
+    shopper = page.scene.shopper
+    with scene:
+        stage(
+            shelf,
+            model_of(shopper),
+            headline=headline,
+            focus=lambda: page.scene.focus,
+            has_reference=shopper.has_reference,
+        )
+    below(page, shelf)
+    st.button(
+        "Take the principles one at a time",
+        icon=":material/arrow_forward:",
+        type="tertiary",
+        on_click=lambda: page.change(lesson="tour"),
+    )

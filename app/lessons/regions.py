@@ -1,0 +1,52 @@
+"""Theorem 1 on a table of hotels."""
+
+import streamlit as st
+
+from app.charts.theory import REGION_COLOURS, menus_figure
+from app.components.readout import Table, readout
+from app.lessons.link import Linked
+from app.lessons.scenes import Theory
+from app.text import markdown
+from app.widgets.layout import answer, chart
+
+
+def show(page: Linked[Theory]) -> None:
+    headline = st.container()
+    table, rules, inside = st.columns((1, 1.35, 1.35), gap="large")
+    words = rules.container(gap="xxsmall")
+    rules.segmented_control(
+        "Exceptions built into the aggregator (k)",
+        (0, 1, 2),
+        required=True,
+        help="Each takes one triple basis, so there are $5k + 1$ dimensions.",
+        **page.bind("k"),
+    )
+
+    from sda_core.analysis.theory import regions
+
+    built = regions.construct(page.scene.k)
+    with headline:
+        answer(built.sentence())
+    with table:
+        rows = [[name, f"{a}", f"${b}", f"{c} km"] for name, a, b, c in regions.HOTELS.itertuples()]
+        readout([Table("Six hotels", [["", *regions.HOTELS.columns], *rows])], key="hotels")
+    words.markdown("**A made-up traveller**")
+    for rule, colour in zip(regions.RULES, REGION_COLOURS, strict=True):
+        words.markdown(f':color[■]{{foreground="{colour}"}} {markdown(rule.words)}')
+    with inside, st.container(gap="xsmall"):
+        menu = st.selectbox("Look inside a menu", list(built.menus.index), **page.bind("menu"))
+        parts = built.by_module(menu)
+        rows = [[name, *(f"{part:.2f}" for part in row)] for name, row in parts.T.iterrows()]
+        picks = built.menus.loc[menu]
+        result = f"it picks {picks['aggregator']}, and the traveller {picks['traveller']}"
+        sums = Table("Aggregator", [["", *parts.index], *rows], result, lead=True)
+        readout([sums], key="inside")
+    chart(menus_figure(built), key="menus")
+    small, large = (regions.named(menu) for menu in regions.reversal())
+    first, second = built.menus["traveller"][[small, large]]
+    st.caption(
+        f"Each column is a menu, coloured by its region, with the traveller's pick filled in. The"
+        f" traveller takes {first} from {small} but {second} from {large}, so every single score is"
+        " wrong on one of them. One threshold can single out only one hotel per region, so the"
+        " proof's construction is exact on a table chosen to suit it, as this one is."
+    )

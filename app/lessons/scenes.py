@@ -1,0 +1,150 @@
+"""Everything that a lesson remembers, and how a link spells it.
+
+Links are a stored format. They carry `v` and the fields that differ from their defaults, so
+renaming a field or changing a default needs a new `VERSION`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from sda_core.analysis.lessons.shopper import (
+    DECOY,
+    LABELS,
+    PRICES,
+    STARS,
+    A,
+    B,
+    Menu,
+    Option,
+    Shopper,
+)
+from sda_core.errors import SdaError
+
+VERSION = "1"
+SHOPPERS = (30, 100, 300, 1_000, 3_000, 10_000)
+SAMPLE_SIZES, ATTRIBUTE_COUNTS = (25, 50, 100, 200, 400, 800), (2, 4, 8, 16, 32, 64)
+MOST_HANDS = 999
+
+
+def _read_menu(given: object) -> object:
+    if not isinstance(given, str):
+        return given
+    return [option.split("_") for option in given.split("~")]
+
+
+def _check_menu(menu: Menu) -> Menu:
+    labels = [option.label for option in menu]
+    if labels[:2] != ["A", "B"] or len(set(labels) & set(LABELS)) < len(labels):
+        raise ValueError("a menu is A, B and then other letters up to F, each once")
+    for _, price, quality in menu:
+        if not (PRICES[0] <= price <= PRICES[1] and STARS[0] <= quality <= STARS[1]):
+            raise ValueError("an option lies off the plane")
+    return tuple(Option(label, round(x, 2), round(y, 2)) for label, x, y in menu)
+
+
+def _one_of(allowed: tuple[int, ...]) -> AfterValidator:
+    def check(number: int) -> int:
+        if number not in allowed:
+            raise ValueError(f"{number} is not one of {allowed}")
+        return number
+
+    return AfterValidator(check)
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, tuple):
+        return "~".join(f"{label}_{price:g}_{quality:g}" for label, price, quality in value)
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+Options = Annotated[Menu, BeforeValidator(_read_menu), AfterValidator(_check_menu)]
+Hands = Annotated[int, Field(ge=0, le=MOST_HANDS)]
+Name = Annotated[str, Field(max_length=100)]
+
+
+class Scene(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+
+    @classmethod
+    def from_link(cls, link: Mapping[str, str]) -> Self:
+        """Parameters that are not the scene's, such as a mail program's tracking, are ignored."""
+        given = {name: link[name] for name in cls.model_fields if name in link}
+        if (given or "v" in link) and link.get("v") != VERSION:
+            raise SdaError("That link is not in a format that this release reads.")
+        try:
+            return cls.model_validate(given)
+        except ValueError as error:
+            raise SdaError("That link is damaged or incomplete.") from error
+
+    def to_link(self) -> dict[str, str]:
+        changed = {name: _spelled(value) for name, value in self if value != self.default(name)}
+        return {"v": VERSION} | changed if changed else {}
+
+    @classmethod
+    def default(cls, name: str) -> object:
+        return cls.model_fields[name].default
+
+    def changed(self, **changes: object) -> Self:
+        return self.model_validate(dict(self) | changes)
+
+
+class Principles(Scene):
+    """The tour has a menu of its own, `moved`, so that it leaves free play as it was."""
+
+    lesson: Literal["play", "tour", "train"] = "play"
+    options: Options = (A, B, DECOY)
+    focus: Literal["A", "B", "C", "D", "E", "F"] = "A"
+    reference: str = Shopper.reference
+    loss_aversion: float = Shopper.loss_aversion
+    curvature: float = Shopper.curvature
+    weight: str = Shopper.weight
+    power: float = Shopper.power
+    curve: str = Shopper.curve
+    step: Annotated[int, Field(ge=1, le=4)] = 1
+    guess: Literal["rises", "stays", "falls"] | None = None
+    moved: Options | None = None
+    shoppers: Annotated[int, _one_of(SHOPPERS)] = 1_000
+    sample: Annotated[int, Field(ge=0, le=2**31)] = 0
+
+    @property
+    def shopper(self) -> Shopper:
+        return Shopper(**{dial.name: getattr(self, dial.name) for dial in fields(Shopper)})
+
+    @model_validator(mode="after")
+    def _check_dials(self) -> Self:
+        _ = self.shopper
+        return self
+
+
+class Effects(Scene):
+    lesson: Literal[
+        "attraction", "compromise", "similarity", "iia", "regularity", "map", "hands"
+    ] = "attraction"
+    menu: Annotated[int, Field(ge=1, le=2)] = 2
+    moved: Options | None = None
+    fitted: bool = False
+    model: Name = "All four principles"
+    options: Options = (A, B, DECOY)
+    set: Annotated[int, Field(ge=1, le=10**6)] = 1
+    target: Name | None = None
+    rival: Name | None = None
+    x: Name | None = None
+    y: Name | None = None
+    first_a: Hands = 15
+    first_b: Hands = 15
+    second_a: Hands = 21
+    second_b: Hands = 9
+
+
+class Theory(Scene):
+    lesson: Literal["basis", "regions", "bounds"] = "basis"
+    rho: Annotated[float, Field(ge=0, le=2)] = 1.0
+    k: Annotated[int, Field(ge=0, le=2)] = 2
+    menu: Annotated[str, Field(pattern="^A?B?C?D?E?F?$", min_length=2)] = "AD"
+    model: Literal["sdw", "sdr"] = "sdw"
+    sets: Annotated[int, _one_of(SAMPLE_SIZES)] = 100
+    attributes: Annotated[int, _one_of(ATTRIBUTE_COUNTS)] = 16
+    lipschitz: Annotated[float, Field(ge=0.1, le=3)] = 1.0

@@ -1,0 +1,76 @@
+"""The guided path: switch a principle on, predict, then see."""
+
+import streamlit as st
+
+from app.lessons.free_play import COLUMNS, below, shelf_of
+from app.lessons.link import Linked
+from app.lessons.models import model_of
+from app.lessons.scenes import Principles
+from app.lessons.stage import stage
+from app.text import markdown
+from sda_core.analysis.lessons.shopper import PLAIN
+from sda_core.analysis.lessons.tour import GUESSES, STEPS, Step
+
+WORDS = {"rises": "Rises", "stays": "Stays", "falls": "Falls"}
+
+
+def ask(page: Linked[Principles]) -> None:
+    st.markdown("**What does A's share against B do?**")
+    with st.container(horizontal=True, gap="xsmall"):
+        for guess in GUESSES:
+            changes = {"guess": guess, "moved": None}
+            st.button(WORDS[guess], on_click=page.change, kwargs=changes, width="stretch")
+
+
+def reveal(step: Step, guess: str) -> None:
+    from sda_core.analysis.lessons.view import Outcome
+
+    outcome, plain = (Outcome.of(step, model_of(shopper)) for shopper in (step.shopper, PLAIN))
+    right = guess == outcome.direction
+    verdict = "**Right.**" if right else f"**You said it {guess}.**"
+    (st.success if right else st.info)(
+        f"{verdict} A's share against B {outcome}. Under MNL it {plain}."
+    )
+    st.markdown(markdown(step.why))
+
+
+def steps(page: Linked[Principles]) -> None:
+    def go(number: int) -> None:
+        page.change(step=number, guess=None, moved=None, focus="A")
+
+    number, answered = page.scene.step, page.scene.guess is not None
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Back", on_click=go, args=(number - 1,), disabled=number == 1, width="stretch")
+        last = number == len(STEPS)
+        st.button(
+            "Now play freely" if last else "Next",
+            on_click=lambda: page.change(lesson="play") if last else go(number + 1),
+            type="primary" if answered else "secondary",
+            width="stretch",
+        )
+
+
+def show(page: Linked[Principles]) -> None:
+    guess, step = page.scene.guess, STEPS[page.scene.step - 1]
+    headline = st.container()
+    shelf = shelf_of(page, "moved", step.after if guess else step.before)
+    controls, scene = st.columns((COLUMNS[0] + 0.25, COLUMNS[1]), gap="medium")
+    with controls, st.container(gap="xsmall"):
+        st.subheader(f"{page.scene.step} of {len(STEPS)}: {step.title}", anchor=False)
+        st.markdown(markdown(step.idea))
+        st.markdown(markdown(step.change))
+        if guess:
+            reveal(step, guess)
+        else:
+            ask(page)
+        steps(page)
+    with scene:
+        stage(
+            shelf,
+            model_of(step.shopper),
+            headline=headline,
+            focus=lambda: page.scene.focus,
+            has_reference=step.shopper.has_reference,
+            ghosts=() if guess else step.newcomers,
+        )
+    below(page, shelf)

@@ -1,0 +1,1 @@
+"""The lessons on section A.2 and on context effects: options in dollars and stars."""

@@ -1,0 +1,138 @@
+"""A context effect as people showed it, beside what each model predicts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sda_core.analysis.lessons.hands import show_of_hands
+from sda_core.analysis.lessons.learner import climb
+from sda_core.analysis.lessons.studies import Effect, Study
+from sda_core.analysis.lessons.tour import direction
+from sda_core.analysis.lessons.view import menu_shares, pair_share, plain_model
+from sda_core.analysis.shop import ENCODING, ROLES, hand_set_model, shelves_of
+from sda_core.choices.data import ChoiceData
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.tensors import shape_of
+from sda_core.scoring.aggregator import Aggregator
+from sda_core.specs.catalog import DEFAULT_MODEL, catalog
+from sda_core.training.fit import fit_baseline
+from sda_core.wording import counted
+
+
+def as_choices(study: Study) -> ChoiceData:
+    """One set for each option that somebody picked, counted as often as it was picked."""
+    picks = [
+        (trial.menu, place, count)
+        for trial in study.trials
+        for place, count in enumerate(trial.choices)
+        if count
+    ]
+    table = shelves_of([menu for menu, _, _ in picks]).table
+    marks = [(row == place, count) for menu, place, count in picks for row in range(len(menu))]
+    table = table.join(pd.DataFrame(marks, columns=[ROLES.chosen, "count"]))
+    return ChoiceData.group(table, replace(ROLES, weight="count"))
+
+
+def best_mnl(study: Study) -> ChoiceModel:
+    return fit_baseline(as_choices(study))
+
+
+def fitted_anchored(study: Study) -> ChoiceModel:
+    """The default model's parts, on price and quality, fitted to all of a study's menus."""
+    spec = replace(catalog()[DEFAULT_MODEL], value="by_attribute", dimensions=2)
+    scorer = Aggregator(spec, shape_of(spec, ENCODING, 2)).double()
+    scorer.value.load_state_dict(plain_model().scorer.value.state_dict())
+    return climb(scorer, as_choices(study), plain_model())
+
+
+def worst_miss(model: ChoiceModel, study: Study) -> float:
+    """The largest distance between a predicted share and the observed one."""
+    predicted = menu_shares(model, [trial.menu for trial in study.trials])
+    observed = [trial.shares for trial in study.trials]
+    return float(np.abs(np.concatenate(predicted) - np.concatenate(observed)).max())
+
+
+@dataclass(frozen=True)
+class Account:
+    """The shares of an effect's two menus, and the figure that the effect is about in each."""
+
+    shares: list[list[float]]
+    before: float
+    after: float
+
+    @property
+    def direction(self) -> str:
+        return direction(self.before, self.after)
+
+    def verdict(self, people: "Account") -> str:
+        if self.direction == "stays":
+            return "misses it"
+        if self.direction != people.direction:
+            return "gets it backwards"
+        size = (self.after - self.before) / (people.after - people.before)
+        if 2 / 3 <= size <= 3 / 2:
+            return "gets it"
+        return "gets the direction, but " + ("too weakly" if size < 1 else "too strongly")
+
+
+def account(effect: Effect, model: ChoiceModel | None = None) -> Account:
+    """What a model predicts, or with no model what people did."""
+    shares = [trial.shares for trial in effect.trials]
+    if model is not None:
+        menus = [trial.menu for trial in effect.trials]
+        shares = [predicted.tolist() for predicted in menu_shares(model, menus)]
+    before, after = (menu[0] if effect.absolute else pair_share(menu) for menu in shares)
+    return Account(shares, before, after)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    effect: Effect
+    model: ChoiceModel
+    logit: ChoiceModel
+    people: Account
+    mnl: Account
+    sda: Account
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.model.record.sets > 0
+
+    @property
+    def measure(self) -> str:
+        return "A's share of all choices" if self.effect.absolute else "A's share against B"
+
+    def small_print(self) -> str:
+        """How far each model is from the whole study, and what its fit is worth."""
+        study = self.effect.study
+        given = counted(self.model.parameters, "parameter") if self.is_fitted else "no fitting"
+        words = (
+            f"Over the study's {study.figures} free shares, the best MNL"
+            f" ({counted(self.logit.parameters, 'parameter')}) is off by up to"
+            f" {100 * worst_miss(self.logit, study):.0f} points, and the set-dependent model"
+            f" ({given}) by up to {100 * worst_miss(self.model, study):.0f}."
+        )
+        if self.is_fitted and self.model.parameters >= study.figures:
+            words += " With more parameters than shares, a close fit proves nothing."
+        if study.has_counts:
+            first, second = ((trial.choices[0], trial.choices[1]) for trial in self.effect.trials)
+            if not (poll := show_of_hands(first, second)).beyond_chance:
+                words += f" People's change here could be chance (p = {poll.p_value:.2f})."
+        return words
+
+    def sentence(self) -> str:
+        people = self.people
+        kind = "fitted" if self.is_fitted else "hand-set"
+        return (
+            f"Among real people, {self.measure} {people.direction} from {people.before:.0%} to"
+            f" {people.after:.0%}. MNL {self.mnl.verdict(people)}. The {kind} set-dependent model"
+            f" {self.sda.verdict(people)}."
+        )
+
+
+def compare(effect: Effect, fitted: bool = False) -> Comparison:
+    """People, the MNL that fits their study best, and the hand-set model or a fitted one."""
+    model = fitted_anchored(effect.study) if fitted else hand_set_model()
+    logit = best_mnl(effect.study)
+    return Comparison(effect, model, logit, *(account(effect, by) for by in (None, logit, model)))

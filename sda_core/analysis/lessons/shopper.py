@@ -1,0 +1,115 @@
+"""A shopper's four dials, and the options on the shelf. Nothing here imports torch."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from sda_core.errors import SdaError
+from sda_core.specs.catalog import Spec, catalog
+from sda_core.wording import no_such
+
+PRICES, STARS = (50, 500), (1, 5)
+LABELS = "ABCDEF"
+LIMITS = {"loss_aversion": (0.5, 4.0), "curvature": (0.0, 3.0), "power": (0.0, 2.0)}
+
+
+class Option(NamedTuple):
+    label: str
+    price: float
+    quality: float
+
+    def __str__(self) -> str:
+        return f"{self.label} ({dollars(self.price)}, {self.quality:g} stars)"
+
+
+Menu = tuple[Option, ...]
+A, B = Option("A", 300, 4), Option("B", 200, 3)
+DECOY = Option("C", 325, 3.75)
+
+
+def dollars(price: float) -> str:
+    return f"${price:,.2f}".removesuffix(".00")
+
+
+def on_the_scale(label: str, cheapness: float, quality: float) -> Option:
+    """An option on the scale where A is (0, 1) and B is (1, 0)."""
+    return Option(label, round(300 - 100 * cheapness, 2), round(3 + quality, 2))
+
+
+def classics() -> dict[str, Spec]:
+    """The catalog's rows from Table 2. Each is one setting of a shopper's dials."""
+    specs = catalog().items()
+    return {name: spec for name, spec in specs if spec.by_attribute or spec.fitter == "exact"}
+
+
+def _with_classics(part: str, titles: dict[str, str]) -> dict[str, str]:
+    others = {getattr(spec, part): spec.title for spec in classics().values()}
+    return titles | {rule: title for rule, title in others.items() if rule not in titles}
+
+
+REFERENCE_RULES = _with_classics(
+    "reference",
+    {
+        "mean": "The set's average",
+        "midpoint": "Midway between extremes",
+        "worst": "The set's worst",
+        "best": "The set's best",
+        "zero": "Fixed at $300 and 3 stars",
+    },
+)
+WEIGHT_RULES = _with_classics(
+    "weight",
+    {"range_share": "Shared out by range", "range_power": "Grow with range", "one": "Equal"},
+)
+CURVE_RULES = _with_classics("curve", {"anchored": "S-shaped", "identity": "Straight"})
+
+
+@dataclass(frozen=True)
+class Shopper:
+    """The rules are parts of an aggregator. The defaults are section A.2, set by hand.
+
+    Attributes:
+        loss_aversion: How many times a loss outweighs a gain of the same size.
+        curvature: How soon more of a gain or loss stops mattering. Zero is a straight line.
+        power: The power of a dimension's range that its weight follows.
+    """
+
+    reference: str = "mean"
+    loss_aversion: float = 2.25
+    curvature: float = 1.0
+    weight: str = "range_share"
+    power: float = 0.5
+    curve: str = "anchored"
+
+    def __post_init__(self) -> None:
+        parts = {"reference": REFERENCE_RULES, "weight": WEIGHT_RULES, "curve": CURVE_RULES}
+        for part, rules in parts.items():
+            if getattr(self, part) not in rules:
+                raise SdaError(no_such(f"{part} rule", getattr(self, part), rules))
+        for name, (low, high) in LIMITS.items():
+            if not low <= getattr(self, name) <= high:
+                dial = name.replace("_", " ").capitalize()
+                raise SdaError(f"{dial} runs from {low:g} to {high:g}, not {getattr(self, name)}.")
+
+    @classmethod
+    def like(cls, spec: Spec) -> Self:
+        # A straight curve is the S-shaped one with its dials at rest, which leaves them to turn.
+        curve = spec.curve if spec.has_curve else "anchored"
+        return cls(spec.reference, 1.0, 0.0, spec.weight, curve=curve)
+
+    @property
+    def has_reference(self) -> bool:
+        """A fixed reference is worth drawing only when the curve bends around it."""
+        straight = (self.curve, self.loss_aversion, self.curvature) == ("anchored", 1, 0)
+        return self.reference != "zero" or not straight
+
+
+def presets() -> dict[str, Shopper]:
+    """Shoppers by title: the hand-set one, then the classic models."""
+    return {
+        "All four principles": Shopper(),
+        "No loss aversion": Shopper(loss_aversion=1.0),
+        **{spec.title: Shopper.like(spec) for spec in classics().values()},
+    }
+
+
+PLAIN = Shopper.like(catalog()["mnl"])

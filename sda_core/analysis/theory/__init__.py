@@ -1,0 +1,1 @@
+"""Sections B and C of the paper, computed: what aggregators can express, and at what cost."""
