@@ -1,7 +1,7 @@
 """Users' text stays text. Everything of theirs passes through here on its way to the screen."""
 
-import html
 import re
+from html import escape
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds links, emoji and arrows after it has read escapes, so these need breaking up.
@@ -15,6 +15,11 @@ def markdown(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\1", broken_up).replace("\n", "  \n")
 
 
+def html(text: object) -> str:
+    """For `st.html`."""
+    return escape(str(text))
+
+
 def plotly(text: object) -> str:
     """For a figure's ticks, titles, legends and hover text, which render tags and templates."""
-    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+    return escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")

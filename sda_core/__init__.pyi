@@ -1,4 +1,14 @@
+from .analysis.dimensions.stability import stability as stability
+from .analysis.dimensions.views import Dimensions as Dimensions
 from .analysis.evaluate import evaluate as evaluate
+from .analysis.market.market import Market as Market
+from .analysis.market.scenario import Change as Change
+from .analysis.market.scenario import Launch as Launch
+from .analysis.market.scenario import Scenario as Scenario
+from .analysis.market.scenario import Where as Where
+from .analysis.market.scenario import Withdraw as Withdraw
+from .analysis.report.build import report as report
+from .analysis.what_if.what_if import WhatIf as WhatIf
 from .choices.data import ChoiceData as ChoiceData
 from .choices.examples import load_example as load_example
 from .choices.read import read_choices as read_choices
@@ -9,5 +19,8 @@ from .errors import SdaError as SdaError
 from .model.choice_model import ChoiceModel as ChoiceModel
 from .model.choice_model import load as load
 from .model.explanation import Explanation as Explanation
+from .runs.scenarios import load_scenario as load_scenario
+from .runs.scenarios import save_scenario as save_scenario
 from .specs.catalog import catalog as catalog
 from .training.fit import fit as fit
+from .training.refits import refit as refit

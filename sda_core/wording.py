@@ -40,3 +40,8 @@ def no_such(kind: str, name: object, valid: Iterable[str]) -> str:
 def amount(number: float) -> str:
     """A number to about three figures, never in scientific notation above one."""
     return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def points(change: float) -> str:
+    """The size of a change in share: `1.8 points`."""
+    return f"{abs(change) * 100:.1f} points"

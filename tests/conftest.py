@@ -1,6 +1,14 @@
+from functools import cache
+
 import pytest
+import torch
 
 import sda_core as sda
+from sda_core.runs.workspace import PRETRAINED, open_run
+from tests.worlds import read_trips, trips
+
+# Test models are too small to gain from threads, and workers and browsers need the other cores.
+torch.set_num_threads(1)
 
 
 @pytest.fixture(autouse=True)
@@ -19,3 +27,15 @@ def swissmetro():
 @pytest.fixture(scope="session")
 def shop():
     return sda.load_example("shop")
+
+
+@pytest.fixture(scope="session")
+def fitted():
+    """Any catalog model by name, fitted once to `trips()`."""
+    return cache(lambda name: sda.fit(read_trips(trips()), name))
+
+
+@pytest.fixture(scope="session")
+def pretrained():
+    """A bundled example's model, by the example's name."""
+    return cache(lambda name: open_run(PRETRAINED / name).model())

@@ -1,7 +1,9 @@
 """What all figures share."""
 
+import pandas as pd
 import plotly.graph_objects as go
 
+from app.palette import ACCENT, faded
 from app.text import plotly
 
 
@@ -22,3 +24,9 @@ def row_figure(x_title: str, rows: int, row_height: int = 34) -> go.Figure:
     """For horizontal bars: labels run down the side in the order given, even if they are digits."""
     drawn = figure(x_title, height=min(900, 90 + row_height * rows))
     return drawn.update_yaxes(type="category", autorange="reversed")
+
+
+def add_band(drawn: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series) -> None:
+    edge = {"mode": "lines", "line_width": 0, "hoverinfo": "skip", "showlegend": False}
+    drawn.add_scatter(x=x, y=low, **edge)
+    drawn.add_scatter(x=x, y=high, fill="tonexty", fillcolor=faded(ACCENT, 0.2), **edge)

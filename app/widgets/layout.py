@@ -1,14 +1,17 @@
 """The few things that every page says in the same way."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, TypeVar
 
 import streamlit as st
 
 from app.text import markdown
+from sda_core.errors import SdaError
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+Subject = TypeVar("Subject")
 
 
 def answer(sentence: str) -> None:
@@ -23,3 +26,15 @@ def chart(figure: "Figure", key: str | None = None) -> None:
 def cautions(notes: Iterable[str]) -> None:
     for note in notes:
         st.warning(markdown(note))
+
+
+def open_tab(tabs: Mapping[str, Callable[[Subject], None]], key: str, subject: Subject) -> None:
+    """Draw only the tab that is open. A mistake made in it leaves the rest of the page standing."""
+    containers = st.tabs(list(tabs), key=key, on_change="rerun", bind="query-params")
+    for container, draw in zip(containers, tabs.values(), strict=True):
+        if container.open:
+            with container:
+                try:
+                    draw(subject)
+                except SdaError as error:
+                    st.error(markdown(error))

@@ -29,6 +29,20 @@ def show_run(run: Run) -> None:
         st.button("Train again", on_click=run.training.start)
 
 
+def offer_refits(run: Run, label: str) -> None:
+    """Start, or follow, the job that refits a run's model on halves of the people."""
+    job = run.stability
+    if job.exists and job.status().active:
+        watch(job)
+        return
+    if job.exists and job.status().state != "finished":
+        show_ending(job.status())
+    cost = "Ten refits, each on a random half of the people: about ten times as long as training."
+    if st.button(label, help=cost):
+        state.workspace().writable(run).stability.start()
+        st.rerun()
+
+
 def show_ending(status: Status) -> None:
     """Why a job did not finish."""
     if status.state == "failed":

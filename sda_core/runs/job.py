@@ -51,6 +51,10 @@ class Job:
         return FileLock(self.file("lock"))
 
     @property
+    def result(self) -> Path:
+        return self.file("result.json")
+
+    @property
     def exists(self) -> bool:
         return self.file("json").exists()
 

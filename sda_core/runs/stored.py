@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from sda_core.errors import SdaError
 from sda_core.storage import write_atomically
@@ -38,6 +38,10 @@ def read_record(path: Path, kind: type[Record]) -> Record:
             return record
     except FileNotFoundError as error:
         raise SdaError(f'There is no file "{path}".') from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise SdaError(f'"{path}" is damaged at {where}: {first["msg"]}.') from error
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SdaError(f'"{path}" is damaged. Restore it from a copy, or delete it.') from error
     raise SdaError(f'"{path}" was written by a newer release. Upgrade to open it.')

@@ -30,7 +30,7 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    """A projector-sized tab. Its test fails if it shows a traceback or asks another host for anything."""
+    """A projector-sized tab. A traceback, or a request to another host, fails its test."""
     context = browser.new_context(viewport={"width": 1280, "height": 720})
     context.set_default_timeout(PATIENCE_MS)
     requested = []

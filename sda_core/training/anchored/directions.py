@@ -10,7 +10,7 @@ from sda_core.scoring.batch import Batch
 from sda_core.scoring.values import Bent
 from sda_core.training.task import Task
 
-STRENGTH = 1.0
+STRENGTH = 3.0
 # In log-odds per standard deviation. A margin leaves room for sets that training never saw.
 MARGIN = 0.02
 SMALLEST_STEP, LARGEST_STEP = 0.02, 0.3
@@ -44,4 +44,5 @@ class Directions:
         before = log_probability[rows]
         slope = (scorer.log_probability(replace(batch, x=worse))[rows] - before) / step
         excess = (slope + MARGIN * (1 - before.detach().exp())).relu()
-        return STRENGTH * (excess if sets.real is None else excess * sets.real[rows]).mean()
+        charged: Tensor = excess if sets.real is None else excess * sets.real[rows]
+        return STRENGTH * charged.mean()

@@ -109,7 +109,8 @@ class Posterior(Learner):
     def _prior_variance(self, squares: Tensor) -> Tensor:
         """The variance that best suits each parameter's group: empirical Bayes."""
         totals = torch.zeros_like(squares).index_add(0, self.group, squares)[self.group]
-        return (totals + self.expected) / (self.group_size + self.firmness)
+        variance: Tensor = (totals + self.expected) / (self.group_size + self.firmness)
+        return variance
 
     def _next_noise(self) -> Tensor:
         """Draws come in opposite pairs, so that much of their error cancels."""

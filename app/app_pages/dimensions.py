@@ -1,0 +1,34 @@
+"""What has the model learned that people care about?"""
+
+import streamlit as st
+
+from app.dimensions.detail import detail_tab
+from app.dimensions.overview import overview_tab
+from app.dimensions.sets import sets_tab
+from app.dimensions.stability import stability_tab
+from app.navigation import next_step
+from app.widgets.layout import answer, open_tab
+from app.widgets.run_picker import heading_with_run
+
+opened = heading_with_run("Dimensions")
+views = opened.dimensions
+answer(views.summary())
+if not opened.model.spec.identified:
+    st.warning(
+        f"{opened.model.spec.title}'s dimensions are not identified: another seed gives different"
+        " ones, and may swap gains with losses. Train Anchored SDA for dimensions that can be read."
+    )
+
+tabs = {
+    "Overview": overview_tab,
+    "One dimension": detail_tab,
+    "Sets": sets_tab,
+    "Stability": stability_tab,
+}
+open_tab(tabs, "view", opened)
+
+if len(views.sample) < len(views.data):
+    st.caption(
+        f"These views show a random sample of {len(views.sample):,} of {len(views.data):,} sets."
+    )
+next_step("what_if", "Next: edit a set and see what changes")

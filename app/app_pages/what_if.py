@@ -1,0 +1,64 @@
+"""What happens to this set if I edit it, and why?"""
+
+import streamlit as st
+
+from app import navigation
+from app.charts.share_bars import share_bars
+from app.market.session import current_plan
+from app.text import markdown
+from app.what_if import editor, tabs
+from app.what_if.session import current_session
+from app.widgets.layout import answer, cautions, open_tab
+from app.widgets.run_picker import heading_with_run
+from sda_core.analysis.market.from_edits import rules_from
+
+opened = heading_with_run("What if")
+session = current_session(opened)
+draft = session.draft
+answer(draft.summary() if len(draft.after) else "This set is empty. Add an option to begin.")
+editor.toolbar(session)
+editing, result = st.columns([6, 5], gap="large")
+
+# The result is sent first, so that it shows without waiting for the controls.
+with result:
+    if len(draft.after):
+        logit = None if opened.baseline.spec == opened.model.spec else draft.shares(opened.baseline)
+        with st.container(height=340 if len(draft.after) > 8 else "content", border=False):
+            st.html(share_bars(draft.shares(), session.colours, logit))
+        for sentence in draft.broken_rules():
+            st.info(markdown(sentence))
+        cautions(draft.cautions())
+
+with editing:
+    with st.container(horizontal=True):
+        how = st.segmented_control(
+            "Edit by",
+            ["Table", "Drag"],
+            default="Table",
+            required=True,
+            label_visibility="collapsed",
+        )
+        editor.chooser_editor(session)
+    if how == "Drag":
+        editor.drag_editor(session)
+    elif draft.options:
+        editor.table_editor(session)
+    editor.option_buttons(session)
+    message = st.empty()
+    if session.problem:
+        message.error(markdown(session.problem))
+        session.problem = ""
+
+if draft.options:
+    questions = {
+        "Why": tabs.why_tab,
+        "Contributions": tabs.contributions_tab,
+        "Sweep": tabs.sweep_tab,
+        "Decoy map": tabs.decoy_tab,
+    }
+    open_tab(questions, "ask", session)
+
+if draft.edited and st.button("Make these edits in every set", icon=":material/arrow_forward:"):
+    current_plan(opened).begin(rules_from(draft))
+    st.switch_page(navigation.page("market"))
+navigation.next_step("market", "Next: try a change on the whole market")

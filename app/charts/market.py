@@ -1,0 +1,78 @@
+"""Figures of a whole market."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from app.charts.base import add_band, figure, row_figure
+from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, faded
+from app.text import plotly
+
+
+def grouped_changes(table: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
+    """Changes in share with their intervals. The index is (segment or scenario, option)."""
+    drawn = figure(y_title="change in share (points)", height=320).update_xaxes(type="category")
+    for option, own in table.groupby("option", sort=False):
+        drawn.add_bar(
+            x=[plotly(name) for name in own.index.get_level_values(0)],
+            y=100 * own["change"],
+            error_y={"array": 100 * (own["change_high"] - own["change"]), "color": NEUTRAL},
+            name=plotly(option),
+            marker_color=colours[str(option)],
+            hovertemplate="%{y:+.2f}",
+        )
+    return drawn
+
+
+def flow_bars(flows: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
+    """Each gainer's gain, coloured by the option that it came from."""
+    drawn = row_figure("share gained (points)", flows["to"].nunique(), row_height=44)
+    for source, own in flows.groupby("from", sort=False):
+        drawn.add_bar(
+            x=100 * own["share"],
+            y=own["to"].map(plotly),
+            name=f"from {plotly(source)}",
+            orientation="h",
+            marker_color=colours[str(source)],
+            hovertemplate="%{x:.2f}",
+        )
+    return drawn.update_layout(barmode="stack", showlegend=True)
+
+
+def elasticity_grid(table: pd.DataFrame, attribute: str) -> go.Figure:
+    changed, affected = (table.index.unique(level) for level in (0, 1))
+    drawn = row_figure("% change in the share of", len(changed), row_height=44)
+    labels = [
+        f"<b>{row['elasticity']:+.2f}</b><br>"
+        f"{row['elasticity_low']:+.2f} to {row['elasticity_high']:+.2f}"
+        for row in table.to_dict("records")
+    ]
+    drawn.add_heatmap(
+        x=[plotly(affected_one) for _, affected_one in table.index],
+        y=[plotly(changed_one) for changed_one, _ in table.index],
+        z=table["elasticity"],
+        text=labels,
+        texttemplate="%{text}" if len(affected) <= 8 else "%{z:+.2f}",
+        hovertemplate="%{text}<extra></extra>",
+        zmid=0,
+        colorscale=[[0, faded(LOSS, 0.6)], [0.5, faded(NEUTRAL, 0.08)], [1, faded(GAIN, 0.6)]],
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+    drawn.update_yaxes(title_text=plotly(f"1% more {attribute} for"), showgrid=False)
+    return drawn.update_xaxes(type="category")
+
+
+def willingness_histogram(by_set: pd.DataFrame, label: str) -> go.Figure:
+    drawn = figure(f"what the change is worth, in {label}", "sets")
+    return drawn.add_histogram(x=by_set["amount"].round(6), marker_color=ACCENT, nbinsx=60)
+
+
+def profit_curve(curve: pd.DataFrame, best: float, label: str, earnings: str) -> go.Figure:
+    drawn = figure(label, f"{earnings} per choice")
+    add_band(drawn, curve["setting"], curve["profit_low"], curve["profit_high"])
+    drawn.add_scatter(x=curve["setting"], y=curve["profit"], line_color=ACCENT, hoverinfo="x+y")
+    drawn.add_vline(best, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="best")
+    return drawn.update_layout(showlegend=False)

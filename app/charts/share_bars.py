@@ -1,0 +1,40 @@
+"""Shares before and after a change, as an HTML table with bars."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from app.palette import GAIN, LOSS
+from app.text import html
+
+
+def share_bars(
+    shares: pd.DataFrame, colours: Mapping[str, str], logit: pd.DataFrame | None = None
+) -> str:
+    """`shares` has `before`, `after` and `change` by option, and may have the change's interval."""
+    widest = max(shares["before"].max(), shares["after"].max())
+    rows = []
+    for option, row in shares.to_dict("index").items():
+        bars = "".join(
+            f'<div class="{side}" style="width:{row[side] / widest:.1%};'
+            f'background:{colours[str(option)]}"></div>'
+            for side in ("before", "after")
+        )
+        cells = [f"{row['before']:.1%}", f"<b>{row['after']:.1%}</b>", _points(row["change"])]
+        if "change_low" in row:
+            low, high = 100 * row["change_low"], 100 * row["change_high"]
+            cells.append(f"<small>{low:+.1f} to {high:+.1f}</small>")
+        if logit is not None:
+            cells.append(_points(logit["change"][str(option)]))
+        name = f'<td class="name" title="{html(option)}">{html(option)}</td>'
+        figures = "".join(f"<td>{cell}</td>" for cell in cells)
+        rows.append(f'<tr>{name}<td class="bars">{bars}</td>{figures}</tr>')
+    headings = ["", "", "before", "after", "points"]
+    headings += ["95% interval"] * ("change_low" in shares) + ["a logit says"] * (logit is not None)
+    return f'<table class="shares"><tr><th>{"</th><th>".join(headings)}</th></tr>{"".join(rows)}</table>'
+
+
+def _points(change: float) -> str:
+    if abs(change) < 0.0005:
+        return "0.0"
+    return f'<span style="color:{GAIN if change > 0 else LOSS}">{change * 100:+.1f}</span>'

@@ -1,0 +1,58 @@
+"""The set browser."""
+
+import streamlit as st
+
+from app import navigation, state
+from app.charts.dimensions import set_strips
+from app.text import markdown
+from app.widgets.downloads import downloads, number
+from app.widgets.layout import chart
+from sda_core.errors import SdaError
+
+ORDERS = {
+    "surprise": ("Most surprising", "Minus the log of the probability given to the pick."),
+    "context": ("Most context-dependent", "The most share that one removal moves among the rest."),
+    "extreme_weight": ("Most extreme weight", "Standard deviations from that weight's mean."),
+}
+LISTED = 200
+
+
+def sets_tab(opened: state.Opened) -> None:
+    finder, drawing = st.columns([1, 3], gap="large")
+    with finder:
+        searched = st.text_input("Find a set by its id").strip()
+        order = st.selectbox("Or sort by", list(ORDERS), format_func=lambda key: ORDERS[key][0])
+        ranked = opened.dimensions.sets.ranked(order)
+        picked = st.dataframe(
+            ranked.head(LISTED),
+            hide_index=True,
+            height=260,
+            column_config={
+                "options": None,
+                order: number(order.replace("_", " "), "%.2f", ORDERS[order][1]),
+            },
+            on_select="rerun",
+            selection_mode="single-row-required",
+            key=f"sets_{opened.run.id}_{order}",
+        )
+        downloads(ranked, "sets")
+    with drawing:
+        try:
+            _draw(opened, searched or ranked["set"].iloc[[*picked.selection.rows, 0][0]])
+        except SdaError as error:
+            st.error(markdown(error))
+
+
+def _draw(opened: state.Opened, name: str) -> None:
+    browser = opened.dimensions.sets
+    strips = browser.strips(name)
+    sentence, button = st.columns([3, 1], vertical_alignment="center")
+    sentence.markdown(markdown(browser.describe(name)))
+    if button.button("Edit it in What if", type="primary", width="stretch"):
+        st.session_state["what_if_set"] = (opened.run.id, name)
+        st.switch_page(navigation.page("what_if"))
+    colours = opened.colours(strips["option"].tolist())
+    chart(set_strips(strips, colours, opened.model.spec.has_reference))
+    if opened.model.spec.width > 1:
+        st.caption("This model's values are vectors, so each strip shows their comparison instead.")
+    downloads(strips, "set-terms")

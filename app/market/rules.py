@@ -1,0 +1,150 @@
+"""Writing a scenario's rules, and keeping it."""
+
+from typing import Literal
+
+import streamlit as st
+
+from app import state
+from app.market.session import Plan
+from app.text import markdown
+from sda_core.analysis import edits
+from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
+from sda_core.choices.attributes import OTHER, Amount, Attribute
+from sda_core.runs.scenarios import Scenarios
+
+How = Literal["percent", "amount", "to"]
+HOW: dict[How, str] = {"percent": "by a percentage", "amount": "by an amount", "to": "to a value"}
+
+
+def rule_list(plan: Plan) -> None:
+    for number, rule in enumerate(plan.scenario.rules):
+        text, button = st.columns([7, 1], vertical_alignment="center")
+        text.markdown(markdown(f"{number + 1}. {rule}"))
+        button.button(
+            "",
+            f"drop_{number}",
+            f"Remove rule {number + 1}",
+            plan.drop,
+            (number,),
+            type="tertiary",
+            icon=":material/close:",
+        )
+
+
+def rule_form(plan: Plan) -> None:
+    forms = {"Change": _change, "Withdraw": _withdraw, "Launch": _launch}
+    with st.container(border=True):
+        kind = st.segmented_control(
+            "Kind of rule",
+            list(forms),
+            default="Change",
+            required=True,
+            label_visibility="collapsed",
+        )
+        rule = forms[kind or "Change"](plan)
+        # Not a callback: that would hold the rule from before a value that is still being typed.
+        if st.button("Add the rule", type="primary"):
+            plan.add(rule)
+            st.rerun()
+
+
+def keeping(plan: Plan) -> None:
+    store = Scenarios(state.workspace())
+    saved, problems = store.read_all()
+    with st.form("save", border=False), st.container(horizontal=True):
+        name = st.text_input(
+            "Scenario name",
+            plan.scenario.name,
+            placeholder="Name this scenario",
+            label_visibility="collapsed",
+        )
+        if st.form_submit_button("Save"):
+            plan.save(name)
+            st.rerun()
+    if plan.saved is not None:
+        st.caption("Saved." if plan.saved == plan.scenario else "Changed since it was saved.")
+    if saved:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = saved[st.selectbox("Saved scenarios", list(saved))]
+            st.button("Open", on_click=plan.open, args=(chosen,))
+            with st.popover("More"):
+                file = store.path(chosen.name)
+                st.download_button("Download, for sda simulate", file.read_bytes, file.name)
+                if st.button("Delete it for good"):
+                    store.delete(chosen.name)
+                    plan.saved = None if plan.saved == chosen else plan.saved
+                    st.rerun()
+    for problem in problems:
+        st.warning(markdown(problem))
+
+
+def _change(plan: Plan) -> Rule:
+    model = plan.opened.model
+    names = [attribute.name for attribute in (*model.encoding.attributes, *model.encoding.context)]
+    left, right = st.columns(2)
+    name = left.selectbox("Attribute", names, names.index(plan.scenario.price or names[0]))
+    with right:
+        options = _options(plan, "Of")
+    attribute = model.encoding.attribute(name)
+    how: How = "to"
+    if isinstance(attribute, Amount):
+        how = left.selectbox("Change it", list(HOW), format_func=HOW.__getitem__)
+    with right:
+        value = ask_value(attribute, "Value", None if how == "to" else 10.0)
+    return Change(name, how, value, options, _conditions(plan))
+
+
+def _withdraw(plan: Plan) -> Rule:
+    return Withdraw(_options(plan, "Options"), _conditions(plan))
+
+
+def _launch(plan: Plan) -> Rule:
+    model = plan.opened.model
+    left, right = st.columns(2)
+    name = left.text_input("Name", "new option")
+    like = right.selectbox("A copy of", [o for o in plan.outcome.options if o != model.roles.none])
+    attributes = {attribute.name: attribute for attribute in model.encoding.attributes}
+    values = {
+        own: ask_value(attributes[own], model.roles.label(own))
+        for own in st.multiselect("But with its own", list(attributes))
+    }
+    return Launch(name.strip(), like, values, _conditions(plan))
+
+
+def _options(plan: Plan, label: str) -> tuple[str, ...]:
+    return tuple(st.multiselect(label, plan.outcome.options, placeholder="every option"))
+
+
+def ask_value(attribute: Attribute, label: str, start: float | None = None) -> edits.Cell:
+    if isinstance(attribute, Amount):
+        first = float(edits.typical(attribute)) if start is None else start
+        key = f"value_{label}_{attribute.name}_{start}"
+        return st.number_input(markdown(label), value=first, step=1.0, format="%g", key=key)
+    return st.selectbox(markdown(label), attribute.levels)
+
+
+def _conditions(plan: Plan) -> tuple[Where, ...]:
+    encoding = plan.opened.model.encoding
+    names = [attribute.name for attribute in (*encoding.context, *encoding.attributes)]
+    conditions = []
+    for name in st.multiselect("Only where", names, placeholder="everywhere"):
+        attribute, label = encoding.attribute(name), markdown(name)
+        if isinstance(attribute, Amount):
+            left, right = st.columns(2)
+            low = left.number_input(
+                f"{label}: at least", value=attribute.low, step=1.0, format="%g"
+            )
+            high = right.number_input(
+                f"{label}: at most", value=attribute.high, step=1.0, format="%g"
+            )
+            low_bound, high_bound = (
+                (None if low == attribute.low else low),
+                (None if high == attribute.high else high),
+            )
+            conditions.append(Where(name, at_least=low_bound, at_most=high_bound))
+        else:
+            levels = [
+                level for level in (*attribute.levels, *attribute.pooled[:200]) if level != OTHER
+            ]
+            conditions.append(Where(name, tuple(st.multiselect(f"{label} is", levels))))
+    return tuple(conditions)

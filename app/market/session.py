@@ -1,0 +1,124 @@
+"""This visitor's scenario for each run, and the markets that it is played out in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+import streamlit as st
+
+from app import state
+from app.widgets.price import price_key
+from sda_core.analysis.market.market import Market
+from sda_core.analysis.market.outcome import Outcome
+from sda_core.analysis.market.scenario import Rule, Scenario
+from sda_core.errors import SdaError
+from sda_core.runs.refits import stored_refits
+from sda_core.runs.scenarios import Scenarios
+
+# Sweeps score every set dozens of times, under every refit.
+QUICK_ROWS = 5_000
+ANSWERS_KEPT = 16
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True, eq=False)
+class Markets:
+    """Shared by every visitor. `whole` is for shares, and `quick` for sweeps."""
+
+    opened: state.Opened
+    answers: dict[str, Any] = field(default_factory=dict)
+
+    def ask(
+        self, market: Literal["whole", "quick"], question: Callable[..., Answer], *given: object
+    ) -> Answer:
+        """A question put to one of the markets, answered once."""
+        key = repr((market, question.__name__, given))
+        found: Answer | None = self.answers.get(key)
+        if found is None:
+            with st.spinner("Working it out"):
+                found = question(getattr(self, market), *given)
+            if len(self.answers) >= ANSWERS_KEPT:
+                self.answers.clear()
+            self.answers[key] = found
+        return found
+
+    @cached_property
+    def whole(self) -> Market:
+        return Market(
+            self.opened.model, self.opened.dimensions.sample, stored_refits(self.opened.run)
+        )
+
+    @cached_property
+    def quick(self) -> Market:
+        return self.whole.sampled(QUICK_ROWS)
+
+
+@dataclass
+class Plan:
+    """`saved` is the stored version that this one was opened from, if any."""
+
+    opened: state.Opened
+    scenario: Scenario
+    saved: Scenario | None = None
+    by: str | None = None
+    problem: str = ""
+
+    @property
+    def markets(self) -> Markets:
+        run = self.opened.run
+        return _markets(self.opened, run.stability.result.exists())
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.markets.ask("whole", Market.simulate, self.scenario, self.by)
+
+    @property
+    def colours(self) -> dict[str, str]:
+        return self.opened.colours(self.outcome.shares().index.tolist())
+
+    def begin(self, rules: tuple[Rule, ...] = ()) -> None:
+        if self._try(Scenario("", rules, self.scenario.price)):
+            self.saved = None
+
+    def add(self, rule: Rule) -> None:
+        self._try(replace(self.scenario, rules=(*self.scenario.rules, rule)))
+
+    def drop(self, number: int) -> None:
+        rules = self.scenario.rules
+        self._try(replace(self.scenario, rules=rules[:number] + rules[number + 1 :]))
+
+    def open(self, scenario: Scenario) -> None:
+        if self._try(scenario):
+            self.saved = scenario
+            st.session_state[price_key(self.opened)] = scenario.price
+
+    def save(self, name: str) -> None:
+        named = replace(self.scenario, name=name.strip())
+        try:
+            Scenarios(state.workspace()).save(named, replacing=self.saved)
+            self.scenario = self.saved = named
+        except SdaError as error:
+            self.problem = str(error)
+
+    def _try(self, scenario: Scenario) -> bool:
+        """Adopt a scenario only if it can be played out. Otherwise say why, and keep this one."""
+        try:
+            self.markets.whole.simulate(scenario)
+        except SdaError as error:
+            self.problem = str(error)
+            return False
+        self.scenario = scenario
+        return True
+
+
+def current_plan(opened: state.Opened) -> Plan:
+    plans: dict[str, Plan] = st.session_state.setdefault("market", {})
+    plan = plans.setdefault(opened.run.id, Plan(opened, Scenario("")))
+    plan.opened = opened
+    return plan
+
+
+@st.cache_resource(max_entries=6, show_spinner=False, hash_funcs={state.Opened: id})
+def _markets(opened: state.Opened, has_refits: bool) -> Markets:
+    return Markets(opened)

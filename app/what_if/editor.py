@@ -1,0 +1,157 @@
+"""Editing the set: in a table, by dragging, and with buttons."""
+
+import random
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from app.components.plane import Axis, Move, Point, plane
+from app.text import markdown
+from app.what_if.session import Session
+from sda_core.analysis.edits import OPTION
+from sda_core.analysis.what_if.what_if import WhatIf
+from sda_core.choices.attributes import Amount, Attribute
+
+TALLEST = 290
+
+
+def toolbar(session: Session) -> None:
+    draft, key = session.draft, session.key("set_id")
+    sample = session.opened.dimensions.sample
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text("Set")
+        st.text_input(
+            "Set id",
+            session.set_id or "",
+            key=key,
+            on_change=lambda: session.start(st.session_state[key].strip() or None),
+            label_visibility="collapsed",
+            width=130,
+        )
+        st.button("Random set", on_click=lambda: session.start(random.choice(sample.set_names())))
+        st.button("Empty set", on_click=session.start, args=(None,))
+        st.space("stretch")
+        for label, action, possible, meaning in (
+            ("Undo", WhatIf.undo, draft.previous is not None, None),
+            ("Reset", WhatIf.reset, draft.edited, "Go back to the starting set."),
+            ("Keep as start", WhatIf.keep, draft.edited, "Compare later edits with this set."),
+        ):
+            st.button(
+                label, on_click=session.edit, args=(action,), disabled=not possible, help=meaning
+            )
+
+
+def table_editor(session: Session) -> None:
+    draft, key = session.draft, session.key("options")
+    attributes = draft.model.encoding.attributes
+    table = draft.after.loc[draft.options, [attribute.name for attribute in attributes]]
+    columns = {attribute.name: _column(session, attribute, table) for attribute in attributes}
+    st.data_editor(
+        table.reset_index(names=OPTION),
+        key=key,
+        on_change=partial(_fold_in, session, key),
+        column_config={OPTION: st.column_config.TextColumn("option", pinned=True), **columns},
+        hide_index=True,
+        height=TALLEST if len(table) > 7 else "auto",
+    )
+
+
+def option_buttons(session: Session) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Add an option", on_click=session.edit, args=(WhatIf.add,))
+        if names := session.draft.after.index.tolist():
+            st.space("stretch")
+            name = st.selectbox(
+                "Option to copy or remove", names, label_visibility="collapsed", width=170
+            )
+            st.button("Copy", on_click=session.edit, args=(lambda draft: draft.add(like=name),))
+            st.button("Remove", on_click=session.edit, args=(lambda draft: draft.remove(name),))
+
+
+def chooser_editor(session: Session) -> None:
+    draft = session.draft
+    if not (draft.model.encoding.context and draft.options):
+        return
+    first = draft.options[0]
+
+    def change(name: str, key: str) -> None:
+        session.edit(lambda draft: draft.change(first, {name: st.session_state[key]}))
+
+    with st.popover("The chooser"):
+        for trait in draft.model.encoding.context:
+            label, key = (
+                markdown(draft.model.roles.label(trait.name)),
+                session.key(f"trait_{trait.name}"),
+            )
+            now = draft.after[trait.name][first]
+            wiring: dict[str, Any] = {"key": key, "on_change": partial(change, trait.name, key)}
+            if isinstance(trait, Amount):
+                st.number_input(
+                    label, value=None if pd.isna(now) else now, step=1.0, format="%g", **wiring
+                )
+            else:
+                levels = list(dict.fromkeys([*trait.levels, now]))
+                st.selectbox(label, levels, levels.index(now), **wiring)
+
+
+def two_attributes(session: Session, key: str) -> tuple[str, str] | None:
+    names = [amount.name for amount in session.draft.model.encoding.amounts]
+    if len(names) < 2:
+        st.info("This needs two numeric attributes, and the model has fewer.")
+        return None
+    across, up = st.columns(2)
+    x = across.selectbox("Across", names, key=f"{key}_x_{session.opened.run.id}")
+    return x, up.selectbox(
+        "Up", [n for n in names if n != x], key=f"{key}_y_{session.opened.run.id}"
+    )
+
+
+def drag_editor(session: Session) -> None:
+    if session.draft.options and (axes := two_attributes(session, "drag")):
+        _plane(session, *axes)
+
+
+@st.fragment
+def _plane(session: Session, x: str, y: str) -> None:
+    draft = session.draft
+
+    def move(to: Move) -> None:
+        # A whole drag is one step to undo: each move replaces the one before it.
+        if st.session_state.get("dragged_to") is session.draft:
+            session.draft = session.draft.undo()
+        session.edit(lambda draft: draft.change(to.label, {x: to.x, y: to.y}))
+        st.session_state["dragged_to"] = None if to.done else session.draft
+
+    shares, colours = draft.shares()["after"], session.colours
+    placed = draft.after.loc[draft.options, [x, y]].dropna()
+    points = [
+        Point(name, placed[x][name], placed[y][name], colours[name], f"{shares[name]:.0%}")
+        for name in placed.index
+    ]
+    axes = (
+        Axis.spanning(draft.model.roles.label(name), *draft.view_range(name)) for name in (x, y)
+    )
+    plane(points, *axes, key=f"plane_{session.opened.run.id}", on_move=move, height=TALLEST)
+
+
+def _column(session: Session, attribute: Attribute, table: pd.DataFrame) -> Any:
+    label = session.draft.model.roles.label(attribute.name)
+    if isinstance(attribute, Amount):
+        return st.column_config.NumberColumn(label)
+    levels = dict.fromkeys([*attribute.levels, *table[attribute.name]])
+    return st.column_config.SelectboxColumn(label, options=list(levels))
+
+
+def _fold_in(session: Session, key: str) -> None:
+    """The editor reports every cell edited since it was drawn. Apply those that are new."""
+    for row, edited in st.session_state[key]["edited_rows"].items():
+        for column, cell in edited.items():
+            option = session.draft.options[int(row)]
+            if column == OPTION and cell != option:
+                session.edit(partial(WhatIf.rename, option=option, name=cell))
+            elif column != OPTION and cell != session.draft.after[column][option]:
+                session.edit(
+                    partial(WhatIf.change, option=option, values={column: cell}), redraw=False
+                )

@@ -1,0 +1,60 @@
+"""This visitor's edits to each run, kept while they move between pages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from app import state
+from sda_core.analysis.what_if.what_if import WhatIf
+from sda_core.errors import SdaError
+
+
+@dataclass
+class Session:
+    """`redraws` changes the editor's key, to make it forget cells that the draft does not hold."""
+
+    opened: state.Opened
+    draft: WhatIf
+    set_id: str | None = None
+    problem: str = ""
+    redraws: int = 0
+
+    def key(self, name: str) -> str:
+        return f"{name}_{self.opened.run.id}_{self.redraws}"
+
+    @property
+    def colours(self) -> dict[str, str]:
+        return self.opened.colours([*self.draft.before.index, *self.draft.after.index])
+
+    def edit(self, action: Callable[[WhatIf], WhatIf], redraw: bool = True) -> None:
+        """Apply an edit. One that is refused leaves a message, and every other edit in place."""
+        try:
+            self.draft = action(self.draft)
+        except SdaError as error:
+            self.problem, redraw = str(error), True
+        self.redraws += redraw
+
+    def start(self, set_id: str | None) -> None:
+        """Begin again from a real set, or from an empty one."""
+
+        def fresh(_: WhatIf) -> WhatIf:
+            found = None if set_id is None else self.opened.dimensions.sets.find(set_id)
+            draft, self.set_id = WhatIf.start(self.opened.model, found), set_id
+            return draft
+
+        self.edit(fresh)
+
+
+def current_session(opened: state.Opened) -> Session:
+    sessions: dict[str, Session] = st.session_state.setdefault("what_if", {})
+    run_id, sent = st.session_state.pop("what_if_set", (None, None))
+    if opened.run.id not in sessions:
+        sessions[opened.run.id] = Session(opened, WhatIf.start(opened.model))
+        sessions[opened.run.id].start(opened.dimensions.sets.telling_example())
+    session = sessions[opened.run.id]
+    if session.opened is not opened:
+        session.opened, session.draft = opened, replace(session.draft, model=opened.model)
+    if run_id == opened.run.id:
+        session.start(sent)
+    return session

@@ -1,0 +1,111 @@
+"""Questions about the edited set."""
+
+import streamlit as st
+
+from app.charts.decoy import decoy_figure
+from app.charts.what_if import contribution_bars, signed_bars, sweep_curves
+from app.text import markdown
+from app.what_if.editor import two_attributes
+from app.what_if.session import Session
+from app.widgets.downloads import downloads
+from app.widgets.layout import chart
+from app.widgets.price import choose_price
+from sda_core.analysis.what_if.what_if import JOINED_OR_LEFT
+from sda_core.wording import amount
+
+OPTIONS_DRAWN = 8
+POINTS = "change in share (points)"
+
+
+def why_tab(session: Session) -> None:
+    draft = session.draft
+    if not draft.edited:
+        st.caption("Once you edit the set, each change in share is split here into four causes.")
+        contributions_tab(session)
+        return
+    parts = draft.parts()
+    options = parts.index.tolist()
+    by_cause, by_dimension = st.columns(2, gap="large")
+    with by_cause:
+        option = st.selectbox("Why the share of", options, options.index(draft.lead_option()))
+        causes = parts.loc[[option]].iloc[0]
+        chart(signed_bars(causes, POINTS, 100), key="by_cause")
+        st.caption(
+            "Shapley values: they sum to the change, whatever the order. Rivals may change, join or"
+            " leave. A logit has only the first two causes."
+        )
+        downloads(draft.shares().join(parts), "shares-and-causes")
+    with by_dimension:
+        cause = st.selectbox("Open a cause", list(causes.index), int(causes.abs().argmax()))
+        names = session.opened.dimensions.overview()["name"].to_dict()
+        table = draft.parts_by_dimension(option).rename(
+            names | {JOINED_OR_LEFT: "joining or leaving"}
+        )
+        chart(signed_bars(table[cause], POINTS, 100), key="by_dimension")
+        downloads(table, "causes-by-dimension")
+
+
+def contributions_tab(session: Session) -> None:
+    draft = session.draft
+    table = draft.contributions().rename(session.opened.dimensions.overview()["name"].to_dict())
+    leaders = draft.shares()["after"].nlargest(OPTIONS_DRAWN).index
+    chart(contribution_bars(table.loc[:, table.columns.isin(leaders)], session.colours))
+    cut = (
+        f" The {OPTIONS_DRAWN} likeliest options are drawn."
+        if table.shape[1] > OPTIONS_DRAWN
+        else ""
+    )
+    st.caption(f"Each option's contributions sum to its score, and higher scores win share.{cut}")
+    downloads(table, "contributions")
+
+
+def sweep_tab(session: Session) -> None:
+    draft = session.draft
+    names = [attribute.name for attribute in draft.model.encoding.amounts]
+    if not names:
+        st.info("A sweep needs a numeric attribute, and the model has none.")
+        return
+    controls = st.columns(4)
+    option = controls[0].selectbox("Option", draft.options)
+    with controls[2]:
+        price = choose_price(session.opened)
+    name = controls[1].selectbox("Attribute", names, names.index(price) if price else 0)
+    target = controls[3].number_input("Target share (%)", 0.1, 99.9, None, 5.0, "%g")
+    now, label = draft.after[name][option], draft.model.roles.label(name)
+    if target is not None:
+        needed = draft.reach(option, name, target / 100)
+        st.markdown(
+            markdown(
+                f"No {name} within the training range gives {option} a share of {target:g}%."
+                if needed is None
+                else f"{option} reaches {target:g}% when {label} goes from {amount(now)}"
+                f" to {needed:,.2f}."
+            )
+        )
+    sweep = draft.sweep(option, name, price=price)
+    measures = ["share", "revenue"] if price else ["share"]
+    for column, measure in zip(st.columns(len(measures), gap="large"), measures, strict=True):
+        with column:
+            chart(sweep_curves(sweep, measure, f"{option}: {label}", now, session.colours))
+    downloads(sweep, "sweep")
+
+
+def decoy_tab(session: Session) -> None:
+    draft = session.draft
+    if len(draft.options) < 2:
+        st.info("A decoy shifts one option against another, so add a second option.")
+        return
+    controls, drawing = st.columns([1, 2], gap="large")
+    with controls:
+        target = st.selectbox("Help", draft.options)
+        rival = st.selectbox("Against", [name for name in draft.options if name != target])
+        if not (axes := two_attributes(session, "decoy")):
+            return
+        found = draft.decoy_map(target, rival, *axes)
+        st.markdown(markdown(found.sentence()))
+        st.caption(markdown(f"On every other attribute, the added option is a copy of {target}."))
+        if len(draft.options) >= draft.model.encoding.set_sizes[1]:
+            st.warning("One more option makes a set larger than any that the model saw.")
+    with drawing:
+        chart(decoy_figure(found, session.colours))
+        downloads(found.to_frame(), "decoy-map")

@@ -1,0 +1,100 @@
+"""What each dimension is made of. Values are sums over attributes, so the split is exact."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from sda_core.choices.attributes import Amount, Attribute
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding import Encoding
+from sda_core.errors import collecting_cautions
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.tensors import to_batch
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.sets import Sets
+
+# Below this correlation with the attribute, a bent value is neither rising nor falling.
+ONE_WAY = 0.5
+
+
+def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
+    """By dimension and attribute: its `share` of the differences within sets, and what is `best`.
+
+    `best` is "more", "less" or "some" for an amount, and a level for a category. It is blank
+    where values are vectors, which have no better or worse.
+    """
+    batch = to_batch(data, model.encoding)
+    real = (
+        batch.sets.real
+        if batch.sets.real is not None
+        else torch.ones(len(batch.x), dtype=torch.bool)
+    )
+    weight_sign = model.scorer(batch).weight.mean(dim=0).sign()
+    tables = []
+    for attribute in model.encoding.attributes:
+        span = model.encoding.spans[attribute.name]
+        part = _part(model, batch, span)
+        within = (part - batch.sets.spread(batch.sets.mean(part)))[real]
+        size = within.reshape(len(within), model.dimensions, -1).square().sum(dim=2).mean(dim=0)
+        best = [""] * model.dimensions
+        if part.dim() == 2:
+            best = _best(attribute, batch.x[real, span], part[real] * weight_sign)
+        columns = {"attribute": attribute.name, "share": size.sqrt().numpy(), "best": best}
+        tables.append(pd.DataFrame({"dimension": np.arange(1, model.dimensions + 1), **columns}))
+    table = pd.concat(tables)
+    table["share"] = (table["share"] / table.groupby("dimension")["share"].transform("sum")).fillna(
+        0
+    )
+    return table.sort_values(["dimension", "share"], ascending=[True, False], ignore_index=True)
+
+
+def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFrame:
+    """What each `amount` or `level` of an attribute adds to each dimension's `value`.
+
+    Zero is the attribute's average. The points are the knots and levels of `like`, by default
+    the model's own, and a straight line between knots is exact.
+    """
+    tables = []
+    for attribute in (like or model.encoding).attributes:
+        span = model.encoding.spans.get(attribute.name)
+        if span is None or model.spec.width > 1:
+            continue
+        is_amount = isinstance(attribute, Amount)
+        points = pd.Series(attribute.knots if isinstance(attribute, Amount) else attribute.levels)
+        x = torch.zeros(len(points), len(model.encoding.inputs), dtype=torch.float64)
+        with collecting_cautions():
+            x[:, span] = torch.from_numpy(model.encoding.attribute(attribute.name).encode(points))
+        context = x.new_zeros(1, len(model.encoding.context_inputs))
+        probe = Batch(x, context, Sets(torch.tensor([len(x)])), x.new_zeros(len(x)))
+        columns = {
+            "dimension": np.arange(1, model.dimensions + 1).repeat(len(points)),
+            "attribute": attribute.name,
+            "amount": np.tile(points, model.dimensions) if is_amount else np.nan,
+            "level": "" if is_amount else np.tile(points, model.dimensions),
+            "value": _part(model, probe, span).T.flatten().numpy(),
+        }
+        tables.append(pd.DataFrame(columns))
+    empty = pd.DataFrame(columns=["dimension", "attribute", "amount", "level", "value"])
+    return pd.concat(tables, ignore_index=True) if tables else empty
+
+
+def _part(model: ChoiceModel, batch: Batch, span: slice) -> Tensor:
+    """The values that are due to one attribute's inputs."""
+    average = torch.zeros_like(batch.x)
+    alone = average.clone()
+    alone[:, span] = batch.x[:, span]
+    part: Tensor = model.scorer.value(replace(batch, x=alone))
+    return part - model.scorer.value(replace(batch, x=average))  # type: ignore[no-any-return]
+
+
+def _best(attribute: Attribute, x: Tensor, part: Tensor) -> list[str]:
+    if isinstance(attribute, Amount):
+        # Ranks, so that a long tail does not decide the direction.
+        ranks = torch.from_numpy(pd.Series(x[:, 0].numpy()).rank().to_numpy(copy=True))
+        together = torch.corrcoef(torch.column_stack([ranks, part]).T)[0, 1:]
+        return ["more" if r > ONE_WAY else "less" if r < -ONE_WAY else "some" for r in together]
+    level_of_row = x.argmax(dim=1)
+    return [attribute.levels[level] for level in level_of_row[part.argmax(dim=0)]]

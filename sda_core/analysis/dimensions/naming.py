@@ -1,0 +1,44 @@
+"""A name and a sentence for a dimension, made from its main attributes."""
+
+import pandas as pd
+
+from sda_core.choices.attributes import Amount, Attribute
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import joined
+
+# An attribute is mentioned if it has at least this much of the leading attribute's share.
+WORTH_NAMING, WORTH_MENTIONING = 0.45, 0.2
+
+
+def describe(model: ChoiceModel, shares: pd.DataFrame) -> pd.DataFrame:
+    """`name` and `rewards` by dimension. A name that the user gave comes first."""
+    taken = set(model.names.values())
+    rows = {}
+    for dimension in range(1, model.dimensions + 1):
+        own = shares[shares["dimension"] == dimension]
+        named = _phrases(model, own, WORTH_NAMING)[:2]
+        made = " + ".join(named)
+        made = made[:1].upper() + made[1:]
+        name = model.names.get(dimension) or (f"{made} ({dimension})" if made in taken else made)
+        taken.add(name)
+        first, *others = _phrases(model, own, WORTH_MENTIONING)[:4]
+        verb = "Rewards" if model.spec.width == 1 else "Draws on"
+        rows[dimension] = name, f"{verb} {first}{', then ' + joined(others) if others else ''}."
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["name", "rewards"])
+
+
+def _phrases(model: ChoiceModel, shares: pd.DataFrame, threshold: float) -> list[str]:
+    main = shares[shares["share"] >= threshold * shares["share"].max()]
+    pairs = zip(main["attribute"], main["best"], strict=True)
+    return [_phrase(model.encoding.attribute(name), best) for name, best in pairs]
+
+
+def _phrase(attribute: Attribute, best: str) -> str:
+    name = attribute.name
+    if not best:
+        return name
+    if not isinstance(attribute, Amount):
+        return f"{name}: {best}"
+    if attribute.knots == (0, 1):
+        return f"no {name}" if best == "less" else name
+    return {"more": f"high {name}", "less": f"low {name}", "some": f"the right {name}"}[best]

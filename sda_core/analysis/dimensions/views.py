@@ -1,0 +1,212 @@
+"""`Dimensions`: each view of the Dimensions page, as a table."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import torch
+
+from sda_core.analysis.dimensions.attributes import attribute_shares, value_curves
+from sda_core.analysis.dimensions.browser import SetBrowser
+from sda_core.analysis.dimensions.naming import describe
+from sda_core.choices import cells
+from sda_core.choices.attributes import Amount
+from sda_core.choices.cells import Floats
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel, Choices
+from sda_core.wording import counted, no_such
+
+SAMPLE_ROWS = 60_000
+BANDS = 6
+
+
+class Dimensions:
+    """What a model's dimensions, numbered from 1, look like on some choices.
+
+    Views describe `sample`, which is all of the data or about `SAMPLE_ROWS` rows of it.
+    """
+
+    def __init__(self, model: ChoiceModel, choices: Choices) -> None:
+        self.model = model
+        self.data = model.read(choices)
+        self.sample = self.data.sample(max(1, SAMPLE_ROWS * len(self.data) // len(self.data.table)))
+        self.explanation = model.explain(self.sample)
+        self._real = ~self.sample.is_none
+
+    def overview(self) -> pd.DataFrame:
+        """By dimension: `name`, `influence`, `loss_aversion`, `reference`, `weight`, `rewards`.
+
+        Influence is a share of the summed `strength`: how far a dimension typically moves an
+        option's log-odds within its set. Loss aversion compares a typical loss with an equal gain.
+        The reference runs from 0 at a set's worst option to 1 at its best. A part that the model
+        lacks is NaN.
+        """
+        return self._overview.copy()
+
+    def summary(self) -> str:
+        """The overview in a sentence."""
+        table = self._overview.sort_values("influence", ascending=False)
+        first = table.iloc[0]
+        if len(table) == 1:
+            verb, rest = first["rewards"].split(" ", 1)
+            return f"The model has one dimension. It {verb.lower()} {rest}"
+        second = table.iloc[1]
+        return (
+            f"Of {counted(len(table), 'dimension')}, “{first['name']}” sways choices most, with"
+            f" {first['influence']:.0%} of the influence. “{second['name']}” follows with"
+            f" {second['influence']:.0%}."
+        )
+
+    def attributes(self, dimension: int) -> pd.DataFrame:
+        """Each attribute's `share` of the dimension, and which way is `best`."""
+        return self._of(self._shares, dimension)
+
+    def value_curves(self, dimension: int) -> pd.DataFrame:
+        """The `value` of each `amount` or `level` of each attribute, in the user's units."""
+        return self._of(self._curves, dimension)
+
+    def extremes(self, dimension: int, count: int = 5) -> pd.DataFrame:
+        """The best and the worst distinct real options on a dimension, best first."""
+        shown = self.attributes(dimension)["attribute"].tolist()
+        roles, value = self.sample.roles, self._on_a_line(self.explanation.value, dimension)
+        table = self.sample.table[list(dict.fromkeys([*roles.set_id, roles.item, *shown]))]
+        order = np.flatnonzero(self._real)[np.argsort(-value[self._real], kind="stable")]
+        order = order[~table.iloc[order].duplicated(shown).to_numpy()]
+        ends = order if len(order) <= 2 * count else np.r_[order[:count], order[-count:]]
+        result = table.iloc[ends].reset_index(drop=True)
+        result.insert(0, "value on the dimension", value[ends], allow_duplicates=True)
+        return result
+
+    def gain_loss_curve(self, dimension: int, points: int = 41) -> pd.DataFrame:
+        """How each `relative` value is `perceived`, and the share of `options` that lie near it."""
+        relative = self._column(self.explanation.relative, dimension)[self._real]
+        reach = float(np.quantile(np.abs(relative), 0.99)) or 1.0
+        grid = np.linspace(-reach, reach, points)
+        half_step = reach / (points - 1)
+        near, _ = np.histogram(relative, np.r_[grid - half_step, reach + half_step])
+        felt = self._felt(np.tile(grid[:, None], self.model.dimensions))[:, dimension - 1]
+        return pd.DataFrame({"relative": grid, "perceived": felt, "options": near / len(relative)})
+
+    def reference_positions(self, dimension: int) -> pd.DataFrame:
+        """By set: its `worst`, `reference` and `best` value, and the reference's `position`."""
+        if not self.model.spec.has_reference:
+            raise SdaError(f"{self.model.spec.title} has no reference point on a line.")
+        columns = {
+            "worst": self._low,
+            "reference": self._by_set(self.explanation.reference),
+            "best": self._high,
+            "position": self._positions,
+        }
+        by_set = {name: self._column(column, dimension) for name, column in columns.items()}
+        return pd.DataFrame({"set": self.sample.set_names(), **by_set})
+
+    def weight_by_size(self, dimension: int) -> pd.DataFrame:
+        """The mean `weight`, and its 10th and 90th percentiles, `at` each set size."""
+        return self._weight_by(dimension, self.sample.per_set(self._real))
+
+    def weight_by_spread(self, dimension: int, of: int) -> pd.DataFrame:
+        """The same, `at` each range of values that sets have on the dimension `of`."""
+        return self._weight_by(dimension, self._on_a_line(self._high - self._low, of))
+
+    def weight_by_context(self, dimension: int, attribute: str) -> pd.DataFrame:
+        """The same, `at` each value of an attribute of the chooser or the occasion."""
+        known = {context.name: context for context in self.model.encoding.context}
+        if attribute not in known:
+            raise SdaError(no_such("attribute of the chooser", attribute, known))
+        column = self.sample.table[attribute][self._real]
+        if isinstance(known[attribute], Amount):
+            by_row = pd.Series(cells.numbers(column))
+        else:
+            codes, levels = cells.levels(column)
+            by_row = pd.Series(np.array(levels)[codes])
+        by_set = by_row.groupby(self.sample.set_of_row[self._real]).first()
+        return self._weight_by(dimension, by_set.reindex(range(len(self.sample))).to_numpy())
+
+    @cached_property
+    def sets(self) -> SetBrowser:
+        """The sets themselves: `sets.ranked()` and `sets.strips(id)`."""
+        return SetBrowser(self.model, self.data, self.explanation, self._overview["name"])
+
+    @cached_property
+    def _overview(self) -> pd.DataFrame:
+        terms, spec = self.explanation, self.model.spec
+        strength = np.sqrt(np.mean(terms.centred(terms.contribution) ** 2, axis=0))
+        typical = np.quantile(np.abs(terms.relative[self._real]), 0.75, axis=0)
+        loss, gain = self._felt(np.array([-typical, typical]))
+        table = describe(self.model, self._shares).rename_axis("dimension")
+        return table.assign(
+            influence=strength / (strength.sum() or 1),
+            strength=strength,
+            loss_aversion=pd.Series(-loss).div(gain).to_numpy() if spec.has_curve else np.nan,
+            reference=pd.DataFrame(self._positions).mean().to_numpy()
+            if spec.has_reference
+            else np.nan,
+            weight=self._weights.mean(axis=0),
+            rewards=table.pop("rewards"),
+        )
+
+    @cached_property
+    def _shares(self) -> pd.DataFrame:
+        return attribute_shares(self.model, self.sample)
+
+    @cached_property
+    def _curves(self) -> pd.DataFrame:
+        return value_curves(self.model)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self._by_set(self.explanation.weight)
+
+    @cached_property
+    def _low(self) -> Floats:
+        return self._pooled("min")
+
+    @cached_property
+    def _high(self) -> Floats:
+        return self._pooled("max")
+
+    @cached_property
+    def _positions(self) -> Floats:
+        extent = np.where(self._high - self._low > 1e-9, self._high - self._low, np.nan)
+        return (self._by_set(self.explanation.reference) - self._low) / extent
+
+    def _pooled(self, statistic: str) -> Floats:
+        values = pd.DataFrame(np.where(self._real[:, None], self.explanation.value, np.nan))
+        return values.groupby(self.sample.set_of_row).agg(statistic).to_numpy()
+
+    def _by_set(self, term: Floats) -> Floats:
+        return term[self.sample.first_rows]
+
+    def _felt(self, relative: Floats) -> Floats:
+        felt: Floats = self.model.scorer.curve(torch.from_numpy(relative)).numpy()
+        return felt
+
+    def _column(self, term: Floats, dimension: int) -> Floats:
+        self.model.check_dimension(dimension)
+        return term[:, dimension - 1]
+
+    def _on_a_line(self, term: Floats, dimension: int) -> Floats:
+        if self.model.spec.width > 1:
+            raise SdaError(f"{self.model.spec.title}'s values are vectors, so they have no order.")
+        return self._column(term, dimension)
+
+    def _of(self, table: pd.DataFrame, dimension: int) -> pd.DataFrame:
+        self.model.check_dimension(dimension)
+        return (
+            table[table["dimension"] == dimension].drop(columns="dimension").reset_index(drop=True)
+        )
+
+    def _weight_by(self, dimension: int, by_set: np.ndarray) -> pd.DataFrame:
+        """Many distinct amounts are gathered into `BANDS` groups of equal size."""
+        at = pd.Series(by_set)
+        if at.dtype.kind == "f" and at.round(9).nunique() > 2 * BANDS:
+            at = at.groupby(pd.qcut(at, BANDS, duplicates="drop"), observed=True).transform("mean")
+        elif at.dtype.kind == "f":
+            at = at.round(9)
+        groups = pd.Series(self._column(self._weights, dimension)).groupby(at.rename("at"))
+        columns = {
+            "weight": groups.mean(),
+            "low": groups.quantile(0.1),
+            "high": groups.quantile(0.9),
+        }
+        return pd.DataFrame({**columns, "sets": groups.size()}).reset_index()

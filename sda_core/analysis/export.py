@@ -1,0 +1,33 @@
+"""Tables as files for a spreadsheet, in which text stays text."""
+
+import io
+
+import pandas as pd
+
+# A spreadsheet runs a CSV cell that starts with one of these as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_AS_TYPED = {"strings_to_formulas": False, "strings_to_urls": False}
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """UTF-8 with the mark that Excel needs. Text that looks like a formula gains an apostrophe."""
+    guarded = _flat(table).astype(object).map(_guard).rename(columns=_guard)
+    return guarded.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
+def to_excel(table: pd.DataFrame) -> bytes:
+    content = io.BytesIO()
+    with pd.ExcelWriter(content, "xlsxwriter", engine_kwargs={"options": _AS_TYPED}) as book:
+        # xlsxwriter would take "{=1+1}" for an array formula whatever its options say.
+        sheet = book.book.add_worksheet("Table")
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        _flat(table).to_excel(book, sheet_name="Table", index=False)
+    return content.getvalue()
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    return table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
+
+
+def _guard(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

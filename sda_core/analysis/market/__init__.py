@@ -1,0 +1,1 @@
+"""Scenarios played out over every set."""

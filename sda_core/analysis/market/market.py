@@ -1,0 +1,101 @@
+"""`Market`: a model's answers for a whole population of sets."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+
+from sda_core.analysis.market import pricing, willingness
+from sda_core.analysis.market.intervals import Uncertainty
+from sda_core.analysis.market.offers import Offers
+from sda_core.analysis.market.outcome import Outcome
+from sda_core.analysis.market.scenario import Scenario
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel, Choices
+
+
+class Market:
+    """Sets count by their weights. With `refits`, intervals cover model uncertainty too.
+
+    Wherever there is `by`, results are gathered by that column's levels instead of by option.
+    Wherever there is `under`, the question is put to the market as that scenario leaves it.
+    """
+
+    def __init__(
+        self, model: ChoiceModel, choices: Choices, refits: Sequence[ChoiceModel] = ()
+    ) -> None:
+        if len(refits) == 1:
+            raise SdaError("Refits show how much a fit varies, so give at least two.")
+        self.model = model
+        self.data = model.read(choices)
+        self.refits = tuple(refits)
+        self._offers = Offers.of(model, self.data)
+        self._uncertainty = Uncertainty(self.data, model, self.refits)
+
+    @property
+    def intervals_cover(self) -> str:
+        """What the intervals do and do not cover, in words."""
+        return self._uncertainty.covers
+
+    @cached_property
+    def segment_columns(self) -> list[str]:
+        """The columns that can define segments: those that are constant within every set."""
+        data = self.data
+        ids = {*data.roles.ids, data.roles.chosen, data.roles.weight}
+        others = data.table[[name for name in data.table.columns if name not in ids]][~data.is_none]
+        mixed = others.groupby(data.set_of_row[~data.is_none]).nunique().max() > 1
+        return [str(name) for name in mixed.index[~mixed] if others[name].nunique() > 1]
+
+    def sampled(self, rows: int) -> "Market":
+        """The same market on a random sample of sets, with about this many rows."""
+        sets = max(1, rows * len(self.data) // len(self.data.table))
+        return Market(self.model, self.data.sample(sets), self.refits)
+
+    def can_run(self, scenario: Scenario) -> bool:
+        """Whether this data has the columns and options that a scenario names."""
+        try:
+            self.simulate(scenario)
+        except SdaError:
+            return False
+        return True
+
+    def simulate(self, scenario: Scenario, by: str | None = None) -> Outcome:
+        """Shares and revenue before and after a scenario's rules."""
+        return Outcome(self._offers, self._uncertainty, scenario, by)
+
+    def compare(self, scenarios: Iterable[Scenario], by: str | None = None) -> pd.DataFrame:
+        """Several scenarios' shares, by `scenario` and `option`."""
+        tables = {scenario.name: self.simulate(scenario, by).shares() for scenario in scenarios}
+        if not tables:
+            raise SdaError("Name at least one scenario to compare.")
+        return pd.concat(tables, names=["scenario"])
+
+    def elasticities(
+        self, attribute: str, by: str | None = None, under: Scenario | None = None
+    ) -> pd.DataFrame:
+        """The percent change in the `share of` each option for a 1% rise in the `changed` one."""
+        return pricing.elasticities(self._under(under), self._uncertainty, attribute, by)
+
+    def willingness_to_pay(
+        self, attribute: str, change: float | str, price: str, under: Scenario | None = None
+    ) -> willingness.Willingness:
+        """What it is worth to add `change` to an amount, or to switch a category to that level."""
+        offers = self._under(under)
+        return willingness.willingness_to_pay(offers, self._uncertainty, attribute, change, price)
+
+    def best_price(
+        self,
+        option: str,
+        price: str,
+        between: tuple[float, float] = (-50, 50),
+        how: Literal["percent", "amount", "to"] = "percent",
+        unit_cost: float = 0.0,
+        under: Scenario | None = None,
+    ) -> pricing.BestPrice:
+        """The most profitable of 21 evenly spaced settings, with rivals' prices held still."""
+        offers = self._under(under)
+        return pricing.best_price(offers, self._uncertainty, option, price, between, how, unit_cost)
+
+    def _under(self, scenario: Scenario | None) -> Offers:
+        return self._offers.after(scenario.rules if scenario else ())

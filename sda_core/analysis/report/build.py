@@ -1,0 +1,95 @@
+"""Gather a report's tables and sentences, and fill in the template."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from sda_core.analysis.dimensions.stability import Stability
+from sda_core.analysis.dimensions.views import Dimensions
+from sda_core.analysis.edits import NOT_CAUSE
+from sda_core.analysis.evaluate import evaluate
+from sda_core.analysis.market.market import Market
+from sda_core.analysis.market.scenario import Scenario
+from sda_core.analysis.market.tables import readable
+from sda_core.choices.attributes import Amount
+from sda_core.model.choice_model import ChoiceModel, Choices
+from sda_core.wording import amount, listed
+
+CURVES_DRAWN = 3
+
+
+def report(
+    model: ChoiceModel,
+    choices: Choices,
+    scenarios: Iterable[Scenario] = (),
+    *,
+    title: str = "Choices",
+    test: Choices | None = None,
+    refits: Sequence[ChoiceModel] = (),
+    stability: Stability | None = None,
+) -> str:
+    """HTML that needs no script and no network: data, fit, dimensions, scenarios and caveats.
+
+    The fit is scored on `test` if that is given. Otherwise it is scored on `choices`, with a
+    warning that the model may have seen them.
+    """
+    data = model.read(choices)
+    views, market = Dimensions(model, data), Market(model, data, refits)
+    scored = data if test is None else model.read(test)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    templates.filters |= {"amount": amount, "readable": readable, "known": pd.notna}
+    return templates.get_template("report.html").render(
+        title=title,
+        model=model,
+        data=data,
+        attributes=_attributes(model),
+        scored=scored,
+        held_out=test is not None,
+        scores=evaluate(model, scored) if scored.roles.chosen else None,
+        views=views,
+        dimensions=[_dimension(views, number) for number in range(1, model.dimensions + 1)],
+        stability=stability,
+        outcomes=[market.simulate(scenario) for scenario in scenarios],
+        caveats=[NOT_CAUSE, market.intervals_cover],
+    )
+
+
+def _attributes(model: ChoiceModel) -> pd.DataFrame:
+    encoding = model.encoding
+    rows = {
+        model.roles.label(attribute.name): {
+            "describes": "the chooser" if attribute in encoding.context else "the option",
+            "values in training": f"{amount(attribute.low)} to {amount(attribute.high)}"
+            if isinstance(attribute, Amount)
+            else listed(attribute.levels, 8),
+        }
+        for attribute in (*encoding.attributes, *encoding.context)
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("attribute")
+
+
+def _dimension(views: Dimensions, number: int) -> dict[str, object]:
+    """A dimension's figures, and its main attributes' curves scaled to a unit square."""
+    curves = views.value_curves(number)
+    low, high = curves["value"].min(), curves["value"].max()
+    curves["y"] = (curves["value"] - low) / ((high - low) or 1)
+    drawn = []
+    for name in views.attributes(number)["attribute"].head(CURVES_DRAWN if len(curves) else 0):
+        own = curves[curves["attribute"] == name]
+        across = (own["amount"] - own["amount"].min()) / (
+            own["amount"].max() - own["amount"].min() or 1
+        )
+        drawn.append(
+            {
+                "label": views.model.roles.label(name),
+                "points": own.assign(x=across).to_dict("records"),
+            }
+        )
+    figures = views.overview().to_dict("index")[number]
+    return {"number": number, "curves": drawn, **{str(name): figures[name] for name in figures}}

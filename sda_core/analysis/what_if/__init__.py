@@ -1,0 +1,1 @@
+"""Edits to one set, and why its shares move."""

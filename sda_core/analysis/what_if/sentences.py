@@ -1,0 +1,87 @@
+"""What an edit did, in words."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from sda_core.analysis.what_if.draft import Draft
+from sda_core.wording import points
+
+# Smaller than this, a change in share would print as 0.0 points.
+VISIBLE = 0.0005
+# The change in two options' odds that counts as breaking IIA.
+ODDS_CHANGE = 0.01
+_CAUSES = {
+    "own values": "its own values changed",
+    "rivals": "its rivals changed",
+    "reference points": "the reference points moved",
+    "weights": "the weights shifted",
+}
+
+
+def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame) -> str:
+    if not draft.edited or not len(draft.before):
+        leader, share = shares["after"].idxmax(), shares["after"].max()
+        return f"{leader} leads this set with {share:.1%}. Edit it to see what moves."
+    option = lead_option(draft, shares)
+    before, after, change = shares.loc[[option]].to_numpy()[0]
+    if abs(change) < VISIBLE:
+        return "No share moves by as much as a tenth of a point."
+    if option not in draft.before.index:
+        return f"{option} joins the set and takes {after:.1%}."
+    if option not in draft.after.index:
+        return f"{option} leaves the set, and its {before:.1%} goes to the others."
+    causes = parts.loc[[option]].iloc[0]
+    main = str((causes * change).idxmax())
+    sentence = (
+        f"{option} {'rises' if change > 0 else 'falls'} from {before:.1%} to {after:.1%},"
+        f" mostly because {_CAUSES[main]} ({points(causes[main])})."
+    )
+    context = causes["reference points"] + causes["weights"]
+    if abs(context) < VISIBLE or main in ("reference points", "weights"):
+        return sentence
+    verb = "add" if context * change > 0 else "give back"
+    return f"{sentence} Reference points and weights {verb} {points(context)}."
+
+
+def lead_option(draft: Draft, shares: pd.DataFrame) -> str:
+    """The edited option that moves most; failing that, whichever stayed and moves most."""
+    stayed = draft.before.index.intersection(draft.after.index)
+    changed = stayed.difference(_untouched(draft))
+    candidates = next(names for names in (changed, stayed, shares.index) if len(names))
+    return str(shares["change"][candidates].abs().idxmax())
+
+
+def broken_rules(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:
+    same = shares.loc[_untouched(draft)]
+    same = same[(same["before"] > VISIBLE) | (same["after"] > VISIBLE)]
+    growth = same["after"] / same["before"]
+    if len(same) > 1 and growth.max() > (1 + ODDS_CHANGE) * growth.min():
+        pair = same.loc[[growth.idxmax(), growth.idxmin()]]
+        first, second = pair.index
+        before, after = (pair[side].iloc[0] / pair[side].sum() for side in ("before", "after"))
+        yield (
+            f"IIA is broken: neither {first} nor {second} changed, yet {first}'s share of the two"
+            f" goes from {before:.1%} to {after:.1%}. A logit cannot do that."
+        )
+    smaller = min(len(draft.before), len(draft.after))
+    grew = len(draft.after) > len(draft.before)
+    if len(draft.before) != len(draft.after) and len(_untouched(draft)) == smaller and len(same):
+        gain = same["change"] if grew else -same["change"]
+        if gain.max() > VISIBLE:
+            verb = (
+                f"gains {points(gain.max())} when rivals join"
+                if grew
+                else (f"loses {points(gain.max())} when rivals leave")
+            )
+            yield (
+                f"Regularity is broken: {gain.idxmax()} {verb}."
+                " No logit allows that, even with differing tastes."
+            )
+
+
+def _untouched(draft: Draft) -> pd.Index:
+    """The options that are in both sets, with the same attributes and the same chooser."""
+    stayed = draft.before.index.intersection(draft.after.index)
+    before, after = draft.before.loc[stayed], draft.after.loc[stayed]
+    return stayed[((before == after) | (before.isna() & after.isna())).all(axis=1)]

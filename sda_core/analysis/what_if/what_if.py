@@ -1,0 +1,177 @@
+"""`WhatIf`: a draft, and what its edits do to the shares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+
+from sda_core.analysis import edits
+from sda_core.analysis.decoy import DecoyMap, decoy_map
+from sda_core.analysis.edits import OPTION
+from sda_core.analysis.what_if import sentences
+from sda_core.analysis.what_if.draft import Draft
+from sda_core.analysis.what_if.split import CAUSES, Side, split
+from sda_core.choices.cells import Floats, Ints
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.tensors import to_batch
+
+JOINED_OR_LEFT = 0
+SWEEP_POINTS, SEARCH_POINTS = 61, 401
+TAIL = 3.0  # standard deviations
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WhatIf(Draft):
+    """Edit one set and see why its shares move.
+
+    >>> edit = WhatIf.start(model, one_set).change("train", {"cost": 40}).remove("car")
+    >>> edit.shares(), edit.parts(), edit.summary()
+    """
+
+    def __repr__(self) -> str:
+        return f"<WhatIf: {self.summary()}>"
+
+    def shares(self, model: ChoiceModel | None = None) -> pd.DataFrame:
+        """By option: `before`, `after` and `change`, under this model or another.
+
+        An absent option has a share of zero.
+        """
+        if model is None:
+            before, after = (side.shares for side in self._sides)
+        else:
+            before, after = (self._score(model, table) for table in (self.before, self.after))
+        columns = {"before": before, "after": after, "change": after - before}
+        return pd.DataFrame(columns, index=self._everyone)
+
+    def parts(self) -> pd.DataFrame:
+        """By option: the four causes of its change in share, which sum to that change."""
+        return pd.DataFrame(self._split.sum(axis=2), self._everyone, list(CAUSES))
+
+    def parts_by_dimension(self, option: str) -> pd.DataFrame:
+        """One option's causes, by dimension. Dimension 0 stands for options joining or leaving."""
+        if option not in self._everyone:
+            self._check_present(option)
+        numbers = pd.Index([*range(1, self.model.dimensions + 1), JOINED_OR_LEFT], name="dimension")
+        return pd.DataFrame(self._split[self._everyone.get_loc(option)].T, numbers, list(CAUSES))
+
+    def contributions(self) -> pd.DataFrame:
+        """What each dimension adds to each option's score, after the edits."""
+        terms = self.model.explain(edits.as_choices(self.model, *_flat(self.after)))
+        numbers = pd.RangeIndex(1, self.model.dimensions + 1, name="dimension")
+        return pd.DataFrame(terms.contribution.T, numbers, self.after.index)
+
+    def summary(self) -> str:
+        return sentences.summary(self, self.shares(), self.parts())
+
+    def lead_option(self) -> str:
+        """The option that the summary is about."""
+        return sentences.lead_option(self, self.shares())
+
+    def broken_rules(self) -> list[str]:
+        """A sentence for each of IIA and regularity that the edit breaks."""
+        return list(sentences.broken_rules(self, self.shares()))
+
+    def cautions(self) -> list[str]:
+        """Where the edited set leaves the values or the set sizes that the model was trained on."""
+        return list(edits.beyond_training(self.model, *_flat(self.after)))
+
+    def view_range(self, attribute: str) -> tuple[float, float]:
+        """An axis for an attribute: its training range less any long tail, and all of this set."""
+        known = edits.amount_named(self.model, attribute)
+        low = max(known.low, known.mean - TAIL * known.scale)
+        high = min(known.high, known.mean + TAIL * known.scale)
+        shown = [
+            self.after[attribute][self.options],
+            self.before[attribute].drop([self.model.roles.none], errors="ignore"),
+        ]
+        ends = [low, high, *np.concatenate(shown).astype(float)]
+        return float(np.nanmin(ends)), float(np.nanmax(ends))
+
+    def sweep(
+        self,
+        option: str,
+        attribute: str,
+        values: Sequence[float] | Floats | None = None,
+        price: str | None = None,
+    ) -> pd.DataFrame:
+        """Every `option`'s `share` at each `value` of one option's attribute.
+
+        Values span `view_range` by default. With a `price`, there is `revenue` per choice.
+        """
+        self._check_present(option)
+        span = self.view_range(attribute)
+        grid = np.linspace(*span, SWEEP_POINTS) if values is None else values
+        one, _ = _flat(self.after)
+        copies = np.arange(len(grid)).repeat(len(one))
+        table = one.iloc[np.tile(np.arange(len(one)), len(grid))].reset_index(drop=True)
+        table.loc[table[OPTION] == option, attribute] = np.asarray(grid, dtype=float)
+        share = edits.shares(self.model, table, copies)
+        result = pd.DataFrame(
+            {"value": np.asarray(grid)[copies], "option": table[OPTION], "share": share}
+        )
+        if price is not None:
+            result["revenue"] = share * edits.takings(self.model, table, price)
+        return result
+
+    def reach(self, option: str, attribute: str, share: float) -> float | None:
+        """The nearest value of an attribute that gives an option this share.
+
+        None if no value within the training range does.
+        """
+        if not 0 < share < 1:
+            raise SdaError("A target share must lie between 0% and 100%.")
+        self._check_present(option)
+        known = edits.amount_named(self.model, attribute)
+        now = float(self.after[attribute].fillna(known.mean)[option])
+
+        def gaps(values: Sequence[float] | Floats) -> Floats:
+            swept = self.sweep(option, attribute, values)
+            return swept["share"][swept["option"] == option].to_numpy() - share
+
+        grid = np.unique([*np.linspace(known.low, known.high, SEARCH_POINTS), *known.knots])
+        sides = np.sign(gaps(grid))
+        crossings = np.flatnonzero(sides[:-1] != sides[1:])
+        roots = [brentq(lambda value: gaps([value])[0], grid[i], grid[i + 1]) for i in crossings]
+        return min(roots, key=lambda root: abs(root - now), default=None)
+
+    def decoy_map(self, target: str, rival: str, x: str, y: str) -> DecoyMap:
+        """What one more option, placed anywhere on two attributes, does to the edited set."""
+        data = edits.as_choices(self.model, *_flat(self.after))
+        by_name = replace(self.model, roles=replace(data.roles, set_id=(OPTION + " set",)))
+        return decoy_map(by_name, data.table, x, y, target=target, rival=rival)
+
+    @cached_property
+    def _everyone(self) -> pd.Index:
+        if not len(self.after):
+            raise SdaError("The set is empty. Add an option to see its share.")
+        return self.before.index.append(self.after.index).unique().rename("option")
+
+    @cached_property
+    def _sides(self) -> tuple[Side, Side]:
+        after = self._side(self.after)
+        # An empty set has no reference or weights to move from, so it borrows the later ones.
+        before = self._side(self.before) if len(self.before) else after.emptied()
+        return before, after
+
+    @cached_property
+    def _split(self) -> Floats:
+        return split(self.model.scorer, *self._sides)
+
+    def _side(self, options: pd.DataFrame) -> Side:
+        present = self._everyone.isin(options.index)
+        data = edits.as_choices(self.model, *_flat(options.loc[self._everyone[present]]))
+        return Side.of(self.model.scorer(to_batch(data, self.model.encoding)), present)
+
+    def _score(self, model: ChoiceModel, options: pd.DataFrame) -> Floats:
+        found = edits.shares(model, *_flat(options)) if len(options) else np.zeros(0)
+        return (
+            pd.Series(found, options.index, float).reindex(self._everyone, fill_value=0).to_numpy()
+        )
+
+
+def _flat(options: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
+    return options.reset_index(names=OPTION), np.zeros(len(options), dtype=np.intp)

@@ -1,0 +1,70 @@
+"""`sda simulate` and `sda report`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, echo
+
+import sda_core as sda
+from sda_core.cli.options import ModelFile, TableFile, WorkspaceFolder
+from sda_core.errors import SdaError
+from sda_core.storage import write_atomically
+
+if TYPE_CHECKING:
+    from sda_core.analysis.market.scenario import Scenario
+
+SCENARIO = "A scenario's file, or the name under which the dashboard saved it."
+Refits = Annotated[
+    int, Option(min=0, help="Refit on this many halves of FILE, so that intervals cover the model.")
+]
+
+
+def simulate(
+    model: ModelFile,
+    file: TableFile,
+    scenario: Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO)],
+    by: Annotated[str | None, Option(metavar="COL", help="Report by its levels.")] = None,
+    segment: Annotated[str | None, Option(metavar="COL", help="Report each segment.")] = None,
+    refits: Refits = 0,
+    workspace: WorkspaceFolder = None,
+) -> None:
+    """Run a scenario over every set, and write shares and revenue to standard output as CSV."""
+    from sda_core.analysis.edits import NOT_CAUSE
+    from sda_core.analysis.export import to_csv
+
+    found, fitted = _find(scenario, workspace), sda.load(model)
+    data = fitted.read(file)
+    market = sda.Market(fitted, data, sda.refit(fitted, data, refits) if refits else ())
+    outcome = market.simulate(found, by)
+    table = outcome.by_segment(segment) if segment else outcome.shares()
+    sys.stdout.write(to_csv(table).decode("utf-8-sig"))
+    warnings = [f"Warning: {note}" for note in outcome.cautions()]
+    echo("\n".join([outcome.summary(), *warnings, market.intervals_cover, NOT_CAUSE]), err=True)
+
+
+def report(
+    model: ModelFile,
+    file: TableFile,
+    scenarios: Annotated[list[str] | None, Argument(metavar="[SCENARIO]...", help=SCENARIO)] = None,
+    out: Annotated[Path, Option(metavar="HTML", help="Where to write it.")] = Path("report.html"),
+    refits: Refits = 0,
+    workspace: WorkspaceFolder = None,
+) -> None:
+    """Write one HTML file that opens offline: data, fit, dimensions, scenarios and caveats."""
+    if out.resolve() in (model.resolve(), file.resolve()):
+        raise SdaError(f'--out would overwrite "{out}". Choose another name.')
+    found, fitted = [_find(name, workspace) for name in scenarios or ()], sda.load(model)
+    data = fitted.read(file)
+    again = sda.refit(fitted, data, refits) if refits else []
+    stability = sda.stability(fitted, data, again) if again else None
+    page = sda.report(fitted, data, found, title=file.name, refits=again, stability=stability)
+    write_atomically(out, page.encode())
+    echo(f'Wrote "{out}".', err=True)
+
+
+def _find(scenario: str, workspace: Path | None) -> "Scenario":
+    from sda_core.runs.scenarios import Scenarios
+    from sda_core.runs.workspace import Workspace
+
+    return Scenarios(Workspace(workspace)).find(scenario)

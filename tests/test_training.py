@@ -1,0 +1,82 @@
+"""The epoch loop, seeds and settings."""
+
+import numpy as np
+import pytest
+import torch
+
+import sda_core as sda
+from sda_core.model.tensors import to_batch
+from sda_core.scoring.sets import Sets
+from sda_core.training import gradient
+from sda_core.training.loop import Learner
+from tests.worlds import read_trips, trips
+
+
+@pytest.mark.parametrize("name", ["sda", "sda_anchored"])
+def test_a_seed_reproduces_and_leaves_the_callers_generator_alone(name, fitted):
+    torch.manual_seed(123)
+    state = torch.get_rng_state()
+    again = sda.fit(read_trips(trips()), name, seed=0)
+    assert torch.equal(state, torch.get_rng_state())
+    assert again.predict(trips()).equals(fitted(name).predict(trips()))
+
+
+def test_another_seed_differs(fitted):
+    assert (
+        sda.fit(read_trips(trips()), "sda", seed=1).log_likelihood != fitted("sda").log_likelihood
+    )
+
+
+def test_early_stopping_keeps_the_best_epoch(fitted):
+    model = fitted("sda")
+    losses = [epoch.validation_loss for epoch in model.record.history]
+    assert len(losses) == np.argmin(losses) + 1 + gradient.SCHEDULE.patience
+    _, validation = read_trips(trips()).split(0.2, seed=0)
+    assert sda.evaluate(model, validation)["log_loss"] == pytest.approx(min(losses), abs=1e-5)
+
+
+def test_a_loss_that_turns_nan_stops_with_a_warning_and_keeps_the_best_weights(monkeypatch):
+    honest = Learner.find_gradients
+
+    def poisoned(self, batch, per_pick, done):
+        return honest(self, batch, per_pick * (np.nan if done > 0.03 else 1), done)
+
+    monkeypatch.setattr(Learner, "find_gradients", poisoned)
+    with pytest.warns(sda.DataWarning, match="stopped being a number"):
+        model = sda.fit(read_trips(trips()), "sda")
+    assert len(model.record.history) == 3
+    assert np.isfinite(model.log_likelihood)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"name": "sda_ancored"}, 'Did you mean "sda_anchored"'),
+        ({"name": "mnl", "dimensions": 2}, "one dimension"),
+        ({"dimensions": 9}, "1 to 8 dimensions"),
+        ({"less_is_better": ["operator"]}, "holds categories"),
+        ({"less_is_better": ["prize"]}, 'Did you mean "price"'),
+        ({"less_is_better": "price", "more_is_better": "price"}, "both"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_bad_settings_are_named(settings, message):
+    with pytest.raises(sda.SdaError, match=message):
+        sda.fit(read_trips(trips()), **settings)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_tied_maxima_share_their_gradient(sign):
+    values = torch.tensor([[1.0], [3.0], [3.0], [2.0]], requires_grad=True)
+    (sign * Sets(torch.tensor([3, 1])).max(values).sum()).backward()
+    assert (sign * values.grad).flatten().tolist() == [0, 0.5, 0.5, 1]
+
+
+def test_taking_sets_from_a_batch_keeps_their_rows_together(fitted):
+    model = fitted("sda")
+    batch = to_batch(read_trips(trips(5)), model.encoding)
+    whole = model.scorer.log_probability(batch).split(batch.sets.sizes.tolist())
+    taken = batch.take(torch.tensor([3, 0, 3]))
+    expected = torch.cat([whole[3], whole[0], whole[3]])
+    torch.testing.assert_close(model.scorer.log_probability(taken), expected)
+    assert taken.picks.sum() == 3
