@@ -80,7 +80,8 @@ class Category:
     """A categorical attribute: one input per level, commonest first.
 
     A level is pooled into `OTHER` if it is on fewer than `RARE_ROWS` rows and fewer than
-    `RARE_SHARE` of them, or is not among the `MOST_LEVELS` commonest. Blank is a level.
+    `RARE_SHARE` of them, or is not among the `MOST_LEVELS` commonest. Blank is a level, and
+    spellings that differ only in case or spacing take the commonest one's name.
     """
 
     name: str
@@ -94,6 +95,9 @@ class Category:
         codes, names = cells.levels(column)
         rows = pd.Series(np.bincount(codes, weights), index=names)
         rows = rows.sort_index().sort_values(ascending=False, kind="stable")
+        spelling = {cells.fold(name): name for name in rows.index[::-1]}
+        rows = rows.groupby([spelling[cells.fold(name)] for name in rows.index]).sum()
+        rows = rows.sort_values(ascending=False, kind="stable")
         enough = min(RARE_ROWS, RARE_SHARE * rows.sum())
         common = rows[(rows >= enough) & (rows.index != OTHER)].head(MOST_LEVELS)
         rare = rows.drop(common.index)
@@ -108,7 +112,10 @@ class Category:
 
     def encode(self, column: pd.Series) -> Floats:
         codes, names = cells.levels(column)
-        if new := sorted(set(names) - {*self.levels, *self.pooled}):
+        if not set(self.levels).issuperset(names):
+            spelling = {cells.fold(name): name for name in (*self.pooled, *self.levels)}
+            names = [spelling.get(cells.fold(name), name) for name in names]
+        if new := sorted(set(names) - {*self.levels, *self.pooled, OTHER}):
             rule = "are pooled with its rare levels" if self.pooled else "count as an average level"
             message = f'"{self.name}" has levels not seen in training: {quoted(new)}. They {rule}.'
             caution(message)

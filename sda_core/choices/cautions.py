@@ -1,51 +1,126 @@
 """What deserves a warning before a fit, without stopping it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from sda_core.choices import cells
+from sda_core.choices.cells import Floats
 from sda_core.choices.checks import some_sets
 from sda_core.choices.data import ChoiceData
-from sda_core.wording import counted
+from sda_core.choices.layouts.wide_names import AVAILABILITY
+from sda_core.choices.recipe import Counts
+from sda_core.choices.variation import comparable, idle_features
+from sda_core.wording import amount, counted, quoted
 
 # With fewer sets than this, a column can match every pick by luck.
 SETS_TO_SUSPECT_A_LEAK = 20
+# Frequency weights are whole and small. Survey weights average one, unless they expand.
+USUAL_WHOLE_WEIGHT, USUAL_WEIGHT = 20, 2
+_LOWEST = -np.finfo(float).max / 4
 
 
-def cautions(data: ChoiceData) -> Iterator[str]:
-    """Missing values, options that cannot be told apart, and columns that leak the answer."""
+@dataclass(frozen=True)
+class Caution:
+    """Leaving `column` out of the features, where there is one, would settle it."""
+
+    message: str
+    column: str | None = None
+
+
+def cautions(data: ChoiceData) -> Iterator[Caution]:
+    """For sets that each have one pick."""
     roles = data.roles
+    values = comparable(data)
+    for name in roles.categories:
+        one_of_each = np.zeros(int(values[name].max()) + 1, dtype=np.intp)
+        one_of_each[values[name].astype(np.intp)] = np.arange(len(data.table))
+        yield from _spellings(name, cells.levels(data.table[name].iloc[one_of_each])[1])
+    idle = idle_features(data, values)
+    yield from (Caution(message, name) for name, message in idle.items())
     for name in roles.features:
-        if name not in roles.categories:
-            missing = int((np.isnan(cells.numbers(data.table[name])) & ~data.is_none).sum())
-            if missing:
-                yield (
-                    f'"{name}" is missing in {counted(missing, "row")}. Those rows take its mean,'
-                    " and being missing gets an effect of its own."
-                )
-        if _gives_the_answer_away(data, name):
-            yield (
-                f'"{name}" singles out the chosen option in every set. If it was recorded after'
-                " the choice, leave it out of the features."
-            )
-    attributes = pd.util.hash_pandas_object(data.table[list(roles.features)], index=False)
-    twins = pd.DataFrame({"set": data.set_of_row, "row": attributes.to_numpy()}).duplicated()
-    if (affected := data.per_set(twins.to_numpy()) > 0).any():
-        fault = "options with identical attributes"
-        yield f"{some_sets(data, affected, fault)} Such options get equal shares."
+        if name not in idle:
+            yield from _about_feature(data, name, values[name])
+    yield from _twins(data, values)
+    yield from _expansion_weights(data)
+    if (alone := data.sizes == 1).any():
+        yield Caution(f"{some_sets(data, alone, 'only one option')} A model learns nothing there.")
 
 
-def _gives_the_answer_away(data: ChoiceData, name: str) -> bool:
-    contested = (data.sizes > 1)[data.set_of_row]
-    if data.roles.chosen is None or (data.sizes > 1).sum() < SETS_TO_SUSPECT_A_LEAK:
-        return False
-    picked, passed = contested & (data.picks == 1), contested & (data.picks == 0)
+def _about_feature(data: ChoiceData, name: str, values: Floats) -> Iterator[Caution]:
+    blank = np.isnan(values)
+    if missing := int((blank & ~data.is_none).sum()):
+        yield Caution(
+            f'"{name}" is missing in {counted(missing, "row")}. Those rows take its mean, and being'
+            " missing gets an effect of its own."
+        )
+    if AVAILABILITY.fullmatch(name) and np.isin(values, (0, 1)).all():
+        yield Caution(
+            f'"{name}" is a feature. If it says which options were on offer, name it as the'
+            " availability column instead."
+        )
+    if how := _leak(data, name, np.where(blank, _LOWEST, values) if blank.any() else values):
+        yield Caution(
+            f'"{name}" {how}. If it was recorded after the choice, leave it out of the features.',
+            name,
+        )
+
+
+def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
+    if (data.sizes > 1).sum() < SETS_TO_SUSPECT_A_LEAK:
+        return None
+    picked, passed = data.contested_rows
+    of_picks, of_others = values[picked], values[passed]
+    always = "singles out the chosen option in every set"
     if name in data.roles.categories:
-        codes, levels = cells.levels(data.table[name])
-        recurring = len(levels) < len(data)
-        return recurring and not np.intersect1d(codes[picked], codes[passed]).size
-    values = np.nan_to_num(cells.numbers(data.table[name]), nan=-np.finfo(float).max / 4)
-    lead = (data.per_set(values * data.picks)[data.set_of_row] - values)[passed]
-    return bool((lead > 0).all() or (lead < 0).all())
+        codes = of_picks.astype(int)
+        elsewhere = np.bincount(of_others.astype(int), minlength=codes.max() + 1)[codes] > 0
+        if values.max() + 1 < len(data) and not elsewhere.any():
+            return always
+    else:
+        best = np.empty(len(data))
+        best[data.set_of_row[picked]] = of_picks
+        rival = best[data.set_of_row[passed]]
+        if (rival > of_others).all() or (rival < of_others).all():
+            return always
+    # A booking follows only some clicks, but never anything else.
+    telling = int((of_picks != of_others[0]).sum()) if np.ptp(of_others) == 0 else 0
+    if telling >= SETS_TO_SUSPECT_A_LEAK:
+        return f"stands out only on chosen options, in {counted(telling, 'set')}"
+    return None
+
+
+def _spellings(name: str, levels: list[str]) -> Iterator[Caution]:
+    alike = defaultdict(list)
+    for level in levels:
+        alike[cells.fold(level)].append(level)
+    if several := [sorted(group) for group in alike.values() if len(group) > 1]:
+        yield Caution(
+            f'"{name}" has levels that differ only in letter case or spacing, such as'
+            f" {quoted(min(several))}. They count as one level."
+        )
+
+
+def _twins(data: ChoiceData, values: dict[str, Floats]) -> Iterator[Caution]:
+    digest = data.set_of_row.astype(np.uint64)
+    for column in values.values():
+        digest *= np.uint64(0x9E3779B97F4A7C15)
+        digest ^= digest >> np.uint64(29)
+        digest += column.view(np.uint64)
+    if (affected := data.per_set(cells.repeats(digest) & ~data.is_none) > 0).any():
+        fault = "options with identical attributes"
+        yield Caution(f"{some_sets(data, affected, fault)} Such options get equal shares.")
+
+
+def _expansion_weights(data: ChoiceData) -> Iterator[Caution]:
+    if data.roles.weight is None or isinstance(data.roles.recipe.layout, Counts):
+        return
+    weights = data.weights
+    if weights.mean() > (USUAL_WEIGHT if (weights % 1).any() else USUAL_WHOLE_WEIGHT):
+        yield Caution(
+            f'"{data.roles.weight}" averages {amount(weights.mean())}, and a weight of 2 counts as'
+            " two observed choices. If these weights scale a sample up to a population, divide"
+            " them by their mean, or the model will be far too sure of itself."
+        )

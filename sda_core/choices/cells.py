@@ -1,5 +1,8 @@
 """What a column's cells mean: numbers, labels or yes/no marks."""
 
+import unicodedata
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -8,15 +11,28 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-_YES = {"1", "1.0", "true", "t", "yes", "y", "x"}
-_NO = {"0", "0.0", "false", "f", "no", "n", ""}
+# These mean "missing" among numbers only: an id may be "NA" and a category "None".
+MISSING = ["", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NULL", "null", "\\N", ".", "-"]
+_YES = {"1", "1.0", "1.00", "1,0", "1,00", "true", "t", "yes", "y", "x", "chosen", "selected"}
+_NO = {"0", "0.0", "0.00", "0,0", "0,00", "false", "f", "no", "n", "not chosen", "not selected", ""}
 
 
 def label(cell: object) -> str:
     """A cell as text, the same whether it was stored as 3, 3.0 or "3"."""
     if isinstance(cell, float | np.floating) and float(cell).is_integer():
         return str(int(cell))
-    return str(cell).strip()
+    return unicodedata.normalize("NFC", str(cell).strip())
+
+
+def fold(text: str) -> str:
+    """What is left of a name once letter case and spacing are set aside."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def match(name: str, known: Iterable[str]) -> str | None:
+    """The known name that is `name`, exactly or else apart from case and spacing."""
+    same = [other for other in known if fold(other) == fold(name)]
+    return name if name in same else next(iter(same), None)
 
 
 def levels(column: pd.Series) -> tuple[Ints, list[str]]:
@@ -27,9 +43,22 @@ def levels(column: pd.Series) -> tuple[Ints, list[str]]:
     return merged[codes], list(names)
 
 
+def texts(column: pd.Series) -> pd.Series:
+    """The column's labels as text, with blank cells still missing."""
+    codes, names = levels(column)
+    distinct = pd.array([name or None for name in names], dtype="str")
+    return pd.Series(distinct.take(codes), column.index, name=column.name)
+
+
+def missing(column: pd.Series) -> Flags:
+    """The cells that are blank, or say that a number is missing."""
+    return (column.isna() | column.isin(MISSING)).to_numpy()
+
+
 def is_label(column: pd.Series, wanted: str) -> Flags:
     codes, names = levels(column)
-    return np.array([name == wanted for name in names], dtype=bool)[codes]
+    found = match(wanted, names)
+    return np.array([name == found for name in names], dtype=bool)[codes]
 
 
 def numbers(column: pd.Series) -> Floats:
@@ -62,3 +91,10 @@ def marks(column: pd.Series) -> Floats:
     codes, names = levels(column)
     meanings = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
     return np.array([meanings.get(name.lower(), np.nan) for name in names])[codes]
+
+
+def repeats(keys: NDArray[np.integer]) -> Flags:
+    """Which keys came earlier too. Usually none did, which a sort shows fastest."""
+    if np.diff(np.sort(keys)).all():
+        return np.zeros(len(keys), dtype=bool)
+    return np.asarray(pd.Index(keys).duplicated())

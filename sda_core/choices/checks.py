@@ -1,36 +1,65 @@
-"""Everything that stops a table from being read as choices, found in one pass."""
+"""Everything that stops a table from being read as choices, and what would repair it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
+from sda_core.choices import cells, limits
 from sda_core.choices.cells import Flags
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.recipe import REPAIRS, TRANSFORMS
 from sda_core.choices.roles import Roles
 from sda_core.wording import counted, listed, no_such, quoted
 
 LARGEST = 1e100  # Squares of anything larger overflow.
 
 
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The `repair` blanks the `rows` of `column`, or with no column drops them."""
+
+    fault: str
+    remedy: str = ""
+    repair: str | None = None
+    rows: Flags | None = field(default=None, repr=False)
+    column: str | None = None
+
+    def __str__(self) -> str:
+        offer = f' The repair "{self.repair}" does that.' if self.repair else ""
+        return f"{self.fault} {self.remedy}{offer}".strip()
+
+
+def recipe_problems(roles: Roles) -> Iterator[str]:
+    """Problems that show before any file is opened."""
+    recipe = roles.recipe
+    yield from (no_such("repair", name, REPAIRS) for name in recipe.repairs if name not in REPAIRS)
+    for transform in recipe.transforms:
+        if transform.kind not in TRANSFORMS:
+            yield no_such("transform", transform.kind, TRANSFORMS)
+    if recipe.max_set_size is not None and recipe.max_set_size < 2:
+        yield f"The largest set to keep has at least 2 options, not {recipe.max_set_size}."
+
+
 def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
     """Problems with the columns, which must be settled before rows can be checked."""
     if table.empty:
-        yield "The table has no rows. It needs one row per option shown."
+        yield "No set is left once the unanswered ones are set aside."
         return
-    if not table.columns.is_unique:
-        repeated = table.columns[table.columns.duplicated()].unique()
-        yield f"Two columns share a name: {quoted(repeated)}. Rename one."
     if not roles.set_id:
         yield "Name the column that says which set a row belongs to."
-    declared = [*roles.categories, *roles.less_is_better, *roles.more_is_better]
-    for name in dict.fromkeys([*roles.columns, *declared]):
-        if name not in table:
+    if not roles.item:
+        yield "Name the column that says which option a row describes."
+    recipe = roles.recipe
+    sources = [each.column for each in recipe.transforms if each.name not in table]
+    declared = [*roles.categories, *roles.less_is_better, *roles.more_is_better, *recipe.only]
+    for name in dict.fromkeys([*roles.columns, *declared, *sources, recipe.available]):
+        if name and name not in table and name not in recipe.derived:
             yield no_such("column", name, table.columns)
     if roles.item in roles.set_id:
         yield f'"{roles.item}" cannot identify both the set and the item.'
-    if roles.chosen in [*roles.ids, *roles.features]:
+    if roles.chosen in [*roles.ids, *roles.features, *sources]:
         yield f'"{roles.chosen}" says what was chosen, so it cannot be an id or a feature too.'
 
 
@@ -44,13 +73,6 @@ def direction_problems(roles: Roles) -> Iterator[str]:
             yield f'"{name}" is declared as both less is better and more is better. Keep one.'
 
 
-def row_problems(data: ChoiceData) -> Iterator[str]:
-    yield from _id_problems(data)
-    yield from _pick_problems(data)
-    yield from _weight_problems(data)
-    yield from _attribute_problems(data)
-
-
 def some_sets(data: ChoiceData, affected: Flags, fault: str) -> str:
     """`3 of 1,200 sets have no chosen item (search 17, 42, 96).`"""
     found = np.flatnonzero(affected)
@@ -61,71 +83,130 @@ def some_sets(data: ChoiceData, affected: Flags, fault: str) -> str:
     return f"{len(found):,} of {counted(len(data), 'set')} {verb} {fault} ({where})."
 
 
+def blank_ids(data: ChoiceData) -> Iterator[Problem]:
+    blank = data.table[data.roles.ids].isna()
+    if (rows := np.asarray(blank.to_numpy().any(axis=1))).any():
+        places = np.flatnonzero(rows) + 1
+        names = " or ".join(f'"{name}"' for name in blank.columns[blank.any()])
+        fault = f"{names} is blank in {counted(len(places), 'row')} (data row {listed(places)})."
+        remedy = "Fill it in or, if they are units, notes or totals, drop those rows."
+        yield Problem(fault, remedy, "blank-ids", rows)
+
+
+def unavailable_picks(data: ChoiceData) -> Iterator[Problem]:
+    available = data.roles.recipe.available
+    if available is None:
+        return
+    marks = cells.marks(data.table[available])
+    yield from _unclear_marks(data, available, marks)
+    if data.roles.chosen and (sets := data.per_set((marks == 0) & (data.picks == 1)) > 0).any():
+        fault = some_sets(data, sets, "a chosen item that is marked unavailable")
+        remedy = f'Correct "{available}", or drop those sets.'
+        yield Problem(fault, remedy, "unavailable-pick", sets[data.set_of_row])
+
+
+def oversized_sets(data: ChoiceData) -> Iterator[Problem]:
+    if (sets := data.sizes > limits.SET_SIZE).any():
+        fault = some_sets(data, sets, f"more than the limit of {limits.SET_SIZE:,} options")
+        yield Problem(fault, "Check that the set column tells one choice from the next.")
+
+
+def shared_sets(data: ChoiceData) -> Iterator[Problem]:
+    roles = data.roles
+    if roles.person and (shared := _mixed(data, roles.person)).any():
+        yield Problem(
+            some_sets(data, shared, "rows from several people"),
+            "If set ids restart for each person, identify sets by both columns:"
+            f" {quoted([roles.person, *roles.set_id])}.",
+        )
+
+
+def duplicates(data: ChoiceData) -> Iterator[Problem]:
+    roles = data.roles
+    item_codes, items = pd.factorize(data.table[roles.item], use_na_sentinel=False)
+    repeated = cells.repeats(data.set_of_row * len(items) + item_codes)
+    if repeated.any():
+        copies = data.table[roles.columns].duplicated().to_numpy()
+        conflicts = data.per_set(repeated & ~copies) > 0
+        yield Problem(
+            some_sets(data, data.per_set(repeated) > 0, "the same item twice"),
+            f'Give each option in a set its own "{roles.item}", identify sets by more columns, or'
+            " drop exact copies of rows and the sets whose repeats disagree.",
+            "duplicates",
+            copies | conflicts[data.set_of_row],
+        )
+
+
+def missing_picks(data: ChoiceData) -> Iterator[Problem]:
+    if data.roles.chosen:
+        yield from _unclear_marks(data, data.roles.chosen, data.picks)
+        yield from _pick_count(data, data.per_set(data.picks) == 0, "no chosen item", "no-pick")
+
+
+def several_picks(data: ChoiceData) -> Iterator[Problem]:
+    if data.roles.chosen:
+        sets = data.per_set(data.picks) > 1
+        yield from _pick_count(data, sets, "more than one chosen item", "several-picks")
+
+
+def bad_weights(data: ChoiceData) -> Iterator[Problem]:
+    weight = data.roles.weight
+    if weight is None:
+        return
+    invalid = ~((data.weights > 0) & (data.weights < LARGEST)) | _mixed(data, weight)
+    if invalid.any():
+        yield Problem(
+            some_sets(data, invalid, "an unusable weight"),
+            f'Make "{weight}" one positive number, the same on every row of a set, or drop those'
+            " sets.",
+            "bad-weights",
+            invalid[data.set_of_row],
+        )
+
+
+def bad_attributes(data: ChoiceData) -> Iterator[Problem]:
+    roles = data.roles
+    for name in roles.features:
+        column = data.table[name]
+        if name in roles.categories:
+            if len(column) > limits.LEVELS and (levels := column.nunique()) > limits.LEVELS:
+                yield Problem(
+                    f'"{name}" has {levels:,} levels, and the limit is {limits.LEVELS:,}.',
+                    "Leave it out, or use its popularity instead.",
+                )
+            continue
+        bad = (cells.words(column) | (np.abs(cells.numbers(column)) > LARGEST)) & ~data.is_none
+        if bad.any():
+            fault = f'{quoted(cells.levels(column[bad])[1], 3)} in "{name}"'
+            yield Problem(
+                some_sets(data, data.per_set(bad) > 0, fault),
+                "Write a finite number, declare the column as categories, or treat those cells as"
+                " missing.",
+                "not-numbers",
+                bad,
+                name,
+            )
+
+
 def _mixed(data: ChoiceData, column: str) -> Flags:
     """The sets in which a column takes more than one value."""
     codes = pd.factorize(data.table[column])[0]
     return data.per_set(codes != codes[data.first_rows][data.set_of_row]) > 0
 
 
-def _id_problems(data: ChoiceData) -> Iterator[str]:
-    roles = data.roles
-    for name in roles.ids:
-        if len(blank := np.flatnonzero(data.table[name].isna())):
-            where = f"{counted(len(blank), 'row')} (data row {listed(blank + 1)})"
-            yield f'"{name}" is blank in {where}. Fill it in, or drop those rows.'
-    if roles.person and (shared := _mixed(data, roles.person)).any():
-        yield (
-            f"{some_sets(data, shared, 'rows from several people')} If set ids restart for each"
-            f" person, identify sets by both columns: {quoted([roles.person, *roles.set_id])}."
-        )
-    item_codes, items = pd.factorize(data.table[roles.item], use_na_sentinel=False)
-    repeated = pd.Index(data.set_of_row * len(items) + item_codes).duplicated()
-    if repeated.any():
-        yield (
-            f"{some_sets(data, data.per_set(repeated) > 0, 'the same item twice')} Give each"
-            f' option in a set its own "{roles.item}", or identify sets by more columns.'
+def _unclear_marks(data: ChoiceData, column: str, marks: cells.Floats) -> Iterator[Problem]:
+    if (unclear := np.isnan(marks)).any():
+        found = quoted(cells.levels(data.table[column][unclear])[1])
+        counts = ' If these are counts, choose the layout "counts".'
+        could_count = column == data.roles.chosen and not cells.words(data.table[column]).any()
+        yield Problem(
+            some_sets(data, data.per_set(unclear) > 0, "an unclear mark"),
+            f'"{column}" holds {found}; use 1 and 0, yes and no, or true and false.'
+            + counts * could_count,
         )
 
 
-def _pick_problems(data: ChoiceData) -> Iterator[str]:
-    chosen = data.roles.chosen
-    if chosen is None:
-        return
-    if (unclear := np.isnan(data.picks)).any():
-        found = quoted(cells.levels(data.table[chosen][unclear])[1])
-        yield (
-            f"{some_sets(data, data.per_set(unclear) > 0, 'an unclear mark')} "
-            f'"{chosen}" holds {found}; use 1 and 0, yes and no, or true and false.'
-        )
-    picked = data.per_set(data.picks)
-    remedy = f'Mark one row per set in "{chosen}", or drop those sets.'
-    if (picked == 0).any():
-        yield f"{some_sets(data, picked == 0, 'no chosen item')} {remedy}"
-    if (picked > 1).any():
-        yield f"{some_sets(data, picked > 1, 'more than one chosen item')} {remedy}"
-
-
-def _weight_problems(data: ChoiceData) -> Iterator[str]:
-    weight = data.roles.weight
-    if weight is None:
-        return
-    invalid = ~(np.isfinite(data.weights) & (data.weights > 0)) | _mixed(data, weight)
-    if invalid.any():
-        yield (
-            f"{some_sets(data, invalid, 'an unusable weight')} "
-            f'"{weight}" must be one positive number, the same on every row of a set.'
-        )
-
-
-def _attribute_problems(data: ChoiceData) -> Iterator[str]:
-    for name in data.roles.features:
-        if name in data.roles.categories:
-            continue
-        column = data.table[name]
-        bad = (cells.words(column) | (np.abs(cells.numbers(column)) > LARGEST)) & ~data.is_none
-        if bad.any():
-            fault = f'{quoted(cells.levels(column[bad])[1], 3)} in "{name}"'
-            yield (
-                f"{some_sets(data, data.per_set(bad) > 0, fault)} Write a finite number, leave"
-                " the cell blank, or declare the column as categories."
-            )
+def _pick_count(data: ChoiceData, sets: Flags, fault: str, repair: str) -> Iterator[Problem]:
+    if sets.any():
+        remedy = f'Mark one row per set in "{data.roles.chosen}", or drop those sets.'
+        yield Problem(some_sets(data, sets, fault), remedy, repair, sets[data.set_of_row])

@@ -1,5 +1,6 @@
 """Choice sets, held as the user's table plus an index of which rows form which set."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -7,8 +8,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
+from sda_core.choices import cells, popularity
 from sda_core.choices.cells import Flags, Floats, Ints
+from sda_core.choices.recipe import PICKED, Transform
 from sda_core.choices.roles import Roles
 from sda_core.errors import DataError, SdaError
 from sda_core.wording import counted, listed
@@ -30,8 +32,10 @@ class ChoiceData:
     @classmethod
     def group(cls, table: pd.DataFrame, roles: Roles) -> Self:
         """Index a table's sets, without checking it."""
+        if len(roles.set_id) == 1:
+            return cls(table, roles, pd.factorize(table[roles.set_id[0]], use_na_sentinel=False)[0])
         sets = table.groupby(list(roles.set_id), sort=False, dropna=False, observed=True)
-        return cls(table, roles, sets.ngroup().to_numpy(dtype=np.intp))
+        return cls(table, roles, np.asarray(sets.ngroup(), dtype=np.intp))
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -54,7 +58,7 @@ class ChoiceData:
 
     @cached_property
     def first_rows(self) -> Ints:
-        return self.order[np.cumsum(self.sizes) - self.sizes]
+        return self.order.take(np.cumsum(self.sizes) - self.sizes)
 
     @cached_property
     def is_none(self) -> Flags:
@@ -80,9 +84,22 @@ class ChoiceData:
     @cached_property
     def person_of_set(self) -> Ints:
         """Each set's chooser, numbered from zero. Without a person column, all differ."""
-        if self.roles.person is None:
+        if self.grouped_by == list(self.roles.set_id):
             return np.arange(len(self))
-        return pd.factorize(self.table[self.roles.person].iloc[self.first_rows])[0]
+        choosers = self.table[self.grouped_by].iloc[self.first_rows]
+        return self.group(choosers, replace(self.roles, set_id=(*self.grouped_by,))).set_of_row
+
+    @property
+    def grouped_by(self) -> list[str]:
+        """The columns whose sets a split keeps together, such as the copies of a counted set."""
+        roles = self.roles
+        return [roles.person] if roles.person else [name for name in roles.set_id if name != PICKED]
+
+    @cached_property
+    def contested_rows(self) -> tuple[Ints, Ints]:
+        """The picks of sets with several options, and the options passed over."""
+        picked = self.picks == 1
+        return np.flatnonzero(picked & (self.sizes > 1)[self.set_of_row]), np.flatnonzero(~picked)
 
     @property
     def people(self) -> int:
@@ -96,6 +113,42 @@ class ChoiceData:
     def per_set(self, by_row: Floats | Flags) -> Floats:
         """Sum a quantity over each set's rows."""
         return np.bincount(self.set_of_row, by_row, len(self)).astype(float)
+
+    def with_roles(self, roles: Roles) -> Self:
+        return replace(self, roles=roles)
+
+    def with_columns(self, columns: Mapping[str, pd.Series]) -> Self:
+        if not columns:
+            return self
+        table = self.table.copy(deep=False)
+        for name, column in columns.items():
+            table[name] = column.array
+        return replace(self, table=table)
+
+    def learn_popularity(self) -> Self:
+        """Work out every popularity feature from these sets alone."""
+        recipe = self.roles.recipe
+        found = {name: popularity.learn(self, name) for name in recipe.counted_for_popularity}
+        by_row = {name: by_row for name, (by_row, _) in found.items()}
+        return self._with_popularity(by_row, {name: rates for name, (_, rates) in found.items()})
+
+    def with_popularity_of(self, roles: Roles) -> Self:
+        """These sets, with the popularity that was learned from others."""
+        rates = roles.recipe.popularity
+        if rates == self.roles.recipe.popularity:
+            return self
+        known = [name for name in rates if name in self.table]
+        by_row = {name: popularity.recall(self.table[name], rates[name]) for name in known}
+        return self._with_popularity(by_row, rates)
+
+    def _with_popularity(
+        self, by_row: dict[str, Floats], rates: dict[str, dict[str, float]]
+    ) -> Self:
+        if not by_row:
+            return self
+        columns = {Transform(name, "popularity").name: pd.Series(by_row[name]) for name in by_row}
+        recipe = replace(self.roles.recipe, popularity=rates)
+        return self.with_columns(columns).with_roles(replace(self.roles, recipe=recipe))
 
     def select(self, keep: Flags) -> Self:
         """The sets where `keep` is true."""
@@ -117,9 +170,15 @@ class ChoiceData:
             unit = "people" if self.roles.person else "sets"
             raise DataError(f"A split needs at least two {unit}, and this table has one.")
         held = np.clip(round(share * self.people), 1, self.people - 1)
-        return (np.random.default_rng(seed).permutation(self.people) < held)[self.person_of_set]
+        drawn: Flags = np.random.default_rng(seed).permutation(self.people) < held
+        return drawn.take(self.person_of_set)
 
     def split(self, test: float = 0.2, seed: int = 0) -> tuple[Self, Self]:
         """Training and test sets. All of one person's sets fall on the same side."""
-        held = self.held_out(test, seed)
-        return self.select(~held), self.select(held)
+        return self.partition(self.held_out(test, seed))
+
+    def partition(self, held: Flags) -> tuple[Self, Self]:
+        """The other sets and the `held` ones. Popularity is learned again, without the latter."""
+        training = self.select(~held)
+        training = training.learn_popularity() if self.roles.chosen else training
+        return training, self.select(held).with_popularity_of(training.roles)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from sda_core.choices import cells
 from sda_core.choices.attributes import Amount, Attribute, Category
 from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.variation import comparable, idle_features
 from sda_core.errors import DataError, SdaError, caution
 from sda_core.wording import no_such
 
@@ -32,20 +32,17 @@ class Encoding:
         _, first_rows, renumbered = np.unique(sets, return_index=True, return_inverse=True)
         attributes: list[Attribute] = []
         context: list[Attribute] = []
-        seen: dict[bytes, str] = {}
+        values = comparable(data)
+        idle = idle_features(data, values)
         for name in data.roles.features:
+            if name in idle:
+                caution(idle[name])
+                continue
             kind = Category if name in data.roles.categories else Amount
-            column = options[name]
-            values = cells.levels(column)[0] if kind is Category else cells.numbers(column)
-            codes, distinct = pd.factorize(values, use_na_sentinel=False)
-            original = seen.setdefault(values.tobytes(), name)
-            if len(distinct) < 2:
-                _leave_out(name, "never varies")
-            elif original != name:
-                _leave_out(name, f'is a copy of "{original}"')
-            else:
-                varies = (codes != codes[first_rows][renumbered]).any()
-                (attributes if varies else context).append(kind.learn(column, data.weights[sets]))
+            own = values[name][real]
+            varies = not np.array_equal(own, own[first_rows][renumbered], equal_nan=True)
+            learned = kind.learn(options[name], data.weights[sets])
+            (attributes if varies else context).append(learned)
         if not attributes:
             raise DataError("No feature differs between the options of a set. Add one that does.")
         sizes = data.per_set(real)
@@ -106,7 +103,3 @@ class Encoding:
 
 def _real_rows(data: ChoiceData) -> cells.Ints | slice:
     return np.flatnonzero(~data.is_none) if data.is_none.any() else slice(None)
-
-
-def _leave_out(name: str, reason: str) -> None:
-    caution(f'"{name}" {reason}, so it is left out.')

@@ -1,119 +1,181 @@
-"""`read_choices`: a long table, checked and indexed."""
+"""`read_choices`: a table in any layout, checked and indexed."""
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from os import PathLike
-from pathlib import Path
-
-import pandas as pd
+from typing import Any, TypeVar
 
 from sda_core.choices import cells, checks
-from sda_core.choices.cautions import cautions
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.files import read_table
+from sda_core.choices.inspection import follow, inspect, refuse
+from sda_core.choices.recipe import LAYOUTS, Layout, Transform
+from sda_core.choices.recipe_file import load_recipe
 from sda_core.choices.roles import Roles
+from sda_core.choices.sources.tables import Source as Source
+from sda_core.choices.sources.tables import open_tables
 from sda_core.errors import DataError, caution
-from sda_core.wording import no_such, quoted
+from sda_core.wording import no_such
 
-Source = str | PathLike[str] | pd.DataFrame
 Names = str | Iterable[str]
-
-_ROW_NUMBER = re.compile(r"Unnamed: \d+|rownames|index|")
+Label = str | int
+Part = TypeVar("Part", bound=Any)
 
 
 def read_choices(
     source: Source,
     *,
-    set_id: Names,
-    item: str,
+    set_id: Names = (),
+    item: str | None = None,
     chosen: str | None = None,
     person: str | None = None,
     features: Names | None = None,
     categories: Names = (),
     weight: str | None = None,
-    none: str | int | None = None,
+    none: Label | None = None,
     less_is_better: Names = (),
     more_is_better: Names = (),
     units: Mapping[str, str] | None = None,
+    available: str | None = None,
+    layout: str | None = None,
+    options: Iterable[Label] = (),
+    codes: Mapping[Any, Label | None] | None = None,
+    version: str | None = None,
+    answers: str | None = None,
+    amounts: Names = (),
+    only: Mapping[str, Label] | None = None,
+    max_set_size: int | None = None,
+    transforms: Mapping[str, Names] | None = None,
+    repairs: Names = (),
+    sheet: str | None = None,
+    header_row: int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    recipe: str | PathLike[str] | Roles | None = None,
 ) -> ChoiceData:
-    """Read a table with one row per option shown, in any order.
+    """Read choices. Whatever is left out or changed is reported as a `DataWarning`.
 
     Args:
-        source: A DataFrame, or the path of a CSV or TSV file (plain or .gz) or a Parquet file.
+        source: A DataFrame or the path of a CSV, TSV, Excel, Parquet, Stata or SPSS file, plain
+            or compressed. A list of them for a survey, or for Outbrain.
         set_id: The column, or columns, whose values say which set a row belongs to.
         item: The column that names each option within its set.
-        chosen: The column that marks the pick. Leave it out for data that is only to be scored.
+        chosen: The column that marks the pick, names it, or counts the picks. Leave it out for
+            data that is only to be scored.
         person: The column that names the chooser. Splits keep a person's sets together.
         features: The model's inputs. By default, every column without another role, except row
             numbers, dates and free text. `data.roles.features` has the result.
         categories: Features whose numbers are codes, not amounts. Text always is.
         weight: The column that says how many times each set counts.
-        none: The label, in the item column, of the "none of these" option.
+        none: The label of the "none of these" option.
         less_is_better: Features of which more is never better, such as a price.
         more_is_better: Features of which more is never worse.
         units: A unit for each feature that has one, for charts and sentences.
+        available: The column that says whether an option was on offer.
+        layout: "long" (a row per option, the default), "wide" (a row per set), "survey" (a design
+            and its answers) or "counts" (a row per option, with how many chose it).
+        options: Wide: the options in the column names, if they are not found by themselves.
+        codes: Wide: the option that each pick stands for, or None for no answer.
+        version: Survey: the design's version column.
+        answers: Survey: what the names of the answer columns start with.
+        amounts: Survey: the design's attributes that are amounts, not level codes.
+        only: Keep only the rows with these values, by column.
+        max_set_size: Leave out larger sets.
+        transforms: By column: "log", "sqrt", "hours", "week", "month" or "popularity".
+        repairs: The repairs to accept, by the names that errors give them.
+        sheet: The sheet of a workbook that has several.
+        header_row: The row that names the columns, counting from 1.
+        separator: The character between fields.
+        encoding: For text that is not UTF-8, UTF-16 or Windows-1252.
+        decimal: "." or ",", for numbers such as 1,234 that could be read either way.
+        recipe: "amadeus", "expedia", "outbrain", a saved recipe's path, or a model's `roles`.
+            Other arguments replace its parts.
 
     Raises:
         DataError: With every problem that the table has.
     """
-    roles = Roles(
+    if features is not None and not (features := names(features)):
+        raise DataError("Name at least one feature, or leave the list out to use every column.")
+    roles = amended(
+        recipe,
         set_id=names(set_id),
         item=item,
         chosen=chosen,
         person=person,
+        features=features,
+        categories=names(categories),
         weight=weight,
         none=None if none is None else cells.label(none),
-        features=names(features or ()),
-        categories=names(categories),
         less_is_better=names(less_is_better),
         more_is_better=names(more_is_better),
         units=dict(units or {}),
+        available=available,
+        layout=layout,
+        options=names(options),
+        codes={
+            cells.label(code): None if option is None else cells.label(option)
+            for code, option in (codes or {}).items()
+        },
+        version=version,
+        answers=answers,
+        amounts=names(amounts),
+        only={name: cells.label(value) for name, value in (only or {}).items()},
+        max_set_size=max_set_size,
+        transforms=tuple(
+            Transform(name, kind)
+            for name, kinds in (transforms or {}).items()
+            for kind in names(kinds)
+        ),
+        repairs=names(repairs),
+        sheet=sheet,
+        header_row=header_row,
+        separator=separator,
+        encoding=encoding,
+        decimal=decimal,
     )
-    if features is not None and not roles.features:
-        raise DataError("Name at least one feature, or leave the list out to use every column.")
     data = read_new(source, roles)
     for note in data.notes:
         caution(note)
     return data
 
 
-def names(given: Names) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
+def amended(recipe: str | PathLike[str] | Roles | None, **given: Any) -> Roles:
+    """A recipe, or an empty one, with each value that is given put in the part that has it."""
+    roles = (
+        recipe if isinstance(recipe, Roles) else load_recipe(recipe) if recipe else Roles((), "")
+    )
+    given = {name: value for name, value in given.items() if value not in (None, (), {})}
+    layout: Layout = roles.recipe.layout
+    if (kind := given.pop("layout", layout.kind)) not in LAYOUTS:
+        raise DataError(no_such("layout", kind, LAYOUTS))
+
+    def take(part: Part) -> Part:
+        own = [field.name for field in fields(part) if field.name in given]
+        return replace(part, **{name: given.pop(name) for name in own})
+
+    roles = take(roles)
+    layout = take(layout if kind == layout.kind else LAYOUTS[kind]())
+    steps = replace(take(roles.recipe), layout=layout, file=take(roles.recipe.file))
+    refuse(f'The {kind} layout has no use for "{name}". Choose another layout.' for name in given)
+    return replace(roles, recipe=steps)
+
+
+def names(given: Label | Iterable[Label]) -> tuple[str, ...]:
+    several = [given] if isinstance(given, str | int) else given
+    return tuple(dict.fromkeys(map(str, several)))
 
 
 def read_new(source: Source, roles: Roles) -> ChoiceData:
-    """Read a table for the first time, settling its features and their kinds."""
-    table = _table(source, roles)
-    _refuse(checks.role_problems(table, roles))
-    data = ChoiceData.group(table, roles)
-    if roles.none is not None and not data.is_none.any():
-        raise DataError(no_such("option", roles.none, cells.levels(table[roles.item])[1]))
-    options = table[~data.is_none]
-    features, notes = (roles.features, []) if roles.features else _sensible_features(options, roles)
-    categories = tuple(
-        name
-        for name in features
-        if name in roles.categories or not cells.holds_amounts(options[name])
-    )
-    data = replace(data, roles=replace(roles, features=features, categories=categories))
-    _refuse([*checks.direction_problems(data.roles), *checks.row_problems(data)])
-    return replace(data, notes=(*notes, *(cautions(data) if roles.chosen else ())))
+    """Read a table for the first time, settling its layout, its features and their kinds."""
+    return inspect(open_tables(source, roles.recipe.file), roles).checked()
 
 
-def read_like(source: Source, roles: Roles) -> ChoiceData:
-    """Read more data in settled roles. It need not have picks, people or weights."""
-    table = _table(source, roles)
-    roles = replace(
-        roles,
-        chosen=roles.chosen if roles.chosen in table else None,
-        person=roles.person if roles.person in table else None,
-        weight=roles.weight if roles.weight in table else None,
-    )
-    _refuse(checks.role_problems(table, roles))
-    data = ChoiceData.group(table, roles)
-    _refuse(checks.row_problems(data))
-    return data
+def read_like(source: Source, roles: Roles, with_picks: bool = True) -> ChoiceData:
+    """Read more data in settled roles: a file like the first, or a table that is clean already.
+
+    It need not have picks, people or weights. Without `with_picks`, any picks go unchecked.
+    """
+    return follow(open_tables(source, roles.recipe.file), roles, with_picks)
 
 
 def declare(data: ChoiceData, less: Names | None, more: Names | None) -> ChoiceData:
@@ -123,39 +185,5 @@ def declare(data: ChoiceData, less: Names | None, more: Names | None) -> ChoiceD
         less_is_better=data.roles.less_is_better if less is None else names(less),
         more_is_better=data.roles.more_is_better if more is None else names(more),
     )
-    _refuse(checks.direction_problems(roles))
+    refuse(checks.direction_problems(roles))
     return replace(data, roles=roles)
-
-
-def _table(source: Source, roles: Roles) -> pd.DataFrame:
-    if isinstance(source, pd.DataFrame):
-        return source.rename(columns=str)
-    return read_table(Path(source), labels=[*roles.ids, *roles.categories])
-
-
-def _refuse(problems: Iterable[str]) -> None:
-    if found := list(problems):
-        raise DataError(*found)
-
-
-def _sensible_features(options: pd.DataFrame, roles: Roles) -> tuple[tuple[str, ...], list[str]]:
-    """The columns without a role that could describe an option, and a note on the others."""
-    spare = [name for name in options.columns if name not in roles.columns]
-    skipped = [name for name in spare if _is_bookkeeping(options[name])]
-    features = tuple(name for name in spare if name not in skipped)
-    if not features:
-        raise DataError(
-            "No column is left to describe the options. Add attributes such as a price, or name"
-            f' "{roles.item}" as a feature.'
-        )
-    note = (
-        f"Using {quoted(features, 30)} as features. Left out as row numbers, dates or free text:"
-        f" {quoted(skipped)}. Name the features to choose for yourself."
-    )
-    return features, [note] if skipped else []
-
-
-def _is_bookkeeping(column: pd.Series) -> bool:
-    if _ROW_NUMBER.fullmatch(str(column.name)) or column.dtype.kind in "mM":
-        return True
-    return not cells.holds_amounts(column) and column.nunique() > max(50, len(column) / 2)

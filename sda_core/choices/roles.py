@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from sda_core.choices.recipe import Recipe
+
 
 @dataclass(frozen=True)
 class Roles:
-    """The arguments of `read_choices`, kept so that the next table is read the same way."""
+    """The arguments of `read_choices`, kept so that the next table is read the same way.
+
+    The names are those of the long, clean table that `recipe` makes of a file.
+    """
 
     set_id: tuple[str, ...]
     item: str
@@ -18,6 +23,7 @@ class Roles:
     less_is_better: tuple[str, ...] = ()
     more_is_better: tuple[str, ...] = ()
     units: dict[str, str] = field(default_factory=dict)
+    recipe: Recipe = field(default_factory=Recipe)
 
     @property
     def ids(self) -> list[str]:
@@ -28,6 +34,11 @@ class Roles:
     def columns(self) -> list[str]:
         """Every column that has a role."""
         return _distinct(*self.ids, self.chosen, self.weight, *self.features)
+
+    @property
+    def kept(self) -> list[str]:
+        """What a stored table needs: every role, and the labels that popularity is counted by."""
+        return _distinct(*self.columns, *self.recipe.counted_for_popularity)
 
     def label(self, attribute: str) -> str:
         """An attribute's name with its unit, for an axis or a heading."""

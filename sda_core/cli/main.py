@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from sda_core.cli import dashboard, models, runs
+from sda_core.cli import check, dashboard, market, models, runs
 from sda_core.errors import SdaError
 
 cli = typer.Typer(
@@ -15,7 +15,10 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (dashboard.app, models.train, models.predict, models.evaluate):
+for command in (
+    *(dashboard.app, check.check, models.train, models.predict, models.evaluate),
+    *(market.simulate, market.report),
+):
     cli.command()(command)
 cli.add_typer(runs.cli, name="runs")
 

@@ -7,25 +7,18 @@ from typing import Annotated
 from typer import Abort, Option, echo
 
 import sda_core as sda
-from sda_core.cli.options import ModelFile, TableFile, WorkspaceFolder, columns
+from sda_core.cli.options import ModelFile, TableFiles, WorkspaceFolder, check_destination
+from sda_core.cli.reading import FileFlags, RoleFlags, with_flags
 from sda_core.errors import SdaError
 from sda_core.specs.catalog import DEFAULT_MODEL, catalog, find_spec
+from sda_core.storage import write_atomically
 
-ONE, MANY = "COL", "COL[,COL]"
 
-
+@with_flags
 def train(
-    file: TableFile,
-    set_id: Annotated[str, Option("--set", metavar=MANY, help="Says which set a row is in.")],
-    item: Annotated[str, Option(metavar=ONE, help="Names each option within its set.")],
-    chosen: Annotated[str, Option(metavar=ONE, help="Marks the option that was chosen.")],
-    person: Annotated[str | None, Option(metavar=ONE, help="Names the chooser.")] = None,
-    features: Annotated[str | None, Option(metavar=MANY, help="Default: all others.")] = None,
-    categories: Annotated[str, Option(metavar=MANY, help="Numbers that are codes.")] = "",
-    weight: Annotated[str | None, Option(metavar=ONE, help="How much a set counts.")] = None,
-    none: Annotated[str | None, Option(metavar="LABEL", help='The "none" item.')] = None,
-    less_is_better: Annotated[str, Option(metavar=MANY, help="More is never better.")] = "",
-    more_is_better: Annotated[str, Option(metavar=MANY, help="More is never worse.")] = "",
+    files: TableFiles,
+    flags: RoleFlags,
+    file_flags: FileFlags,
     model: Annotated[str, Option(metavar="NAME", help=", ".join(catalog()))] = DEFAULT_MODEL,
     dimensions: Annotated[int | None, Option(help="Fix the number of dimensions.")] = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
@@ -33,33 +26,29 @@ def train(
     out: Annotated[Path | None, Option(metavar="MODEL", help="Also save the model here.")] = None,
     workspace: WorkspaceFolder = None,
 ) -> None:
-    """Fit a model to a table with one row per option shown, and keep it as a run."""
+    """Fit a model to choices, and keep it as a run."""
+    from sda_core.choices.read import read_new
     from sda_core.runs.run import Settings
     from sda_core.runs.worker import work
     from sda_core.runs.workspace import Workspace
     from sda_core.training.progress import progress_bar
 
     find_spec(model)
-    _check_destination(out, file)
-    data = sda.read_choices(
-        file,
-        set_id=columns(set_id),
-        item=item,
-        chosen=chosen,
-        person=person,
-        features=None if features is None else columns(features),
-        categories=columns(categories),
-        weight=weight,
-        none=none,
-        less_is_better=columns(less_is_better),
-        more_is_better=columns(more_is_better),
-    )
+    check_destination("--out", out, files)
+    roles = flags.roles(file_flags)
+    if roles.recipe.layout.kind != "survey" and not roles.chosen:
+        raise SdaError(
+            "Name the column that says what was chosen, with --chosen. sda check guesses it."
+        )
+    data = read_new(files, roles)
+    for note in data.notes:
+        echo(f"Warning: {note}", err=True)
     echo(f"Read {repr(data)[1:-1]}.", err=True)
     runs = Workspace(workspace)
-    run = runs.create(data, file.name, Settings(model, seed, test, dimensions))
+    run = runs.create(data, files[0].name, Settings(model, seed, test, dimensions))
     with progress_bar() as advance:
         status = work(run.training, advance)
-    for note in status.notes:
+    for note in (note for note in status.notes if note not in data.notes):
         echo(f"Warning: {note}", err=True)
     if status.state != "finished":
         runs.delete(run.id)
@@ -75,22 +64,32 @@ def train(
         echo(f"{name:<15}{figure:.4f}")
 
 
-def predict(model: ModelFile, file: TableFile) -> None:
+@with_flags
+def predict(
+    model: ModelFile,
+    files: TableFiles,
+    file_flags: FileFlags,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a .xlsx or .csv for a spreadsheet instead.")
+    ] = None,
+) -> None:
     """Write each option's probability to standard output, as CSV."""
-    sda.load(model).predict(file).to_csv(sys.stdout, index=False, lineterminator="\n")
+    from sda_core.analysis.export import to_csv, to_excel
+
+    check_destination("--out", out, [model, *files])
+    fitted = sda.load(model)
+    scored = fitted.predict(file_flags.open(files, fitted.roles.recipe.file))
+    if out:
+        write = to_excel if out.suffix.lower() == ".xlsx" else to_csv
+        write_atomically(out, write(scored.reset_index(drop=True)))
+    else:
+        scored.to_csv(sys.stdout, index=False, lineterminator="\n")
 
 
-def evaluate(model: ModelFile, file: TableFile) -> None:
+@with_flags
+def evaluate(model: ModelFile, files: TableFiles, file_flags: FileFlags) -> None:
     """Print log-loss, top-1, top-5 and mean rank on choices that were made."""
-    for name, figure in sda.evaluate(sda.load(model), file).items():
+    fitted = sda.load(model)
+    tables = file_flags.open(files, fitted.roles.recipe.file)
+    for name, figure in sda.evaluate(fitted, tables).items():
         echo(f"{name:<15}{figure:.4f}")
-
-
-def _check_destination(out: Path | None, file: Path) -> None:
-    """Before training, so that a long fit does not end in a path error."""
-    if out is None:
-        return
-    if out.is_dir() or not out.resolve().parent.is_dir():
-        raise SdaError(f'--out must name a file in a folder that exists, not "{out}".')
-    if out.resolve() == file.resolve():
-        raise SdaError(f'--out would overwrite the data in "{file}". Choose another name.')

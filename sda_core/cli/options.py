@@ -5,8 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from sda_core.errors import SdaError
+
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file written by sda train.")]
-TableFile = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV (plain or .gz) or Parquet.")]
+_FORMATS = "CSV, TSV, Excel, Parquet, Stata or SPSS, plain or compressed."
+TableFile = Annotated[Path, Argument(metavar="FILE", help=_FORMATS)]
+TableFiles = Annotated[
+    list[Path], Argument(metavar="FILE...", help=f"{_FORMATS} A survey is two files.")
+]
 WorkspaceFolder = Annotated[
     Path | None,
     Option(
@@ -18,3 +24,13 @@ WorkspaceFolder = Annotated[
 def columns(text: str | None) -> list[str]:
     """`a, b` -> ["a", "b"]"""
     return [name.strip() for name in (text or "").split(",") if name.strip()]
+
+
+def check_destination(flag: str, out: Path | None, inputs: list[Path]) -> None:
+    """Before the work, so that a long fit does not end in a path error."""
+    if out is None:
+        return
+    if out.is_dir() or not out.resolve().parent.is_dir():
+        raise SdaError(f'{flag} must name a file in a folder that exists, not "{out}".')
+    if out.exists() and any(file.exists() and out.samefile(file) for file in inputs):
+        raise SdaError(f'{flag} would overwrite the input "{out}". Choose another name.')

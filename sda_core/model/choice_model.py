@@ -15,6 +15,7 @@ from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding import Encoding
 from sda_core.choices.read import Source, read_like
+from sda_core.choices.recipe import Recipe
 from sda_core.choices.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.model.explanation import TERMS, Explanation, beside
@@ -33,8 +34,8 @@ LONGEST_NAME = 60
 class ChoiceModel:
     """Made by `fit` or `load`. It scores on the CPU, in double precision.
 
-    Wherever it takes choices, a DataFrame or a path will do: it is read in the roles of the
-    training data.
+    Wherever it takes choices, a DataFrame or a path will do: it is read by the recipe, and
+    in the roles, of the training data.
     """
 
     scorer: Aggregator
@@ -84,11 +85,14 @@ class ChoiceModel:
             own.categories,
             own.none,
         ):
-            return choices
+            return choices.with_popularity_of(own)
         ids = {
             name: getattr(given, name) for name in ("set_id", "item", "chosen", "person", "weight")
         }
-        return read_like(choices.table, replace(own, **ids))
+        # The table is long and filtered already. Only the model's own features may be missing.
+        recipe = Recipe(transforms=own.recipe.transforms, popularity=own.recipe.popularity)
+        table = choices.with_popularity_of(own).table
+        return read_like(table, replace(own, **ids, recipe=recipe))
 
     def log_probability(self, choices: Choices) -> Floats:
         """The log of each row's probability, in input order."""
@@ -97,9 +101,15 @@ class ChoiceModel:
         return _in_input_order(data, [self.scorer.log_probability(piece) for piece in pieces])
 
     def predict(self, choices: Choices) -> pd.DataFrame:
-        """The input's id and chosen columns, with its order and index, and `probability`."""
-        data = self.read(choices)
-        shown = [*data.roles.ids, *filter(None, [data.roles.chosen])]
+        """The input's id and chosen columns, with its order and index, and `probability`.
+
+        Every option on offer is scored, whatever the chosen column holds.
+        """
+        if isinstance(choices, ChoiceData):
+            data, chosen = self.read(choices), choices.roles.chosen
+        else:
+            data, chosen = read_like(choices, self.roles, with_picks=False), self.roles.chosen
+        shown = [*data.roles.ids, *([chosen] if chosen in data.table else [])]
         return beside(data.table[shown], {"probability": np.exp(self.log_probability(data))})
 
     def explain(self, choices: Choices) -> Explanation:

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.examples import table_path
 from sda_core.choices.read import read_like
@@ -75,3 +76,12 @@ class Run:
         from sda_core.model.choice_model import load
 
         return load(self.model_path)
+
+
+def table_bytes(data: ChoiceData) -> bytes:
+    """The clean table, as Parquet. That has no type for a mix of numbers and text."""
+    table = data.table[data.roles.kept].reset_index(drop=True)
+    for name in table.columns:
+        if table[name].dtype in ("object", "category"):
+            table[name] = cells.texts(table[name])
+    return table.to_parquet(index=False)

@@ -13,7 +13,7 @@ from sda_core import bundle
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.runs.job import Status
-from sda_core.runs.run import Request, Run, Settings
+from sda_core.runs.run import Request, Run, Settings, table_bytes
 from sda_core.runs.stored import read_record, write_record
 from sda_core.storage import write_atomically
 from sda_core.wording import no_such
@@ -52,9 +52,9 @@ class Workspace:
         now = datetime.now(UTC)
         request = Request(dataset, data.roles, settings, now, example)
         run = Run(self.folder / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}", request)
-        self._make(run.folder)
+        self.make(run.folder)
         if example is None:
-            write_atomically(run.data_path, data.table[data.roles.columns].to_parquet(index=False))
+            write_atomically(run.data_path, table_bytes(data))
         run.training.write(Status("starting"))
         # Written last: a folder without it is not a run.
         write_record(run.folder / _REQUEST, request)
@@ -63,7 +63,7 @@ class Workspace:
     def writable(self, run: Run) -> Run:
         """The run itself, or for a pretrained one the user's own copy."""
         if run.id not in self.ids():
-            self._make(self.folder / run.id)
+            self.make(self.folder / run.id)
             for file in sorted(run.folder.iterdir(), key=lambda file: file.name == _REQUEST):
                 write_atomically(self.folder / run.id / file.name, file.read_bytes())
         return self.open(run.id)
@@ -85,7 +85,7 @@ class Workspace:
             raise SdaError(f'Run "{run_id}" is still at work. Cancel it, or wait for it to end.')
         shutil.rmtree(self.folder / run_id)
 
-    def _make(self, folder: Path) -> None:
+    def make(self, folder: Path) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:

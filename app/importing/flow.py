@@ -1,0 +1,63 @@
+"""The whole form, and what it finds. The Data page and the Train page both draw it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from app.importing.feature_form import accept_repair, choose_features, leave_out
+from app.importing.memory import remembered
+from app.importing.role_form import choose_roles
+from app.importing.upload import Opened
+from app.text import markdown
+from sda_core.choices.inspection import Inspection, inspect
+from sda_core.choices.recipe import REPAIRS
+from sda_core.choices.roles import Roles
+from sda_core.wording import counted
+
+CAUTIONS_IN_VIEW = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    key: str
+    roles: Roles
+    found: Inspection
+
+
+def read_with_form(opened: Opened) -> Reading:
+    roles, key = choose_roles(opened)
+    roles = choose_features(opened, roles, key)
+    return Reading(
+        key, roles, remembered("found", (key, roles), partial(inspect, opened.tables, roles))
+    )
+
+
+def show_problems(reading: Reading) -> None:
+    for number, problem in enumerate(reading.found.problems):
+        with _row():
+            st.error(markdown(f"{problem.fault} {problem.remedy}"))
+            if repair := problem.repair:
+                accept = partial(accept_repair, reading.key, repair)
+                st.button(REPAIRS[repair], f"repair{number}", on_click=accept)
+
+
+def show_notes(reading: Reading) -> None:
+    """What reading changed, then the warnings, led by those that a click settles."""
+    found = reading.found
+    if found.changes:
+        st.info(markdown("\n".join(found.changes)))
+    cautions = sorted(found.cautions, key=lambda caution: caution.column is None)
+    place = st.container()
+    for number, caution in enumerate(cautions):
+        if number == CAUTIONS_IN_VIEW:
+            place = st.expander(counted(len(cautions) - number, "more warning"))
+        with place, _row():
+            st.warning(markdown(caution.message))
+            if caution.column:
+                drop = partial(leave_out, reading.key, caution.column)
+                st.button("Leave it out", f"leave{number}", on_click=drop)
+
+
+def _row() -> st.delta_generator.DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center")

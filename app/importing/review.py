@@ -1,0 +1,115 @@
+"""The Data page's main view: an upload being checked, or else a dataset that is in already."""
+
+from functools import partial
+
+import streamlit as st
+
+from app.importing import library
+from app.importing.flow import Reading, read_with_form, show_notes, show_problems
+from app.importing.memory import remembered
+from app.importing.upload import Opened, upload
+from app.importing.views import show_rows, show_summary
+from app.text import markdown
+from app.widgets.layout import answer
+from sda_core.analysis.export import to_csv
+from sda_core.choices.examples import EXAMPLES
+from sda_core.choices.recipe_file import recipe_json
+from sda_core.choices.summary import summarise
+from sda_core.choices.templates import template
+from sda_core.errors import SdaError
+from sda_core.runs.datasets import LONGEST_TITLE
+from sda_core.wording import counted
+
+_DOWNLOAD = ":material/download:"
+
+
+def review() -> None:
+    headline = st.container()
+    form, result = st.columns([1, 2], gap="large")
+    try:
+        with form:
+            opened = upload("Your file", f"data_upload{st.session_state.get('uploads_kept', 0)}")
+            reading = read_with_form(opened) if opened else None
+    except SdaError as error:
+        with headline:
+            answer("This upload cannot be read yet.")
+        result.error(markdown(error))
+        return
+    if opened and reading:
+        with result:
+            sentence = _check_upload(opened, reading)
+    else:
+        with form:
+            _templates()
+            dataset_id = library.pick("Or look at a dataset")
+            library.credit(dataset_id)
+            if dataset_id not in EXAMPLES:
+                library.rename_or_delete(dataset_id)
+        with result:
+            sentence = _show_dataset(library.load(dataset_id), dataset_id)
+    with headline:
+        answer(sentence)
+
+
+def _check_upload(opened: Opened, reading: Reading) -> str:
+    found, name = reading.found, opened.tables[0].name
+    show_problems(reading)
+    if not found.problems:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            title = st.text_input("Name", name[:LONGEST_TITLE], LONGEST_TITLE, f"{opened.key}name")
+            if st.button("Keep this dataset", type="primary"):
+                _keep(reading, title)
+    show_notes(reading)
+    for table in opened.tables:
+        show_rows(table, reading.roles)
+    if found.problems or found.data is None:
+        return (
+            f"{name} has {counted(len(found.problems), 'thing')} to settle before it can be used."
+        )
+    summary = remembered("summary", (reading.key, reading.roles), partial(summarise, found.data))
+    show_summary(found.data, summary)
+    return f"{name}: {summary.sentence}"
+
+
+def _keep(reading: Reading, title: str) -> None:
+    try:
+        library.choose(library.datasets().add(reading.found.checked(), title))
+    except SdaError as error:
+        st.error(markdown(error))
+        return
+    # A new key is the one way to empty an uploader.
+    st.session_state["uploads_kept"] = st.session_state.get("uploads_kept", 0) + 1
+    st.rerun()
+
+
+def _show_dataset(dataset: library.Dataset, dataset_id: str) -> str:
+    data = dataset.data
+    summary = remembered("summary", dataset_id, partial(summarise, data))
+    show_summary(data, summary)
+    if data.notes:
+        with st.expander(f"{counted(len(data.notes), 'note')} from reading the file"):
+            st.markdown(markdown("\n".join(data.notes)))
+    st.download_button(
+        "Recipe",
+        recipe_json(data.roles),
+        "recipe.json",
+        help="Upload it with next month's file, or pass it to `sda train --recipe`.",
+        on_click="ignore",
+        type="tertiary",
+        icon=_DOWNLOAD,
+    )
+    return f"{dataset.title}: {summary.sentence}"
+
+
+def _templates() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Templates", width="content")
+        for layout in ("long", "wide", "counts"):
+            st.download_button(
+                layout.capitalize(),
+                to_csv(template(layout)),
+                f"template-{layout}.csv",
+                on_click="ignore",
+                type="tertiary",
+                icon=_DOWNLOAD,
+            )

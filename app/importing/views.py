@@ -1,0 +1,78 @@
+"""A file's first rows, and a dataset's summary."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from app.charts.base import figure, row_figure
+from app.palette import ACCENT, OPTIONS, option_colours
+from app.text import markdown, plotly
+from app.widgets.downloads import number, show_table
+from app.widgets.layout import chart
+from sda_core.choices import cells
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.roles import Roles
+from sda_core.choices.sources.tables import Table
+from sda_core.choices.summary import Summary
+
+ROWS_SHOWN, COLUMNS_SHOWN, BARS = 50, 200, 8
+
+
+def show_rows(table: Table, roles: Roles) -> None:
+    """As text, so that 007 and 1,5 look as they did in the file."""
+    parts = dict.fromkeys(roles.set_id, "set") | {
+        str(name): part
+        for part, name in {
+            "item": roles.item,
+            "person": roles.person,
+            "weight": roles.weight,
+            "chosen": roles.chosen,
+            "available": roles.recipe.available,
+        }.items()
+    }
+    frame = table.frame.head(ROWS_SHOWN)
+    names = sorted(frame.columns, key=lambda name: name not in parts)[:COLUMNS_SHOWN]
+    labels = {name: f"{name} → {parts[name]}" if name in parts else name for name in names}
+    st.caption(markdown(f"The first rows of {table.name}, with each role after an arrow"))
+    shown = frame[names].apply(cells.texts).rename(columns=labels) if len(frame) else frame
+    st.dataframe(shown, hide_index=True, height=215, placeholder="")
+
+
+def show_summary(data: ChoiceData, summary: Summary) -> None:
+    shares, sizes = st.columns([3, 2])
+    with shares:
+        if data.roles.chosen:
+            chart(_shares(data, summary), "shares")
+    with sizes:
+        chart(_sizes(summary), "sizes")
+    features, options = st.tabs(["Features", "Options"])
+    with features:
+        show_table(summary.features, "features")
+    with options:
+        counts = {name: number(name, "%.0f") for name in ("shown", "chosen")}
+        rates = {name: number(name, "percent") for name in ("share", "share when shown")}
+        show_table(summary.options, "options", counts | rates)
+
+
+def _shares(data: ChoiceData, summary: Summary) -> go.Figure:
+    top, few = summary.options.head(BARS), len(summary.options) <= len(OPTIONS)
+    colours = option_colours(cells.levels(data.table[data.roles.item])[1]) if few else {}
+    title = "Share of choices" if few else f"Share of choices, for the {BARS} most chosen"
+    drawn = row_figure(title, len(top)).update_layout(height=200).update_xaxes(tickformat=".0%")
+    return drawn.add_bar(
+        x=top["share"],
+        y=[plotly(option) for option in top["option"]],
+        orientation="h",
+        marker_color=[colours.get(option, ACCENT) for option in top["option"]],
+        hovertemplate="%{y}: %{x:.1%}<extra></extra>",
+    )
+
+
+def _sizes(summary: Summary) -> go.Figure:
+    drawn = figure("Options in the set", "Sets", height=200)
+    drawn.update_xaxes(type="category" if len(summary.sizes) < 12 else "linear")
+    return drawn.add_bar(
+        x=summary.sizes["options"],
+        y=summary.sizes["sets"],
+        marker_color=ACCENT,
+        hovertemplate="%{y:,} sets of %{x}<extra></extra>",
+    )

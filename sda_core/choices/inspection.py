@@ -1,0 +1,213 @@
+"""From opened files to checked choices, with an account of everything found and done."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices import cells, checks, features, tidy
+from sda_core.choices.cautions import Caution, cautions
+from sda_core.choices.checks import Problem, some_sets
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.layouts.reshape import to_long
+from sda_core.choices.roles import Roles
+from sda_core.choices.sources.tables import Table
+from sda_core.errors import DataError, caution, collecting_cautions
+from sda_core.wording import counted, no_such, quoted
+
+Check = Callable[[ChoiceData], Iterator[Problem]]
+_BEFORE_VALUES: tuple[Check, ...] = (checks.blank_ids, checks.unavailable_picks)
+# Repeated rows go before picks are counted, since a repeated pick looks like a second one.
+_AFTER_VALUES: tuple[Check, ...] = (
+    *(checks.shared_sets, checks.duplicates, checks.missing_picks, checks.several_picks),
+    *(checks.bad_weights, checks.bad_attributes),
+)
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """`changes` are what reading did. With `problems`, `data` is only the sets that have a pick."""
+
+    data: ChoiceData | None
+    problems: tuple[Problem, ...] = ()
+    changes: tuple[str, ...] = ()
+    cautions: tuple[Caution, ...] = ()
+
+    def checked(self) -> ChoiceData:
+        if self.problems or self.data is None:
+            raise DataError(*map(str, self.problems))
+        notes = (*self.changes, *(found.message for found in self.cautions))
+        return replace(self.data, notes=notes) if notes != self.data.notes else self.data
+
+
+def inspect(tables: list[Table], roles: Roles) -> Inspection:
+    """Read tables for the first time. What is wrong with them is returned, not raised."""
+    problems: list[Problem] = []
+    data = None
+    with collecting_cautions() as changes:
+        try:
+            refuse(checks.recipe_problems(roles))
+            data = _prepare(tables, *to_long(tables, roles), features.settle, problems)
+        except DataError as error:
+            problems += map(Problem, error.problems)
+    if data is None:
+        return Inspection(None, tuple(problems), tuple(changes))
+    problems += map(Problem, checks.direction_problems(data.roles))
+    if data.roles.chosen is None:
+        return Inspection(data, tuple(problems), tuple(changes))
+    if problems:
+        sound = (data.per_set(data.picks) == 1) & (data.weights > 0)
+        if not sound.any():
+            return Inspection(None, tuple(problems), tuple(changes))
+        data = data.select(sound)
+    data = data.learn_popularity()
+    return Inspection(data, tuple(problems), tuple(changes), tuple(cautions(data)))
+
+
+def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
+    """Read tables in settled roles, of which only the ids and the features are required.
+
+    Without picks, every set is kept: filters and repairs of picks choose what to learn from.
+    """
+    table, roles = to_long(tables, roles, with_picks)
+    recipe = roles.recipe
+    chosen = roles.chosen if with_picks and roles.chosen in table else None
+    roles = replace(
+        roles,
+        chosen=chosen,
+        person=roles.person if roles.person in table else None,
+        weight=roles.weight if with_picks and roles.weight in table else None,
+    )
+    needed = replace(
+        recipe,
+        available=recipe.available if recipe.available in table else None,
+        only={name: recipe.only[name] for name in recipe.only if chosen and name in table},
+        max_set_size=recipe.max_set_size if chosen else None,
+    )
+    problems: list[Problem] = []
+    data = _prepare(tables, table, replace(roles, recipe=needed), features.with_values, problems)
+    refuse(map(str, problems))
+    assert data is not None
+    return data.with_roles(roles)
+
+
+def refuse(problems: Iterable[str]) -> None:
+    if found := list(problems):
+        raise DataError(*found)
+
+
+def _prepare(
+    tables: list[Table],
+    table: pd.DataFrame,
+    roles: Roles,
+    valued: Callable[[ChoiceData, str | None], ChoiceData],
+    problems: list[Problem],
+) -> ChoiceData | None:
+    """Adds to `problems` all that it finds. None means that the features could not be read."""
+    for note in (note for opened in tables for note in opened.notes):
+        caution(note)
+    refuse(checks.role_problems(table, roles))
+    if not all(opened.typed for opened in tables):
+        labels = {*roles.ids, *roles.categories, roles.chosen, *roles.recipe.counted_for_popularity}
+        table = table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
+    data = ChoiceData.group(_only(table, roles), roles)
+    refuse(map(str, checks.oversized_sets(data)))
+    if valued is features.settle:
+        data = _with_none_as_written(data)
+    data = _available(_screen(_with_picks_as_marks(data), _BEFORE_VALUES, problems))
+    readable = True
+    try:
+        data = valued(data, tables[0].decimal)
+    except DataError as error:
+        problems += map(Problem, error.problems)
+        data, readable = data.with_roles(replace(data.roles, features=(), weight=None)), False
+    data = _capped(_screen(data, _AFTER_VALUES, problems))
+    return data if readable else None
+
+
+def _only(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    for name, value in roles.recipe.only.items():
+        wanted = cells.is_label(table[name], value)
+        if not np.isnan(mark := cells.marks(pd.Series([value]))[0]):
+            wanted |= (cells.marks(table[name]) == mark) & table[name].notna().to_numpy()
+        if not wanted.any():
+            found = quoted(cells.levels(table[name])[1])
+            raise DataError(f'Only rows where "{name}" is {value} are kept, and it holds {found}.')
+        if others := int((~wanted).sum()):
+            caution(f'Left out {counted(others, "row")} where "{name}" is not {value}.')
+            table = table[wanted]
+    return table
+
+
+def _with_none_as_written(data: ChoiceData) -> ChoiceData:
+    roles = data.roles
+    if roles.none is None:
+        return data
+    labels = cells.levels(data.table[roles.item])[1]
+    if (none := cells.match(roles.none, labels)) is None:
+        raise DataError(no_such("option", roles.none, labels))
+    return data.with_roles(replace(roles, none=none))
+
+
+def _with_picks_as_marks(data: ChoiceData) -> ChoiceData:
+    """Some tables repeat the label of the chosen option on every row of its set."""
+    chosen = data.roles.chosen
+    if chosen is None or (data.per_set(data.picks) == 1).mean() > 0.9:
+        return data
+    codes, picks = cells.levels(data.table[chosen])
+    item_codes, items = cells.levels(data.table[data.roles.item])
+    places = {cells.fold(item): place for place, item in enumerate(items)}
+    places |= {item: place for place, item in enumerate(items)}
+    named = np.array([places.get(pick, places.get(cells.fold(pick), -1)) for pick in picks])
+    marks = named[codes] == item_codes
+    repeated = data.per_set(codes != codes[data.first_rows][data.set_of_row]) == 0
+    placeholder = len(picks) == 1 and not np.isnan(data.picks[0])
+    if placeholder or (repeated & (data.per_set(marks) > 0) & (data.sizes > 1)).mean() <= 0.5:
+        return data
+    return data.with_columns({chosen: pd.Series(marks.astype(int), data.table.index)})
+
+
+def _available(data: ChoiceData) -> ChoiceData:
+    column = data.roles.recipe.available
+    if column is None:
+        return data
+    absent = cells.marks(data.table[column]) == 0
+    if data.roles.chosen:
+        absent &= data.picks != 1
+    if not absent.any():
+        return data
+    caution(f'Left out {counted(int(absent.sum()), "option")} that "{column}" marks unavailable.')
+    return _without(data, absent, f'"{column}" marks every option unavailable.')
+
+
+def _capped(data: ChoiceData) -> ChoiceData:
+    most = data.roles.recipe.max_set_size
+    if most is None or not (large := data.sizes > most).any():
+        return data
+    fault = some_sets(data, large, f"more than {most} options")
+    caution(f"{fault} They are left out.")
+    return _without(data, large[data.set_of_row], fault)
+
+
+def _screen(data: ChoiceData, tests: Iterable[Check], problems: list[Problem]) -> ChoiceData:
+    """Make the repairs that the recipe accepts, and add every other problem to the list."""
+    for check in tests:
+        for problem in list(check(data)):
+            if problem.rows is None or problem.repair not in data.roles.recipe.repairs:
+                problems.append(problem)
+            elif problem.column:
+                caution(f"{problem.fault} Those cells are treated as missing.")
+                values = np.where(problem.rows, np.nan, cells.numbers(data.table[problem.column]))
+                data = data.with_columns({problem.column: pd.Series(values, data.table.index)})
+            else:
+                caution(f"{problem.fault} Left out {counted(int(problem.rows.sum()), 'row')}.")
+                data = _without(data, problem.rows, problem.fault)
+    return data
+
+
+def _without(data: ChoiceData, rows: cells.Flags, fault: str) -> ChoiceData:
+    if rows.all():
+        raise DataError(f"{fault} Without them, no set is left.")
+    table = data.table[~rows]
+    return ChoiceData(table, data.roles, pd.factorize(data.set_of_row[~rows])[0])

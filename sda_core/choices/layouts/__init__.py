@@ -1,0 +1,1 @@
+"""Each layout's way to one row per option shown."""

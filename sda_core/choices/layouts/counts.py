@@ -1,0 +1,68 @@
+"""A row per option with how many chose it. Each picked option becomes a weighted set."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices import cells, limits, tidy
+from sda_core.choices.checks import some_sets
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.recipe import PICKED, TIMES, Counts
+from sda_core.choices.roles import Roles
+from sda_core.choices.spelling import as_numbers
+from sda_core.errors import DataError, caution
+from sda_core.wording import no_such, quoted
+
+
+def uncounted(roles: Roles) -> Roles:
+    """The roles of the table as it came."""
+    set_id = tuple(name for name in roles.set_id if name != PICKED)
+    return replace(roles, set_id=set_id, weight=None)
+
+
+def to_long(
+    table: pd.DataFrame, roles: Roles, layout: Counts, decimal: str | None
+) -> tuple[pd.DataFrame, Roles]:
+    """The chosen column holds the counts. Without it, the table is scored as it stands."""
+    own_weight = layout.weight if roles.weight == TIMES else roles.weight
+    roles = uncounted(roles)
+    if roles.chosen not in table or not (roles.set_id and roles.item):
+        return table, roles
+    counted = [str(roles.chosen), *filter(None, [own_weight])]
+    if absent := [name for name in [*roles.ids, *counted] if name not in table]:
+        raise DataError(*(no_such("column", name, table.columns) for name in absent))
+    table = table.assign(**as_numbers({name: table[name] for name in counted}, decimal))
+    data = ChoiceData.group(table, roles)
+    counts = _counts(data)
+
+    picked = data.order[counts[data.order] > 0]
+    sets = data.set_of_row[picked]
+    sizes = data.sizes[sets]
+    limits.check_shape("the table of counts", rows=int(sizes.sum()))
+    starts = (np.cumsum(data.sizes) - data.sizes)[sets] - (np.cumsum(sizes) - sizes)
+    rows, pick = data.order[starts.repeat(sizes) + np.arange(sizes.sum())], picked.repeat(sizes)
+    weights = cells.numbers(table[own_weight])[rows] if own_weight else 1
+    added = {
+        str(roles.chosen): (rows == pick).astype(int),
+        PICKED: tidy.as_labels(table[roles.item]).array.take(pick),
+        TIMES: counts[pick] * weights,
+    }
+    long = table.iloc[rows].reset_index(drop=True).drop(columns=counted[1:]).assign(**added)
+    recipe = replace(roles.recipe, layout=Counts(own_weight))
+    return long, replace(roles, set_id=(*roles.set_id, PICKED), weight=TIMES, recipe=recipe)
+
+
+def _counts(data: ChoiceData) -> cells.Floats:
+    column = data.table[str(data.roles.chosen)]
+    counts = np.nan_to_num(cells.numbers(column), nan=0, posinf=-1)
+    if (bad := (counts < 0) | cells.words(column)).any():
+        fault = f'{quoted(cells.levels(column[bad])[1], 3)} in "{column.name}"'
+        raise DataError(
+            f"{some_sets(data, data.per_set(bad) > 0, fault)} A count is zero or a positive number."
+        )
+    if (unused := data.per_set(counts) == 0).all():
+        raise DataError(f'"{column.name}" counts no choices at all.')
+    if unused.any():
+        caution(f"{some_sets(data, unused, 'a count of zero for every option')} They are left out.")
+    return counts

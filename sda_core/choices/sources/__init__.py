@@ -1,0 +1,1 @@
+"""From files to DataFrames. Nothing here knows what a column means."""

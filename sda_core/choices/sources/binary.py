@@ -1,0 +1,96 @@
+"""Workbooks, Parquet, Stata and SPSS."""
+
+import io
+import re
+import zipfile
+
+import pandas as pd
+import pyarrow.parquet
+
+from sda_core.choices import cells, limits
+from sda_core.choices.recipe import FileOptions
+from sda_core.choices.sources import header
+from sda_core.errors import DataError
+from sda_core.wording import no_such, quoted
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+STATISTICS = (".dta", ".sav", ".zsav")
+_LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+
+
+def filled_sheets(name: str, content: bytes) -> list[str]:
+    from python_calamine import CalamineWorkbook
+
+    _check_workbook(name, content)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    if len(book.sheet_names) == 1:
+        return book.sheet_names
+    return [sheet for sheet in book.sheet_names if book.get_sheet_by_name(sheet).height]
+
+
+def read_workbook(name: str, content: bytes, options: FileOptions) -> pd.DataFrame:
+    sheets = filled_sheets(name, content)
+    if not sheets:
+        raise header.empty(name)
+    sheet = cells.match(options.sheet or sheets[0], sheets)
+    if sheet is None:
+        raise DataError(no_such("sheet", options.sheet, sheets))
+    if len(sheets) > 1 and not options.sheet:
+        raise DataError(f'"{name}" has several sheets: {quoted(sheets, 30)}. Choose the sheet.')
+    grid = pd.read_excel(
+        io.BytesIO(content), sheet, header=None, dtype=object, engine="calamine", na_filter=False
+    )
+    grid = grid.map(lambda cell: cell.strip() or None if isinstance(cell, str) else cell)
+    top = grid.head(header.ROWS_SEARCHED + (options.header_row or 0)).to_numpy().tolist()
+    place = header.find_header(name, top, options.header_row)
+    names = header.column_names(name, top[place])
+    return grid.iloc[place + 1 :].set_axis(names, axis=1).infer_objects()
+
+
+def read_parquet(name: str, content: bytes) -> pd.DataFrame:
+    about = pyarrow.parquet.read_metadata(io.BytesIO(content))
+    limits.check_shape(name, about.num_rows, about.num_columns)
+    # A repeated value takes no room in the file, but eight bytes a cell once it is read.
+    stored = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+    unpacked = max(stored, 8 * about.num_rows * about.num_columns)
+    limits.check_bytes(name, unpacked, limits.FILE_BYTES)
+    table = pd.read_parquet(io.BytesIO(content))
+    named_index = any(table.index.names) and not set(table.index.names) & set(table.columns)
+    return table.reset_index() if named_index else table
+
+
+def read_statistics(name: str, content: bytes, extension: str) -> pd.DataFrame:
+    """Stata or SPSS. Value labels replace their codes, and declared missing values are blank."""
+    import pyreadstat
+
+    read = pyreadstat.read_dta if extension == ".dta" else pyreadstat.read_sav
+    try:
+        about = read(io.BytesIO(content), metadataonly=True)[1]
+        rows, columns = about.number_rows or 0, about.number_columns or 0
+        limits.check_shape(name, rows, columns)
+        limits.check_bytes(name, 8 * rows * columns, limits.FILE_BYTES)
+        table = read(io.BytesIO(content), apply_value_formats=True, formats_as_category=False)[0]
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise ValueError(error) from error
+    return pd.DataFrame(table).replace("", None)
+
+
+def _check_workbook(name: str, content: bytes) -> None:
+    """A workbook is an archive, and a sheet is read as a full grid up to its farthest cell."""
+    from openpyxl.utils import column_index_from_string
+
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check_bytes(name, size, limits.unpacked_bytes(len(content)))
+        for member in archive.namelist():
+            with archive.open(member) as part:
+                last = _LAST_CELL.search(part.read(4096))
+            columns = column_index_from_string(last[1].decode()) if last else 0
+            if last and columns * int(last[2]) > limits.SHEET_CELLS:
+                raise DataError(
+                    f'A sheet of "{name}" reaches cell {(last[1] + last[2]).decode()}, past the'
+                    f" limit of {limits.SHEET_CELLS:,} cells. Copy the table to a new workbook."
+                )

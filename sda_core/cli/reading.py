@@ -1,0 +1,121 @@
+"""The options that say how a file is read, shared by every command that reads one."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass, replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from sda_core.choices.recipe import REPAIRS, TRANSFORMS, FileOptions, Transform
+from sda_core.cli.options import columns
+from sda_core.errors import SdaError
+
+if TYPE_CHECKING:
+    from sda_core.choices.roles import Roles
+    from sda_core.choices.sources.tables import Table
+
+ONE, MANY = "COL", "COL[,COL]"
+Text = str | None
+
+
+@dataclass(frozen=True)
+class FileFlags:
+    sheet: Annotated[Text, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+    header_row: Annotated[int | None, Option(metavar="N", help="The row of column names.")] = None
+    separator: Annotated[Text, Option(metavar="CHAR", help='Between fields, or "tab".')] = None
+    encoding: Annotated[Text, Option(metavar="NAME", help="Such as cp1250.")] = None
+    decimal: Annotated[Text, Option(metavar="MARK", help='"." or ",": settles 1,234.')] = None
+
+    def over(self, saved: FileOptions) -> FileOptions:
+        """These flags, with a recipe's options wherever none was given."""
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        if self.separator in ("tab", "\\t"):
+            given["separator"] = "\t"
+        return replace(saved, **given)
+
+    def open(self, files: list[Path], saved: FileOptions) -> list["Table"]:
+        from sda_core.choices.sources.tables import open_tables
+
+        return open_tables(files, self.over(saved))
+
+
+@dataclass(frozen=True)
+class RoleFlags:
+    set_id: Annotated[Text, Option("--set", metavar=MANY, help="Says which set a row is in.")] = (
+        None
+    )
+    item: Annotated[Text, Option(metavar=ONE, help="Names each option within its set.")] = None
+    chosen: Annotated[Text, Option(metavar=ONE, help="Marks, names or counts the pick.")] = None
+    person: Annotated[Text, Option(metavar=ONE, help="Names the chooser.")] = None
+    features: Annotated[Text, Option(metavar=MANY, help="Default: all others.")] = None
+    categories: Annotated[Text, Option(metavar=MANY, help="Numbers that are codes.")] = None
+    weight: Annotated[Text, Option(metavar=ONE, help="How many times a set counts.")] = None
+    none: Annotated[Text, Option(metavar="LABEL", help='The "none of these" option.')] = None
+    available: Annotated[Text, Option(metavar=ONE, help="Whether it was on offer.")] = None
+    less_is_better: Annotated[Text, Option(metavar=MANY, help="More is never better.")] = None
+    more_is_better: Annotated[Text, Option(metavar=MANY, help="More is never worse.")] = None
+    layout: Annotated[Text, Option(metavar="NAME", help="long, wide, survey or counts.")] = None
+    options: Annotated[Text, Option(metavar="A,B", help="Wide: options in column names.")] = None
+    codes: Annotated[
+        Text, Option(metavar="1=A,2=B,0=", help="Wide: what picks mean. 0= is no answer.")
+    ] = None
+    version: Annotated[Text, Option(metavar=ONE, help="Survey: the design's version.")] = None
+    answers: Annotated[Text, Option(metavar="TEXT", help="Survey: answer columns' start.")] = None
+    amounts: Annotated[Text, Option(metavar=MANY, help="Survey: not level codes.")] = None
+    only: Annotated[Text, Option(metavar="COL=VALUE", help="Keep only these rows.")] = None
+    max_set_size: Annotated[int | None, Option(metavar="N", help="Leave out larger sets.")] = None
+    transforms: Annotated[Text, Option(metavar="COL=KIND,..", help=", ".join(TRANSFORMS))] = None
+    repairs: Annotated[Text, Option(metavar="NAME[,NAME]", help=", ".join(REPAIRS))] = None
+    recipe: Annotated[
+        Text, Option(metavar="NAME|FILE", help="amadeus, expedia, outbrain or a saved recipe.")
+    ] = None
+
+    def roles(self, file: FileFlags, otherwise: "Roles | None" = None) -> "Roles":
+        """The flags, on top of the recipe that they name or else of `otherwise`."""
+        from sda_core.choices.read import amended
+
+        given: dict[str, Any] = asdict(self)
+        lists = ("set_id", "features", "categories", "less_is_better", "more_is_better")
+        for name in (*lists, "options", "amounts", "repairs"):
+            given[name] = tuple(dict.fromkeys(columns(given[name])))
+        given["codes"] = {code: option or None for code, option in _pairs("codes", self.codes)}
+        given["only"] = dict(_pairs("only", self.only))
+        given["transforms"] = tuple(Transform(*p) for p in _pairs("transforms", self.transforms))
+        roles = amended(given.pop("recipe") or otherwise, **given)
+        return replace(roles, recipe=replace(roles.recipe, file=file.over(roles.recipe.file)))
+
+
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Let Typer see each field of a parameter that is a dataclass as an option of its own."""
+    parameters = inspect.signature(command).parameters
+    groups = {
+        name: inspect.signature(parameter.annotation).parameters
+        for name, parameter in parameters.items()
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation)
+    }
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        for name, flags in groups.items():
+            given[name] = parameters[name].annotation(**{flag: given.pop(flag) for flag in flags})
+        command(**given)
+
+    spread = [
+        flag.replace(kind=flag.KEYWORD_ONLY)
+        for name, parameter in parameters.items()
+        for flag in groups.get(name, {name: parameter}).values()
+    ]
+    gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {flag.name: flag.annotation for flag in spread}
+    return gathered
+
+
+def _pairs(flag: str, text: str | None) -> list[tuple[str, str]]:
+    """`a=1, b=2` -> [("a", "1"), ("b", "2")]"""
+    parts = [pair.partition("=") for pair in columns(text)]
+    if bare := [left for left, equals, _ in parts if not equals]:
+        raise SdaError(f'--{flag} takes pairs such as A=B, and "{bare[0]}" has no "=".')
+    return [(left.strip(), right.strip()) for left, _, right in parts]

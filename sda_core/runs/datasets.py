@@ -1,0 +1,96 @@
+"""The datasets kept in a workspace: each a clean table, with the recipe that made it."""
+
+import secrets
+import shutil
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.read import read_like
+from sda_core.choices.roles import Roles
+from sda_core.errors import SdaError
+from sda_core.runs.run import table_bytes
+from sda_core.runs.stored import read_record, write_record
+from sda_core.runs.workspace import Workspace
+from sda_core.storage import write_atomically
+from sda_core.wording import no_such
+
+LONGEST_TITLE = 120
+_RECORD, _TABLE = "dataset.json", "data.parquet"
+
+
+@dataclass(frozen=True)
+class DatasetRecord:
+    """`notes` are what reading the file reported. The title is never part of a path."""
+
+    title: str
+    roles: Roles
+    notes: tuple[str, ...]
+    created: datetime
+    version: int = 1
+
+
+class Datasets:
+    """Runs have their own copies of the data, so deleting a dataset harms none of them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.folder = workspace.root / "datasets"
+
+    def ids(self) -> list[str]:
+        """Newest first."""
+        return sorted((file.parent.name for file in self.folder.glob(f"*/{_RECORD}")), reverse=True)
+
+    def titles(self) -> dict[str, str]:
+        """By id. A damaged dataset is listed too, so that it can be deleted."""
+        titles = {}
+        for dataset_id in self.ids():
+            try:
+                titles[dataset_id] = read_record(
+                    self.folder / dataset_id / _RECORD, DatasetRecord
+                ).title
+            except SdaError:
+                titles[dataset_id] = f"{dataset_id} (damaged)"
+        return titles
+
+    def record(self, dataset_id: str) -> DatasetRecord:
+        return read_record(self._folder(dataset_id) / _RECORD, DatasetRecord)
+
+    def data(self, dataset_id: str) -> ChoiceData:
+        record = self.record(dataset_id)
+        data = read_like(self._folder(dataset_id) / _TABLE, record.roles)
+        return replace(data, notes=record.notes)
+
+    def add(self, data: ChoiceData, title: str) -> str:
+        """Keep a dataset and return its id. A title in use gains a number."""
+        title, taken, now = _checked(title), set(self.titles().values()), datetime.now(UTC)
+        numbered = (f"{title} ({number})" for number in range(2, len(taken) + 2))
+        title = next(name for name in (title, *numbered) if name not in taken)
+        folder = self.folder / f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
+        self.workspace.make(folder)
+        write_atomically(folder / _TABLE, table_bytes(data))
+        # Written last: a folder without it is not a dataset.
+        write_record(folder / _RECORD, DatasetRecord(title, data.roles, data.notes, now))
+        return folder.name
+
+    def rename(self, dataset_id: str, title: str) -> None:
+        record, title = self.record(dataset_id), _checked(title)
+        if title != record.title and title in self.titles().values():
+            raise SdaError(f'There is already a dataset called "{title}". Choose another name.')
+        write_record(self._folder(dataset_id) / _RECORD, replace(record, title=title))
+
+    def delete(self, dataset_id: str) -> None:
+        shutil.rmtree(self._folder(dataset_id))
+
+    def _folder(self, dataset_id: str) -> Path:
+        if dataset_id not in self.ids():
+            raise SdaError(no_such("dataset", dataset_id, self.ids()))
+        return self.folder / dataset_id
+
+
+def _checked(title: str) -> str:
+    title = " ".join(title.split())
+    if not 0 < len(title) <= LONGEST_TITLE:
+        raise SdaError(f"A dataset's name has 1 to {LONGEST_TITLE} characters.")
+    return title
