@@ -16,6 +16,6 @@ from sda_core.errors import SdaError
 st.set_page_config(page_title="SDA dashboard", layout="wide")
 st.html(Path(__file__).with_name("style.css"))
 try:
-    st.navigation(navigation.pages(), position="top").run()
+    navigation.run()
 except SdaError as error:
     st.error(markdown(error))

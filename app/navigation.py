@@ -33,6 +33,18 @@ def pages() -> list[StreamlitPage]:
     return [page(name) for name in served()]
 
 
+def run() -> None:
+    current = st.navigation(pages(), position="top")
+    st.session_state["switched"] = st.session_state.get("page_path") != current.url_path
+    st.session_state["page_path"] = current.url_path
+    current.run()
+
+
+def just_arrived() -> bool:
+    """Whether the last run was of another page. Streamlit empties the address on such a switch."""
+    return bool(st.session_state.get("switched"))
+
+
 def next_step(name: str, label: str) -> None:
     if name in served():
         st.page_link(page(name), label=label, icon=":material/arrow_forward:")

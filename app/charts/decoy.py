@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # Transparent in the middle, so that "no effect" is the page's own colour in either theme.
 SCALE = [[0, faded(LOSS, 0.9)], [0.5, faded(LOSS, 0)], [0.5, faded(GAIN, 0)], [1, faded(GAIN, 0.9)]]
+EDGE = {"color": "white", "width": 1.5}
+SPOT = {"mode": "markers", "hoverinfo": "name", "cliponaxis": False}
 
 
 def decoy_figure(found: "DecoyMap", colours: Mapping[str, str], height: int = 400) -> go.Figure:
@@ -41,34 +43,14 @@ def decoy_figure(found: "DecoyMap", colours: Mapping[str, str], height: int = 40
         hovertemplate="%{x:,.4~r}, %{y:,.4~r}: %{z:+.1f} points<br>"
         "the added option takes %{customdata:.0%}<extra></extra>",
     )
-    labels = list(found.options.index)
-    drawn.add_scatter(
-        x=found.options["x"],
-        y=found.options["y"],
-        text=[plotly(label) for label in labels],
-        mode="markers+text",
-        textposition="top center",
-        marker={
-            "size": 15,
-            "color": [colours.get(label, NEUTRAL) for label in labels],
-            "line": {"color": "white", "width": 2},
-        },
-        hoverinfo="skip",
-        cliponaxis=False,
-    )
+    # Named in the legend, since options are often too close together for labels.
+    for label, x, y in found.options.itertuples():
+        marker = {"size": 15, "color": colours.get(label, NEUTRAL), "line": EDGE}
+        drawn.add_scatter(x=[x], y=[y], name=plotly(label), marker=marker, **SPOT)
     if best := found.best:
-        drawn.add_scatter(
-            x=[best.x],
-            y=[best.y],
-            text=["best spot"],
-            mode="markers+text",
-            textposition=("bottom" if best.y > found.ys.mean() else "top")
-            + (" left" if best.x > found.xs.mean() else " right"),
-            marker={"symbol": "star", "size": 17, "color": "white", "line": {"width": 1.5}},
-            hoverinfo="skip",
-            cliponaxis=False,
-        )
+        star = {"symbol": "star", "size": 17, "color": "#333333", "line": EDGE}
+        drawn.add_scatter(x=[best.x], y=[best.y], name="best spot", marker=star, **SPOT)
     for axis, spots in ((drawn.layout.xaxis, found.xs), (drawn.layout.yaxis, found.ys)):
         room = 0.05 * (spots[-1] - spots[0])
         axis.update(range=[spots[0] - room, spots[-1] + room], showgrid=False, zeroline=False)
-    return drawn.update_layout(showlegend=False)
+    return drawn.update_layout(showlegend=True)

@@ -65,7 +65,7 @@ def gap_figure(
         x=sizes,
         y=[max(gap, FLOOR) for gap in gaps],
         customdata=gaps,
-        name="measured (simulated choices)",
+        name="measured",
         line_color=OPTIONS[0],
         marker={
             "size": 9,
@@ -74,9 +74,9 @@ def gap_figure(
         hovertemplate="%{customdata:.3f}<extra></extra>",
     )
     drawn.add_vline(at, line={"color": NEUTRAL, "dash": "dot", "width": 1})
-    drawn.add_hline(1, line={"color": NEUTRAL, "dash": "dash", "width": 1})
-    drawn.add_annotation(
-        text="no gap can exceed 1", xref="paper", x=0, y=0, yanchor="top", showarrow=False
+    ceiling = {"color": NEUTRAL, "dash": "dash", "width": 1}
+    drawn.add_scatter(
+        x=sizes, y=[1] * len(sizes), name="largest possible", mode="lines", line=ceiling
     )
     drawn.update_xaxes(type="log", tickvals=sizes)
     return drawn.update_yaxes(type="log", range=[-2.65, 1.1], tickvals=[0.01, 0.1, 1, 10])

@@ -1,4 +1,4 @@
-"""Register a component from the script and style sheet that carry its name."""
+"""Register a component from the scripts and style sheets in this folder."""
 
 from pathlib import Path
 
@@ -8,15 +8,13 @@ from streamlit.components.v2.types import ComponentRenderer
 from app.palette import GAIN, LOSS, NEUTRAL
 
 
-def register(name: str) -> ComponentRenderer:
-    """Inline scripts cannot import one another, so the shared helpers are put in front."""
+def register(*parts: str) -> ComponentRenderer:
+    """Named for its last part. Inline scripts cannot import one another, so they are joined."""
     colours = f":host {{ --gain: {GAIN}; --loss: {LOSS}; --neutral: {NEUTRAL}; }}\n"
-    return st.components.v2.component(
-        f"sda_{name}",
-        css=colours + _read("shared.css") + _read(f"{name}.css"),
-        js=_read("shared.js") + _read(f"{name}.js"),
-    )
+    css, js = (_joined(parts, suffix) for suffix in ("css", "js"))
+    return st.components.v2.component(f"sda_{parts[-1]}", css=colours + css, js=js)
 
 
-def _read(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+def _joined(parts: tuple[str, ...], suffix: str) -> str:
+    files = (Path(__file__).with_name(f"{part}.{suffix}") for part in parts)
+    return "".join(file.read_text(encoding="utf-8") for file in files if file.exists())

@@ -66,7 +66,10 @@ class Plane {
   held = null;
 
   constructor(parent) {
-    this.root = svg(parent, "svg", { role: "group" });
+    const stage = html(parent, "div", { class: "stage" });
+    this.root = svg(stage, "svg", { class: "plane", role: "group" });
+    this.beside = html(stage, "div", { class: "readout beside" });
+    this.below = html(stage, "div", { class: "readout below" });
     for (const layer of ["shading", "axes", "overlay", "points"]) {
       this[layer] = svg(this.root, "g", { class: layer });
     }
@@ -74,7 +77,10 @@ class Plane {
       if (!this.data.can_add || event.target.closest(".point")) return;
       this.outbox.post({ kind: "add", label: "", ...this.under(event), done: true });
     };
-    new ResizeObserver(() => this.draw()).observe(this.root);
+    new ResizeObserver(([{ contentRect }]) => {
+      this.width = contentRect.width;
+      this.draw();
+    }).observe(this.root);
   }
 
   update(data, send) {
@@ -82,6 +88,8 @@ class Plane {
     this.outbox.send = send;
     this.outbox.heard(data.heard);
     set(this.root, { height: data.height, "aria-label": `${data.x.title} against ${data.y.title}` });
+    drawSections(this.beside, data.beside);
+    drawSections(this.below, data.below);
     this.draw();
   }
 
@@ -105,20 +113,29 @@ class Plane {
   }
 
   draw() {
-    const width = this.root.clientWidth;
+    const { width } = this;
     if (!width) return;
     Object.assign(this, { left: MARGIN.left, top: MARGIN.top });
     Object.assign(this, { right: width - MARGIN.right, bottom: this.data.height - MARGIN.bottom });
-    const frame = JSON.stringify([width, this.data.height, this.data.x, this.data.y]);
-    if (frame !== this.frame) this.drawAxes();
-    this.frame = frame;
-    this.shading.replaceChildren();
-    this.overlay.replaceChildren();
-    if (this.data.shading) this.drawShading(this.data.shading);
-    if (this.data.reference) this.drawReference(this.data.reference);
-    if (this.data.star) this.drawStar(this.data.star);
-    this.data.ghosts.forEach((ghost) => this.drawGhost(ghost));
+    const { x, y, height, shading, reference, star, ghosts } = this.data;
+    const frame = [width, height, x, y];
+    this.refill(this.axes, frame, () => this.drawAxes());
+    this.refill(this.shading, [frame, shading], () => shading && this.drawShading(shading));
+    this.refill(this.overlay, [frame, reference, star, ghosts], () => {
+      if (reference) this.drawReference(reference);
+      if (star) this.drawStar(star);
+      ghosts.forEach((ghost) => this.drawGhost(ghost));
+    });
     this.drawPoints();
+  }
+
+  // Draw a layer again only if what it shows has changed.
+  refill(layer, shown, draw) {
+    const content = JSON.stringify(shown);
+    if (content === layer.content) return;
+    layer.content = content;
+    layer.replaceChildren();
+    draw();
   }
 
   box(parent, style, [x1, x2], [y1, y2]) {
@@ -128,7 +145,6 @@ class Plane {
 
   drawAxes() {
     const { axes, left, right, top, bottom, data } = this;
-    axes.replaceChildren();
     this.box(axes, "frame", [left, right], [top, bottom]);
     for (const tick of ticks(data.x, Math.max(2, (right - left) / 70))) {
       const x = this.across(tick);
@@ -178,7 +194,10 @@ class Plane {
     }
     svg(overlay, "line", { class: "cross", x1: x, x2: x, y1: top, y2: bottom });
     svg(overlay, "line", { class: "cross", x1: left, x2: right, y1: y, y2: y });
-    const onRight = x < (left + right) / 2;
+    // The label goes to the end of the line that has more room.
+    const near = this.data.points.filter((point) => Math.abs(this.down(point.y) - y) < 45);
+    const taken = [x, ...near.map((point) => this.across(point.x))];
+    const onRight = right - Math.max(...taken) > Math.min(...taken) - left;
     const place = { x: onRight ? right - 6 : left + 6, y: y + (y < top + 40 ? 16 : -6) };
     svg(overlay, "text", { class: "halo", ...place, "text-anchor": onRight ? "end" : "start" }, reference.label);
   }
@@ -223,10 +242,14 @@ class Plane {
       set(node, { transform: `translate(${x} ${y})`, "aria-label": `${point.label}: ${where}. Arrow keys move it.` });
       const isHeld = this.held?.label === point.label;
       node.classList.toggle("held", isHeld);
-      const [, dot, initial, note] = node.children;
+      const [reach, dot, initial, note] = node.children;
+      // Close neighbours shrink, so that each can still be seen and picked up.
+      const room = Math.min(...centres.map(([otherX, otherY], other) => (other === place ? Infinity : Math.hypot(otherX - x, otherY - y) / 2)));
+      const radius = clamp(room + 2, 8, 15);
       const letters = [...point.label];
-      set(dot, { fill: point.colour });
-      set(initial, {}, letters.length <= 2 ? point.label : letters[0]);
+      set(reach, { r: clamp(room, radius, 22) });
+      set(dot, { r: radius, fill: point.colour });
+      set(initial, { y: radius / 3 + 0.5, style: `font-size: ${Math.max(radius, 11)}px` }, letters.length <= 2 ? point.label : letters[0]);
       const words = [letters.length > 2 && point.label, isHeld && where, point.note].filter(Boolean).join(" · ");
       // A note goes above its point, unless the frame or a neighbour is there.
       const crowded = centres.some(([otherX, otherY]) => Math.abs(otherX - x) < 45 && y - otherY > 0 && y - otherY < 48);
@@ -238,9 +261,9 @@ class Plane {
 
   newPoint(label) {
     const node = svg(this.points, "g", { class: "point", tabindex: 0, role: "button", "data-label": label });
-    svg(node, "circle", { class: "reach", r: 22 });
-    svg(node, "circle", { class: "dot", r: 15 });
-    svg(node, "text", { class: "initial", y: 5 });
+    svg(node, "circle", { class: "reach" });
+    svg(node, "circle", { class: "dot" });
+    svg(node, "text", { class: "initial" });
     svg(node, "text", { class: "note" });
     let grip = null;
     const move = (to) => {
@@ -263,6 +286,8 @@ class Plane {
       grip = { x: event.clientX - box.left - box.width / 2, y: event.clientY - box.top - box.height / 2 };
       node.setPointerCapture(event.pointerId);
     };
+    // Browsers ignore touch-action inside an SVG, and would take a finger's drag for a scroll.
+    node.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     node.onpointermove = (event) => grip && move(this.under(event, grip));
     node.onlostpointercapture = node.onkeyup = release;
     node.onblur = () => grip || release();

@@ -8,8 +8,9 @@ from typing import Self
 import streamlit as st
 
 from app.components.assets import register
+from app.components.readout import Sections, as_data
 
-_mount = register("plane")
+_mount = register("shared", "sections", "plane")
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ def plane(
     shading: Sequence[Sequence[int]] | None = None,
     star: Star | None = None,
     ghosts: Sequence[Point] = (),
+    beside: Sections = (),
+    below: Sections = (),
     height: int = 420,
 ) -> None:
     """Draw the points, and report what the user does to them. All text is shown as plain text.
@@ -103,6 +106,7 @@ def plane(
             -100 (the loss colour) to 100 (the gain colour).
         star: One marked spot.
         ghosts: Outlines that cannot be moved, for where an option was or will be.
+        beside, below: Readings. They follow a drag faster here than in a readout of their own.
     """
 
     def receive() -> None:
@@ -128,9 +132,11 @@ def plane(
         "shading": shading,
         "star": star and vars(star),
         "ghosts": [vars(ghost) for ghost in ghosts],
+        "beside": as_data(beside),
+        "below": as_data(below),
         "height": height,
         "can_add": on_add is not None,
         "can_remove": on_remove is not None,
         "heard": last_event["number"] if last_event else 0,
     }
-    _mount(key=key, data=data, height=height, on_event_change=receive)
+    _mount(key=key, data=data, on_event_change=receive)

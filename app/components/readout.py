@@ -6,7 +6,7 @@ from json import dumps, loads
 
 from app.components.assets import register
 
-_mount = register("readout")
+_mount = register("shared", "sections", "readout")
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,15 @@ class Table:
     lead: bool = False
 
 
-def readout(sections: Sequence[Bars | Curves | Table], *, key: str) -> None:
-    """Draw sections one below another. All text is shown as plain text."""
+Sections = Sequence[Bars | Curves | Table]
+
+
+def as_data(sections: Sections) -> object:
+    """Through JSON, so that nested records and NumPy's floats come out as plain data."""
     tagged = [vars(section) | {"kind": type(section).__name__.lower()} for section in sections]
-    # Through JSON, so that nested records and NumPy's floats arrive as plain data.
-    _mount(key=key, data={"sections": loads(dumps(tagged, default=vars))})
+    return loads(dumps(tagged, default=vars))
+
+
+def readout(sections: Sections, *, key: str) -> None:
+    """Draw sections one below another. All text is shown as plain text."""
+    _mount(key=key, data={"sections": as_data(sections)})

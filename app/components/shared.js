@@ -1,9 +1,12 @@
 // Components are not sandboxed, so text only ever goes in through textContent.
 const SVG = "http://www.w3.org/2000/svg";
 
+// Writes only what differs, since even an idle write makes the browser paint the node again.
 function set(node, attributes, text) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  if (text !== undefined) node.textContent = text;
+  for (const [name, value] of Object.entries(attributes)) {
+    if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+  }
+  if (text !== undefined && node.textContent !== text) node.textContent = text;
   return node;
 }
 

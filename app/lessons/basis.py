@@ -37,7 +37,7 @@ def show(page: Linked[Theory]) -> None:
         readout([Table("The utilities", [["", *utilities], *rows])], key="utilities")
         st.markdown(
             "So five dimensions make a switch: it has an opinion on one menu and none on the rest."
-            " Theorem 1 builds any pattern of exceptions from such switches."
+            " Theorem 1 builds exceptions to a rule from such switches."
         )
     longest = max(menu.scores.max() for menu in scored)
     cells = [cell for _ in range(2) for cell in menus.columns(2, border=True)]

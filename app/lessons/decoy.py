@@ -8,7 +8,7 @@ import streamlit as st
 from app import state
 from app.charts.decoy import decoy_figure
 from app.components.plane import Star
-from app.components.readout import Bar, Bars, Piece, readout
+from app.components.readout import Bar, Bars, Piece
 from app.lessons.link import Linked
 from app.lessons.models import model_of
 from app.lessons.scenes import Effects
@@ -74,7 +74,6 @@ def _live_map(
     )
     controls.markdown("Drag C to try a spot. Drag A or B to redraw the map.")
     shelf = Shelf(lambda: page.scene.options, lambda menu: page.change(options=menu))
-    left, right = drawn.columns((5, 3), gap="medium")
     model = model_of(shopper)
 
     @st.fragment
@@ -83,24 +82,23 @@ def _live_map(
 
         view = look(model, shelf.menu())
         found = pair_map(model, view.menu[:2])
-        with headline:
-            answer(found.sentence())
-        with left:
-            shelf.plane(
-                view.shares.tolist(),
-                can_add=False,
-                shading=found.shading(FULL_COLOUR),
-                star=found.best and Star(found.best.x, found.best.y, "best for A"),
-                height=470,
-            )
         figures = {"alone": view.pair_share_alone, "beside C": view.pair_share}
         if found.best:
             figures["at best"] = found.best.pair_share
         bars = [Bar(name, [Piece(x, COLOURS["A"])], f"{x:.0%}") for name, x in figures.items()]
-        with right:
-            readout([Bars("A's share against B", bars), share_bars(view)], key="map_readings")
+        shelf.plane(
+            view.shares.tolist(),
+            can_add=False,
+            shading=found.shading(FULL_COLOUR),
+            star=found.best and Star(found.best.x, found.best.y, "best for A"),
+            beside=[Bars("A's share against B", bars), share_bars(view)],
+            height=470,
+        )
+        with headline:
+            answer(found.sentence())
 
-    live()
+    with drawn:
+        live()
 
 
 def _trained_map(

@@ -54,7 +54,7 @@ def show(page: Linked[Effects]) -> None:
             **page.bind("fitted"),
         )
         if not page.scene.fitted:
-            st.markdown(f"**In the hand-set model.** {effect.mechanism}")
+            st.markdown(f"**In the hand-set model.** {markdown(effect.mechanism)}")
     found = comparison(page.scene.lesson, page.scene.fitted)
     with headline:
         answer(found.sentence())
@@ -76,7 +76,8 @@ def show(page: Linked[Effects]) -> None:
     def live() -> None:
         view = look(found.model, shelf.menu())
         shelf.plane(view.shares.tolist(), reference=cross_hair(view), height=420)
-        st.caption(f"Drag an option. Here the model gives A {view.pair_share:.0%} against B.")
+        figure = view.shares[0] if effect.absolute else view.pair_share
+        st.caption(f"On this plane, the set-dependent model puts {found.measure} at {figure:.0%}.")
 
     with middle:
         live()

@@ -89,7 +89,11 @@ def dials(page: Linked[Principles]) -> None:
 
 def below(page: Linked[Principles], shelf: Shelf) -> None:
     st.caption(HOW)
-    with st.expander("Edit the options as a table"), st.container(width=460, gap="xsmall"):
+    # Drawn only when open: the browser revisits every widget on the page at each step of a drag.
+    table = st.expander("Edit the options as a table", key="table", on_change="rerun")
+    if not table.open:
+        return
+    with table, st.container(width=460, gap="xsmall"):
         shelf.table()
         labels = [option.label for option in shelf.menu()]
         shown = page.scene.focus if page.scene.focus in labels else "A"

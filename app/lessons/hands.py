@@ -47,7 +47,7 @@ def show(page: Linked[Effects]) -> None:
         st.markdown("**What chance alone would do**")
         chart(chance_figure(poll), key="hands_chance")
         st.caption(
-            "Deal the same hands out to the two menus at random. The dark bars are as unlikely as"
+            "Deal the same hands out to the two menus at random. The purple bars are as unlikely as"
             " what you saw, and add up to p (Fisher's exact test). It assumes that nobody voted on"
             " both menus. A small class can easily miss a real effect."
         )

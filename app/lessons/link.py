@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from app.lessons.scenes import Scene
+from app.navigation import just_arrived
 from app.text import markdown
 from sda_core.errors import SdaError
 
@@ -71,8 +72,8 @@ class Linked(Generic[S]):
             st.session_state[self.key] = self.kind()
             self.notice = f"{error} This is the starting scene."
         else:
-            # A bare address is what a switch of pages leaves, and the scene outlives that.
-            if scene.to_link():
+            # A scene outlives a visit to another page.
+            if scene.to_link() or not just_arrived():
                 st.session_state[self.key] = scene
 
     def _show(self, scene: S) -> None:

@@ -47,9 +47,13 @@ class Shelf:
 
     def plane(self, shares: Sequence[float], can_add: bool = True, **drawn: Any) -> None:
         def move(to: Move) -> None:
+            st.session_state["has_dragged"] = True
             self.place(Option(to.label, to.x, to.y))
 
-        shown = points(self.menu(), [f"{share:.0%}" for share in shares])
+        notes = [f"{share:.0%}" for share in shares]
+        if not st.session_state.get("has_dragged"):
+            notes[-1] += " · drag me"
+        shown = points(self.menu(), notes)
         edits: dict[str, Any] = {"on_add": self.add, "on_remove": self.remove} if can_add else {}
         plane(shown, PRICE, QUALITY, key="plane", on_move=move, **edits, **drawn)
 

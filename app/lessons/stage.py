@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from app.components.plane import Reference
-from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table, readout
+from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table
 from app.lessons.shelf import COLOURS, Shelf, points
 from app.palette import ACCENT
 from app.widgets.layout import answer
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sda_core.model.choice_model import ChoiceModel
 
 DIMENSIONS = ("price", "quality")
-HEIGHT = 400
+HEIGHT = 412
 # The weight bars' full length, unless a weight exceeds it.
 FULL_WEIGHT = 3.0
 
@@ -42,7 +42,14 @@ def share_bars(view: "View", other: "View | None" = None) -> Bars:
         Bar(option.label, [Piece(share, COLOURS[option.label])], f"{share:.0%}", mark)
         for option, share, mark in zip(view.menu, view.shares, marks, strict=True)
     ]
-    return Bars("Shares", bars, "▎ MNL" if other is None else "▎ the truth")
+    return Bars("Share of all choices", bars, "▎ MNL" if other is None else "▎ the truth")
+
+
+def contest_bar(view: "View") -> Bars:
+    share = view.pair_share
+    pieces = [Piece(share, COLOURS["A"]), Piece(1 - share, COLOURS["B"])]
+    bar = Bar("A", pieces, f"{share:.0%}", view.pair_share_alone)
+    return Bars("Between A and B", [bar], "▎ with those two alone")
 
 
 def weight_bars(view: "View") -> Bars:
@@ -87,8 +94,8 @@ def arithmetic(view: "View", label: str) -> Table:
         if other != labels[row]
     )
     total = (
-        f"adds up to a score of {signed(view.scores[row])}; against {rivals}, that wins"
-        f" {view.shares[row]:.0%}"
+        f"Its score is the sum, {signed(view.scores[row])}. Beside {rivals}, that wins"
+        f" {view.shares[row]:.0%}."
     )
     return Table(f"The arithmetic for {labels[row]}", [heading, *rows], total)
 
@@ -104,24 +111,21 @@ def stage(
     ghosts: Menu = (),
 ) -> None:
     """`headline` receives the page's sentence. Shares are set beside `truth`'s, or else MNL's."""
-    left, right = st.columns([3, 2], gap="medium")
-    below = st.container()
 
     @st.fragment
     def live() -> None:
         view = look(model, shelf.menu())
+        shares = share_bars(view, look(truth, view.menu) if truth else None)
+        shelf.plane(
+            view.shares.tolist(),
+            reference=cross_hair(view) if has_reference else None,
+            ghosts=points(ghosts),
+            beside=[shares, contest_bar(view), weight_bars(view), felt_curves(view)],
+            below=[arithmetic(view, focus())],
+            height=HEIGHT,
+        )
         if headline:
             with headline:
                 answer(view.sentence())
-        with left:
-            reference = cross_hair(view) if has_reference else None
-            shelf.plane(
-                view.shares.tolist(), reference=reference, ghosts=points(ghosts), height=HEIGHT
-            )
-        with right:
-            shares = share_bars(view, truth and look(truth, view.menu))
-            readout([shares, weight_bars(view), felt_curves(view)], key="readings")
-        with below:
-            readout([arithmetic(view, focus())], key="arithmetic")
 
     live()

@@ -39,14 +39,15 @@ def steps(page: Linked[Principles]) -> None:
         page.change(step=number, guess=None, moved=None, focus="A")
 
     number, answered = page.scene.step, page.scene.guess is not None
-    with st.container(horizontal=True, gap="xsmall"):
-        st.button("Back", on_click=go, args=(number - 1,), disabled=number == 1, width="stretch")
-        last = number == len(STEPS)
+    last = number == len(STEPS)
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
+        st.button("Back", on_click=go, args=(number - 1,), disabled=number == 1, type="tertiary")
         st.button(
-            "Now play freely" if last else "Next",
+            ("Now play freely" if last else "Next") if answered else "Skip",
             on_click=lambda: page.change(lesson="play") if last else go(number + 1),
-            type="primary" if answered else "secondary",
-            width="stretch",
+            type="primary" if answered else "tertiary",
         )
 
 

@@ -1,5 +1,6 @@
 """What one more option, placed anywhere on two attributes, does to one option against another."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from sda_core.choices import cells
+from sda_core.choices.attributes import Amount
 from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
@@ -16,6 +18,7 @@ from sda_core.wording import amount, counted, no_such
 # A change in share below this is rounding, not an effect.
 NO_EFFECT = 1e-9
 MOST_STEPS = 201
+_PLAIN_UNIT = re.compile(r"(.+) \((\$|[A-Za-z ]+)\)")
 Span = tuple[float, float]
 
 
@@ -67,8 +70,8 @@ class DecoyMap:
             verb = "changes" if self.change.min() > -NO_EFFECT else "raises"
             return f"No added option on this map {verb} {pair}, which is {self.baseline:.0%}."
         return (
-            f"An added option lifts {pair} most at {self.x_title} {amount(best.x)} and"
-            f" {self.y_title} {amount(best.y)}: from {self.baseline:.0%} to {best.pair_share:.0%}."
+            f"An added option lifts {pair} most where {_phrase(self.x_title, best.x)} and"
+            f" {_phrase(self.y_title, best.y)}: from {self.baseline:.0%} to {best.pair_share:.0%}."
             f" It takes {best.decoy_share:.0%} of all choices itself."
         )
 
@@ -104,7 +107,8 @@ def decoy_map(
         options: One set, in the model's columns. It needs no set id and no chosen column.
         x, y: Two numeric attributes. On all the others, the decoy is a copy of the target.
         target, rival: Two labels from the item column.
-        x_range, y_range: By default, the range that the model was trained on, and the set's own.
+        x_range, y_range: By default, the set's own range and one standard deviation of the
+            training data either side, but no further than that data went.
         steps: How many spots lie along each axis.
     """
     if not 2 <= steps <= MOST_STEPS:
@@ -135,6 +139,16 @@ def decoy_map(
     )
 
 
+def _phrase(title: str, value: float) -> str:
+    """`price ($)` -> `price is $400`, and `time (min)` -> `time is 90 min`."""
+    name, unit = found.groups() if (found := _PLAIN_UNIT.fullmatch(title)) else (title, "")
+    return (
+        f"{name} is ${amount(value)}"
+        if unit == "$"
+        else f"{name} is {amount(value)} {unit}".strip()
+    )
+
+
 def _one_set(model: ChoiceModel, options: pd.DataFrame) -> ChoiceData:
     roles = model.roles
     unnamed = {name: 1 for name in roles.set_id if name not in options}
@@ -162,12 +176,19 @@ def _axis(model: ChoiceModel, data: ChoiceData, name: str, span: Span | None, st
     if name not in amounts:
         raise SdaError(no_such("numeric attribute", name, amounts))
     if span is None:
-        own = cells.numbers(data.table[name])[~data.is_none]
-        seen = [amounts[name].low, amounts[name].high, *own]
-        span = np.nanmin(seen), np.nanmax(seen)
+        span = _neighbourhood(amounts[name], cells.numbers(data.table[name])[~data.is_none])
     if not (np.isfinite(span).all() and span[0] < span[1]):
         raise SdaError(f'The range of "{name}" must rise, and it runs from {span[0]} to {span[1]}.')
     return np.linspace(*span, steps)
+
+
+def _neighbourhood(known: Amount, own: Floats) -> Span:
+    """The whole training range would put the best spot on some outlier, far from this set."""
+    own = own[~np.isnan(own)]
+    low, high = (own.min(), own.max()) if len(own) else (known.mean, known.mean)
+    return min(low, max(low - known.scale, known.low)), max(
+        high, min(high + known.scale, known.high)
+    )
 
 
 def _with_decoys(data: ChoiceData, target: int, spots: dict[str, Floats]) -> ChoiceData:

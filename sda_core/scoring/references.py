@@ -42,7 +42,8 @@ class Blend(Part):
 
     def forward(self, seen: SetValues) -> Tensor:
         low, _, high = self.logits.softmax(dim=0)
-        return seen.mean + low * (seen.low - seen.mean) + high * (seen.high - seen.mean)
+        blend: Tensor = seen.mean + low * (seen.low - seen.mean) + high * (seen.high - seen.mean)
+        return blend
 
 
 class Network(Part):

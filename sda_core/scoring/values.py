@@ -51,7 +51,7 @@ class Affine(Part):
 
     def forward(self, batch: Batch) -> Tensor:
         values: Tensor = self.layer(torch.cat([batch.x, batch.sets.spread(batch.context)], dim=1))
-        return values.unflatten(1, (-1, self.shape.width)).squeeze(2)
+        return values.view(len(values), self.shape.dimensions, self.shape.width).squeeze(2)
 
 
 class Bent(Linear):

@@ -36,7 +36,8 @@ class RangePower(Part):
         self.log_power = nn.Parameter(torch.tensor(math.log(0.1)))
 
     def forward(self, seen: SetValues) -> Tensor:
-        return seen.range.clamp(min=TINY).pow(self.log_power.exp())
+        # A fractional power has an infinite slope at zero, so a tie is cut off from the gradient.
+        return torch.where(seen.range > TINY, seen.range, 0).pow(self.log_power.exp())
 
 
 class RangeShare(Part):
@@ -98,7 +99,8 @@ class Anchored(Part):
             + seen.context @ self.by_context
             + (self.segments(seen.context) * self.segments.stretch) @ self.by_context_bend
         )
-        return self.unit * (self.BOUND * (shift / self.BOUND).tanh()).exp()
+        weight: Tensor = self.unit * (self.BOUND * (shift / self.BOUND).tanh()).exp()
+        return weight
 
 
 WEIGHTS: dict[str, type[Part]] = {

@@ -66,11 +66,11 @@ class Account:
         return direction(self.before, self.after)
 
     def verdict(self, people: "Account") -> str:
-        if self.direction == "stays":
-            return "misses it"
-        if self.direction != people.direction:
-            return "gets it backwards"
         size = (self.after - self.before) / (people.after - people.before)
+        if abs(size) < 1 / 20:
+            return "misses it"
+        if size < 0:
+            return "gets it backwards"
         if 2 / 3 <= size <= 3 / 2:
             return "gets it"
         return "gets the direction, but " + ("too weakly" if size < 1 else "too strongly")
@@ -123,11 +123,10 @@ class Comparison:
 
     def sentence(self) -> str:
         people = self.people
-        kind = "fitted" if self.is_fitted else "hand-set"
         return (
-            f"Among real people, {self.measure} {people.direction} from {people.before:.0%} to"
-            f" {people.after:.0%}. MNL {self.mnl.verdict(people)}. The {kind} set-dependent model"
-            f" {self.sda.verdict(people)}."
+            f"{self.effect.change}, {self.measure} {people.direction} from {people.before:.0%} to"
+            f" {people.after:.0%} among real people. MNL {self.mnl.verdict(people)}. The"
+            f" set-dependent model {self.sda.verdict(people)}."
         )
 
 

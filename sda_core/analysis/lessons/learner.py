@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import torch
+from scipy.optimize import Bounds, minimize
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from sda_core.analysis.lessons.shopper import Shopper
 from sda_core.analysis.shop import PRICE, shop_model, shopper_model, simulate_shop
+from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
@@ -18,9 +21,11 @@ from sda_core.training.fit import fit_baseline
 from sda_core.training.loop import log_loss
 
 FEWEST_SHOPPERS, MOST_SHOPPERS = 30, 10_000
-TEST_SHELVES, MOST_STEPS = 2_000, 80
+TEST_SHELVES, MOST_STEPS = 2_000, 400
 # A weak pull towards the start keeps the fit finite when a few choices can be told apart exactly.
 RIDGE = 0.1
+# No parameter strays further than this. Most are logs, so a bold trial step could overflow.
+REACH = 4.0
 
 
 def climb(scorer: Aggregator, data: ChoiceData, like: ChoiceModel) -> ChoiceModel:
@@ -31,17 +36,26 @@ def climb(scorer: Aggregator, data: ChoiceData, like: ChoiceModel) -> ChoiceMode
     batch = to_batch(data, like.encoding)
     choices = float(batch.picks.sum())
     free = [parameter for parameter in scorer.parameters() if parameter.requires_grad]
-    starts = [parameter.detach().clone() for parameter in free]
-    optimiser = torch.optim.LBFGS(free, max_iter=MOST_STEPS, line_search_fn="strong_wolfe")
+    start = parameters_to_vector(free).detach().numpy().copy()
 
-    def loss() -> torch.Tensor:
-        optimiser.zero_grad()
-        strayed = sum((now - start).square().sum() for now, start in zip(free, starts, strict=True))
-        total = (RIDGE * strayed - batch.picks @ scorer.log_probability(batch)) / choices
-        total.backward()
-        return total
+    def loss(at: Floats) -> tuple[float, Floats]:
+        vector_to_parameters(torch.tensor(at), free)
+        misfit = -batch.picks @ scorer.log_probability(batch)
+        slope = parameters_to_vector(torch.autograd.grad(misfit, free, materialize_grads=True))
+        strayed = at - start
+        total = float(misfit.detach()) + RIDGE * float(strayed @ strayed)
+        return total / choices, (slope.numpy() + 2 * RIDGE * strayed) / choices
 
-    optimiser.step(loss)
+    bounds = Bounds(start - REACH, start + REACH)
+    best = minimize(
+        loss,
+        start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        options={"maxiter": MOST_STEPS, "maxcor": 30},
+    )
+    vector_to_parameters(torch.tensor(best.x), free)
     return shop_model(scorer, len(data), -log_loss(scorer, batch) * choices)
 
 

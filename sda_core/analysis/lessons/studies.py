@@ -38,6 +38,7 @@ class Effect:
     """
 
     title: str
+    change: str
     claim: str
     mechanism: str
     study: Study
@@ -86,6 +87,7 @@ ARIELY = Study(
 EFFECTS = {
     "attraction": Effect(
         "Attraction",
+        "When the decoy moves from B to A",
         "A decoy is a little worse than one option on every count. Few pick it, yet it draws"
         " choices to the option that beats it.",
         "The decoy pulls the reference towards its target, which shrinks the target's loss and"
@@ -95,6 +97,7 @@ EFFECTS = {
     ),
     "compromise": Effect(
         "Compromise",
+        "When A becomes the middle option in place of B",
         "An option gains when a more extreme one makes it the middle of three.",
         "The middle option sits on the reference and loses nothing. Each extreme has a large gain"
         " and a large loss, and the loss counts for more.",
@@ -103,6 +106,7 @@ EFFECTS = {
     ),
     "similarity": Effect(
         "Similarity",
+        "When the look-alike moves from B to A",
         "A look-alike takes its share mostly from the option that it resembles.",
         "A look-alike pulls the reference towards its twin, just as a decoy does, so this shopper"
         " favours the twin. Nothing in it says that twins split one vote.",
@@ -111,6 +115,7 @@ EFFECTS = {
     ),
     "iia": Effect(
         "IIA",
+        "When a dear camera joins",
         "Independence of irrelevant alternatives (IIA) says that a third option cannot change how"
         " two others split their choices. MNL always obeys it. People do not.",
         "The dear camera lifts the reference on both price and quality. A's price turns from a"
@@ -120,10 +125,11 @@ EFFECTS = {
     ),
     "regularity": Effect(
         "Regularity",
+        "When print alone joins",
         "Regularity says that adding an option can never raise another's share of all choices. It"
         " holds for any mix of people who each have one fixed ranking.",
-        "Print alone raises the reference price, so A's price hurts less. But this shopper also"
-        " picks C at times, which nobody did.",
+        "Print alone helps A against B. But this shopper also picks C at times, which nobody did,"
+        " so A ends up with less. Drag C to $225 and 4 stars, and it does break regularity.",
         ARIELY,
         ARIELY.trials,
         absolute=True,

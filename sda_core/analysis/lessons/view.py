@@ -18,7 +18,7 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import TERMS
 from sda_core.wording import joined
 
-CURVE_POINTS, MAP_STEPS = 41, 41
+CURVE_POINTS, MAP_STEPS = 41, 46
 
 
 @cache

@@ -34,8 +34,9 @@ class Errors:
     def sentence(self, bound: float) -> str:
         worth = ", which is more than any gap can be" if bound >= 1 else ""
         return (
-            f"The model gets {self.training:.0%} of its training sets wrong and {self.test:.0%} of"
-            f" new ones, a gap of {self.gap:z.2f}. The bound is {bound:.2f}{worth}."
+            f"On simulated choices, the model gets {self.training:.0%} of its training sets wrong"
+            f" and {self.test:.0%} of new ones, a gap of {self.gap:z.2f}."
+            f" The bound is {bound:.2f}{worth}."
         )
 
 

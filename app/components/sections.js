@@ -1,0 +1,64 @@
+const CURVE = { width: 170, height: 118, pad: 7 };
+// The least that a curve's scale spans, so that turning a dial moves the curve and not the scale.
+const USUAL = { low: -2.3, high: 1.3 };
+const ROOM_FOR_TEXT = 0.13;
+
+function bars(parent, section) {
+  const grid = html(parent, "div", { class: "bars" });
+  for (const bar of section.bars) {
+    html(grid, "span", {}, bar.label);
+    const track = html(grid, "div", { class: "track" });
+    for (const { fraction, colour, text } of bar.pieces) {
+      const piece = html(track, "div", { class: "piece", title: text }, fraction > ROOM_FOR_TEXT ? text : "");
+      Object.assign(piece.style, { width: `${100 * fraction}%`, background: colour });
+    }
+    if (bar.mark !== null) html(track, "div", { class: "mark" }).style.left = `${100 * bar.mark}%`;
+    html(grid, "span", { class: "figure" }, bar.text);
+  }
+}
+
+function curves(parent, section) {
+  const { width, height, pad } = CURVE;
+  const row = html(parent, "div", { class: "curves" });
+  const all = section.curves.flatMap((curve) => curve.ys);
+  const [low, high] = [Math.min(USUAL.low, ...all), Math.max(USUAL.high, ...all)];
+  const down = (y) => pad + ((high - y) / (high - low)) * (height - 2 * pad);
+  for (const { title, xs, ys, dots } of section.curves) {
+    const across = (x) => pad + ((x - xs[0]) / (xs.at(-1) - xs[0])) * (width - 2 * pad);
+    const picture = svg(row, "svg", { viewBox: `0 0 ${width} ${height}`, height, role: "img", "aria-label": title });
+    svg(picture, "line", { x1: 0, x2: width, y1: down(0), y2: down(0) });
+    svg(picture, "line", { x1: across(0), x2: across(0), y1: 0, y2: height });
+    for (const [side, sign] of [["loss", -1], ["gain", 1]]) {
+      const points = xs.flatMap((x, place) => (sign * x > -1e-9 ? `${across(x)},${down(ys[place])}` : []));
+      svg(picture, "polyline", { points: points.join(" "), style: `stroke: var(--${side})` });
+    }
+    svg(picture, "text", { x: 0, y: down(0) - 5 }, "loss");
+    svg(picture, "text", { x: width, y: down(0) + 14, "text-anchor": "end" }, "gain");
+    svg(picture, "text", { x: width, y: height - 3, "text-anchor": "end", style: "fill: var(--text); font-size: 14px" }, title);
+    for (const [x, y, colour] of dots) svg(picture, "circle", { cx: across(x), cy: down(y), r: 5.5, fill: colour });
+  }
+}
+
+function table(parent, section) {
+  const grid = html(html(parent, "div", { class: "scroll" }), "table");
+  grid.style.minWidth = `${3 * section.rows[0].length}em`;
+  grid.classList.toggle("lead", section.lead);
+  section.rows.forEach((cells, place) => {
+    const row = html(grid, "tr");
+    for (const cell of cells) html(row, place ? "td" : "th", {}, cell);
+  });
+}
+
+function drawSections(root, sections) {
+  const content = JSON.stringify(sections);
+  if (content === root.content) return;
+  root.content = content;
+  root.replaceChildren();
+  for (const section of sections) {
+    const part = html(root, "section", { "aria-label": section.title });
+    const header = html(part, "header");
+    html(header, "strong", {}, section.title);
+    html(header, "span", {}, section.aside);
+    ({ bars, curves, table })[section.kind](part, section);
+  }
+}

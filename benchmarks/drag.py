@@ -1,0 +1,108 @@
+"""How often a drag is answered, against a component whose Python side does nothing.
+
+    python benchmarks/drag.py
+
+Pages take turns within one run, so read the ratios. It needs Chromium on the PATH.
+"""
+
+import math
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from sda_core import bundle
+
+ROUNDS, SECONDS, POINTER_HZ = 5, 3.0, 60
+ADDRESS = "127.0.0.1"
+IDLE = "idle component"
+# The number of the last request sent. Another is sent only once that one has been answered.
+REQUESTS = "node => node.getRootNode().plane.outbox.number"
+
+
+@contextmanager
+def serving(script: Path) -> Iterator[str]:
+    """Both servers get the dashboard's settings, which keep them on this computer."""
+    with socket.create_server((ADDRESS, 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    command += [f"--server.address={ADDRESS}", "--browser.gatherUsageStats=false"]
+    teaching = os.environ | {"SDA_TEACH": "1"}
+    server = subprocess.Popen(command, cwd=bundle.APP, env=teaching, stdout=subprocess.DEVNULL)
+    try:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex((ADDRESS, port)) == 0:
+                    break
+            time.sleep(0.1)
+        yield f"http://{ADDRESS}:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def opened(browser: Browser, url: str) -> Page:
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.goto(url)
+    page.locator(".point").first.wait_for(timeout=120_000)
+    return page
+
+
+def updates_per_second(page: Page) -> float:
+    """Drag A round a circle without letting go."""
+    point = page.locator('.point[data-label="A"] .dot')
+    point.hover()
+    box = point.bounding_box()
+    assert box is not None
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.down()
+    before, start = point.evaluate(REQUESTS), time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < SECONDS:
+        angle = 2 * math.pi * elapsed
+        page.mouse.move(x + 60 * math.sin(angle), y + 60 * (1 - math.cos(angle)))
+        time.sleep(max(0, start + elapsed + 1 / POINTER_HZ - time.perf_counter()))
+    answered: int = point.evaluate(REQUESTS) - before
+    page.mouse.move(x, y)
+    page.mouse.up()
+    page.wait_for_timeout(1_000)
+    return answered / elapsed
+
+
+def main() -> None:
+    chromium = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+    with (
+        serving(Path(__file__).resolve().with_name("idle_plane.py")) as idle,
+        serving(bundle.APP / "main.py") as dashboard,
+        sync_playwright() as playwright,
+    ):
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        urls = {
+            IDLE: idle,
+            "free play": dashboard,
+            "decoy map": f"{dashboard}/context_effects?v=1&lesson=map",
+        }
+        pages = {name: opened(browser, url) for name, url in urls.items()}
+        # The first round warms the caches.
+        _, *rounds = (
+            {name: updates_per_second(page) for name, page in pages.items()}
+            for _ in range(ROUNDS + 1)
+        )
+    for name in pages:
+        ratios = [rates[name] / rates[IDLE] for rates in rounds]
+        print(
+            f"{name:15} {median(rates[name] for rates in rounds):5.1f} updates a second,"
+            f" {median(ratios):.2f} of idle (rounds: {min(ratios):.2f} to {max(ratios):.2f})"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,199 @@
+import math
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import sda_core as sda
+from sda_core.analysis.lessons import effects, shopper
+from sda_core.analysis.lessons.hands import show_of_hands
+from sda_core.analysis.lessons.learner import recover
+from sda_core.analysis.lessons.shopper import DECOY, PLAIN, A, B, Option, Shopper, on_the_scale
+from sda_core.analysis.lessons.studies import EFFECTS, NOGUCHI_STEWART
+from sda_core.analysis.lessons.tour import STEPS
+from sda_core.analysis.lessons.view import Outcome, View
+from sda_core.analysis.shop import hand_set_model, shopper_model, simulate_shop
+from sda_core.specs import catalog
+
+EXTREME = on_the_scale("C", -1, 2)
+CROWD = (A, B, Option("C", 480, 4.4), Option("D", 90, 1.5))
+
+
+@pytest.mark.parametrize(
+    ("loss_aversion", "third", "percent"),
+    [
+        (2.25, (), 50),
+        (2.25, (DECOY,), 59),
+        (2.25, (EXTREME,), 81),
+        (1, (DECOY,), 48),
+        (1, (EXTREME,), 50),
+    ],
+)
+def test_the_hand_set_figures(loss_aversion, third, percent):
+    assert round(100 * View(hand_set_model(loss_aversion), (A, B, *third)).pair_share) == percent
+
+
+def on_paper(menu, reference, weight, aversion, curvature, power):
+    """Section A.2 in NumPy, with nothing from the library."""
+    values = np.array([((300 - price) / 100, quality - 3) for _, price, quality in menu])
+    low, high = values.min(axis=0), values.max(axis=0)
+    references = {"mean": values.mean(axis=0), "worst": low, "best": high, "zero": np.zeros(2)}
+    point = (references | {"midpoint": (low + high) / 2})[reference]
+    gap = values - point
+    felt = (np.tanh(curvature * gap) / curvature if curvature else gap) * np.where(
+        gap < 0, aversion, 1
+    )
+    raised = (high - low) ** power
+    weights = {"one": 1.5, "range_power": raised, "range_share": 3 * raised / raised.sum()}[weight]
+    odds = np.exp((weights * felt).sum(axis=1))
+    return odds / odds.sum(), (300 - 100 * point[0], 3 + point[1])
+
+
+@pytest.mark.parametrize("reference", ["mean", "midpoint", "worst", "best", "zero"])
+def test_every_dial_matches_a_calculation_on_paper(reference):
+    rules = ["one", "range_power", "range_share"]
+    for weight, (aversion, curvature, power) in product(rules, [(3, 0.4, 1.5), (0.5, 0, 0)]):
+        view = View(shopper_model(Shopper(reference, aversion, curvature, weight, power)), CROWD)
+        shares, point = on_paper(CROWD, reference, weight, aversion, curvature, power)
+        np.testing.assert_allclose(view.shares, shares, rtol=1e-6)
+        assert view.reference == pytest.approx(point)
+
+
+def test_options_on_one_spot_share_equally_under_every_preset():
+    for preset in shopper.presets().values():
+        view = View(shopper_model(preset), (A, A._replace(label="B"), A._replace(label="C")))
+        np.testing.assert_allclose(view.shares, 1 / 3)
+
+
+def test_a_landslide_still_has_a_sentence():
+    fierce = Shopper("best", 4, 0, "range_power", 2)
+    view = View(
+        shopper_model(fierce), (Option("A", 500, 1), Option("B", 500, 1), Option("C", 50, 5))
+    )
+    assert "A takes 50%" in view.sentence()
+
+
+def test_the_bundled_shop_comes_from_the_hand_set_model(shop):
+    again = simulate_shop(hand_set_model(), len(shop))
+    np.testing.assert_array_equal(again.picks, shop.picks)
+
+
+def test_a_new_classic_row_becomes_a_preset(monkeypatch):
+    row = replace(sda.catalog()["tversky"], name="new", title="New", reference="midpoint")
+    monkeypatch.setattr(catalog, "_SPECS", (*catalog._SPECS, row))
+    assert shopper.presets()["New"] == Shopper("midpoint", 1, 0, "range_power")
+    assert "SDW" not in shopper.presets()
+
+
+@pytest.mark.parametrize(
+    "dial", [{"reference": "median"}, {"loss_aversion": 0}, {"power": math.nan}]
+)
+def test_an_impossible_shopper_is_refused(dial):
+    with pytest.raises(sda.SdaError):
+        Shopper(**dial)
+
+
+def test_each_step_of_the_tour_turns_out_as_its_text_says():
+    def outcome(step, who):
+        return Outcome.of(step, shopper_model(who)).direction
+
+    assert [outcome(step, step.shopper) for step in STEPS] == ["rises", "stays", "rises", "falls"]
+    assert [outcome(step, PLAIN) for step in STEPS] == ["rises", "stays", "stays", "stays"]
+    # The principle that a step names is the cause: without it, the effect is gone.
+    even_handed = shopper_model(replace(STEPS[2].shopper, loss_aversion=1))
+    assert Outcome.of(STEPS[2], even_handed).after == pytest.approx(0.5, abs=0.03)
+    assert outcome(STEPS[3], replace(STEPS[3].shopper, weight="one")) == "stays"
+
+
+def test_training_recovers_planted_dials():
+    found = recover(Shopper(loss_aversion=3, curvature=0.5, power=1), 10_000)
+    np.testing.assert_allclose(found.dials["truth"], [100, 3, 3, 0.5, 0.5, 1])
+    np.testing.assert_allclose(found.dials["learned"], found.dials["truth"], rtol=0.25)
+    assert found.miss < 0.01 < found.mnl_miss
+
+
+def test_training_finds_no_loss_aversion_where_there_is_none():
+    learned = recover(Shopper(loss_aversion=1), 10_000).dials["learned"]
+    np.testing.assert_allclose(learned.filter(like="Loss aversion"), 1, atol=0.2)
+
+
+def test_the_smallest_class_gives_a_finite_fit_for_extreme_shoppers():
+    for extreme in (Shopper("best", 4, 0, "range_power", 2), Shopper("worst", 0.5, 3, "one")):
+        found = recover(extreme, 30)
+        assert np.isfinite(found.dials.to_numpy()).all()
+        assert found.miss < 0.3
+
+
+def test_fits_for_several_visitors_do_not_disturb_each_other():
+    def learned(seed):
+        return recover(Shopper(), 100, seed).dials["learned"].tolist()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(learned, range(3))) == [learned(seed) for seed in range(3)]
+
+
+def test_a_fit_is_capped():
+    with pytest.raises(sda.SdaError, match="30 to 10,000 shoppers"):
+        recover(Shopper(), 10**6)
+
+
+def test_the_lessons_say_where_each_model_fails():
+    found = {name: effects.compare(effect) for name, effect in EFFECTS.items()}
+    assert {one.mnl.verdict(one.people) for one in found.values()} == {"misses it"}
+    assert found["attraction"].people.after == pytest.approx(329 / (329 + 138))
+    assert "too weakly" in found["attraction"].sentence()
+    assert "too strongly" in found["compromise"].sentence()
+    assert "gets it backwards" in found["similarity"].sentence()
+    assert "could be chance" in found["similarity"].small_print()
+    assert "could be chance" not in found["attraction"].small_print()
+    assert "gets it backwards" in found["regularity"].sentence()
+
+
+def test_the_hand_set_model_breaks_regularity_where_the_lesson_says():
+    pair = EFFECTS["regularity"].trials[0].menu
+    alone, joined = (View(hand_set_model(), m) for m in (pair, (*pair, Option("C", 225, 4))))
+    assert joined.shares[0] > alone.shares[0] + 0.05
+
+
+def test_the_best_mnl_misses_real_people_by_24_points():
+    miss = effects.worst_miss(effects.best_mnl(NOGUCHI_STEWART), NOGUCHI_STEWART)
+    assert round(100 * miss) == 24
+
+
+def test_a_close_fit_to_the_counts_comes_with_its_parameter_count():
+    found = effects.compare(EFFECTS["similarity"], fitted=True)
+    assert effects.worst_miss(found.model, NOGUCHI_STEWART) < 0.03
+    assert found.sda.direction == "falls"
+    assert f"({found.model.parameters} parameters)" in found.small_print()
+    assert "proves nothing" in found.small_print()
+
+
+@pytest.mark.parametrize(
+    "hands",
+    [
+        ((15, 15), (21, 9)),
+        ((3, 1), (1, 3)),
+        ((0, 9), (7, 0)),
+        ((5, 0), (8, 0)),
+        ((999, 1), (2, 999)),
+    ],
+)
+def test_a_show_of_hands_is_fishers_exact_test(hands):
+    poll = show_of_hands(*hands)
+    assert poll.p_value == pytest.approx(stats.fisher_exact(hands).pvalue)
+    assert poll.chance["probability"].sum() == pytest.approx(1)
+    assert np.isclose(poll.chance["difference"], poll.difference).sum() == 1
+
+
+def test_a_show_of_hands_gives_a_verdict():
+    assert "within reach of chance (p = 0.486)" in show_of_hands((3, 1), (1, 3)).sentence()
+    assert "more than chance" in show_of_hands((10, 30), (30, 10)).sentence()
+
+
+@pytest.mark.parametrize("hands", [(0, 0), (-1, 4), (1.5, 2)])
+def test_impossible_hands_are_refused(hands):
+    with pytest.raises(sda.SdaError):
+        show_of_hands(hands, (1, 1))

@@ -1,0 +1,140 @@
+"""Links, and every lesson drawn without a browser."""
+
+import subprocess
+import sys
+from typing import get_args
+from urllib.parse import parse_qsl
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+from streamlit.testing.v1 import AppTest
+
+from app.lessons.scenes import Effects, Principles, Theory
+from sda_core import SdaError, bundle
+from sda_core.analysis.lessons.shopper import A, B, Option, Shopper
+from sda_core.choices.examples import EXAMPLES
+
+PAGES = {"principles": Principles, "context_effects": Effects, "theory": Theory}
+
+
+def link(query):
+    return dict(parse_qsl(query, keep_blank_values=True))
+
+
+def visit(page, query=""):
+    app = AppTest.from_file(str(bundle.APP / "main.py"), default_timeout=120)
+    app.switch_page(f"app_pages/{page}.py")
+    app.query_params.update(link(query))
+    app.run()
+    assert not app.exception
+    assert not app.error
+    return app
+
+
+def said(app):
+    return " ".join(text.value for text in app.markdown).replace("\\", "").replace("\u2060", "")
+
+
+def test_a_version_1_link_keeps_its_meaning():
+    scene = Principles.from_link(
+        link("v=1&options=A_310_4.5~B_200_3~E_99.99_1&loss_aversion=3&utm=x")
+    )
+    assert scene.options == (Option("A", 310, 4.5), B, Option("E", 99.99, 1))
+    assert scene.shopper == Shopper("mean", 3, 1, "range_share", 0.5)
+    assert Principles.from_link({"v": "1"}).options == (A, B, Option("C", 325, 3.75))
+
+
+@given(some.floats(50, 500), some.floats(1, 5), some.integers(10, 80), some.booleans())
+def test_a_scene_survives_its_link(price, quality, twentieths, fitted):
+    menu = (A, Option("B", price, quality))
+    for scene in (
+        Principles(options=menu, loss_aversion=twentieths / 20, guess="stays"),
+        Effects(moved=menu, fitted=fitted, target="a&b=~_"),
+    ):
+        assert type(scene).from_link(scene.to_link()) == scene
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "v=2&lesson=tour",
+        "lesson=tour",
+        "v=1&lesson=other",
+        "v=1&options=",
+        "v=1&options=A_300_4",
+        "v=1&options=A_300_4~B_200",
+        "v=1&options=A_300_4~B_200_3~B_1_1",
+        "v=1&options=A_300_4~B_200_3~Z_100_1",
+        "v=1&options=A_nan_4~B_200_3",
+        "v=1&options=A_9000_4~B_200_3",
+        "v=1&loss_aversion=inf",
+        "v=1&reference=network",
+        "v=1&step=5",
+        "v=1&shoppers=1000000",
+    ],
+)
+def test_a_malformed_link_is_refused(query):
+    with pytest.raises(SdaError, match="That link"):
+        Principles.from_link(link(query))
+
+
+@pytest.mark.parametrize(
+    ("page", "lesson"),
+    [
+        (page, lesson)
+        for page, scene in PAGES.items()
+        for lesson in get_args(scene.model_fields["lesson"].annotation)
+        if lesson != "bounds"
+    ],
+)
+def test_every_lesson_opens_with_a_figure_and_leaves_the_workspace_alone(page, lesson, workspace):
+    app = visit(page, f"v=1&lesson={lesson}")
+    assert not app.warning
+    assert any(character.isdigit() for character in said(app)[:120])
+    assert not workspace.exists()
+
+
+def test_the_bounds_lesson_says_what_it_does_not_certify():
+    words = said(visit("theory", "v=1&lesson=bounds&sets=25&attributes=2&lipschitz=2"))
+    assert "The bound is 3.01, which is more than any gap can be" in words
+    assert "does not certify" in words
+
+
+def test_the_tour_asks_before_it_tells():
+    app = visit("principles", "v=1&lesson=tour&step=3")
+    assert "why a decoy works" not in said(app)
+    next(button for button in app.button if button.label == "Falls").click().run()
+    assert "rises from 50% to 64%. Under MNL it stays at 50%" in app.info[0].value
+    assert "why a decoy works" in said(app)
+
+
+def test_a_preset_turns_the_dials_and_reset_turns_them_back():
+    app = visit("principles")
+    app.selectbox(key="preset").select("No loss aversion").run()
+    assert app.slider[0].value == 1
+    assert "A takes 48%" in said(app)
+    app.slider[0].set_value(3.0).run()
+    assert app.selectbox(key="preset").value is None
+    next(button for button in app.button if button.label == "Reset").click().run()
+    assert "A takes 59%" in said(app)
+    assert not app.query_params
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_the_decoy_map_runs_on_each_pretrained_model(example, workspace):
+    app = visit("context_effects", f"v=1&lesson=map&model={example}&set=999999&x=gone&target=gone")
+    assert app.selectbox[0].value == example
+    assert "'s share against" in said(app)
+    assert not workspace.exists()
+
+
+def test_an_empty_show_of_hands_asks_for_hands():
+    app = visit("context_effects", "v=1&lesson=hands&first_a=0&first_b=0")
+    assert "Nobody has chosen" in app.info[0].value
+
+
+def test_the_lessons_can_draw_their_controls_before_torch_loads():
+    modules = "free_play, tour, training, effect, decoy, hands, basis, regions, bounds"
+    code = f"import sys; from app.lessons import {modules}; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=bundle.APP.parent).returncode == 0
