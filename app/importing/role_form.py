@@ -129,7 +129,7 @@ def _codes(picks: list[str], options: list[str], key: str) -> dict[str, str | No
         if place % 2 == 0:
             row = st.columns(2)
         meaning = row[place % 2].selectbox(
-            markdown(f'"{pick}" means'),
+            markdown(f"Code {pick} means"),
             meanings,
             meanings.index(option) if (option := named[pick]) else None,
             key=f"{key}code{place}",

@@ -72,7 +72,7 @@ def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
     if (data.sizes > 1).sum() < SETS_TO_SUSPECT_A_LEAK:
         return None
     picked, passed = data.contested_rows
-    of_picks, of_others = values[picked], values[passed]
+    of_picks, of_others = values.take(picked), values.take(passed)
     always = "singles out the chosen option in every set"
     if name in data.roles.categories:
         codes = of_picks.astype(int)
@@ -82,8 +82,10 @@ def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
     else:
         best = np.empty(len(data))
         best[data.set_of_row[picked]] = of_picks
-        rival = best[data.set_of_row[passed]]
-        if (rival > of_others).all() or (rival < of_others).all():
+        # The first few rows clear nearly every column.
+        tried = (passed[:1000], passed)
+        leads = (best[data.set_of_row[rows]] - values[rows] for rows in tried)
+        if all((lead > 0).all() or (lead < 0).all() for lead in leads):
             return always
     # A booking follows only some clicks, but never anything else.
     telling = int((of_picks != of_others[0]).sum()) if np.ptp(of_others) == 0 else 0
@@ -98,7 +100,7 @@ def _spellings(name: str, levels: list[str]) -> Iterator[Caution]:
         alike[cells.fold(level)].append(level)
     if several := [sorted(group) for group in alike.values() if len(group) > 1]:
         yield Caution(
-            f'"{name}" has levels that differ only in letter case or spacing, such as'
+            f'"{name}" has levels that differ only in letter case, spacing or a full stop, such as'
             f" {quoted(min(several))}. They count as one level."
         )
 

@@ -25,8 +25,8 @@ def label(cell: object) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name once letter case and spacing are set aside."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """What is left of a name once letter case, spacing and a final full stop are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def match(name: str, known: Iterable[str]) -> str | None:
@@ -77,10 +77,10 @@ def words(column: pd.Series) -> Flags:
 
 
 def holds_amounts(column: pd.Series) -> bool:
-    """Whether a column is meant as numbers: by its type, or by most of its filled cells."""
+    """Whether a column is meant as numbers: by its type, or by nine in ten of its mixed cells."""
     if pd.api.types.is_numeric_dtype(column):
         return True
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if column.dtype != object:
         return False
     text = int(words(column).sum())
     return 0 < text < np.isfinite(numbers(column)).sum() / 9

@@ -190,7 +190,8 @@ def bad_attributes(data: ChoiceData) -> Iterator[Problem]:
 
 def _mixed(data: ChoiceData, column: str) -> Flags:
     """The sets in which a column takes more than one value."""
-    codes = pd.factorize(data.table[column])[0]
+    values = data.table[column]
+    codes = values.to_numpy() if values.dtype == np.int64 else pd.factorize(values)[0]
     return data.per_set(codes != codes[data.first_rows][data.set_of_row]) > 0
 
 

@@ -58,7 +58,9 @@ class ChoiceData:
 
     @cached_property
     def first_rows(self) -> Ints:
-        return self.order.take(np.cumsum(self.sizes) - self.sizes)
+        first = np.full(len(self), len(self.table), dtype=np.intp)
+        np.minimum.at(first, self.set_of_row, np.arange(len(self.table)))
+        return first
 
     @cached_property
     def is_none(self) -> Flags:

@@ -29,6 +29,7 @@ _GROUPED = {
     for mark, group in ((".", ","), (",", "."))
 }
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u2019": "'", "\u200b": None, "\ufeff": None})
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _PROBED_ROWS = 200
 
 
@@ -57,12 +58,18 @@ def as_numbers(columns: Mapping[str, pd.Series], decimal: str | None) -> dict[st
     """
     text = {name: column for name, column in columns.items() if _is_text(column)}
     plain = {name: found for name in text if (found := _plain(text[name])) is not None}
+    commas = {
+        name: found
+        for name in text
+        if name not in plain and (found := _with_decimal_commas(text[name])) is not None
+    }
     written = {
         name: _read(column)
         for name, column in text.items()
-        if name not in plain and looks_numeric(column)
+        if name not in plain | commas and looks_numeric(column)
     }
     marks = {mark for readings in written.values() for mark in readings.evidence}
+    marks |= {"," for _ in commas}
     pointed = [name for name in plain if plain[name].dtype.kind == "f"]
     if decimal in (",", "?") or "," in marks or (written and not marks):
         unsure = [name for name in pointed if _could_group_thousands(text[name])]
@@ -70,21 +77,34 @@ def as_numbers(columns: Mapping[str, pd.Series], decimal: str | None) -> dict[st
         if decimal in (",", "?") or "," in marks:
             written |= {name: _read(text[name]) for name in unsure}
     usual = decimal if decimal in (".", ",") else marks.pop() if len(marks) == 1 else None
-    return plain | {
-        name: _settle(text[name], readings, usual, ask=decimal == "?" or bool(marks))
-        for name, readings in written.items()
-    }
+    return (
+        plain
+        | commas
+        | {
+            name: _settle(text[name], readings, usual, ask=decimal == "?" or bool(marks))
+            for name, readings in written.items()
+        }
+    )
 
 
 def looks_numeric(column: pd.Series) -> bool:
     """Whether most filled cells, of some spread through the column, are numbers."""
     if not _is_text(column):
         return pd.api.types.is_numeric_dtype(column)
-    filled = column[~cells.missing(column)]
+    filled = _filled_sample(column)
     if filled.empty:
         return True
-    readings = _read(filled.iloc[:: len(filled) // _PROBED_ROWS + 1])
+    readings = _read(filled)
     return bool((~np.isnan(np.fmax(*readings.by_mark.values())))[readings.codes].mean() > 0.5)
+
+
+def _filled_sample(column: pd.Series) -> pd.Series:
+    starts = range(0, len(column), max(len(column) // 5, _PROBED_ROWS))
+    sample = pd.concat([column.iloc[start : start + _PROBED_ROWS] for start in starts or [0]])
+    if cells.missing(sample).all():
+        sample = column
+    filled: pd.Series = sample[~cells.missing(sample)]
+    return filled.iloc[:: len(filled) // _PROBED_ROWS + 1]
 
 
 def _is_text(column: pd.Series) -> bool:
@@ -106,6 +126,20 @@ def _plain(column: pd.Series) -> pd.Series | None:
         except pa.ArrowInvalid:
             continue
     return None
+
+
+def _with_decimal_commas(column: pd.Series) -> pd.Series | None:
+    """The quick way again, for a program that wrote 3,5."""
+    if column.dtype == object or "," not in _read(_filled_sample(column)).evidence:
+        return None
+    swapped = []
+    for chunk in pa.chunked_array(pa.array(column)).chunks:
+        present, offsets, characters = chunk.buffers()
+        # A point becomes a comma, which no number can then be read with.
+        characters = pa.py_buffer(characters.to_pybytes().translate(_SWAP_MARKS))
+        parts = [present, offsets, characters]
+        swapped.append(pa.Array.from_buffers(chunk.type, len(chunk), parts, offset=chunk.offset))
+    return _plain(pd.Series(pa.chunked_array(swapped), column.index, "str", column.name))
 
 
 def _has_points(column: pd.Series) -> bool:

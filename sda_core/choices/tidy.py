@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sda_core.choices import cells
 
@@ -37,9 +37,11 @@ def as_labels(column: pd.Series) -> pd.Series:
         integers = text.cast(pa.int64())
     except pa.ArrowInvalid:
         return column
-    if not integers.cast(text.type).equals(text):
+    # Only a sign or a leading zero can make the text differ from its number.
+    unusual = text.filter(pc.less(text, "1"))
+    if not unusual.cast(pa.int64()).cast(text.type).equals(unusual):
         return column
-    return pd.Series(np.array(integers), column.index, name=column.name)
+    return pd.Series(integers.to_numpy(), column.index, name=column.name)
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

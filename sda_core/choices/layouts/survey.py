@@ -16,7 +16,7 @@ from sda_core.wording import counted, listed, no_such, quoted
 
 NONE = "none"
 _NUMBERED = re.compile(r"(.*?)(\d{1,6})")
-_PERSON = re.compile(r"(sys_)?resp(ondent)?.?(id|num|no|number)?|id|person|participant", re.I)
+_PERSON = re.compile(r"(sys.?)?resp(ondent)?.?(id|num|no|number)?|id|person|participant", re.I)
 
 
 def is_long(tables: list[pd.DataFrame], roles: Roles) -> bool:
@@ -52,6 +52,11 @@ def to_long(tables: list[pd.DataFrame], roles: Roles, layout: Survey) -> tuple[p
     )
     keys = [*filter(None, [version]), task]
     design = design.assign(**{name: cells.texts(tidy.as_labels(design[name])) for name in keys})
+    if len(odd := np.flatnonzero(design[concept].isna() | np.isnan(cells.numbers(design[task])))):
+        raise DataError(
+            f"Data row {listed(odd + 1)} of the design lacks a task's number or a concept. Fill"
+            " them in, or delete the row if it holds units or notes."
+        )
     design[concept] = cells.texts(tidy.as_labels(design[concept]))
     levels = [name for name in design.columns if name not in (*keys, concept, *layout.amounts)]
     if unknown := [name for name in layout.amounts if name not in design]:
@@ -59,7 +64,7 @@ def to_long(tables: list[pd.DataFrame], roles: Roles, layout: Survey) -> tuple[p
     codes = [name for name in levels if name in (roles.features or levels)]
     roles = replace(roles, item=concept, categories=(*dict.fromkeys([*roles.categories, *codes]),))
     if answers is None:
-        if roles.chosen or not roles.features:
+        if not (roles.chosen and layout.answers):
             raise DataError("A survey comes as two files. Give the design and the answers.")
         return _with_none(design, keys, roles), replace(roles, set_id=tuple(keys), person=None)
 
@@ -67,6 +72,7 @@ def to_long(tables: list[pd.DataFrame], roles: Roles, layout: Survey) -> tuple[p
     layout = replace(layout, version=version, numbered=layout.numbered or person is None)
     person = person or tidy.unused_name("respondent", [*design, *answers])
     if layout.numbered:
+        caution("No column names the respondent, so each row of answers counts as one.")
         answers = answers.assign(**{person: np.arange(1, len(answers) + 1)})
     layout = replace(layout, answers=_family(answers, set(design[task].dropna()), layout))
     chosen = roles.chosen or tidy.unused_name("chosen", [*design, *answers])

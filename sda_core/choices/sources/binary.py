@@ -26,7 +26,8 @@ def filled_sheets(name: str, content: bytes) -> list[str]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     if len(book.sheet_names) == 1:
         return book.sheet_names
-    return [sheet for sheet in book.sheet_names if book.get_sheet_by_name(sheet).height]
+    # A sheet of one column is a note, not a table.
+    return [sheet for sheet in book.sheet_names if book.get_sheet_by_name(sheet).width > 1]
 
 
 def read_workbook(name: str, content: bytes, options: FileOptions) -> pd.DataFrame:

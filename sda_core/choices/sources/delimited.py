@@ -6,6 +6,7 @@ import io
 from itertools import islice
 from statistics import median, mode
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,6 +20,7 @@ from sda_core.errors import DataError, caution
 SEPARATORS = ",;\t|"
 # In this order, since statistics take a short file's few accents for the wrong code page.
 USUAL_ENCODINGS = ["utf-8", "cp1252"]
+_SPACES = " \t\r\n\0\u00a0\u200b\u2009\u202f\u3000\ufeff"
 _HEAD_BYTES, _SNIFFED_CHARACTERS = 2**20, 10_000
 
 
@@ -48,10 +50,14 @@ def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
     used = codecs.lookup(text.original_encoding or "utf-8").name
     if not used.startswith("utf") and used != codecs.lookup(encoding or "utf-8").name:
         caution(f'"{name}" is read in the encoding {used}. If letters look wrong, set another.')
+    if used == "utf-8" and not text.contains_replacement_characters:
+        return content.removeprefix(codecs.BOM_UTF8)
     return (text.unicode_markup or "").encode()
 
 
 def _separator(name: str, lines: list[str]) -> str:
+    # A value that runs over several lines leaves each of them with an odd quote.
+    lines = [line for line in lines if line.count('"') % 2 == 0] or lines
     counts = [sum(map(line.count, SEPARATORS)) for line in lines]
     # Titles and empty lines, which have few separators, would hide the pattern.
     enough = median([count for count in counts if count] or [0]) / 3
@@ -90,11 +96,16 @@ def _parse(name: str, body: pa.Buffer, names: list[str], separator: str) -> pa.T
     try:
         return pyarrow.csv.read_csv(
             body,
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, invalid_row_handler=skip_if_empty
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
         )
     except pa.ArrowInvalid as error:
         if not uneven:
@@ -108,6 +119,10 @@ def _parse(name: str, body: pa.Buffer, names: list[str], separator: str) -> pa.T
 
 
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    column = pc.utf8_trim_whitespace(column)
+    # As signed bytes, every kind of space is 32 or less. Columns of numbers seldom have any.
+    characters = (np.frombuffer(chunk.buffers()[2], np.int8) for chunk in column.chunks)
+    if all(part.min(initial=127) > 32 for part in characters):
+        return column
+    column = pc.utf8_trim(column, _SPACES)
     blank = pc.equal(pc.binary_length(column), 0)
     return pc.if_else(blank, None, column) if pc.any(blank).as_py() else column

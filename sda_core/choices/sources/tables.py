@@ -63,7 +63,7 @@ def open_tables(source: Source, options: FileOptions) -> list[Table]:
 
 
 def sheets_of(upload: Upload) -> list[str]:
-    """The sheets that hold something, or none if this is not a workbook."""
+    """The sheets that hold a table, or none if this is not a workbook."""
     with _reading(upload.name):
         extension, content = unpack(upload.name, upload.content)
         return binary.filled_sheets(upload.name, content) if extension in binary.WORKBOOKS else []
