@@ -50,15 +50,24 @@ function table(parent, section) {
 }
 
 function drawSections(root, sections) {
-  const content = JSON.stringify(sections);
-  if (content === root.content) return;
-  root.content = content;
-  root.replaceChildren();
+  const draft = root.cloneNode();
   for (const section of sections) {
-    const part = html(root, "section", { "aria-label": section.title });
+    const part = html(draft, "section", { "aria-label": section.title });
     const header = html(part, "header");
     html(header, "strong", {}, section.title);
     html(header, "span", {}, section.aside);
     ({ bars, curves, table })[section.kind](part, section);
   }
+  patch(root, draft);
+}
+
+// Make `shown` match `draft`, touching only what differs, so that little is painted again.
+function patch(shown, draft) {
+  if (shown.isEqualNode(draft)) return;
+  const attributes = Object.fromEntries([...draft.attributes].map(({ name, value }) => [name, value]));
+  if (!draft.children.length) return set(shown, attributes, draft.textContent);
+  set(shown, attributes);
+  const outline = (node) => [...node.children].map((child) => [child.tagName, ...child.getAttributeNames()]).join();
+  if (outline(shown) !== outline(draft)) return shown.replaceChildren(...draft.children);
+  [...draft.children].forEach((child, place) => patch(shown.children[place], child));
 }
