@@ -97,8 +97,14 @@ def test_a_bend_and_a_choosers_trait_are_found():
     assert by_age.iloc[-1] > 2 * by_age.iloc[0]
 
 
+@pytest.fixture(scope="module")
+def shoppers(shop):
+    """With no declared directions: these shoppers do sometimes reward a worse option."""
+    return sda.fit(shop, less_is_better=[], more_is_better=[])
+
+
 @pytest.mark.parametrize("decoy", [(-0.25, 0.75), (0.75, -0.25), (-0.5, 0.5), (-0.4, 1.0)])
-def test_a_true_decoy_effect_is_predicted_within_two_points(decoy, pretrained):
+def test_a_true_decoy_effect_is_predicted_within_two_points(decoy, shoppers):
     def lift(share_of_a):
         return share_of_a([(0, 1), (1, 0), decoy]) - share_of_a([(0, 1), (1, 0)])
 
@@ -108,7 +114,7 @@ def test_a_true_decoy_effect_is_predicted_within_two_points(decoy, pretrained):
 
     def predicted(values):
         table = shelf(**dict(zip("ABC", values, strict=False)))
-        a, b = pretrained("shop").predict(table)["probability"][:2]
+        a, b = shoppers.predict(table)["probability"][:2]
         return a / (a + b)
 
     assert abs(lift(true)) >= 0.05

@@ -143,7 +143,7 @@ def test_an_extreme_option_breaks_iia_and_regularity(pair):
 
 def test_leaving_the_training_range_is_flagged(pair):
     assert pair.cautions() == []
-    assert "only saw 50 to 450" in pair.change("A", {"price": 900}).cautions()[0]
+    assert 'only saw "price" from 50 to 450' in pair.change("A", {"price": 900}).cautions()[0]
     assert "sets of 2 to 5 options" in pair.remove("A").cautions()[0]
 
 
@@ -168,7 +168,7 @@ def test_a_set_can_be_built_from_nothing():
 def test_a_new_name_moves_nothing(pair):
     renamed = pair.change("A", {"price": 250}).rename("A", "Deluxe")
     np.testing.assert_array_equal(renamed.shares(), renamed.undo().shares())
-    assert renamed.summary().startswith("Deluxe rises from 50.0%")
+    assert renamed.summary().startswith("The share of Deluxe rises from 50.0%")
 
 
 def test_an_option_whose_name_is_an_attribute_can_be_copied(pretrained, swissmetro):

@@ -9,7 +9,7 @@ from app.text import plotly
 
 
 def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None) -> go.Figure:
-    """With a stability table, unstable dimensions are grey and recurring ones get a band."""
+    """With a stability table, unstable dimensions are grey and stable ones get a band."""
     drawn = row_figure("share of influence on choices", len(overview))
     names = overview["name"].map(plotly)
     stable = pd.Series(True, overview.index) if stability is None else stability["stable"]
@@ -23,7 +23,8 @@ def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None
         hovertemplate="%{x:.1%}<extra></extra>",
     )
     if stability is not None:
-        _add_whiskers(drawn, labels, stability["influence_low"], stability["influence_high"])
+        bands = stability[stable]
+        _add_whiskers(drawn, labels[stable], bands["influence_low"], bands["influence_high"])
     return drawn.update_xaxes(tickformat=".0%", rangemode="tozero").update_layout(showlegend=False)
 
 

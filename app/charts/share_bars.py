@@ -31,7 +31,8 @@ def share_bars(
         rows.append(f'<tr>{name}<td class="bars">{bars}</td>{figures}</tr>')
     headings = ["", "", "before", "after", "points"]
     headings += ["95% interval"] * ("change_low" in shares) + ["a logit says"] * (logit is not None)
-    return f'<table class="shares"><tr><th>{"</th><th>".join(headings)}</th></tr>{"".join(rows)}</table>'
+    header = "".join(f"<th>{heading}</th>" for heading in headings)
+    return f'<table class="shares"><tr>{header}</tr>{"".join(rows)}</table>'
 
 
 def _points(change: float) -> str:

@@ -53,14 +53,15 @@ def _made_of(opened: state.Opened, dimension: int) -> None:
     stability = stored_stability(opened.run)
     if stability is not None and len(band := stability.curve_band(dimension)):
         curves = curves.join(band)
-    heights = curves.filter(["value", "low", "high"]).fillna(0).to_numpy(dtype=float)
+    usual = curves[curves["usual"]]
+    heights = usual.filter(["value", "low", "high"]).fillna(0).to_numpy(dtype=float)
     reach = (1.1 * heights.min() - 0.05, 1.1 * heights.max() + 0.05)
     main = attributes["attribute"].tolist()
     if len(main) > CURVES_SHOWN:
         main = st.multiselect("Attributes to draw", main, main[:CURVES_SHOWN], max_selections=3)
     for panel, name in zip(panels, main, strict=False):
         with panel:
-            curve = curves[curves["attribute"] == name]
+            curve = usual[usual["attribute"] == name]
             chart(charts.value_curve(curve, opened.model.roles.label(name), reach))
     downloads(curves, "value-curves")
 

@@ -11,6 +11,7 @@ from sda_core.errors import SdaError
 from sda_core.runs.refits import stored_stability
 
 COLUMNS = {
+    "dimension": "",
     "name": "Name",
     "rewards": st.column_config.TextColumn("What it rewards", width="large"),
     "influence": number("Influence", "percent", "Its share of all movement in the options' odds."),

@@ -112,7 +112,8 @@ def _launch(plan: Plan) -> Rule:
 
 
 def _options(plan: Plan, label: str) -> tuple[str, ...]:
-    return tuple(st.multiselect(label, plan.outcome.options, placeholder="every option"))
+    options = plan.outcome.options
+    return tuple(st.multiselect(label, options, options[:1], placeholder="every option"))
 
 
 def ask_value(attribute: Attribute, label: str, start: float | None = None) -> edits.Cell:

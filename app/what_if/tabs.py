@@ -78,7 +78,7 @@ def sweep_tab(session: Session) -> None:
             markdown(
                 f"No {name} within the training range gives {option} a share of {target:g}%."
                 if needed is None
-                else f"{option} reaches {target:g}% when {label} goes from {amount(now)}"
+                else f"The share reaches {target:g}% when {label} goes from {amount(now)}"
                 f" to {needed:,.2f}."
             )
         )

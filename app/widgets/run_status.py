@@ -77,6 +77,11 @@ def _finished(run: Run, status: Status) -> None:
     if status.scores:
         _scores(status.scores, against_logit=run.request.settings.model != "mnl")
     chart(loss_curves(status.epochs))
+    if len({epoch.stage for epoch in status.epochs}) > 1:
+        st.caption(
+            "The training loss may rise as the model gives up detail that the data does not"
+            " support. It finishes on all its sets, so the validation curve ends early."
+        )
     cautions(status.notes)
     if st.toggle("Show the fitted model's details"):
         _details(run)

@@ -15,7 +15,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import amount, no_such
+from sda_core.wording import amount, counted, no_such
 
 Cell = float | str
 # An option's name has a column of its own, because the item column may also be an attribute.
@@ -25,6 +25,7 @@ NOT_CAUSE = (
     " whatever set the attributes in the data had no other hand in the choices."
 )
 LARGEST = 1e15
+TAIL_DEVIATIONS = 3
 
 
 def checked(attribute: Attribute, cell: object) -> Cell:
@@ -49,6 +50,12 @@ def typical(attribute: Attribute) -> Cell:
     if isinstance(attribute, Amount):
         return attribute.knots[(len(attribute.knots) - 1) // 2]
     return next((level for level in attribute.levels if level != OTHER), OTHER)
+
+
+def usual_range(attribute: Amount) -> tuple[float, float]:
+    """The training range without any long tail, which would squash a chart."""
+    reach = TAIL_DEVIATIONS * attribute.scale
+    return max(attribute.low, attribute.mean - reach), min(attribute.high, attribute.mean + reach)
 
 
 def amount_named(model: ChoiceModel, name: str) -> Amount:
@@ -108,8 +115,9 @@ def beyond_training(model: ChoiceModel, table: pd.DataFrame, set_of_row: Ints) -
             if len(outside):
                 furthest = outside.iloc[(outside - attribute.mean).abs().argmax()]
                 yield (
-                    f'"{attribute.name}" reaches {amount(furthest)}, and the model only saw'
-                    f" {amount(attribute.low)} to {amount(attribute.high)}. Beyond that it guesses."
+                    f'The model only saw "{attribute.name}" from {amount(attribute.low)} to'
+                    f" {amount(attribute.high)}, so it guesses for {len(outside):,} of"
+                    f" {counted(len(values), 'option')}, as far out as {amount(furthest)}."
                 )
     low, high = model.encoding.set_sizes
     sizes = np.bincount(set_of_row, real).astype(int)

@@ -1,5 +1,6 @@
 """A job: a process that reports through files, so that it outlives whoever is watching."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -78,10 +79,17 @@ class Job:
         """Run in a detached process, which survives a page refresh and a server restart."""
         self.file("cancel").unlink(missing_ok=True)
         self.write(Status("starting"))
-        command = [sys.executable, "-m", "sda_core.runs.worker", str(self.folder), self.kind]
+        command = [sys.executable, "-P", "-m", "sda_core.runs.worker", str(self.folder), self.kind]
+        # One core is left for the dashboard.
+        threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) - 1))}
         with self.file("log").open("wb") as log:
             worker = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env={**threads, **os.environ},
+                start_new_session=True,
             )
         threading.Thread(target=worker.wait, daemon=True).start()
 

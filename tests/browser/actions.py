@@ -30,3 +30,23 @@ def select(page, label, option):
 
 def answer(page):
     return page.locator(".st-key-answer")
+
+
+def type_in_cell(page, row, across, text):
+    """Edit the first table's cell that lies `across` arrow presses from the start of a row."""
+    page.get_by_test_id("stDataFrame").first.click(position={"x": 30, "y": 50 + 33 * row})
+    page.wait_for_timeout(200)
+    for key in ["ArrowRight"] * across + ["Enter"]:
+        page.keyboard.press(key, delay=60)
+    box = page.locator("#portal").locator("input, textarea")
+    box.press("ControlOrMeta+a")
+    box.press("Delete")
+    box.press_sequentially(text)
+    box.press("Enter")
+    settle(page)
+
+
+def shares(page):
+    """The "after" column of the share bars, by option."""
+    rows = (row.split("\t") for row in page.locator(".shares tr").all_inner_texts()[1:])
+    return {row[0].strip(): row[3].strip() for row in rows}

@@ -7,6 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from sda_core.analysis.edits import usual_range
 from sda_core.choices.attributes import Amount, Attribute
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding import Encoding
@@ -55,7 +56,8 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
     """What each `amount` or `level` of an attribute adds to each dimension's `value`.
 
     Zero is the attribute's average. The points are the knots and levels of `like`, by default
-    the model's own, and a straight line between knots is exact.
+    the model's own, and a straight line between knots is exact. Points in a long tail are not
+    `usual`.
     """
     tables = []
     for attribute in (like or model.encoding).attributes:
@@ -63,7 +65,7 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
         if span is None or model.spec.width > 1:
             continue
         is_amount = isinstance(attribute, Amount)
-        points = pd.Series(attribute.knots if isinstance(attribute, Amount) else attribute.levels)
+        points, usual = _points(attribute)
         x = torch.zeros(len(points), len(model.encoding.inputs), dtype=torch.float64)
         with collecting_cautions():
             x[:, span] = torch.from_numpy(model.encoding.attribute(attribute.name).encode(points))
@@ -75,10 +77,19 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
             "amount": np.tile(points, model.dimensions) if is_amount else np.nan,
             "level": "" if is_amount else np.tile(points, model.dimensions),
             "value": _part(model, probe, span).T.flatten().numpy(),
+            "usual": np.tile(usual, model.dimensions),
         }
         tables.append(pd.DataFrame(columns))
-    empty = pd.DataFrame(columns=["dimension", "attribute", "amount", "level", "value"])
+    empty = pd.DataFrame(columns=["dimension", "attribute", "amount", "level", "value", "usual"])
     return pd.concat(tables, ignore_index=True) if tables else empty
+
+
+def _points(attribute: Attribute) -> tuple[pd.Series, pd.Series]:
+    if not isinstance(attribute, Amount):
+        return pd.Series(attribute.levels), pd.Series([True] * len(attribute.levels))
+    ends = usual_range(attribute)
+    points = pd.Series(sorted({*attribute.knots, *ends}))
+    return points, points.between(*ends)
 
 
 def _part(model: ChoiceModel, batch: Batch, span: slice) -> Tensor:

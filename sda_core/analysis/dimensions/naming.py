@@ -38,7 +38,7 @@ def _phrase(attribute: Attribute, best: str) -> str:
     if not best:
         return name
     if not isinstance(attribute, Amount):
-        return f"{name}: {best}"
+        return f"{best} ({name})"
     if attribute.knots == (0, 1):
         return f"no {name}" if best == "less" else name
     return {"more": f"high {name}", "less": f"low {name}", "some": f"the right {name}"}[best]

@@ -101,13 +101,16 @@ class Outcome:
     def summary(self) -> str:
         table = self._shares
         if not self.scenario.rules:
-            leader, share = table["before"].idxmax(), table["before"].max()
-            return f"As things stand, {leader} leads with {share:.1%} of all choices."
+            leader = table.iloc[table["before"].argmax()]
+            return (
+                f"As things stand, {leader.name} leads with {leader['before']:.1%} of all choices"
+                f" ({leader['before_low']:.1%} to {leader['before_high']:.1%})."
+            )
         named = table.index.intersection(self._named)
         option = table["change"][named if len(named) else table.index].abs().idxmax()
         row = table.loc[[option]].iloc[0]
         return (
-            f"{option} goes from {row['before']:.1%} to {row['after']:.1%} of all choices:"
+            f"The share of {option} goes from {row['before']:.1%} to {row['after']:.1%}:"
             f" {row['change'] * 100:+.1f} points ({row['change_low'] * 100:+.1f} to"
             f" {row['change_high'] * 100:+.1f})."
         )

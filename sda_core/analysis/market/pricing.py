@@ -67,7 +67,7 @@ class BestPrice:
         )
         best = self.curve.iloc[self.curve["profit"].argmax()]
         sentence = (
-            f"{self.option}'s {self.earnings} per choice is highest at {setting}"
+            f"For {self.option}, {self.earnings} per choice is highest at {setting}"
             f" ({low} to {high}), where it"
             f" is {amount(best['profit'])} ({amount(best['profit_low'])} to"
             f" {amount(best['profit_high'])})."

@@ -77,6 +77,7 @@ def _attributes(model: ChoiceModel) -> pd.DataFrame:
 def _dimension(views: Dimensions, number: int) -> dict[str, object]:
     """A dimension's figures, and its main attributes' curves scaled to a unit square."""
     curves = views.value_curves(number)
+    curves = curves[curves["usual"].astype(bool)]
     low, high = curves["value"].min(), curves["value"].max()
     curves["y"] = (curves["value"] - low) / ((high - low) or 1)
     drawn = []

@@ -22,20 +22,20 @@ _CAUSES = {
 def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame) -> str:
     if not draft.edited or not len(draft.before):
         leader, share = shares["after"].idxmax(), shares["after"].max()
-        return f"{leader} leads this set with {share:.1%}. Edit it to see what moves."
+        return f"This set is led by {leader}, with {share:.1%}. Edit it to see what moves."
     option = lead_option(draft, shares)
     before, after, change = shares.loc[[option]].to_numpy()[0]
     if abs(change) < VISIBLE:
         return "No share moves by as much as a tenth of a point."
     if option not in draft.before.index:
-        return f"{option} joins the set and takes {after:.1%}."
+        return f"On joining the set, {option} takes {after:.1%}."
     if option not in draft.after.index:
-        return f"{option} leaves the set, and its {before:.1%} goes to the others."
+        return f"With {option} gone, its {before:.1%} goes to the others."
     causes = parts.loc[[option]].iloc[0]
     main = str((causes * change).idxmax())
     sentence = (
-        f"{option} {'rises' if change > 0 else 'falls'} from {before:.1%} to {after:.1%},"
-        f" mostly because {_CAUSES[main]} ({points(causes[main])})."
+        f"The share of {option} {'rises' if change > 0 else 'falls'} from {before:.1%} to"
+        f" {after:.1%}, mostly because {_CAUSES[main]} ({points(causes[main])})."
     )
     context = causes["reference points"] + causes["weights"]
     if abs(context) < VISIBLE or main in ("reference points", "weights"):

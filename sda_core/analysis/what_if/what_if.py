@@ -21,7 +21,6 @@ from sda_core.model.tensors import to_batch
 
 JOINED_OR_LEFT = 0
 SWEEP_POINTS, SEARCH_POINTS = 61, 401
-TAIL = 3.0  # standard deviations
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,9 +80,7 @@ class WhatIf(Draft):
 
     def view_range(self, attribute: str) -> tuple[float, float]:
         """An axis for an attribute: its training range less any long tail, and all of this set."""
-        known = edits.amount_named(self.model, attribute)
-        low = max(known.low, known.mean - TAIL * known.scale)
-        high = min(known.high, known.mean + TAIL * known.scale)
+        low, high = edits.usual_range(edits.amount_named(self.model, attribute))
         shown = [
             self.after[attribute][self.options],
             self.before[attribute].drop([self.model.roles.none], errors="ignore"),

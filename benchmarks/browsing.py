@@ -1,0 +1,44 @@
+"""A server and a browser for the benchmarks that time pages."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from sda_core import bundle
+
+ADDRESS = "127.0.0.1"
+
+
+@contextmanager
+def serving(script: Path) -> Iterator[str]:
+    """Any script, served with the dashboard's settings, which keep it on this computer."""
+    with socket.create_server((ADDRESS, 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    command += [f"--server.address={ADDRESS}", "--browser.gatherUsageStats=false"]
+    server = subprocess.Popen(command, cwd=bundle.APP, stdout=subprocess.DEVNULL)
+    try:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex((ADDRESS, port)) == 0:
+                    break
+            time.sleep(0.1)
+        yield f"http://{ADDRESS}:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    path = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=quiet)

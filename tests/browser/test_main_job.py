@@ -1,0 +1,58 @@
+"""From the landing page to a trained model, its dimensions, and an edit."""
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import answer, go_to, press, select, settle, shares, type_in_cell
+
+
+def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
+    page.goto(server.url)
+    expect(page.get_by_role("heading", name="Four principles")).to_be_visible()
+    go_to(page, "Train")
+    page.get_by_role("button", name="Start training").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    expect(page.get_by_text("validation sets", exact=True)).to_be_visible()
+    expect(answer(page)).to_contain_text("below a plain logit", timeout=180_000)
+
+    press(page, "Browse its dimensions")
+    expect(answer(page)).to_contain_text("sways choices most")
+    assert "run=2" in page.url
+    press(page, "Rename the dimensions")
+    page.get_by_label("Dimension 1", exact=True).fill("Getting there")
+    press(page, "Keep these names")
+    page.reload()
+    expect(answer(page)).to_contain_text("Getting there")
+
+    page.get_by_role("tab", name="Sets").click()
+    page.get_by_label("Find a set by its id").fill("1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("In set 1, swissmetro was chosen")).to_be_visible()
+    press(page, "Edit it in What if")
+    expect(page.get_by_label("Set id")).to_have_value("1")
+    settle(page)
+    before = shares(page)
+    type_in_cell(page, row=1, across=3, text="150")
+    expect(answer(page)).to_contain_text(f"swissmetro falls from {before['swissmetro']}")
+    assert float(shares(page)["car"][:-1]) > float(before["car"][:-1])
+
+
+def test_training_can_be_cancelled(server, page):
+    page.goto(f"{server.url}/train")
+    select(page, "Model", "SDA+")
+    page.get_by_role("button", name="Start training").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("This was cancelled.")).to_be_visible()
+
+
+def test_stability_runs_in_the_background(server, page):
+    page.goto(f"{server.url}/train")
+    select(page, "Model", "Multinomial logit")
+    page.get_by_role("button", name="Start training").click()
+    expect(page.get_by_role("heading", name="Multinomial logit")).to_be_visible()
+    settle(page)
+    press(page, "Browse its dimensions")
+    page.get_by_role("tab", name="Stability").click()
+    page.get_by_role("button", name="Check stability").click()
+    expect(page.get_by_text("1 of 1 comes back")).to_be_visible()

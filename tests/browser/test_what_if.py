@@ -1,0 +1,101 @@
+"""Editing a set, and keeping a scenario."""
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import answer, press, select, settle, shares, type_in_cell
+from tests.browser.server import Server
+
+COST = 3
+
+
+def open_what_if(page, server):
+    page.goto(f"{server.url}/what_if")
+    expect(answer(page)).to_contain_text("This set is led by")
+    expect(page.get_by_role("tab", name="Why")).to_be_visible()
+    settle(page)
+
+
+def test_edit_add_remove_undo_save_restart_and_reopen(page, tmp_path):
+    with Server(tmp_path) as server:
+        open_what_if(page, server)
+        type_in_cell(page, 1, COST, "90")
+        expect(answer(page)).to_contain_text("swissmetro falls")
+        press(page, "Add an option")
+        added = shares(page)
+        assert list(added) == ["train", "swissmetro", "car", "new option"]
+        press(page, "Remove")
+        assert shares(page)["train"] == "0.0%"
+        press(page, "Undo")
+        assert shares(page) == added
+
+        press(page, "Make these edits in every set")
+        expect(page.get_by_text("Launch new option")).to_be_visible()
+        page.get_by_label("Scenario name").fill("Dearer, with a rival")
+        press(page, "Save")
+        expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+        sentence, market = answer(page).inner_text(), shares(page)
+
+        server.stop()
+        server.start()
+        page.goto(f"{server.url}/market")
+        expect(answer(page)).to_contain_text("As things stand")
+        press(page, "Open")
+        expect(answer(page)).to_have_text(sentence)
+        assert shares(page) == market
+
+        with page.expect_download() as report:
+            press(page, "Download a report")
+        report.value.save_as(tmp_path / "report.html")
+        page.set_content((tmp_path / "report.html").read_text())
+        expect(page.get_by_text(sentence)).to_be_visible()
+
+
+def test_mistakes_get_a_message_and_other_edits_stay(server, page):
+    open_what_if(page, server)
+    type_in_cell(page, 2, COST, "120")
+    expect(answer(page)).to_contain_text("car falls")
+    edited = shares(page)
+    for across, text, message in [
+        (COST, "", '"cost" cannot be blank'),
+        (0, "car", 'already an option called "car"'),
+        (COST, "cheap", "needs a number"),
+    ]:
+        type_in_cell(page, 0, across, text)
+        expect(page.get_by_text(message)).to_be_visible()
+        assert shares(page) == edited
+    for _ in range(3):
+        press(page, "Remove")
+    expect(page.get_by_text('"car" is the last option')).to_be_visible()
+    for _ in range(2):
+        press(page, "Undo")
+    assert shares(page) == edited
+
+
+def test_a_drag_is_one_step_to_undo(server, page):
+    open_what_if(page, server)
+    before = shares(page)
+    page.get_by_role("radio", name="Drag").click()
+    point = page.locator("svg [tabindex]").filter(visible=True).first
+    point.hover()
+    box = point.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + 150, box["y"] - 40, steps=8)
+    page.mouse.up()
+    expect(answer(page)).to_contain_text("train falls")
+    settle(page)
+    press(page, "Undo")
+    assert shares(page) == before
+
+
+def test_a_rule_that_matches_nothing_is_refused_and_the_others_stay(server, page):
+    page.goto(f"{server.url}/market")
+    press(page, "Add the rule")
+    expect(answer(page)).to_contain_text("goes from")
+    sentence = answer(page).inner_text()
+    select(page, "Only where", "time")
+    page.get_by_label("time: at least").fill("9000")
+    page.keyboard.press("Enter")
+    settle(page)
+    press(page, "Add the rule")
+    expect(page.get_by_text("No option in any set matches")).to_be_visible()
+    expect(answer(page)).to_have_text(sentence)

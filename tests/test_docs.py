@@ -1,0 +1,50 @@
+"""The manual's code runs, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import sda_core as sda
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Samples on the other pages read files that only the reader has.
+RUNNABLE = [
+    "README.md",
+    "docs/dimensions.md",
+    "docs/library.md",
+    "docs/teaching.md",
+    "docs/what-if.md",
+]
+
+
+def samples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+def test_python_samples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(samples(page, "python")), names)
+    assert names["sda"] is sda
+
+
+def test_the_sample_scenario_file_runs(tmp_path, pretrained, swissmetro):
+    (tmp_path / "plan.json").write_text(samples("docs/what-if.md", "json")[0])
+    outcome = sda.Market(pretrained("swissmetro"), swissmetro).simulate(
+        sda.load_scenario(tmp_path / "plan.json")
+    )
+    assert outcome.shares()["change"]["car"] > 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_manual_lists_every_model():
+    manual = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
+    assert [name for name in sda.catalog() if f"`{name}`" not in manual] == []
