@@ -26,7 +26,7 @@ PUBLISHED = {
     "electricity": prepare.electricity,
     "car": prepare.car,
 }
-SHOP_VISITS = 8_000
+SHOP_VISITS = 20_000
 
 
 def tables(scratch: Path) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -69,11 +69,12 @@ class Anchored(Part):
 
     log w_i is a bounded, linear function of every dimension's range and level, of the total
     range, of the set's size and of the context. `unit` converts values to log-odds, so that
-    a dimension with little influence also has little say in the others' weights.
+    a dimension with little influence also has little say in the others' weights. How small a
+    range still counts, and the power under which ranges add up, are learned.
     """
 
     BOUND = 4.0
-    SMALL_RANGE = 0.15
+    SMALL_RANGE, NO_RANGE = 0.15, 1e-3
     unit: Tensor
 
     def __init__(self, shape: Shape) -> None:
@@ -83,6 +84,8 @@ class Anchored(Part):
         self.by_range = nn.Parameter(torch.zeros(count, count))
         self.by_level = nn.Parameter(torch.zeros(count, count))
         self.by_total_range = nn.Parameter(torch.zeros(count))
+        self.log_floor = nn.Parameter(torch.zeros(1, 1))
+        self.log_total_power = nn.Parameter(torch.zeros(1, 1))
         self.by_size = nn.Parameter(torch.zeros(count))
         self.by_context = nn.Parameter(torch.zeros(shape.context, count))
         self.segments = Segments(shape.context_knots)
@@ -91,10 +94,12 @@ class Anchored(Part):
     def forward(self, seen: SetValues) -> Tensor:
         ranges, levels = seen.range * self.unit, seen.mean * self.unit
         sizes = seen.sets.real_sizes.clamp(min=1).to(ranges.dtype)
+        floor, power = self.SMALL_RANGE * self.log_floor.exp(), self.log_total_power.exp()
+        total = (ranges + self.NO_RANGE).pow(power).sum(dim=1, keepdim=True).pow(1 / power)
         shift = (
-            (ranges + self.SMALL_RANGE).log() @ self.by_range
+            (ranges + floor).log() @ self.by_range
             + levels.asinh() @ self.by_level
-            + (ranges.sum(dim=1, keepdim=True) + self.SMALL_RANGE).log() * self.by_total_range
+            + (total + floor).log() * self.by_total_range
             + (sizes[:, None] / 3).log() * self.by_size
             + seen.context @ self.by_context
             + (self.segments(seen.context) * self.segments.stretch) @ self.by_context_bend

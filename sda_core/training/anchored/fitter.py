@@ -1,7 +1,7 @@
 """Search with every dimension, prune the idle ones, then finish on all the data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
@@ -31,14 +31,18 @@ class Stage:
 
 
 SEARCH = Stage("Finding dimensions", 1000, 0.02, (0.0, 0.6), warm_up=0.5)
-RETRY = Stage("Pruning", 150, 0.015, (0.65, 0.65))
-FINISH = Stage("Finishing", 500, 0.01, (0.7, 1.0))
+RETRY = Stage("Pruning", 200, 0.02, (0.65, 0.65))
+FINISH = Stage("Finishing", 600, 0.02, (0.7, 1.0))
+# Scale, curvature and loss aversion trade off slowly. Only plenty of data can tell them apart.
+LONG_FINISH, PLENTY_OF_SETS = replace(FINISH, steps=1500), 10_000
 
 VALIDATION_SHARE = 0.1
 BATCH_SETS, FEWEST_STEPS_PER_EPOCH = 256, 20
 # A dimension stays if losing it would cost more log-likelihood than this, plus so much per set.
-IDLE_NATS, IDLE_NATS_PER_SET = 6.0, 0.0005
-SAMPLE_ROWS = 60_000
+IDLE_NATS, IDLE_NATS_PER_SET = 4.0, 0.0007
+# A near copy of another dimension tells a reader nothing new, so it must be worth more.
+TWIN_LIKENESS, TWIN_NATS_PER_SET = 0.9, 0.003
+SAMPLE_ROWS, MOST_BATCH_ROWS = 60_000, 4_000
 
 
 def fit_anchored(task: Task) -> Aggregator:
@@ -47,29 +51,35 @@ def fit_anchored(task: Task) -> Aggregator:
     belief = Belief.around(from_the_logit(task, sample))
     belief = _learn(task, SEARCH, belief, training, validation)
 
-    idle = IDLE_NATS / len(sample) + IDLE_NATS_PER_SET
     while belief.scorer.shape.dimensions > (task.dimensions or 1):
-        bearable = log_loss(belief.scorer, sample) + idle
-        smaller = _one_smaller(belief, sample)
+        smaller, bearable = _cheapest_loss(belief, sample)
         if log_loss(smaller.scorer, sample) > bearable:
             smaller = _learn(task, RETRY, smaller, training, validation)
             if not task.dimensions and log_loss(smaller.scorer, sample) > bearable:
                 break
         belief = smaller
 
-    belief = _learn(task, FINISH, belief, task.everything, None)
+    finish = LONG_FINISH if len(task.data) > PLENTY_OF_SETS else FINISH
+    belief = _learn(task, finish, belief, task.everything, None)
     scorer = surgery.standardised(belief.scorer.cpu().double(), task.exact)
     # Once more in double precision, so that rounding leaves no slope of the wrong sign.
     Directions(task).constrain(scorer)
     return scorer
 
 
-def _one_smaller(belief: Belief, sample: Batch) -> Belief:
+def _cheapest_loss(belief: Belief, sample: Batch) -> tuple[Belief, float]:
+    """The likeliest way to lose a dimension, and the log-loss up to which that is worth it."""
     few = sample.sample(SAMPLE_ROWS // 4)
-    kept, scorer = min(
-        surgery.one_smaller(belief.scorer, few), key=lambda way: log_loss(way[1], few)
-    )
-    return Belief(scorer, surgery.select(belief.log_doubts, kept))
+    now = log_loss(belief.scorer, few)
+
+    def allowance(way: surgery.Smaller) -> float:
+        per_set = TWIN_NATS_PER_SET if way.likeness > TWIN_LIKENESS else IDLE_NATS_PER_SET
+        return IDLE_NATS / len(sample) + per_set
+
+    ways = surgery.one_smaller(belief.scorer, few)
+    best = min(ways, key=lambda way: (log_loss(way.scorer, few) - now) / allowance(way))
+    smaller = Belief(best.scorer, surgery.select(belief.log_doubts, best.kept))
+    return smaller, log_loss(belief.scorer, sample) + allowance(best)
 
 
 def _learn(
@@ -84,7 +94,7 @@ def _learn(
         choices_per_person=len(task.data) / task.data.people,
         warm_up=stage.warm_up,
     )
-    batch_sets = min(BATCH_SETS, len(training))
+    batch_sets = _batch_sets(training)
     # A small dataset is repeated, so that an epoch is long enough to be worth reporting.
     if (copies := math.ceil(FEWEST_STEPS_PER_EPOCH * batch_sets / len(training))) > 1:
         training = training.take(torch.arange(len(training), device=task.device).repeat(copies))
@@ -105,3 +115,10 @@ def _learn(
 
     train(posterior, training, validation, schedule, report)
     return posterior.belief
+
+
+def _batch_sets(training: Batch) -> int:
+    """More data can pin a model down more finely, which takes quieter gradients."""
+    affordable = MOST_BATCH_ROWS * len(training) // len(training.x)
+    wanted = min(len(training) // FEWEST_STEPS_PER_EPOCH, affordable)
+    return min(max(wanted, BATCH_SETS), len(training))

@@ -16,8 +16,7 @@ from sda_core.scoring.aggregator import Aggregator
 
 STRAIGHT_ENOUGH = math.log(0.3)
 # How many observations a prior's spread is worth, against the group's own parameters.
-FREE, GUIDED, FIXED = 0.03, 0.5, 100.0
-AV = FREE
+FREE, GUIDED, FIRM, FIXED = 0.03, 0.5, 1.0, 100.0
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,15 @@ def priors(scorer: Aggregator, encoding: Encoding) -> dict[str, Prior]:
         "value.warps": Prior(0.5, GUIDED, segment),
         "value.bends": Prior(0.2, FREE, segment * count + dimension),
         "reference.logits": Prior(1.5, FIXED),
-        "curve.log_aversion": Prior(0.5, AV, dimension),
+        # Any freer, and a true loss aversion can get stuck at 1.
+        "curve.log_aversion": Prior(0.5, FIRM, dimension),
         "curve.log_curvature": Prior(1.0, FIXED, centre=STRAIGHT_ENOUGH),
         "weight.by_range": Prior(0.3, GUIDED, own),
-        "weight.by_level": Prior(0.2, GUIDED, own),
+        "weight.by_level": Prior(0.2, FREE, own),
         "weight.by_total_range": Prior(0.3, GUIDED),
-        "weight.by_size": Prior(0.3, GUIDED),
+        "weight.log_floor": Prior(1.0, FIXED),
+        "weight.log_total_power": Prior(0.4, FIXED),
+        "weight.by_size": Prior(0.3, FREE),
         "weight.by_context": Prior(0.3, FREE, _owners(encoding.context), per_person=True),
         "weight.by_context_bend": Prior(0.1, FREE, context_segment, per_person=True),
     }

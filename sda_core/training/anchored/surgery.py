@@ -1,7 +1,7 @@
 """Dropping, merging, ordering and rescaling the dimensions of an anchored model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -10,9 +10,10 @@ from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 
 State = dict[str, Tensor]
-_SHARED = ("value.warps",)
+_SHARED = ("value.warps", "weight.log_floor", "weight.log_total_power")
 _DIMENSION_BY_DIMENSION = ("weight.by_range", "weight.by_level")
 _VALUES = ("value.slopes", "value.bends")
+_CURVATURE = "curve.log_curvature"
 
 
 def select(state: State, kept: list[int]) -> State:
@@ -30,23 +31,38 @@ def rebuilt(scorer: Aggregator, state: State) -> Aggregator:
     return result
 
 
+@dataclass(frozen=True)
+class Smaller:
+    """A model with one dimension fewer. `likeness` correlates that one with the one it joined."""
+
+    kept: list[int]
+    scorer: Aggregator
+    likeness: float = 0.0
+
+
 @torch.no_grad()
-def one_smaller(scorer: Aggregator, batch: Batch) -> Iterator[tuple[list[int], Aggregator]]:
+def one_smaller(scorer: Aggregator, batch: Batch) -> Iterator[Smaller]:
     """Each way to lose a dimension: drop it, or fold its values into a stronger one."""
     terms = scorer(batch)
     value, contribution = batch.sets.centre(terms.value), batch.sets.centre(terms.contribution)
-    influence = contribution.square().sum(dim=0)
-    gain = (contribution * value).sum(dim=0) / value.square().sum(dim=0).clamp(min=1e-12)
+    influence, size = contribution.norm(dim=0), value.norm(dim=0).clamp(min=1e-6)
+    gain = (contribution * value).sum(dim=0) / size**2
+    likeness = (value / size).T @ (value / size)
     state = scorer.state_dict()
     for lost in range(len(gain)):
         kept = [other for other in range(len(gain)) if other != lost]
-        yield kept, rebuilt(scorer, select(state, kept))
+        yield Smaller(kept, rebuilt(scorer, select(state, kept)))
         for host in kept:
             if influence[host] > influence[lost] and gain[host] > 0:
-                merged = {name: state[name].clone() for name in _VALUES}
-                for values in merged.values():
-                    values[:, host] += gain[lost] / gain[host] * values[:, lost]
-                yield kept, rebuilt(scorer, select(state | merged, kept))
+                ratio = gain[lost] / gain[host]
+                merged = {name: state[name].clone() for name in (*_VALUES, _CURVATURE)}
+                for name in _VALUES:
+                    merged[name][:, host] += ratio * merged[name][:, lost]
+                # The host's values have grown, and its curve should bend where it did before.
+                grown = (value[:, host] + ratio * value[:, lost]).norm() / size[host]
+                merged[_CURVATURE][host] -= grown.clamp(min=1).log()
+                smaller = rebuilt(scorer, select(state | merged, kept))
+                yield Smaller(kept, smaller, float(likeness[host, lost]))
 
 
 @torch.no_grad()
@@ -60,7 +76,7 @@ def standardised(scorer: Aggregator, batch: Batch) -> Aggregator:
     unit = torch.cat(values).std(dim=0, correction=0).clamp(min=1e-9)
     state = scorer.state_dict()
     state |= {name: state[name] / unit for name in _VALUES}
-    state["curve.log_curvature"] = state["curve.log_curvature"] + unit.log()
+    state[_CURVATURE] = state[_CURVATURE] + unit.log()
     state["weight.unit"] = state["weight.unit"] * unit
     order = torch.cat(contributions).square().sum(dim=0).argsort(descending=True, stable=True)
     return rebuilt(scorer, select(state, order.tolist()))
