@@ -1,5 +1,6 @@
 """Links, and every lesson drawn without a browser."""
 
+import re
 import subprocess
 import sys
 from typing import get_args
@@ -43,6 +44,14 @@ def test_a_version_1_link_keeps_its_meaning():
     assert scene.options == (Option("A", 310, 4.5), B, Option("E", 99.99, 1))
     assert scene.shopper == Shopper("mean", 3, 1, "range_share", 0.5)
     assert Principles.from_link({"v": "1"}).options == (A, B, Option("C", 325, 3.75))
+
+
+def test_every_link_in_the_lecturers_guide_opens():
+    guide = (bundle.APP.parent / "docs" / "teaching.md").read_text(encoding="utf-8")
+    links = re.findall(r"`/(\w*)\?(\S+)`", guide)
+    assert len(links) > 10
+    for page, query in links:
+        assert PAGES[page or "principles"].from_link(link(query)).to_link() == link(query)
 
 
 @given(some.floats(50, 500), some.floats(1, 5), some.integers(10, 80), some.booleans())
