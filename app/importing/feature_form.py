@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app.importing.memory import remembered
 from app.importing.upload import Opened
@@ -41,17 +42,16 @@ def choose_features(opened: Opened, roles: Roles, key: str) -> Roles:
     if st.checkbox("The option's name is a feature", found.named, f"{own}{found.item}", meaning):
         columns.insert(0, found.item)
     left_out = st.container()
-    if roles.recipe.layout.kind != "survey":
-        codes = st.multiselect(
-            "Codes, not amounts", found.columns, found.codes, key=f"{own}codes", placeholder="None"
-        )
-        roles = replace(roles, categories=tuple(codes))
+    undecided = [name for name in found.columns if name not in found.coded_by_layout]
+    codes = st.multiselect(
+        "Codes, not amounts", undecided, found.codes, key=f"{own}codes", placeholder="None"
+    )
     more = st.expander("Transforms, filters and repairs")
     with more:
         steps = _transforms([*dict.fromkeys([*columns, found.item])], own)
         only = _only(opened, own)
     recipe = replace(roles.recipe, transforms=steps, only=only)
-    roles = replace(roles, features=tuple(columns), recipe=recipe)
+    roles = replace(roles, features=tuple(columns), categories=tuple(codes), recipe=recipe)
     with left_out:
         roles = _less_left_out(roles, found.bookkeeping, key) if columns else roles
     return _with_limits(roles, key, more)
@@ -89,7 +89,7 @@ def _only(opened: Opened, key: str) -> dict[str, str]:
     return {column: cells.label(value)} if column and value else {}
 
 
-def _with_limits(roles: Roles, key: str, place: st.delta_generator.DeltaGenerator) -> Roles:
+def _with_limits(roles: Roles, key: str, place: DeltaGenerator) -> Roles:
     recipe = roles.recipe
     most = place.number_input(
         "Largest set to keep", 2, None, recipe.max_set_size, key=f"{key}most", placeholder="Any"

@@ -1,9 +1,11 @@
 """The whole form, and what it finds. The Data page and the Train page both draw it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app.importing.feature_form import accept_repair, choose_features, leave_out
 from app.importing.memory import remembered
@@ -33,31 +35,32 @@ def read_with_form(opened: Opened) -> Reading:
     )
 
 
-def show_problems(reading: Reading) -> None:
+def show_problems(reading: Reading, narrow: bool = False) -> None:
     for number, problem in enumerate(reading.found.problems):
-        with _row():
-            st.error(markdown(f"{problem.fault} {problem.remedy}"))
-            if repair := problem.repair:
-                accept = partial(accept_repair, reading.key, repair)
-                st.button(REPAIRS[repair], f"repair{number}", on_click=accept)
+        message, action = _row(st.container(), narrow or not problem.repair)
+        message.error(markdown(f"{problem.fault} {problem.remedy}"))
+        if repair := problem.repair:
+            accept = partial(accept_repair, reading.key, repair)
+            action.button(REPAIRS[repair], f"repair{number}", on_click=accept, width="stretch")
 
 
-def show_notes(reading: Reading) -> None:
-    """What reading changed, then the warnings, led by those that a click settles."""
+def show_notes(reading: Reading, narrow: bool = False) -> None:
+    """What reading changed, then the warnings."""
     found = reading.found
     if found.changes:
         st.info(markdown("\n".join(found.changes)))
-    cautions = sorted(found.cautions, key=lambda caution: caution.column is None)
+    cautions = found.cautions
     place = st.container()
     for number, caution in enumerate(cautions):
         if number == CAUTIONS_IN_VIEW:
             place = st.expander(counted(len(cautions) - number, "more warning"))
-        with place, _row():
-            st.warning(markdown(caution.message))
-            if caution.column:
-                drop = partial(leave_out, reading.key, caution.column)
-                st.button("Leave it out", f"leave{number}", on_click=drop)
+        message, action = _row(place, narrow or not caution.column)
+        message.warning(markdown(caution.message))
+        if caution.column:
+            drop = partial(leave_out, reading.key, caution.column)
+            action.button("Drop the feature", f"leave{number}", on_click=drop, width="stretch")
 
 
-def _row() -> st.delta_generator.DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center")
+def _row(place: DeltaGenerator, stacked: bool) -> Sequence[DeltaGenerator]:
+    """Where a message goes, and where its button goes."""
+    return (place, place) if stacked else place.columns([7, 2], vertical_alignment="center")

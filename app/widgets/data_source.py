@@ -27,8 +27,8 @@ def _uploaded() -> Dataset | None:
     if opened is None:
         return None
     reading = read_with_form(opened)
-    show_problems(reading)
-    show_notes(reading)
+    show_problems(reading, narrow=True)
+    show_notes(reading, narrow=True)
     if reading.found.problems:
         return None
     data = reading.found.checked()

@@ -31,18 +31,22 @@ class Caution:
 
 
 def cautions(data: ChoiceData) -> Iterator[Caution]:
-    """For sets that each have one pick."""
+    """For sets that each have one pick. The gravest come first."""
     roles = data.roles
     values = comparable(data)
+    idle = idle_features(data, values)
+    used = [name for name in roles.features if name not in idle]
+    for name in used:
+        if how := _leak(data, name, values[name]):
+            remedy = "If it was recorded after the choice, leave it out of the features."
+            yield Caution(f'"{name}" {how}. {remedy}', name)
+    yield from (Caution(message, name) for name, message in idle.items())
     for name in roles.categories:
         one_of_each = np.zeros(int(values[name].max()) + 1, dtype=np.intp)
         one_of_each[values[name].astype(np.intp)] = np.arange(len(data.table))
         yield from _spellings(name, cells.levels(data.table[name].iloc[one_of_each])[1])
-    idle = idle_features(data, values)
-    yield from (Caution(message, name) for name, message in idle.items())
-    for name in roles.features:
-        if name not in idle:
-            yield from _about_feature(data, name, values[name])
+    for name in used:
+        yield from _about_feature(data, name, values[name])
     yield from _twins(data, values)
     yield from _expansion_weights(data)
     if (alone := data.sizes == 1).any():
@@ -50,8 +54,7 @@ def cautions(data: ChoiceData) -> Iterator[Caution]:
 
 
 def _about_feature(data: ChoiceData, name: str, values: Floats) -> Iterator[Caution]:
-    blank = np.isnan(values)
-    if missing := int((blank & ~data.is_none).sum()):
+    if missing := int((np.isnan(values) & ~data.is_none).sum()):
         yield Caution(
             f'"{name}" is missing in {counted(missing, "row")}. Those rows take its mean, and being'
             " missing gets an effect of its own."
@@ -61,16 +64,13 @@ def _about_feature(data: ChoiceData, name: str, values: Floats) -> Iterator[Caut
             f'"{name}" is a feature. If it says which options were on offer, name it as the'
             " availability column instead."
         )
-    if how := _leak(data, name, np.where(blank, _LOWEST, values) if blank.any() else values):
-        yield Caution(
-            f'"{name}" {how}. If it was recorded after the choice, leave it out of the features.',
-            name,
-        )
 
 
 def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
     if (data.sizes > 1).sum() < SETS_TO_SUSPECT_A_LEAK:
         return None
+    if (blank := np.isnan(values)).any():
+        values = np.where(blank, _LOWEST, values)
     picked, passed = data.contested_rows
     of_picks, of_others = values.take(picked), values.take(passed)
     always = "singles out the chosen option in every set"
@@ -84,8 +84,8 @@ def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
         best[data.set_of_row[picked]] = of_picks
         # The first few rows clear nearly every column.
         tried = (passed[:1000], passed)
-        leads = (best[data.set_of_row[rows]] - values[rows] for rows in tried)
-        if all((lead > 0).all() or (lead < 0).all() for lead in leads):
+        pairs = ((best[data.set_of_row[rows]], values[rows]) for rows in tried)
+        if all((pick > other).all() or (pick < other).all() for pick, other in pairs):
             return always
     # A booking follows only some clicks, but never anything else.
     telling = int((of_picks != of_others[0]).sum()) if np.ptp(of_others) == 0 else 0

@@ -11,6 +11,7 @@ from sda_core.choices.cells import Flags
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipe import REPAIRS, TRANSFORMS
 from sda_core.choices.roles import Roles
+from sda_core.choices.transforms import OF_NUMBERS
 from sda_core.wording import counted, listed, no_such, quoted
 
 LARGEST = 1e100  # Squares of anything larger overflow.
@@ -57,6 +58,9 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
     for name in dict.fromkeys([*roles.columns, *declared, *sources, recipe.available]):
         if name and name not in table and name not in recipe.derived:
             yield no_such("column", name, table.columns)
+    for each in recipe.transforms:
+        if each.column in roles.ids and each.kind in OF_NUMBERS:
+            yield f'"{each.column}" is an id, so the transform "{each.kind}" has no meaning for it.'
     if roles.item in roles.set_id:
         yield f'"{roles.item}" cannot identify both the set and the item.'
     if roles.chosen in [*roles.ids, *roles.features, *sources]:

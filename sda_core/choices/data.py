@@ -127,12 +127,18 @@ class ChoiceData:
             table[name] = column.array
         return replace(self, table=table)
 
-    def learn_popularity(self) -> Self:
-        """Work out every popularity feature from these sets alone."""
-        recipe = self.roles.recipe
-        found = {name: popularity.learn(self, name) for name in recipe.counted_for_popularity}
-        by_row = {name: by_row for name, (by_row, _) in found.items()}
-        return self._with_popularity(by_row, {name: rates for name, (_, rates) in found.items()})
+    def learn_popularity(self, held: Flags | None = None) -> Self:
+        """Work out every popularity feature, from the sets that are not `held` out."""
+        names = self.roles.recipe.counted_for_popularity
+        if not names or self.roles.chosen is None:
+            return self
+        seen = np.ones(len(self), dtype=bool) if held is None else ~held
+        training, by_row, rates = self.select(seen), {}, {}
+        for name in names:
+            own, rates[name] = popularity.learn(training, name)
+            by_row[name] = popularity.recall(self.table[name], rates[name])
+            by_row[name][seen[self.set_of_row]] = own
+        return self._with_popularity(by_row, rates)
 
     def with_popularity_of(self, roles: Roles) -> Self:
         """These sets, with the popularity that was learned from others."""
@@ -181,6 +187,5 @@ class ChoiceData:
 
     def partition(self, held: Flags) -> tuple[Self, Self]:
         """The other sets and the `held` ones. Popularity is learned again, without the latter."""
-        training = self.select(~held)
-        training = training.learn_popularity() if self.roles.chosen else training
-        return training, self.select(held).with_popularity_of(training.roles)
+        data = self.learn_popularity(held)
+        return data.select(~held), data.select(held)

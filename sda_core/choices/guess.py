@@ -41,6 +41,7 @@ class Candidates:
     columns: tuple[str, ...]
     bookkeeping: tuple[str, ...]
     codes: tuple[str, ...]
+    coded_by_layout: tuple[str, ...]
     item: str
     named: bool
 
@@ -50,9 +51,11 @@ def guess_features(tables: list[Table], roles: Roles) -> Candidates:
         table, roles = to_long(tables, roles)
     useful, bookkeeping = features.sensible(table, roles)
     codes = [name for name in useful if re.search(r"[ ._]id$", name, re.I)]
+    codes = [name for name in codes if name not in roles.categories]
     labels = cells.levels(table[roles.item].iloc[:_ROWS])[1] if roles.item in table else []
     named = 1 < len(labels) <= _NAMED_OPTIONS and not any(text[-1:].isdigit() for text in labels)
-    return Candidates((*useful, *bookkeeping), (*bookkeeping,), (*codes,), roles.item, named)
+    columns = (*useful, *bookkeeping)
+    return Candidates(columns, (*bookkeeping,), (*codes,), roles.categories, roles.item, named)
 
 
 def guess_paper(tables: list[Table]) -> str | None:

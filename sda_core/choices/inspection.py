@@ -72,6 +72,8 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
     """
     table, roles = to_long(tables, roles, with_picks)
     recipe = roles.recipe
+    if not with_picks and roles.chosen in table and not tables[0].typed:
+        table = table.assign(**{str(roles.chosen): tidy.as_labels(table[roles.chosen])})
     chosen = roles.chosen if with_picks and roles.chosen in table else None
     roles = replace(
         roles,

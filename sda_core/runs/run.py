@@ -65,7 +65,11 @@ class Run:
         return table_path(example) if example else self.folder / "data.parquet"
 
     def data(self) -> ChoiceData:
-        return read_like(self.data_path, self.request.roles)
+        """All of it, with any popularity as the model met it: learned without the test sets."""
+        data, settings = read_like(self.data_path, self.request.roles), self.request.settings
+        if settings.test and data.roles.recipe.popularity:
+            return data.learn_popularity(data.held_out(settings.test, settings.seed))
+        return data
 
     def split(self, data: ChoiceData) -> tuple[ChoiceData, ChoiceData | None]:
         """The sets that the model learned from, and those kept from it, if any."""
@@ -83,5 +87,7 @@ def table_bytes(data: ChoiceData) -> bytes:
     table = data.table[data.roles.kept].reset_index(drop=True)
     for name in table.columns:
         if table[name].dtype in ("object", "category"):
-            table[name] = cells.texts(table[name])
+            table[name] = (
+                table[name].astype(object).map(cells.label, na_action="ignore").astype("str")
+            )
     return table.to_parquet(index=False)

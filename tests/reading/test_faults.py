@@ -233,3 +233,10 @@ def test_a_dataframe_is_never_altered():
     before = table.copy()
     sda.read_choices(table, **ROLES, transforms={"price": "log", "mode": "popularity"})
     assert table.equals(before)
+
+
+def test_levels_typed_in_several_ways_count_as_one():
+    typed = TRIPS["class"].mask(TRIPS.index % 7 == 0, TRIPS["class"].str.upper() + ".")
+    data, notes = said(lambda: read(TRIPS.assign(**{"class": typed})))
+    assert "count as one level" in notes
+    assert_same_fit(data, read(TRIPS))

@@ -230,3 +230,8 @@ def test_limits_on_columns_set_size_and_levels(tmp_path):
         read(table)
     with pytest.raises(sda.DataError, match="200,002 levels, and the limit is 200,000"):
         read(table.assign(trip=rows // 2), categories="code")
+
+
+def test_apostrophes_and_other_separators_in_text_do_not_change_the_separator(tmp_path):
+    table = TRIPS.assign(note="rock;'n';roll")
+    assert_is_trips(read(save(tmp_path, csv(table)), features=FEATURES))

@@ -88,7 +88,9 @@ def test_outbrain_tells_the_page_read_from_the_page_promoted(tmp_path):
     assert table["ad category"].fillna("").tolist() == promoted.tolist()
     assert (set(table["country"]), data.people) == ({"US", "GB"}, 30)
     run = Workspace().create(data, "outbrain", Settings("mnl", test=0.3))
-    model = sda.fit(run.split(run.data())[0], "mnl")
+    training = run.split(run.data())[0]
+    model = sda.fit(training, "mnl")
+    assert model.read(run.data()).table.loc[training.table.index].equals(training.table)
     np.testing.assert_allclose(
         model.predict(paths)["probability"], model.predict(data)["probability"]
     )

@@ -3,7 +3,7 @@
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import sda_core as sda
@@ -24,7 +24,8 @@ STYLES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+# Shrinking a failure would take minutes.
+@settings(max_examples=60, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
 @given(
     order=st.permutations(range(len(TRIPS))),
     columns=st.permutations(list(TRIPS.columns)),

@@ -76,6 +76,8 @@ def to_long(tables: list[pd.DataFrame], roles: Roles, layout: Survey) -> tuple[p
         answers = answers.assign(**{person: np.arange(1, len(answers) + 1)})
     layout = replace(layout, answers=_family(answers, set(design[task].dropna()), layout))
     chosen = roles.chosen or tidy.unused_name("chosen", [*design, *answers])
+    if chosen in design or chosen in answers:
+        raise DataError(f'A survey has its picks in a column per task, not in "{chosen}".')
     roles = replace(roles, set_id=(person, task), person=person, chosen=chosen)
     picks = _picks(answers, design, keys, roles, layout)
     return _joined(design, picks, keys, replace(roles, recipe=replace(roles.recipe, layout=layout)))

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from itertools import islice
 from statistics import median, mode
 
@@ -58,6 +59,8 @@ def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
 def _separator(name: str, lines: list[str]) -> str:
     # A value that runs over several lines leaves each of them with an odd quote.
     lines = [line for line in lines if line.count('"') % 2 == 0] or lines
+    # Separators inside quotes, and apostrophes that look like quotes, mislead the sniffer.
+    lines = [re.sub(r"\"[^\"]*\"|'", "_", line) for line in lines]
     counts = [sum(map(line.count, SEPARATORS)) for line in lines]
     # Titles and empty lines, which have few separators, would hide the pattern.
     enough = median([count for count in counts if count] or [0]) / 3

@@ -11,17 +11,20 @@ from sda_core.choices import limits
 from sda_core.errors import DataError
 from sda_core.wording import counted, quoted
 
+_STEP_BYTES = 2**24
 _OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def unpack(name: str, content: bytes) -> tuple[str, bytes]:
     """The extension that says what the content is, and the content."""
-    path, most = PurePath(name.lower()), limits.unpacked_bytes(len(content))
+    path = PurePath(name.lower())
     if path.suffix in _OPENERS:
-        with _OPENERS[path.suffix](io.BytesIO(content)) as file:  # type: ignore[operator]
-            content = file.read(most + 1)
-        limits.check_bytes(name, len(content), most)
-        return PurePath(path.stem).suffix, content
+        packed, unpacked = io.BytesIO(content), io.BytesIO()
+        with _OPENERS[path.suffix](packed) as file:  # type: ignore[operator]
+            # These formats do not state their size, so it is checked against what has been read.
+            while unpacked.write(file.read(_STEP_BYTES)):
+                limits.check_bytes(name, unpacked.tell(), limits.unpacked_bytes(packed.tell()))
+        return PurePath(path.stem).suffix, unpacked.getvalue()
     if path.suffix != ".zip":
         return path.suffix, content
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -32,7 +35,7 @@ def unpack(name: str, content: bytes) -> tuple[str, bytes]:
                 f'"{name}" holds {counted(len(members), "file")} ({found}). Unpack it, and give'
                 " the tables themselves."
             )
-        limits.check_bytes(name, members[0].file_size, most)
+        limits.check_bytes(name, members[0].file_size, limits.unpacked_bytes(len(content)))
         return PurePath(members[0].filename.lower()).suffix, archive.read(members[0])
 
 
