@@ -19,7 +19,8 @@ REAL = ("swissmetro", "modecanada", "electricity", "car")
 def log_loss(name: str, data: sda.ChoiceData) -> float:
     splits = (data.split(0.2, seed) for seed in range(SPLITS))
     with collecting_cautions():
-        return mean(sda.evaluate(sda.fit(train, name), test)["log_loss"] for train, test in splits)
+        scores = [sda.evaluate(sda.fit(train, name), test) for train, test in splits]
+    return mean(float(score["log_loss"]) for score in scores)
 
 
 def main() -> None:

@@ -1,52 +1,24 @@
 """How often a drag is answered, against a component whose Python side does nothing.
 
-    python benchmarks/drag.py
+    python -m benchmarks.drag
 
 Pages take turns within one run, so read the ratios. It needs Chromium on the PATH.
 """
 
 import math
-import os
-import shutil
-import socket
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
+from benchmarks.browsing import chromium, serving
 from sda_core import bundle
 
 ROUNDS, SECONDS, POINTER_HZ = 5, 3.0, 60
-ADDRESS = "127.0.0.1"
 IDLE = "idle component"
 # The number of the last request sent. Another is sent only once that one has been answered.
 REQUESTS = "node => node.getRootNode().plane.outbox.number"
-
-
-@contextmanager
-def serving(script: Path) -> Iterator[str]:
-    """Both servers get the dashboard's settings, which keep them on this computer."""
-    with socket.create_server((ADDRESS, 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
-    command += [f"--server.address={ADDRESS}", "--browser.gatherUsageStats=false"]
-    teaching = os.environ | {"SDA_TEACH": "1"}
-    server = subprocess.Popen(command, cwd=bundle.APP, env=teaching, stdout=subprocess.DEVNULL)
-    try:
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex((ADDRESS, port)) == 0:
-                    break
-            time.sleep(0.1)
-        yield f"http://{ADDRESS}:{port}"
-    finally:
-        server.kill()
-        server.wait()
 
 
 def opened(browser: Browser, url: str) -> Page:
@@ -77,14 +49,11 @@ def updates_per_second(page: Page) -> float:
 
 
 def main() -> None:
-    chromium = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
     with (
         serving(Path(__file__).resolve().with_name("idle_plane.py")) as idle,
         serving(bundle.APP / "main.py") as dashboard,
-        sync_playwright() as playwright,
+        chromium() as browser,
     ):
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
         urls = {
             IDLE: idle,
             "free play": dashboard,

@@ -1,3 +1,4 @@
+from .analysis.decoy import decoy_map as decoy_map
 from .analysis.dimensions.stability import stability as stability
 from .analysis.dimensions.views import Dimensions as Dimensions
 from .analysis.evaluate import evaluate as evaluate

@@ -66,7 +66,7 @@ def keeping(plan: Plan) -> None:
     if saved:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = saved[st.selectbox("Saved scenarios", list(saved))]
-            st.button("Open", on_click=plan.open, args=(chosen,))
+            st.button("Reopen", on_click=plan.open, args=(chosen,))
             with st.popover("More"):
                 file = store.path(chosen.name)
                 st.download_button("Download, for sda simulate", file.read_bytes, file.name)

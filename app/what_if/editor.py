@@ -1,5 +1,6 @@
 """Editing the set: in a table, by dragging, and with buttons."""
 
+import math
 import random
 from functools import partial
 from typing import Any
@@ -49,7 +50,7 @@ def table_editor(session: Session) -> None:
     table = draft.after.loc[draft.options, [attribute.name for attribute in attributes]]
     columns = {attribute.name: _column(session, attribute, table) for attribute in attributes}
     st.data_editor(
-        table.reset_index(names=OPTION),
+        table.map(_as_typed).reset_index(names=OPTION),
         key=key,
         on_change=partial(_fold_in, session, key),
         column_config={OPTION: st.column_config.TextColumn("option", pinned=True), **columns},
@@ -139,9 +140,23 @@ def _plane(session: Session, x: str, y: str) -> None:
 def _column(session: Session, attribute: Attribute, table: pd.DataFrame) -> Any:
     label = session.draft.model.roles.label(attribute.name)
     if isinstance(attribute, Amount):
-        return st.column_config.NumberColumn(label)
+        # A number column would swallow a mistyped word without saying why.
+        return st.column_config.TextColumn(label, alignment="right")
     levels = dict.fromkeys([*attribute.levels, *table[attribute.name]])
     return st.column_config.SelectboxColumn(label, options=list(levels))
+
+
+def _as_typed(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else f"{cell:.10g}"
+    return str(cell)
+
+
+def _is_new(typed: str | None, held: object) -> bool:
+    try:
+        return float(typed or "") != held if isinstance(held, float) else typed != held
+    except ValueError:
+        return True
 
 
 def _fold_in(session: Session, key: str) -> None:
@@ -151,7 +166,7 @@ def _fold_in(session: Session, key: str) -> None:
             option = session.draft.options[int(row)]
             if column == OPTION and cell != option:
                 session.edit(partial(WhatIf.rename, option=option, name=cell))
-            elif column != OPTION and cell != session.draft.after[column][option]:
+            elif column != OPTION and _is_new(cell, session.draft.after[column][option]):
                 session.edit(
                     partial(WhatIf.change, option=option, values={column: cell}), redraw=False
                 )

@@ -70,7 +70,8 @@ class Bent(Linear):
     def forward(self, batch: Batch) -> Tensor:
         straight = self.slopes.index_select(0, self.segments.column)
         extra = straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
-        return super().forward(batch) + self.segments(batch.x) @ extra
+        bent: Tensor = self.segments(batch.x) @ extra
+        return super().forward(batch) + bent
 
     @torch.no_grad()
     def obey(self, directions: Tensor) -> None:

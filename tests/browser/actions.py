@@ -48,5 +48,6 @@ def type_in_cell(page, row, across, text):
 
 def shares(page):
     """The "after" column of the share bars, by option."""
+    page.locator(".shares").wait_for()
     rows = (row.split("\t") for row in page.locator(".shares tr").all_inner_texts()[1:])
     return {row[0].strip(): row[3].strip() for row in rows}

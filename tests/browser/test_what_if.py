@@ -39,7 +39,7 @@ def test_edit_add_remove_undo_save_restart_and_reopen(page, tmp_path):
         server.start()
         page.goto(f"{server.url}/market")
         expect(answer(page)).to_contain_text("As things stand")
-        press(page, "Open")
+        press(page, "Reopen")
         expect(answer(page)).to_have_text(sentence)
         assert shares(page) == market
 
@@ -58,7 +58,7 @@ def test_mistakes_get_a_message_and_other_edits_stay(server, page):
     for across, text, message in [
         (COST, "", '"cost" cannot be blank'),
         (0, "car", 'already an option called "car"'),
-        (COST, "cheap", "needs a number"),
+        (COST, "cheap", 'needs a number, not "cheap"'),
     ]:
         type_in_cell(page, 0, across, text)
         expect(page.get_by_text(message)).to_be_visible()

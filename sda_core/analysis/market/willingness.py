@@ -59,8 +59,8 @@ def willingness_to_pay(
             rises = np.zeros(len(rows))
             rises[np.flatnonzero(rows)[which.astype(int)]] = rise
             dearer = changed.with_values(price, rows, changed.table[price] + rises)
-            gained: Floats = dearer.shares(model)[rows] - target
-            return gained[which.astype(int)]
+            gained: Floats = (dearer.shares(model)[rows] - target)[which.astype(int)]
+            return gained
 
         everyone = np.arange(len(sets), dtype=float)
         root = find_root(
