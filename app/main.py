@@ -11,11 +11,13 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
 
 from app import navigation
 from app.text import markdown
-from sda_core.errors import SdaError
+from sda_core.errors import SdaError, collecting_cautions
 
 st.set_page_config(page_title="SDA dashboard", layout="wide")
 st.html(Path(__file__).with_name("style.css"))
 try:
-    navigation.run()
+    # Pages show the cautions that concern them. The rest would only fill the server's log.
+    with collecting_cautions():
+        navigation.run()
 except SdaError as error:
     st.error(markdown(error))

@@ -5,6 +5,8 @@ from itertools import cycle
 
 GAIN, LOSS = "#2b83ba", "#e0701e"
 ACCENT, NEUTRAL = "#7a6bc4", "#8c939d"
+# Behind text that Plotly colours by itself, which needs a solid colour in either theme.
+PALE = "#eceef1"
 OPTIONS = ("#009e73", "#cc79a7", "#e6ab02", "#56b4e9", "#a6611a", "#7a6bc4", "#99b52f", "#d1495b")
 
 

@@ -6,13 +6,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from app.charts.base import add_band, figure, row_figure
-from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, faded
+from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, PALE
 from app.text import plotly
 
 
-def grouped_changes(table: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
+def grouped_changes(table: pd.DataFrame, label: str, colours: Mapping[str, str]) -> go.Figure:
     """Changes in share with their intervals. The index is (segment or scenario, option)."""
-    drawn = figure(y_title="change in share (points)", height=320).update_xaxes(type="category")
+    drawn = figure(label, "change in share (points)", height=300).update_xaxes(type="category")
     for option, own in table.groupby("option", sort=False):
         drawn.add_bar(
             x=[plotly(name) for name in own.index.get_level_values(0)],
@@ -56,7 +56,7 @@ def elasticity_grid(table: pd.DataFrame, attribute: str) -> go.Figure:
         texttemplate="%{text}" if len(affected) <= 8 else "%{z:+.2f}",
         hovertemplate="%{text}<extra></extra>",
         zmid=0,
-        colorscale=[[0, faded(LOSS, 0.6)], [0.5, faded(NEUTRAL, 0.08)], [1, faded(GAIN, 0.6)]],
+        colorscale=[[0, LOSS], [0.5, PALE], [1, GAIN]],
         showscale=False,
         xgap=2,
         ygap=2,

@@ -34,9 +34,10 @@ def segments_tab(plan: Plan) -> None:
     columns = plan.markets.whole.segment_columns
     if not columns:
         raise SdaError("Segments need a column that describes the chooser, and this data has none.")
-    table = plan.outcome.by_segment(st.selectbox("Segments of", columns))
+    column = st.selectbox("Segments of", columns)
+    table = plan.outcome.by_segment(column)
     if plan.scenario.rules:
-        chart(charts.grouped_changes(table, plan.colours))
+        chart(charts.grouped_changes(table, plan.opened.model.roles.label(column), plan.colours))
     st.dataframe(readable(table))
     downloads(table, "segments")
 
@@ -66,7 +67,8 @@ def elasticities_tab(plan: Plan) -> None:
 
 def willingness_tab(plan: Plan) -> None:
     model, price = plan.opened.model, _price(plan)
-    others = {a.name: a for a in model.encoding.attributes if a.name != price}
+    amounts_first = (*model.encoding.amounts, *model.encoding.attributes)
+    others = {a.name: a for a in amounts_first if a.name != price}
     if not others:
         raise SdaError("Willingness to pay needs an attribute besides the price.")
     left, right = st.columns(2)
@@ -127,7 +129,7 @@ def compare_tab(plan: Plan) -> None:
             "whole", Market.compare, [saved[n] for n in names], plan.by
         )
         colours = plan.opened.colours(table.index.unique("option").tolist())
-        chart(charts.grouped_changes(table, colours))
+        chart(charts.grouped_changes(table, "scenario", colours))
         st.dataframe(readable(table))
         downloads(table, "scenarios")
 

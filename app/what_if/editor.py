@@ -132,7 +132,8 @@ def _plane(session: Session, x: str, y: str) -> None:
         for name in placed.index
     ]
     axes = (
-        Axis.spanning(draft.model.roles.label(name), *draft.view_range(name)) for name in (x, y)
+        Axis.spanning(draft.model.roles.label(name), *draft.view_range(name, close=True))
+        for name in (x, y)
     )
     plane(points, *axes, key=f"plane_{session.opened.run.id}", on_move=move, height=TALLEST)
 

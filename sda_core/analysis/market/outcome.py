@@ -99,7 +99,7 @@ class Outcome:
         return self.after.cautions(since=self.before)
 
     def summary(self) -> str:
-        table = self._shares
+        table = self._shares.drop(index=OTHERS, errors="ignore")
         if not self.scenario.rules:
             leader = table.iloc[table["before"].argmax()]
             return (

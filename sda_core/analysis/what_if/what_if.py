@@ -78,15 +78,21 @@ class WhatIf(Draft):
         """Where the edited set leaves the values or the set sizes that the model was trained on."""
         return list(edits.beyond_training(self.model, *_flat(self.after)))
 
-    def view_range(self, attribute: str) -> tuple[float, float]:
-        """An axis for an attribute: its training range less any long tail, and all of this set."""
-        low, high = edits.usual_range(edits.amount_named(self.model, attribute))
-        shown = [
-            self.after[attribute][self.options],
-            self.before[attribute].drop([self.model.roles.none], errors="ignore"),
-        ]
-        ends = [low, high, *np.concatenate(shown).astype(float)]
-        return float(np.nanmin(ends)), float(np.nanmax(ends))
+    def view_range(self, attribute: str, close: bool = False) -> tuple[float, float]:
+        """An axis that shows this set, and the training range less any long tail.
+
+        A `close` one keeps within a standard deviation of the starting set.
+        """
+        known = edits.amount_named(self.model, attribute)
+        low, high = edits.usual_range(known)
+        before, after = (
+            table[attribute].drop([self.model.roles.none], errors="ignore").dropna()
+            for table in (self.before, self.after)
+        )
+        if close and len(before):
+            low, high = max(low, before.min() - known.scale), min(high, before.max() + known.scale)
+        ends = [low, high, *before, *after]
+        return float(min(ends)), float(max(ends))
 
     def sweep(
         self,

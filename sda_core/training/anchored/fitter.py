@@ -40,8 +40,8 @@ VALIDATION_SHARE = 0.1
 BATCH_SETS, FEWEST_STEPS_PER_EPOCH = 256, 20
 # A dimension stays if losing it would cost more log-likelihood than this, plus so much per set.
 IDLE_NATS, IDLE_NATS_PER_SET = 4.0, 0.0007
-# A near copy of another dimension tells a reader nothing new, so it must be worth more.
-TWIN_LIKENESS, TWIN_NATS_PER_SET = 0.9, 0.003
+# A faint dimension, or a near copy of another, tells a reader little, so it must be worth more.
+FAINT_SHARE, TWIN_LIKENESS, CLUTTER_NATS_PER_SET = 0.03, 0.9, 0.003
 SAMPLE_ROWS, MOST_BATCH_ROWS = 60_000, 4_000
 
 
@@ -69,11 +69,12 @@ def fit_anchored(task: Task) -> Aggregator:
 
 def _cheapest_loss(belief: Belief, sample: Batch) -> tuple[Belief, float]:
     """The likeliest way to lose a dimension, and the log-loss up to which that is worth it."""
-    few = sample.sample(SAMPLE_ROWS // 4)
+    few = sample.sample(SAMPLE_ROWS // 3)
     now = log_loss(belief.scorer, few)
 
     def allowance(way: surgery.Smaller) -> float:
-        per_set = TWIN_NATS_PER_SET if way.likeness > TWIN_LIKENESS else IDLE_NATS_PER_SET
+        clutter = way.share < FAINT_SHARE or way.likeness > TWIN_LIKENESS
+        per_set = CLUTTER_NATS_PER_SET if clutter else IDLE_NATS_PER_SET
         return IDLE_NATS / len(sample) + per_set
 
     ways = surgery.one_smaller(belief.scorer, few)

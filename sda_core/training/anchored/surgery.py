@@ -33,10 +33,14 @@ def rebuilt(scorer: Aggregator, state: State) -> Aggregator:
 
 @dataclass(frozen=True)
 class Smaller:
-    """A model with one dimension fewer. `likeness` correlates that one with the one it joined."""
+    """A model without a dimension that had this `share` of the influence.
+
+    `likeness` correlates the lost dimension with the one that it joined.
+    """
 
     kept: list[int]
     scorer: Aggregator
+    share: float
     likeness: float = 0.0
 
 
@@ -51,7 +55,11 @@ def one_smaller(scorer: Aggregator, batch: Batch) -> Iterator[Smaller]:
     state = scorer.state_dict()
     for lost in range(len(gain)):
         kept = [other for other in range(len(gain)) if other != lost]
-        yield Smaller(kept, rebuilt(scorer, select(state, kept)))
+        share = float(influence[lost] / influence.sum().clamp(min=1e-12))
+        dropped = rebuilt(scorer, select(state, kept))
+        # The lost dimension had a say in the others' weights. Their values make up for that.
+        drift = (terms.weight[:, kept].log() - dropped(batch).weight.log()).mean(dim=0)
+        yield Smaller(kept, rebuilt(scorer, _stretched(select(state, kept), drift.exp())), share)
         for host in kept:
             if influence[host] > influence[lost] and gain[host] > 0:
                 ratio = gain[lost] / gain[host]
@@ -61,8 +69,8 @@ def one_smaller(scorer: Aggregator, batch: Batch) -> Iterator[Smaller]:
                 # The host's values have grown, and its curve should bend where it did before.
                 grown = (value[:, host] + ratio * value[:, lost]).norm() / size[host]
                 merged[_CURVATURE][host] -= grown.clamp(min=1).log()
-                smaller = rebuilt(scorer, select(state | merged, kept))
-                yield Smaller(kept, smaller, float(likeness[host, lost]))
+                smaller = rebuilt(scorer, _stretched(select(state | merged, kept), drift.exp()))
+                yield Smaller(kept, smaller, share, float(likeness[host, lost]))
 
 
 @torch.no_grad()
@@ -74,9 +82,13 @@ def standardised(scorer: Aggregator, batch: Batch) -> Aggregator:
         values.append(terms.value if piece.sets.real is None else terms.value[piece.sets.real])
         contributions.append(piece.sets.centre(terms.contribution))
     unit = torch.cat(values).std(dim=0, correction=0).clamp(min=1e-9)
-    state = scorer.state_dict()
-    state |= {name: state[name] / unit for name in _VALUES}
-    state[_CURVATURE] = state[_CURVATURE] + unit.log()
+    state = _stretched(scorer.state_dict(), 1 / unit)
     state["weight.unit"] = state["weight.unit"] * unit
     order = torch.cat(contributions).square().sum(dim=0).argsort(descending=True, stable=True)
     return rebuilt(scorer, select(state, order.tolist()))
+
+
+def _stretched(state: State, factor: Tensor) -> State:
+    """Each dimension's values times a factor, with its curve stretched to match."""
+    values = {name: state[name] * factor for name in _VALUES}
+    return state | values | {_CURVATURE: state[_CURVATURE] - factor.log()}
