@@ -16,7 +16,6 @@ from sda_core.runs.workspace import Workspace, open_run
 
 if TYPE_CHECKING:
     from sda_core.analysis.dimensions.views import Dimensions
-
     from sda_core.model.choice_model import ChoiceModel
 
 FIRST_RUN = "swissmetro"

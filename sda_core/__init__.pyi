@@ -22,6 +22,7 @@ from .model.choice_model import load as load
 from .model.explanation import Explanation as Explanation
 from .runs.scenarios import load_scenario as load_scenario
 from .runs.scenarios import save_scenario as save_scenario
+from .specs.assembly import assemble as assemble
 from .specs.catalog import catalog as catalog
 from .training.fit import fit as fit
 from .training.refits import refit as refit

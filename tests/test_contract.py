@@ -51,7 +51,11 @@ def test_contributions_sum_to_the_score(model):
         *("trip", "option", "dimension", "value", "reference"),
         *("relative", "perceived", "weight", "contribution"),
     ]
-    np.testing.assert_allclose(terms["contribution"], terms["weight"] * terms["perceived"])
+    if model.spec.is_aggregator:
+        np.testing.assert_allclose(terms["contribution"], terms["weight"] * terms["perceived"])
+    else:
+        assert len(terms) == len(TABLE)
+        assert terms[["reference", "weight"]].isna().all(axis=None)
     odds = np.exp(terms.groupby(["trip", "option"])["contribution"].sum())
     np.testing.assert_allclose(
         odds / odds.groupby("trip").transform("sum"), probability(model, TABLE)
@@ -64,10 +68,11 @@ def test_lone_and_tied_options_have_finite_values_and_gradients(model, size):
     np.testing.assert_allclose(probability(model, table), 1 / size)
     scorer = copy.deepcopy(model.scorer).requires_grad_()
     batch = to_batch(model.read(table), model.encoding)
+    batch.x.requires_grad_()
     scores = scorer(batch).score
     (scores.sum() + batch.sets.log_softmax(scores)[0]).backward()
     assert scores.isfinite().all()
-    assert all(torch.isfinite(parameter.grad).all() for parameter in scorer.parameters())
+    assert all(torch.isfinite(leaf.grad).all() for leaf in (batch.x, *scorer.parameters()))
 
 
 def test_a_saved_model_predicts_the_same(model, tmp_path):
@@ -79,7 +84,8 @@ def test_a_saved_model_predicts_the_same(model, tmp_path):
 
 def test_it_learns_something(model):
     test = read_trips(trips(600, seed=2))
-    assert sda.evaluate(model, test)["log_loss"] < np.log(test.sizes).mean() - 0.1
+    gain = np.log(test.sizes).mean() - sda.evaluate(model, test)["log_loss"]
+    assert gain == pytest.approx(0, abs=1e-12) if model.spec.name == "random" else gain > 0.1
 
 
 def test_unlabelled_data_is_scored(model):

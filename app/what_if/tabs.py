@@ -19,6 +19,13 @@ POINTS = "change in share (points)"
 
 def why_tab(session: Session) -> None:
     draft = session.draft
+    if not draft.can_split:
+        st.caption(
+            f"{draft.model.spec.title} is not an aggregator: it has no reference points or weights,"
+            " so a change in share cannot be split into causes."
+        )
+        downloads(draft.shares(), "shares")
+        return
     if not draft.edited:
         st.caption("Once you edit the set, each change in share is split here into four causes.")
         contributions_tab(session)

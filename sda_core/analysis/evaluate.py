@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import torch
 
+from sda_core.choices.cells import Floats
+from sda_core.choices.data import ChoiceData
 from sda_core.model.choice_model import ChoiceModel, Choices
-
-# Log-probabilities this close count as tied.
-TIE = 1e-9
+from sda_core.scoring.ranks import Standing
+from sda_core.scoring.sets import Sets
 
 
 def evaluate(model: ChoiceModel, choices: Choices) -> pd.Series:
@@ -15,14 +17,18 @@ def evaluate(model: ChoiceModel, choices: Choices) -> pd.Series:
     A pick that ties with other options gets the credit it could expect from a random order.
     """
     data = model.read(choices)
-    log_probability = model.log_probability(data)
-    of_pick = data.per_set(log_probability * data.picks)
-    lead = log_probability - of_pick[data.set_of_row]
-    ahead, tied = data.per_set(lead > TIE), data.per_set(np.abs(lead) <= TIE)
-    by_set = {
-        "log_loss": -of_pick,
-        "top_1": np.clip((1 - ahead) / tied, 0, 1),
-        "top_5": np.clip((5 - ahead) / tied, 0, 1),
-        "mean_rank": ahead + (tied + 1) / 2,
-    }
-    return pd.Series({name: np.average(by_set[name], weights=data.weights) for name in by_set})
+    by_set = scores_by_set(data, model.log_probability(data))
+    return pd.Series(np.average(by_set, axis=0, weights=data.weights), by_set.columns)
+
+
+def scores_by_set(data: ChoiceData, log_probability: Floats) -> pd.DataFrame:
+    scores, picks = (torch.from_numpy(rows[data.order]) for rows in (log_probability, data.picks))
+    standing = Standing.of(scores, picks, Sets(torch.from_numpy(data.sizes)))
+    return pd.DataFrame(
+        {
+            "log_loss": -data.per_set(log_probability * data.picks),
+            "top_1": standing.within(1).numpy(),
+            "top_5": standing.within(5).numpy(),
+            "mean_rank": standing.rank.numpy(),
+        }
+    )

@@ -19,7 +19,8 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
 from sda_core.scoring.aggregator import Aggregator
-from sda_core.specs.catalog import PAPER, Spec
+from sda_core.scoring.scorer import Scorer
+from sda_core.specs.spec import PAPER, Spec
 
 ROLES = EXAMPLES["shop"].roles
 # One unit of cheapness is $100 below $300, and one unit of quality is a star above three.
@@ -55,6 +56,8 @@ def shopper_model(shopper: Shopper) -> ChoiceModel:
     # Equal weights share the same total, so that only their dependence on the set is switched off.
     weight = "learned" if shopper.weight == "one" else shopper.weight
     spec = replace(_SPEC, reference=shopper.reference, curve=shopper.curve, weight=weight)
+    if weight == "range":
+        spec = replace(spec, comparison="over_weight")
     scorer = Aggregator(spec, shape_of(spec, ENCODING, 2)).double()
     dials: dict[str, float | list[float]] = {
         "value.slopes": [-1.0, 1.0],
@@ -71,7 +74,7 @@ def shopper_model(shopper: Shopper) -> ChoiceModel:
     return shop_model(scorer)
 
 
-def shop_model(scorer: Aggregator, sets: int = 0, log_likelihood: float = 0.0) -> ChoiceModel:
+def shop_model(scorer: Scorer, sets: int = 0, log_likelihood: float = 0.0) -> ChoiceModel:
     record = FitRecord(sets, seed=0, log_likelihood=log_likelihood)
     return ChoiceModel(scorer, ENCODING, ROLES, record, {1: "Cheapness", 2: "Quality"})
 

@@ -59,6 +59,11 @@ class Amount:
     def inputs(self) -> list[str]:
         return [self.name, f"{self.name} is missing"] if self.flags_missing else [self.name]
 
+    @property
+    def centres(self) -> tuple[float, ...]:
+        """What was taken off each input."""
+        return (self.mean / self.scale, *[0.0] * self.flags_missing)
+
     def encode(self, column: pd.Series) -> Floats:
         values = cells.numbers(column)
         missing = np.isnan(values)
@@ -109,6 +114,10 @@ class Category:
     @property
     def inputs(self) -> list[str]:
         return [f"{self.name} = {level or '(blank)'}" for level in self.levels]
+
+    @property
+    def centres(self) -> tuple[float, ...]:
+        return self.shares
 
     def encode(self, column: pd.Series) -> Floats:
         codes, names = cells.levels(column)

@@ -1,5 +1,6 @@
 """`ChoiceModel`: a fitted model, which speaks in the user's columns."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
@@ -9,6 +10,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import torch
+from scipy.special import ndtr
 from torch import Tensor
 
 from sda_core.choices.cells import Floats
@@ -22,8 +24,8 @@ from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import to_batch
-from sda_core.scoring.aggregator import Aggregator
-from sda_core.specs.catalog import Spec
+from sda_core.scoring.scorer import Scorer
+from sda_core.specs.spec import Spec
 from sda_core.wording import counted
 
 Choices = ChoiceData | Source
@@ -38,7 +40,7 @@ class ChoiceModel:
     in the roles, of the training data.
     """
 
-    scorer: Aggregator
+    scorer: Scorer
     encoding: Encoding
     roles: Roles
     record: FitRecord
@@ -62,18 +64,33 @@ class ChoiceModel:
     @property
     def parameters(self) -> int:
         """How many numbers were learned."""
-        return len(self.record.coefficients) or sum(p.numel() for p in self.scorer.parameters())
+        return self.record.parameters or sum(p.numel() for p in self.scorer.parameters())
 
     @property
     def log_likelihood(self) -> float:
         """Over the sets that it was fitted to."""
         return self.record.log_likelihood
 
+    @property
+    def aic(self) -> float:
+        return 2 * self.parameters - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        """With one observation for each set."""
+        return math.log(self.record.sets) * self.parameters - 2 * self.log_likelihood
+
     def coefficients(self) -> pd.DataFrame:
-        """An exact fit's estimates and classical standard errors, per unit of each attribute."""
+        """A logit's or mixed logit's estimates, per unit of each attribute.
+
+        `standard_error` is classical. `clustered_error` allows for a person's choices being
+        related, and `z` and `p` are worked out from it.
+        """
         if not self.record.coefficients:
             raise SdaError(f'"{self.spec.name}" has no coefficient table. Fit "mnl" for one.')
-        return pd.DataFrame(map(asdict, self.record.coefficients)).set_index("term")
+        table = pd.DataFrame(map(asdict, self.record.coefficients)).set_index("term")
+        z = table["estimate"] / table["clustered_error"]
+        return table.assign(z=z, p=2 * ndtr(-z.abs()))
 
     def read(self, choices: Choices) -> ChoiceData:
         """Choices, checked for the features that this model needs."""

@@ -16,7 +16,8 @@ class Explanation:
     """Each term is [rows, dimensions], with rows in the order of `data.table`.
 
     Where values are vectors (`sda_plus`), `value` and `reference` are NaN: neither is a point on
-    a line. `probability` is the softmax, within each set, of the summed contributions.
+    a line. A model that is not an aggregator has one term, its score, and NaN for `reference` and
+    `weight`. `probability` is the softmax, within each set, of the summed contributions.
     """
 
     data: ChoiceData

@@ -16,8 +16,9 @@ from sda_core.choices.roles import Roles
 from sda_core.errors import ModelFileError
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
-from sda_core.scoring.aggregator import Aggregator
-from sda_core.specs.catalog import Spec
+from sda_core.scoring.build import build_scorer
+from sda_core.scoring.scorer import Scorer
+from sda_core.specs.spec import Spec
 from sda_core.storage import write_atomically
 
 FORMAT_VERSION = 1
@@ -42,7 +43,7 @@ class Header:
     version: int = FORMAT_VERSION
 
 
-def write_model(path: Path, header: Header, scorer: Aggregator) -> None:
+def write_model(path: Path, header: Header, scorer: Scorer) -> None:
     weights = {name: tensor.contiguous() for name, tensor in scorer.state_dict().items()}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
@@ -55,7 +56,7 @@ def write_model(path: Path, header: Header, scorer: Aggregator) -> None:
     write_atomically(path, content.getvalue())
 
 
-def read_model(path: Path) -> tuple[Header, Aggregator]:
+def read_model(path: Path) -> tuple[Header, Scorer]:
     if not path.is_file():
         raise ModelFileError(f'There is no model file "{path}".')
     try:
@@ -69,7 +70,8 @@ def read_model(path: Path) -> tuple[Header, Aggregator]:
                 f" {FORMAT_VERSION}. Upgrade to open it."
             )
         header = TypeAdapter(Header).validate_json(text)
-        scorer = Aggregator(header.spec, shape_of(header.spec, header.encoding, header.dimensions))
+        shape = shape_of(header.spec, header.encoding, header.dimensions, header.roles.item)
+        scorer = build_scorer(header.spec, shape)
         scorer.double().load_state_dict(safetensors.torch.load(weights))
     except ModelFileError:
         raise

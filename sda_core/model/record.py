@@ -16,19 +16,24 @@ class Epoch:
 
 @dataclass(frozen=True)
 class Coefficient:
-    """An estimate, per unit of the user's attribute, with its classical standard error."""
+    """An estimate, per unit of the user's attribute, with its classical and clustered errors."""
 
     term: str
     estimate: float
     standard_error: float
+    clustered_error: float
 
 
 @dataclass(frozen=True)
 class FitRecord:
-    """`log_likelihood` is over all the `sets` that were given to `fit`."""
+    """`log_likelihood` is over all the `sets` that were given to `fit`.
+
+    `parameters` is given where a fitter learns fewer numbers than its scorer holds.
+    """
 
     sets: int
     seed: int
     log_likelihood: float
     history: tuple[Epoch, ...] = ()
     coefficients: tuple[Coefficient, ...] = ()
+    parameters: int | None = None

@@ -11,7 +11,7 @@ from sda_core.choices.encoding import Encoding
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.sets import Sets
-from sda_core.specs.catalog import Spec
+from sda_core.specs.spec import Spec
 
 
 def to_batch(data: ChoiceData, encoding: Encoding) -> Batch:
@@ -27,7 +27,14 @@ def to_batch(data: ChoiceData, encoding: Encoding) -> Batch:
     )
 
 
-def shape_of(spec: Spec, encoding: Encoding, dimensions: int) -> Shape:
+def shape_of(spec: Spec, encoding: Encoding, dimensions: int, item: str = "") -> Shape:
+    """`item` is the column that names the option, if coefficients differ by it."""
+    inputs = [*encoding.inputs, *encoding.context_inputs]
+
+    def columns(*names: str) -> tuple[int, ...]:
+        return tuple(inputs.index(own) for name in names for own in encoding.attribute(name).inputs)
+
+    grouped_by = item if spec.by_option else spec.nests
     return Shape(
         inputs=len(encoding.inputs),
         context=len(encoding.context_inputs),
@@ -36,7 +43,18 @@ def shape_of(spec: Spec, encoding: Encoding, dimensions: int) -> Shape:
         knots=_knots(encoding.attributes),
         context_knots=_knots(encoding.context),
         owners=tuple(n for n, owner in enumerate(encoding.attributes) for _ in owner.inputs),
+        groups=columns(grouped_by) if grouped_by else (),
+        by_option=columns(*spec.by_option),
+        centres=(
+            *_centres(encoding.attributes),
+            *[0.0] * encoding.has_none,
+            *_centres(encoding.context),
+        ),
     )
+
+
+def _centres(attributes: tuple[Attribute, ...]) -> list[float]:
+    return [centre for attribute in attributes for centre in attribute.centres]
 
 
 def _knots(attributes: tuple[Attribute, ...]) -> dict[int, list[float]]:

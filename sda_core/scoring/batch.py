@@ -24,6 +24,11 @@ class Batch:
     def __len__(self) -> int:
         return len(self.sets)
 
+    @property
+    def with_context(self) -> Tensor:
+        """[rows, inputs + context inputs]"""
+        return torch.cat([self.x, self.sets.spread(self.context)], dim=1)
+
     def take(self, which: Tensor) -> "Batch":
         """The sets with these numbers, in this order. Numbers may repeat."""
         sizes = self.sets.sizes[which]

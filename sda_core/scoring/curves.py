@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from sda_core.scoring.parts import Part, Shape
+from sda_core.scoring.parts import TINY, Part, Shape
 
 
 def kink(felt: Tensor, loss_aversion: Tensor) -> Tensor:
@@ -18,15 +18,45 @@ class Identity(Part):
         return relative
 
 
-class KinkedTanh(Part):
-    """tanh(z) for gains and c * tanh(z) for losses. One c is learned, starting from 1.5."""
+class Tanh(Part):
+    def forward(self, relative: Tensor) -> Tensor:
+        return relative.tanh()
+
+
+class Log(Part):
+    """log(1 + z). Only a none option or a what-if falls below the worst, and that is mirrored."""
+
+    def forward(self, relative: Tensor) -> Tensor:
+        return relative.sign() * relative.abs().log1p()
+
+
+class Power(Part):
+    """z ** rho, mirrored for losses. One rho is learned."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.log_power = nn.Parameter(torch.tensor(math.log(0.7)))
+
+    def forward(self, relative: Tensor) -> Tensor:
+        # A fractional power has an infinite slope at zero, so a tie is cut off from the gradient.
+        apart = relative.abs() > TINY
+        return apart * relative.sign() * relative.abs().where(apart, 1).pow(self.log_power.exp())
+
+
+class KinkedLinear(Part):
+    """z for gains and lambda * z for losses. One lambda is learned, starting from 1.5."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.log_aversion = nn.Parameter(torch.tensor(math.log(1.5)))
 
     def forward(self, relative: Tensor) -> Tensor:
-        return kink(relative.tanh(), self.log_aversion.exp())
+        return kink(relative, self.log_aversion.exp())
+
+
+class KinkedTanh(KinkedLinear):
+    def forward(self, relative: Tensor) -> Tensor:
+        return super().forward(relative.tanh())
 
 
 class Anchored(Part):
@@ -47,6 +77,10 @@ class Anchored(Part):
 
 CURVES: dict[str, type[Part]] = {
     "identity": Identity,
+    "tanh": Tanh,
+    "log": Log,
+    "power": Power,
+    "kinked_linear": KinkedLinear,
     "kinked_tanh": KinkedTanh,
     "anchored": Anchored,
 }

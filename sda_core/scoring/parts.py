@@ -7,6 +7,9 @@ from torch import Tensor, nn
 
 from sda_core.scoring.sets import Sets
 
+# Keeps logs and fractional powers of a zero range, and their slopes, finite.
+TINY = 1e-9
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -14,6 +17,10 @@ class Shape:
 
     `knots` maps a numeric input's column to its quantiles, from lowest to highest. `owners` has
     the number of the attribute that each input comes from; the flag of a none option has none.
+
+    `groups` are the inputs that flag each nest, or each option. `by_option` are the columns, among
+    the inputs and then the context, whose slopes differ by option. Adding `centres` to all those
+    columns undoes their centring.
     """
 
     inputs: int
@@ -23,6 +30,14 @@ class Shape:
     knots: dict[int, list[float]] = field(default_factory=dict)
     context_knots: dict[int, list[float]] = field(default_factory=dict)
     owners: tuple[int, ...] = ()
+    groups: tuple[int, ...] = ()
+    by_option: tuple[int, ...] = ()
+    centres: tuple[float, ...] = ()
+
+    @property
+    def terms(self) -> int:
+        """How many slopes a logit has."""
+        return self.inputs + len(self.by_option) * len(self.groups)
 
 
 class Part(nn.Module):
@@ -73,7 +88,10 @@ class SetNetwork(nn.Module):
         super().__init__()
         self.each = nn.Sequential(nn.Linear(width, self.UNITS), nn.ReLU())
         self.pooled = nn.Sequential(
-            nn.Linear(self.UNITS, self.UNITS), nn.ReLU(), nn.Linear(self.UNITS, outputs)
+            nn.Linear(self.UNITS, self.UNITS),
+            nn.ReLU(),
+            nn.Dropout(0),
+            nn.Linear(self.UNITS, outputs),
         )
 
     def forward(self, seen: SetValues) -> Tensor:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from sda_core.scoring.parts import Part, SetNetwork, SetValues, Shape
+from sda_core.scoring.parts import TINY, Part, SetNetwork, SetValues, Shape
 
 
 class Zero(Part):
@@ -33,6 +33,40 @@ class Midpoint(Part):
         return (seen.low + seen.high) / 2
 
 
+class WeightedMean(Part):
+    """The mean of f weighted by softmax(t * f). One t is learned: above zero, it leans upwards."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.lean = nn.Parameter(torch.tensor(0.5))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        _, odds = _shifted_odds(self.lean * seen.values, seen)
+        return seen.sets.mean(odds * seen.values) / seen.sets.mean(odds).clamp(min=TINY)
+
+
+class LogSum(Part):
+    """A nest's inclusive value I, as the vector (1 / lambda, (lambda - 1) * I, 1).
+
+    Its inner product with a `Nested` value is the nested logit's score.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.log_dissimilarity = nn.Parameter(torch.zeros(shape.dimensions))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        dissimilarity = self.log_dissimilarity.exp()
+        nested, belongs, _ = seen.values.unbind(dim=2)
+        scaled = nested.sum(dim=1, keepdim=True) / dissimilarity + belongs.clamp(min=TINY).log()
+        lowest = torch.finfo(scaled.dtype).min
+        top, odds = _shifted_odds(scaled.where(belongs > 0, lowest), seen)
+        total = seen.sets.mean(odds) * seen.sets.real_sizes[:, None]
+        inclusive = (top + total.clamp(min=TINY).log()).where(top > lowest, 0)
+        ones = torch.ones_like(inclusive)
+        return torch.stack([ones / dissimilarity, (dissimilarity - 1) * inclusive, ones], dim=2)
+
+
 class Blend(Part):
     """A learned average of the set's worst, mean and best value, so always within its range."""
 
@@ -58,12 +92,20 @@ class Network(Part):
         return reference.squeeze(2)
 
 
+def _shifted_odds(logits: Tensor, seen: SetValues) -> tuple[Tensor, Tensor]:
+    """Each set's highest logit, and exp(logit - that). A none option may lie above it."""
+    top = seen.sets.max(logits.detach())
+    return top, (logits - seen.sets.spread(top)).clamp(max=1).exp()
+
+
 REFERENCES: dict[str, type[Part]] = {
     "zero": Zero,
     "mean": Mean,
     "worst": Worst,
     "best": Best,
     "midpoint": Midpoint,
+    "weighted_mean": WeightedMean,
+    "log_sum": LogSum,
     "blend": Blend,
     "network": Network,
 }

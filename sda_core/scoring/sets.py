@@ -54,7 +54,7 @@ class Sets:
         return -self.max(-by_row)
 
     def log_softmax(self, scores: Tensor) -> Tensor:
-        """[rows] -> [rows]: log-probabilities within each set."""
+        """[rows, ...] -> [rows, ...]: log-probabilities within each set."""
         shifted = scores - self.spread(self._top(scores.detach()))
         return shifted - self.spread(self.sum(shifted.exp()).log())
 

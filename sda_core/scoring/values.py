@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.design import design
 from sda_core.scoring.parts import Part, Shape
 from sda_core.scoring.segments import Segments
 
@@ -15,11 +16,11 @@ class Linear(Part):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
-        start = torch.randn(shape.inputs, shape.dimensions) / math.sqrt(shape.inputs)
+        start = torch.randn(shape.terms, shape.dimensions) / math.sqrt(shape.terms)
         self.slopes = nn.Parameter(start)
 
     def forward(self, batch: Batch) -> Tensor:
-        return batch.x @ self.slopes
+        return design(batch, self.shape) @ self.slopes
 
 
 class ByAttribute(Part):
@@ -39,6 +40,38 @@ class ByAttribute(Part):
         return (batch.x * self.slopes) @ self.belongs
 
 
+class ByInput(Part):
+    """Each input is one dimension, as it stands."""
+
+    def forward(self, batch: Batch) -> Tensor:
+        return batch.x
+
+
+class Nested(Part):
+    """Each nest is one dimension. With V = x @ slopes, a value is (V if in it, 1 if in it, alone).
+
+    `alone` is a share of V for an option in no nest. Without `shape.groups`, belonging to a nest
+    is a matter of degree, and is learned.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.slopes = nn.Parameter(torch.zeros(shape.inputs))
+        if not shape.groups:
+            self.leanings = nn.Parameter(torch.randn(shape.inputs, shape.dimensions))
+
+    def forward(self, batch: Batch) -> Tensor:
+        if self.shape.groups:
+            belongs = (batch.x[:, list(self.shape.groups)] > 0).to(batch.x.dtype)
+        else:
+            belongs = (batch.x @ self.leanings).softmax(dim=1)
+        if batch.sets.real is not None:
+            belongs = belongs * batch.sets.real[:, None]
+        utility = (batch.x @ self.slopes)[:, None]
+        alone = utility * (1 - belongs.sum(dim=1, keepdim=True)) / self.shape.dimensions
+        return torch.stack([utility * belongs, belongs, alone.expand_as(belongs)], dim=2)
+
+
 class Affine(Part):
     """The paper's f: one linear layer over the option and its context.
 
@@ -50,7 +83,7 @@ class Affine(Part):
         self.layer = nn.Linear(shape.inputs + shape.context, shape.dimensions * shape.width)
 
     def forward(self, batch: Batch) -> Tensor:
-        values: Tensor = self.layer(torch.cat([batch.x, batch.sets.spread(batch.context)], dim=1))
+        values: Tensor = self.layer(batch.with_context)
         return values.view(len(values), self.shape.dimensions, self.shape.width).squeeze(2)
 
 
@@ -85,6 +118,8 @@ class Bent(Linear):
 VALUES: dict[str, type[Part]] = {
     "linear": Linear,
     "by_attribute": ByAttribute,
+    "by_input": ByInput,
+    "nested": Nested,
     "affine": Affine,
     "bent": Bent,
 }

@@ -5,11 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from sda_core.scoring.parts import Part, SetNetwork, SetValues, Shape
+from sda_core.scoring.parts import TINY, Part, SetNetwork, SetValues, Shape
 from sda_core.scoring.segments import Segments
-
-# Keeps logs and fractional powers of a zero range, and their slopes, finite.
-TINY = 1e-9
 
 
 class One(Part):
@@ -26,6 +23,11 @@ class Learned(Part):
 
     def forward(self, seen: SetValues) -> Tensor:
         return self.weights.expand(len(seen.sets), -1)
+
+
+class Range(Part):
+    def forward(self, seen: SetValues) -> Tensor:
+        return seen.range
 
 
 class RangePower(Part):
@@ -50,6 +52,30 @@ class RangeShare(Part):
 
     def forward(self, seen: SetValues) -> Tensor:
         return self.total * (self.power * (seen.range + TINY).log()).softmax(dim=1)
+
+
+class BestOnOffer(Part):
+    """softmax(a * M + b) across dimensions. An attribute's zero is arbitrary, hence b."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.pull = nn.Parameter(torch.full((shape.dimensions,), 0.3))
+        self.lead = nn.Parameter(torch.zeros(shape.dimensions))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        return (self.pull * seen.high + self.lead).softmax(dim=1)
+
+
+class LinearInMean(Part):
+    """theta + A @ the set's mean values."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.slopes = nn.Parameter(torch.ones(shape.dimensions))
+        self.by_mean = nn.Parameter(torch.zeros(shape.dimensions, shape.dimensions))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        return self.slopes + seen.mean @ self.by_mean
 
 
 class Network(Part):
@@ -111,8 +137,11 @@ class Anchored(Part):
 WEIGHTS: dict[str, type[Part]] = {
     "one": One,
     "learned": Learned,
+    "range": Range,
     "range_power": RangePower,
     "range_share": RangeShare,
+    "best_on_offer": BestOnOffer,
+    "linear_in_mean": LinearInMean,
     "network": Network,
     "anchored": Anchored,
 }

@@ -1,87 +1,58 @@
 """The fitter for `mnl`: the exact optimum on all the data, with standard errors."""
 
-from dataclasses import replace
-
 import torch
 from torch import Tensor
 
-from sda_core.choices.attributes import Category
-from sda_core.choices.encoding import Encoding
 from sda_core.errors import caution
-from sda_core.model.record import Coefficient
-from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.scorer import Scorer
 from sda_core.training import logit
 from sda_core.training.task import Task
+from sda_core.training.terms import Design, coefficients
 from sda_core.wording import quoted
 
 RIDGE = 1.0
 # At a true optimum Newton's next move vanishes. Along a separating input it never shrinks.
 STILL_MOVING = 1e-2
-TYPICAL_STEPS = 8
 
 
-def fit_exact(task: Task) -> Aggregator:
-    encoding = task.encoding
-    if encoding.context:
-        caution(
-            f"{quoted((attribute.name for attribute in encoding.context), 12)}: the same for every"
-            " option of a set, so a logit cannot use them. They are left out."
-        )
-    kept = _identifiable_inputs(task.exact, encoding)
-    batch = replace(task.exact, x=task.exact.x[:, kept])
-    terms = [encoding.inputs[column] for column in kept]
-    best = _solve(task, batch, ridge=0.0)
-    if separating := [
-        t for t, move in zip(terms, best.move, strict=True) if abs(move) > STILL_MOVING
-    ]:
-        caution(
-            f"No exact fit exists, because {quoted(separating)} can separate chosen options from"
-            f" the rest. A ridge of {RIDGE:g} on the standardised coefficients keeps them finite."
-        )
-        best = _solve(task, batch, RIDGE)
-
-    errors = torch.linalg.inv(best.information).diagonal().sqrt()
-    scales = {encoding.spans[amount.name].start: amount.scale for amount in encoding.amounts}
-    for term, column, slope, error in zip(terms, kept, best.slopes, errors, strict=True):
-        scale = scales.get(column, 1.0)
-        task.coefficients.append(Coefficient(term, float(slope) / scale, float(error) / scale))
-        if task.data.roles.direction(term) * slope < 0:
-            caution(f'The coefficient of "{term}" runs against its declared direction.')
-
-    slopes = torch.zeros(len(encoding.inputs), 1, dtype=torch.float64)
-    slopes[kept, 0] = best.slopes
-    scorer = task.new_scorer(1).double()
-    scorer.value.load_state_dict({"slopes": slopes})
-    return scorer
+def fit_exact(task: Task) -> Scorer:
+    design = Design.of(task)
+    best, _ = solve(task, design)
+    by_person = _by_person(task, logit.set_gradients(design.batch, best.slopes))
+    task.coefficients += coefficients(design.terms, best.slopes, best.information, by_person)
+    for term, slope in zip(design.terms, best.slopes, strict=True):
+        if task.data.roles.direction(term.name) * slope < 0:
+            caution(f'The coefficient of "{term.name}" runs against its declared direction.')
+    return task.linear_scorer(design.widened(best.slopes))
 
 
-def _solve(task: Task, batch: Batch, ridge: float) -> logit.Step:
+def solve(task: Task, design: Design) -> tuple[logit.Step, float]:
+    """The optimum, and the ridge that it took for one to exist."""
+    best = _climb(task, design.batch, ridge=0.0)
+    moves = zip(design.terms, best.move, strict=True)
+    separating = [term.name for term, move in moves if abs(move) > STILL_MOVING]
+    if not separating:
+        return best, 0.0
+    caution(
+        f"No exact fit exists, because {quoted(separating)} can separate chosen options from"
+        f" the rest. A ridge of {RIDGE:g} on the standardised coefficients keeps them finite."
+    )
+    return _climb(task, design.batch, RIDGE), RIDGE
+
+
+def _climb(task: Task, batch: Batch, ridge: float) -> logit.Step:
+    # For a mixed logit, this is only the beginning.
+    typical = 3 if task.spec.fitter == "exact" else 100
     for step in logit.newton(batch, ridge):
-        loss = -step.log_likelihood / float(batch.picks.sum())
-        task.report("Solving", loss, None, 1 - 0.5 ** (len(task.history) / (TYPICAL_STEPS / 3)))
+        task.report_step(-step.log_likelihood / float(batch.picks.sum()), typical)
     return step
 
 
-def _identifiable_inputs(batch: Batch, encoding: Encoding) -> list[int]:
-    """Inputs that, within sets, are no combination of earlier ones.
-
-    A category's commonest level is tried last, so it becomes the base that others are read against.
-    """
-    spans = encoding.spans
-    bases = [spans[a.name].start for a in encoding.attributes if isinstance(a, Category)]
-    columns = [column for column in range(len(encoding.inputs)) if column not in bases]
-    _, unexplained = logit.derivatives(batch, batch.x.new_zeros(batch.x.shape[1]))
-    negligible = 1e-10 * unexplained.diagonal() + 1e-20 * batch.picks.sum()
-    kept = []
-    for column in [*columns, *bases]:
-        if unexplained[column, column] > negligible[column]:
-            kept.append(column)
-            unexplained = _partial_out(unexplained, column)
-    if redundant := [encoding.inputs[column] for column in columns if column not in kept]:
-        caution(f"{quoted(redundant)}: determined by other features within each set, so left out.")
-    return sorted(kept)
-
-
-def _partial_out(covariance: Tensor, column: int) -> Tensor:
-    return covariance - covariance[column].outer(covariance[column]) / covariance[column, column]
+def _by_person(task: Task, by_set: Tensor) -> Tensor:
+    data = task.data
+    if data.roles.person is None:
+        # A set of weight 2 is two independent choices, not one choice twice the size.
+        return by_set / torch.tensor(data.weights).sqrt().clamp(min=1e-150)[:, None]
+    people = by_set.new_zeros(data.people, by_set.shape[1])
+    return people.index_add(0, torch.tensor(data.person_of_set), by_set)

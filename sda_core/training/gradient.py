@@ -1,42 +1,52 @@
-"""The fitter for the paper's models: Adam, stopped early on validation sets."""
+"""The fitter for networks: Adam, stopped early on validation sets."""
 
-from collections import deque
-from dataclasses import replace
 from functools import partial
 
-from sda_core.scoring.aggregator import Aggregator
-from sda_core.training import logit
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.scorer import Scorer
 from sda_core.training.loop import Learner, Schedule, train
+from sda_core.training.start import starting_scorer
 from sda_core.training.task import Task
 
-# Section D.3's batch size and decay. Its rates need hundreds of epochs, so ours is higher.
-SCHEDULE = Schedule(
-    epochs=100,
-    batch_sets=128,
-    rate=3e-3,
-    decay=lambda epoch: 0.95 ** (epoch // 10),
-    patience=10,
-    weight_decay=1e-4,
-)
-# A classic model has few parameters, and they may have far to go.
-CLASSIC_SCHEDULE = replace(SCHEDULE, rate=2e-2, weight_decay=0.0)
-RIDGE = 1.0
+# Section D.3.
+BATCH_SETS, DECAY, DECAY_EPOCHS = 128, 0.95, 10
 
 
-def fit_by_gradient(task: Task) -> Aggregator:
-    schedule = CLASSIC_SCHEDULE if task.spec.by_attribute else SCHEDULE
-    scorer = _start(task).to(task.device)
-    train(Learner(scorer), *task.split(), schedule, partial(task.report, "Training"))
+class OnPairs(Learner):
+    """RankNet's loss: each pick against each option passed over, as a logistic contest.
+
+    Its scores are log-odds between pairs, so they need no temperature.
+    """
+
+    def find_gradients(self, batch: Batch, per_pick: Tensor, done: float) -> Tensor:
+        sets, score, picked = batch.sets, self.scorer.score(batch), batch.picks > 0
+        lead = score - sets.spread(sets.sum(score * picked))
+        share = sets.sum(batch.picks) / (sets.sizes - 1).clamp(min=1)
+        ((sets.spread(share) * ~picked) @ softplus(lead) * per_pick).backward()
+        return -(batch.picks @ sets.log_softmax(score.detach())) * per_pick
+
+
+def fit_by_gradient(task: Task, learner: type[Learner] = Learner) -> Scorer:
+    descent = task.spec.descent
+    schedule = Schedule(
+        descent.epochs,
+        BATCH_SETS,
+        descent.rate,
+        decay=lambda epoch: DECAY ** (epoch // DECAY_EPOCHS),
+        patience=descent.patience,
+        weight_decay=descent.weight_decay,
+        by_accuracy=descent.stop_on == "top_1",
+    )
+    scorer = starting_scorer(task).to(task.device)
+    for module in scorer.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 1 - descent.keep
+    train(learner(scorer), *task.split(), schedule, partial(task.report, "Training"))
     return scorer
 
 
-def _start(task: Task) -> Aggregator:
-    """A classic model starts from the plain logit, unless asked for learned dimensions."""
-    if not task.spec.by_attribute:
-        return task.new_scorer(task.dimensions or task.spec.dimensions)
-    if task.dimensions:
-        return replace(task, spec=replace(task.spec, value="linear")).new_scorer(task.dimensions)
-    scorer = task.new_scorer(len(task.encoding.attributes))
-    best = deque(logit.newton(task.exact, RIDGE), maxlen=1)[0]
-    scorer.value.load_state_dict({"slopes": best.slopes})
-    return scorer
+def fit_on_pairs(task: Task) -> Scorer:
+    return fit_by_gradient(task, OnPairs)

@@ -1,5 +1,6 @@
 """Maximum likelihood for the multinomial logit, by Newton's method."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -42,6 +43,17 @@ def newton(batch: Batch, ridge: float = 0.0) -> Iterator[Step]:
         while objective(slopes + move) < height and move.abs().max() > 1e-12:
             move = move / 2
         slopes = slopes + move
+
+
+def best_slopes(batch: Batch, ridge: float) -> Tensor:
+    return deque(newton(batch, ridge), maxlen=1)[0].slopes
+
+
+def set_gradients(batch: Batch, slopes: Tensor) -> Tensor:
+    """[sets, slopes]: each set's share of the gradient of the log-likelihood."""
+    sets = batch.sets
+    expected = sets.log_softmax(batch.x @ slopes).exp() * sets.spread(sets.sum(batch.picks))
+    return sets.sum((batch.picks - expected)[:, None] * batch.x)
 
 
 def derivatives(batch: Batch, slopes: Tensor) -> tuple[Tensor, Tensor]:

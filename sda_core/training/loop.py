@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from sda_core.errors import caution
-from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.ranks import Standing
+from sda_core.scoring.scorer import Scorer
 
 # Called after each epoch with the training loss, the validation loss and the share done.
 Report = Callable[[float, float | None, float], None]
@@ -19,8 +20,8 @@ Report = Callable[[float, float | None, float], None]
 class Schedule:
     """Adam's `rate` is multiplied by `decay(epochs so far)`.
 
-    Training stops after `patience` epochs without a better validation loss. The first
-    `warm_up` epochs neither count towards that nor can be kept as the best.
+    Training stops after `patience` epochs without a better validation loss or, `by_accuracy`, a
+    better top-1. The first `warm_up` epochs neither count towards that nor can be kept as the best.
     """
 
     epochs: int
@@ -31,12 +32,13 @@ class Schedule:
     warm_up: int = 0
     weight_decay: float = 0.0
     betas: tuple[float, float] = (0.9, 0.999)
+    by_accuracy: bool = False
 
 
 class Learner:
     """What the optimiser moves, and in which direction. This one descends the log-loss."""
 
-    def __init__(self, scorer: Aggregator) -> None:
+    def __init__(self, scorer: Scorer) -> None:
         self.scorer = scorer
 
     def parameters(self) -> list[Tensor]:
@@ -53,7 +55,16 @@ class Learner:
 
 
 @torch.no_grad()
-def log_loss(scorer: Aggregator, batch: Batch) -> float:
+def top_1(scorer: Scorer, batch: Batch) -> float:
+    def hits(piece: Batch) -> float:
+        standing = Standing.of(scorer.score(piece), piece.picks, piece.sets)
+        return float(piece.sets.sum(piece.picks) @ standing.within(1))
+
+    return sum(map(hits, batch.pieces())) / float(batch.picks.sum())
+
+
+@torch.no_grad()
+def log_loss(scorer: Scorer, batch: Batch) -> float:
     total = sum(float(piece.picks @ scorer.log_probability(piece)) for piece in batch.pieces())
     return -total / float(batch.picks.sum())
 
@@ -70,10 +81,12 @@ def train(
         if not (finite and math.isfinite(training_loss + (validation_loss or 0))):
             caution("The loss stopped being a number. Training ended at the best epoch before it.")
             break
-        if validation_loss is None or epoch < schedule.warm_up:
+        if validation is None or validation_loss is None or epoch < schedule.warm_up:
             best_epoch, best = epoch, _copies(parameters)
-        elif validation_loss < best_loss:
-            best_loss, best_epoch, best = validation_loss, epoch, _copies(parameters)
+        else:
+            loss = -top_1(learner.scorer, validation) if schedule.by_accuracy else validation_loss
+            if loss < best_loss:
+                best_loss, best_epoch, best = loss, epoch, _copies(parameters)
         report(training_loss, validation_loss, (epoch + 1) / schedule.epochs)
         if epoch - best_epoch >= schedule.patience:
             break
@@ -92,6 +105,7 @@ def _epochs(learner: Learner, training: Batch, schedule: Schedule) -> Iterator[f
     for epoch in range(schedule.epochs):
         shuffled = training.take(torch.randperm(len(training)).to(training.x.device))
         total = training.x.new_zeros(())
+        learner.scorer.train()
         for step, batch in enumerate(shuffled.chunks(math.ceil(len(training) / steps))):
             so_far = epoch + step / steps
             optimiser.param_groups[0]["lr"] = schedule.rate * schedule.decay(so_far)
@@ -99,6 +113,7 @@ def _epochs(learner: Learner, training: Batch, schedule: Schedule) -> Iterator[f
             total += learner.find_gradients(batch, per_pick, so_far / schedule.epochs)
             optimiser.step()
             learner.settle()
+        learner.scorer.eval()
         yield float(total) / steps
 
 

@@ -38,7 +38,7 @@ def refit(
         return [
             fit(
                 halves(data, seed + 1 + number)[0],
-                model.spec.name,
+                model.spec,
                 seed=seed + 1 + number,
                 dimensions=dimensions,
                 less_is_better=model.roles.less_is_better,

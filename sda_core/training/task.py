@@ -6,17 +6,26 @@ from functools import cached_property
 
 import torch
 
+from sda_core.choices.cells import Flags
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding import Encoding
 from sda_core.model.record import Coefficient, Epoch
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
-from sda_core.specs.catalog import Spec
+from sda_core.scoring.parts import Shape
+from sda_core.specs.spec import Spec
 
 VALIDATION_SHARE = 0.2
 # Fewer people than this cannot be split usefully, so their sets are split instead.
 PEOPLE_TO_SPLIT = 10
+
+
+def validation_sets(data: ChoiceData, seed: int, share: float = VALIDATION_SHARE) -> Flags:
+    """The sets that a fit with this seed keeps back to know when to stop."""
+    if data.people < PEOPLE_TO_SPLIT:
+        data = replace(data, roles=replace(data.roles, person=None))
+    return data.held_out(share, seed)
 
 
 @dataclass
@@ -32,6 +41,9 @@ class Task:
     on_epoch: Callable[[Epoch], None]
     history: list[Epoch] = field(default_factory=list)
     coefficients: list[Coefficient] = field(default_factory=list)
+    parameters: int | None = None
+    # Set by a fitter whose likelihood is not the product of its predictions for each set.
+    log_likelihood: float | None = None
 
     @cached_property
     def exact(self) -> Batch:
@@ -45,15 +57,25 @@ class Task:
 
     def split(self, share: float = VALIDATION_SHARE) -> tuple[Batch, Batch]:
         """Training and validation sets, from different people."""
-        data = self.data
-        if data.people < PEOPLE_TO_SPLIT:
-            data = replace(data, roles=replace(data.roles, person=None))
-        held = torch.from_numpy(data.held_out(share, self.seed)).to(self.device)
+        held = torch.from_numpy(validation_sets(self.data, self.seed, share)).to(self.device)
         training, validation = (side.nonzero().squeeze(1) for side in (~held, held))
         return self.everything.take(training), self.everything.take(validation)
 
+    def shape(self, dimensions: int = 1) -> Shape:
+        return shape_of(self.spec, self.encoding, dimensions, self.data.roles.item)
+
     def new_scorer(self, dimensions: int) -> Aggregator:
-        return Aggregator(self.spec, shape_of(self.spec, self.encoding, dimensions))
+        return Aggregator(self.spec, self.shape(dimensions))
+
+    def linear_scorer(self, slopes: torch.Tensor) -> Aggregator:
+        scorer = self.new_scorer(1).double()
+        scorer.value.load_state_dict({"slopes": slopes[:, None]})
+        return scorer
+
+    def report_step(self, loss: float, typical: int = 10) -> None:
+        """For a solver that cannot know how far it has to go: `typical` steps halve the rest."""
+        done = self.history[-1].done if self.history else 0.0
+        self.report("Solving", loss, None, 1 - (1 - done) * 0.5 ** (1 / typical))
 
     def report(self, stage: str, training: float, validation: float | None, done: float) -> None:
         self.history.append(Epoch(len(self.history) + 1, stage, training, validation, done))

@@ -33,7 +33,7 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
         if batch.sets.real is not None
         else torch.ones(len(batch.x), dtype=torch.bool)
     )
-    weight_sign = model.scorer(batch).weight.mean(dim=0).sign()
+    weight_sign = model.scorer(batch).weight.nan_to_num(1).mean(dim=0).sign()
     tables = []
     for attribute in model.encoding.attributes:
         span = model.encoding.spans[attribute.name]
@@ -97,8 +97,8 @@ def _part(model: ChoiceModel, batch: Batch, span: slice) -> Tensor:
     average = torch.zeros_like(batch.x)
     alone = average.clone()
     alone[:, span] = batch.x[:, span]
-    part: Tensor = model.scorer.value(replace(batch, x=alone))
-    return part - model.scorer.value(replace(batch, x=average))  # type: ignore[no-any-return]
+    values = model.scorer.values
+    return values(replace(batch, x=alone)) - values(replace(batch, x=average))
 
 
 def _best(attribute: Attribute, x: Tensor, part: Tensor) -> list[str]:

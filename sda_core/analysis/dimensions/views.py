@@ -178,7 +178,7 @@ class Dimensions:
         return term[self.sample.first_rows]
 
     def _felt(self, relative: Floats) -> Floats:
-        felt: Floats = self.model.scorer.curve(torch.from_numpy(relative)).numpy()
+        felt: Floats = self.model.scorer.felt(torch.from_numpy(relative)).numpy()
         return felt
 
     def _column(self, term: Floats, dimension: int) -> Floats:

@@ -42,7 +42,7 @@ def fitted_anchored(study: Study) -> ChoiceModel:
     """The default model's parts, on price and quality, fitted to all of a study's menus."""
     spec = replace(catalog()[DEFAULT_MODEL], value="by_attribute", dimensions=2)
     scorer = Aggregator(spec, shape_of(spec, ENCODING, 2)).double()
-    scorer.value.load_state_dict(plain_model().scorer.value.state_dict())
+    scorer.value.load_state_dict({"slopes": plain_model().scorer.get_parameter("value.slopes")})
     return climb(scorer, as_choices(study), plain_model())
 
 

@@ -5,58 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import torch
-from scipy.optimize import Bounds, minimize
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from sda_core.analysis.lessons.shopper import Shopper
 from sda_core.analysis.shop import PRICE, shop_model, shopper_model, simulate_shop
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
-from sda_core.scoring.aggregator import Aggregator
+from sda_core.scoring.scorer import Scorer
 from sda_core.training.fit import fit_baseline
+from sda_core.training.likelihood import maximise
 from sda_core.training.loop import log_loss
 
 FEWEST_SHOPPERS, MOST_SHOPPERS = 30, 10_000
-TEST_SHELVES, MOST_STEPS = 2_000, 400
-# A weak pull towards the start keeps the fit finite when a few choices can be told apart exactly.
-RIDGE = 0.1
-# No parameter strays further than this. Most are logs, so a bold trial step could overflow.
-REACH = 4.0
+TEST_SHELVES = 2_000
 
 
-def climb(scorer: Aggregator, data: ChoiceData, like: ChoiceModel) -> ChoiceModel:
-    """Maximise the likelihood over the parameters that are not frozen, by L-BFGS.
-
-    It draws no random numbers, so fits for several visitors cannot disturb one another.
-    """
+def climb(scorer: Scorer, data: ChoiceData, like: ChoiceModel) -> ChoiceModel:
+    """It draws no random numbers, so fits for several visitors cannot disturb one another."""
     batch = to_batch(data, like.encoding)
-    choices = float(batch.picks.sum())
-    free = [parameter for parameter in scorer.parameters() if parameter.requires_grad]
-    start = parameters_to_vector(free).detach().numpy().copy()
-
-    def loss(at: Floats) -> tuple[float, Floats]:
-        vector_to_parameters(torch.tensor(at), free)
-        misfit = -batch.picks @ scorer.log_probability(batch)
-        slope = parameters_to_vector(torch.autograd.grad(misfit, free, materialize_grads=True))
-        strayed = at - start
-        total = float(misfit.detach()) + RIDGE * float(strayed @ strayed)
-        return total / choices, (slope.numpy() + 2 * RIDGE * strayed) / choices
-
-    bounds = Bounds(start - REACH, start + REACH)
-    best = minimize(
-        loss,
-        start,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=bounds,
-        options={"maxiter": MOST_STEPS, "maxcor": 30},
-    )
-    vector_to_parameters(torch.tensor(best.x), free)
-    return shop_model(scorer, len(data), -log_loss(scorer, batch) * choices)
+    maximise(scorer, batch)
+    return shop_model(scorer, len(data), -log_loss(scorer, batch) * float(batch.picks.sum()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from sda_core.errors import SdaError
-from sda_core.specs.catalog import Spec, catalog
+from sda_core.specs.assembly import PARTS
+from sda_core.specs.catalog import catalog
+from sda_core.specs.spec import Spec
 from sda_core.wording import no_such
 
 PRICES, STARS = (50, 500), (1, 5)
@@ -42,8 +44,8 @@ def classics() -> dict[str, Spec]:
 
 
 def _with_classics(part: str, titles: dict[str, str]) -> dict[str, str]:
-    others = {getattr(spec, part): spec.title for spec in classics().values()}
-    return titles | {rule: title for rule, title in others.items() if rule not in titles}
+    rules = (getattr(spec, part) for spec in classics().values())
+    return titles | {rule: PARTS[part][rule].title for rule in rules if rule not in titles}
 
 
 REFERENCE_RULES = _with_classics(
@@ -93,8 +95,11 @@ class Shopper:
     @classmethod
     def like(cls, spec: Spec) -> Self:
         # A straight curve is the S-shaped one with its dials at rest, which leaves them to turn.
-        curve = spec.curve if spec.has_curve else "anchored"
-        return cls(spec.reference, 1.0, 0.0, spec.weight, curve=curve)
+        kinked = spec.curve == "kinked_linear"
+        curve = spec.curve if spec.has_curve and not kinked else "anchored"
+        return cls(
+            spec.reference, cls.loss_aversion if kinked else 1.0, 0.0, spec.weight, curve=curve
+        )
 
     @property
     def has_reference(self) -> bool:

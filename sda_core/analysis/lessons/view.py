@@ -93,7 +93,7 @@ class View:
         reach = max(2.0, float(np.abs(self.terms["relative"]).max()))
         relative = np.linspace(-reach, reach, CURVE_POINTS)
         both = torch.from_numpy(relative)[:, None].expand(-1, 2)
-        return Curve(relative, self.model.scorer.curve(both).numpy())
+        return Curve(relative, self.model.scorer.felt(both).numpy())
 
     def sentence(self) -> str:
         first, second, *others = (option.label for option in self.menu)

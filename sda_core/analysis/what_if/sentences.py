@@ -19,7 +19,7 @@ _CAUSES = {
 }
 
 
-def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame) -> str:
+def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame | None) -> str:
     if not draft.edited or not len(draft.before):
         leader, share = shares["after"].idxmax(), shares["after"].max()
         return f"This set is led by {leader}, with {share:.1%}. Edit it to see what moves."
@@ -31,12 +31,12 @@ def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame) -> str:
         return f"On joining the set, {option} takes {after:.1%}."
     if option not in draft.after.index:
         return f"With {option} gone, its {before:.1%} goes to the others."
+    moves = f"The share of {option} {'rises' if change > 0 else 'falls'} from {before:.1%} to"
+    if parts is None:
+        return f"{moves} {after:.1%}."
     causes = parts.loc[[option]].iloc[0]
     main = str((causes * change).idxmax())
-    sentence = (
-        f"The share of {option} {'rises' if change > 0 else 'falls'} from {before:.1%} to"
-        f" {after:.1%}, mostly because {_CAUSES[main]} ({points(causes[main])})."
-    )
+    sentence = f"{moves} {after:.1%}, mostly because {_CAUSES[main]} ({points(causes[main])})."
     context = causes["reference points"] + causes["weights"]
     if abs(context) < VISIBLE or main in ("reference points", "weights"):
         return sentence

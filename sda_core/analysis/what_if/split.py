@@ -13,7 +13,8 @@ from scipy.special import exprel, softmax
 from torch import Tensor
 
 from sda_core.choices.cells import Flags, Floats
-from sda_core.scoring.aggregator import Aggregator, Terms
+from sda_core.scoring.aggregator import Aggregator
+from sda_core.scoring.scorer import Terms
 
 CAUSES = ("own values", "rivals", "reference points", "weights")
 

@@ -18,6 +18,7 @@ from sda_core.choices.cells import Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
+from sda_core.scoring.aggregator import Aggregator
 
 JOINED_OR_LEFT = 0
 SWEEP_POINTS, SEARCH_POINTS = 61, 401
@@ -46,6 +47,11 @@ class WhatIf(Draft):
         columns = {"before": before, "after": after, "change": after - before}
         return pd.DataFrame(columns, index=self._everyone)
 
+    @property
+    def can_split(self) -> bool:
+        """Only an aggregator has reference points and weights to tell apart."""
+        return self.model.spec.is_aggregator
+
     def parts(self) -> pd.DataFrame:
         """By option: the four causes of its change in share, which sum to that change."""
         return pd.DataFrame(self._split.sum(axis=2), self._everyone, list(CAUSES))
@@ -64,7 +70,7 @@ class WhatIf(Draft):
         return pd.DataFrame(terms.contribution.T, numbers, self.after.index)
 
     def summary(self) -> str:
-        return sentences.summary(self, self.shares(), self.parts())
+        return sentences.summary(self, self.shares(), self.parts() if self.can_split else None)
 
     def lead_option(self) -> str:
         """The option that the summary is about."""
@@ -162,6 +168,10 @@ class WhatIf(Draft):
 
     @cached_property
     def _split(self) -> Floats:
+        if not isinstance(self.model.scorer, Aggregator):
+            raise SdaError(
+                f"{self.model.spec.title} is not an aggregator, so its changes cannot be split."
+            )
         return split(self.model.scorer, *self._sides)
 
     def _side(self, options: pd.DataFrame) -> Side:

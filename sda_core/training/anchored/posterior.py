@@ -38,6 +38,8 @@ class Posterior(Learner):
     parameters live in one flat vector, which keeps a step's overhead to a few operations.
     """
 
+    scorer: Aggregator
+
     def __init__(
         self,
         belief: Belief,

@@ -1,7 +1,5 @@
 """Where the search begins: the plain logit, spread over all the dimensions."""
 
-from collections import deque
-
 import torch
 
 from sda_core.scoring.aggregator import Aggregator
@@ -16,7 +14,7 @@ RIDGE, NOISE = 5.0, 0.3
 def from_the_logit(task: Task, batch: Batch) -> Aggregator:
     """Deal the attributes out to the dimensions, strongest first, with noise that sums to zero."""
     batch = batch.to(torch.device("cpu"), torch.float64)
-    slopes = deque(logit.newton(batch, RIDGE), maxlen=1)[0].slopes
+    slopes = logit.best_slopes(batch, RIDGE)
     spans = sorted(
         task.encoding.spans.values(),
         key=lambda span: -batch.sets.centre(batch.x[:, span] @ slopes[span, None]).norm(),

@@ -1,0 +1,76 @@
+"""Models that are not a sum of terms."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.design import design
+from sda_core.scoring.parts import Shape
+from sda_core.scoring.scorer import Scorer
+from sda_core.specs.spec import Spec
+
+UNITS = 64
+
+
+class Uniform(Scorer):
+    def score(self, batch: Batch) -> Tensor:
+        return 0 * batch.x[:, 0]
+
+
+class OptionNetwork(Scorer):
+    """Two hidden layers over an option and its context. It never sees the other options."""
+
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        self.hidden = _hidden_layers(shape.inputs + shape.context)
+        self.out = nn.Linear(UNITS, 1, bias=False)
+
+    def score(self, batch: Batch) -> Tensor:
+        score: Tensor = self.out(self.hidden(batch.with_context))
+        return score.squeeze(1)
+
+
+class DeepSets(Scorer):
+    """A network over each option's embedding beside the mean embedding of its set."""
+
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        self.embed = nn.Sequential(nn.Linear(shape.inputs + shape.context, UNITS), nn.ReLU())
+        self.hidden = _hidden_layers(2 * UNITS)
+        self.out = nn.Linear(UNITS, 1, bias=False)
+
+    def score(self, batch: Batch) -> Tensor:
+        each = self.embed(batch.with_context)
+        beside_the_set = torch.cat([each, batch.sets.spread(batch.sets.mean(each))], dim=1)
+        score: Tensor = self.out(self.hidden(beside_the_set))
+        return score.squeeze(1)
+
+
+class Mixture(Scorer):
+    """The log of a logit's mean probability over fixed standard normal `draws` of its slopes."""
+
+    DRAWS = 256
+    draws: Tensor
+
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        self.means = nn.Parameter(torch.zeros(shape.terms, 1))
+        self.deviations = nn.Parameter(torch.zeros(shape.terms, 1))
+        self.register_buffer("draws", torch.zeros(shape.terms, self.DRAWS))
+
+    def score(self, batch: Batch) -> Tensor:
+        utilities = design(batch, self.shape) @ (self.means + self.deviations * self.draws)
+        return batch.sets.log_softmax(utilities).logsumexp(dim=1) - math.log(self.DRAWS)
+
+    def values(self, batch: Batch) -> Tensor:
+        """To a chooser of average taste."""
+        return design(batch, self.shape) @ self.means
+
+
+def _hidden_layers(inputs: int) -> nn.Sequential:
+    first, second = (
+        [nn.Linear(width, UNITS), nn.ReLU(), nn.Dropout(0)] for width in (inputs, UNITS)
+    )
+    return nn.Sequential(*first, *second)

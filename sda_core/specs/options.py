@@ -1,0 +1,62 @@
+"""The arguments of `fit` that only some models take."""
+
+from dataclasses import replace
+
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.read import Names, names
+from sda_core.errors import SdaError
+from sda_core.specs.spec import Spec
+from sda_core.wording import no_such
+
+
+def with_options(
+    spec: Spec,
+    constants: bool = False,
+    by_option: Names | None = None,
+    random: Names | None = None,
+    nests: str | None = None,
+) -> Spec:
+    """The spec with whichever options were given, or an error that names who takes them."""
+    if by_option and not spec.has_coefficients:
+        raise SdaError(
+            f'Only "mnl" and "mixed_mnl" take coefficients by option, not "{spec.name}".'
+        )
+    if random and spec.fitter != "mixed":
+        raise SdaError(f'Only "mixed_mnl" has random coefficients, not "{spec.name}".')
+    if nests and not spec.has_nests:
+        raise SdaError(f'Only "mcfadden" has nests, not "{spec.name}".')
+    return replace(
+        spec,
+        constants=spec.constants or constants or bool(by_option),
+        by_option=names(by_option) if by_option else spec.by_option,
+        random=names(random) if random else spec.random,
+        nests=nests or spec.nests,
+    )
+
+
+def suited(data: ChoiceData, spec: Spec) -> ChoiceData:
+    """The data with the option's label as a feature if the spec needs that, checked against it."""
+    roles = data.roles
+    if spec.constants or spec.nests == roles.item:
+        features, categories = (
+            tuple(dict.fromkeys((*own, roles.item))) for own in (roles.features, roles.categories)
+        )
+        roles = replace(roles, features=features, categories=categories)
+    for name in (*spec.by_option, *spec.random):
+        if name not in roles.features:
+            raise SdaError(no_such("feature", name, roles.features))
+    if roles.item in spec.by_option:
+        raise SdaError(f'"{roles.item}" names the option, so it cannot differ by option.')
+    if spec.nests and spec.nests not in roles.categories:
+        raise SdaError(no_such("categorical feature to nest by", spec.nests, roles.categories))
+    return data if roles == data.roles else data.with_roles(roles)
+
+
+def check_dimensions(spec: Spec, dimensions: int | None) -> None:
+    most = spec.most_dimensions
+    if dimensions is None or 1 <= dimensions <= most:
+        return
+    if not most:
+        raise SdaError(f'"{spec.name}" takes its dimensions from the data. Leave them unset.')
+    allowed = f"1 to {most} dimensions" if most > 1 else "one dimension"
+    raise SdaError(f'"{spec.name}" can have {allowed}, not {dimensions}.')
