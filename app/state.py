@@ -10,9 +10,8 @@ import streamlit as st
 from app.palette import option_colours
 from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
-from sda_core.errors import SdaError
-from sda_core.runs.run import Run
-from sda_core.runs.workspace import Workspace, open_run
+from sda_core.runs.run import Run, open_run
+from sda_core.runs.workspace import Workspace
 
 if TYPE_CHECKING:
     from sda_core.analysis.dimensions.views import Dimensions
@@ -40,7 +39,7 @@ class Opened:
         """A plain logit, fitted to the sets that the model learned from."""
         from sda_core.training.fit import fit_baseline
 
-        return fit_baseline(self.run.split(self.data)[0])
+        return fit_baseline(self.run.request.settings.split(self.data)[0])
 
     @cached_property
     def options(self) -> list[str]:
@@ -58,15 +57,7 @@ def workspace() -> Workspace:
 
 def finished_runs() -> dict[str, Run]:
     """The runs that have a model. A damaged one is listed on the Train page only."""
-    kept, found = workspace(), {}
-    for run_id in kept.all_ids():
-        try:
-            run = kept.open(run_id)
-        except SdaError:
-            continue
-        if run.model_path.exists():
-            found[run_id] = run
-    return found
+    return {name: run for name, run in workspace().readable().items() if run.model_path.exists()}
 
 
 def current_run_id() -> str:

@@ -1,3 +1,4 @@
+from .analysis.compare.run import compare as compare
 from .analysis.decoy import decoy_map as decoy_map
 from .analysis.dimensions.stability import stability as stability
 from .analysis.dimensions.views import Dimensions as Dimensions
@@ -9,10 +10,12 @@ from .analysis.market.scenario import Scenario as Scenario
 from .analysis.market.scenario import Where as Where
 from .analysis.market.scenario import Withdraw as Withdraw
 from .analysis.report.build import report as report
+from .analysis.verdict.ladder import verdict as verdict
 from .analysis.what_if.what_if import WhatIf as WhatIf
 from .choices.data import ChoiceData as ChoiceData
 from .choices.examples import load_example as load_example
 from .choices.read import read_choices as read_choices
+from .choices.stream import stream_choices as stream_choices
 from .errors import DataError as DataError
 from .errors import DataWarning as DataWarning
 from .errors import ModelFileError as ModelFileError
@@ -26,3 +29,4 @@ from .specs.assembly import assemble as assemble
 from .specs.catalog import catalog as catalog
 from .training.fit import fit as fit
 from .training.refits import refit as refit
+from .training.tune import tune as tune

@@ -28,6 +28,10 @@ class ModelFileError(SdaError):
     """A model file is missing, damaged or from a newer release."""
 
 
+class StopRequestedError(Exception):
+    """The user asked a job to stop."""
+
+
 class DataWarning(UserWarning):
     """Something in the data deserves a look, and the work went on."""
 

@@ -7,6 +7,13 @@ from pathlib import Path
 from sda_core.errors import SdaError
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SdaError(f'Could not write in "{folder.parent}": {error.strerror}.') from error
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, never a part of either."""
     draft = path.with_name(f".{secrets.token_hex(6)}.draft")

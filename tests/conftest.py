@@ -4,7 +4,8 @@ import pytest
 import torch
 
 import sda_core as sda
-from sda_core.runs.workspace import PRETRAINED, open_run
+from sda_core.runs.run import open_run
+from sda_core.runs.workspace import PRETRAINED
 from tests.worlds import read_trips, trips
 
 # Test models are too small to gain from threads, and workers and browsers need the other cores.

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import sda_core as sda
-from sda_core.runs.workspace import PRETRAINED, open_run
+from sda_core.runs.run import open_run
+from sda_core.runs.workspace import PRETRAINED
 from tests.worlds import World, read_trips, shelf, shop_context, shop_scores, trips
 
 TWO = [[-0.8, -0.5, 0, 0, 0, 0], [0, 0, 0.7, 0.6, 0, 0]]
@@ -71,7 +72,7 @@ def test_the_parts_keep_their_promises(name, pretrained):
 @pytest.mark.parametrize("name", ["swissmetro", "modecanada"])
 def test_a_dearer_option_almost_never_gains_share(name, pretrained):
     run, model = open_run(PRETRAINED / name), pretrained(name)
-    table = run.split(run.data())[1].table.astype({"cost": float})
+    table = run.request.settings.split(run.data())[1].table.astype({"cost": float})
     before, gained = model.predict(table)["probability"], []
     for mode in table["mode"].unique():
         raised = (table["mode"] == mode) & (table["cost"] > 0)

@@ -6,7 +6,8 @@ import pytest
 import sda_core as sda
 from sda_core.analysis.shop import hand_set_model
 from sda_core.runs.refits import stored_stability
-from sda_core.runs.workspace import PRETRAINED, open_run
+from sda_core.runs.run import open_run
+from sda_core.runs.workspace import PRETRAINED
 from tests.worlds import World, read_trips, shelf, shop_context, shop_scores, trips
 
 

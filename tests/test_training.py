@@ -7,7 +7,6 @@ import torch
 import sda_core as sda
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.sets import Sets
-from sda_core.training import gradient
 from sda_core.training.loop import Learner
 from tests.worlds import read_trips, trips
 
@@ -30,7 +29,7 @@ def test_another_seed_differs(fitted):
 def test_early_stopping_keeps_the_best_epoch(fitted):
     model = fitted("sda")
     losses = [epoch.validation_loss for epoch in model.record.history]
-    assert len(losses) == np.argmin(losses) + 1 + gradient.SCHEDULE.patience
+    assert len(losses) == np.argmin(losses) + 1 + model.spec.descent.patience
     _, validation = read_trips(trips()).split(0.2, seed=0)
     assert sda.evaluate(model, validation)["log_loss"] == pytest.approx(min(losses), abs=1e-5)
 

@@ -31,7 +31,7 @@ def write_report(plan: Plan, market: Market, store: Scenarios) -> str:
         opened.data,
         scenarios,
         title=run.request.dataset,
-        test=run.split(opened.data)[1],
+        test=run.request.settings.split(opened.data)[1],
         refits=market.refits,
         stability=stored_stability(run),
     )

@@ -19,7 +19,8 @@ from app.widgets.layout import answer, chart
 from sda_core.analysis.lessons.shopper import Shopper, presets
 from sda_core.choices import cells
 from sda_core.choices.examples import EXAMPLES
-from sda_core.runs.workspace import PRETRAINED, open_run
+from sda_core.runs.run import open_run
+from sda_core.runs.workspace import PRETRAINED
 
 if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator

@@ -6,19 +6,23 @@ import torch
 
 from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.stream import ChoiceStream
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.scoring.ranks import Standing
 from sda_core.scoring.sets import Sets
 
 
-def evaluate(model: ChoiceModel, choices: Choices) -> pd.Series:
+def evaluate(model: ChoiceModel, choices: Choices | ChoiceStream) -> pd.Series:
     """Means over sets of `log_loss`, `top_1`, `top_5` and `mean_rank`.
 
     A pick that ties with other options gets the credit it could expect from a random order.
     """
-    data = model.read(choices)
-    by_set = scores_by_set(data, model.log_probability(data))
-    return pd.Series(np.average(by_set, axis=0, weights=data.weights), by_set.columns)
+    sums, weight = [], 0.0
+    for data in map(model.read, choices if isinstance(choices, ChoiceStream) else [choices]):
+        by_set = scores_by_set(data, model.log_probability(data))
+        sums.append(data.weights @ by_set.to_numpy())
+        weight += data.weights.sum()
+    return pd.Series(np.sum(sums, axis=0) / weight, by_set.columns)
 
 
 def scores_by_set(data: ChoiceData, log_probability: Floats) -> pd.DataFrame:

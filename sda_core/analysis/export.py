@@ -1,4 +1,4 @@
-"""Tables as files for a spreadsheet, in which text stays text."""
+"""Tables as files for a spreadsheet or a paper, in which text stays text."""
 
 import io
 
@@ -23,6 +23,20 @@ def to_excel(table: pd.DataFrame) -> bytes:
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         _flat(table).to_excel(book, sheet_name="Table", index=False)
     return content.getvalue()
+
+
+def to_markdown(table: pd.DataFrame) -> str:
+    flat = _flat(table)
+    rows = [flat.columns, ["---"] * flat.shape[1], *flat.to_numpy()]
+    lines = (" | ".join(str(cell).replace("|", r"\|") for cell in row) for row in rows)
+    return "".join(f"| {line} |\n" for line in lines)
+
+
+def to_latex(table: pd.DataFrame) -> str:
+    """A `tabular` that needs the booktabs package."""
+    style = _flat(table).style.hide().format(escape="latex").format_index(escape="latex", axis=1)
+    text = style.to_latex(hrules=True, column_format="l" + "r" * table.shape[1])
+    return text.replace("±", r"$\pm$")
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from sda_core.cli import check, dashboard, market, models, runs
+from sda_core.cli import check, compare, dashboard, market, models, runs, training
 from sda_core.errors import SdaError
 
 cli = typer.Typer(
@@ -16,8 +16,8 @@ cli = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(dashboard.app, check.check, models.train, models.predict, models.evaluate),
-    *(market.simulate, market.report),
+    *(dashboard.app, check.check, training.train, training.tune, compare.compare),
+    *(models.predict, models.evaluate, market.simulate, market.report),
 ):
     cli.command()(command)
 cli.add_typer(runs.cli, name="runs")

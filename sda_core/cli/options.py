@@ -13,6 +13,7 @@ TableFile = Annotated[Path, Argument(metavar="FILE", help=_FORMATS)]
 TableFiles = Annotated[
     list[Path], Argument(metavar="FILE...", help=f"{_FORMATS} A survey is two files.")
 ]
+Stream = Annotated[bool, Option("--stream", help="Read a long Parquet table in pieces.")]
 WorkspaceFolder = Annotated[
     Path | None,
     Option(

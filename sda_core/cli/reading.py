@@ -7,13 +7,14 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Option, echo
 
 from sda_core.choices.recipe import REPAIRS, TRANSFORMS, FileOptions, Transform
 from sda_core.cli.options import columns
 from sda_core.errors import SdaError
 
 if TYPE_CHECKING:
+    from sda_core.choices.data import ChoiceData
     from sda_core.choices.roles import Roles
     from sda_core.choices.sources.tables import Table
 
@@ -81,11 +82,27 @@ class RoleFlags:
         lists = ("set_id", "features", "categories", "less_is_better", "more_is_better")
         for name in (*lists, "options", "amounts", "repairs"):
             given[name] = tuple(dict.fromkeys(columns(given[name])))
-        given["codes"] = {code: option or None for code, option in _pairs("codes", self.codes)}
-        given["only"] = dict(_pairs("only", self.only))
-        given["transforms"] = tuple(Transform(*p) for p in _pairs("transforms", self.transforms))
+        given["codes"] = {code: option or None for code, option in pairs("codes", self.codes)}
+        given["only"] = dict(pairs("only", self.only))
+        given["transforms"] = tuple(Transform(*p) for p in pairs("transforms", self.transforms))
         roles = amended(given.pop("recipe") or otherwise, **given)
         return replace(roles, recipe=replace(roles.recipe, file=file.over(roles.recipe.file)))
+
+    def read(self, files: list[Path], file: FileFlags, sample_only: bool = False) -> "ChoiceData":
+        """Choices to learn from, saying on standard error how they were read."""
+        from sda_core.choices.read import read_new
+        from sda_core.choices.stream import open_stream
+
+        roles = self.roles(file)
+        if roles.recipe.layout.kind != "survey" and not roles.chosen:
+            raise SdaError(
+                "Name the column that says what was chosen, with --chosen. sda check guesses it."
+            )
+        data = open_stream(files[0], roles).sample if sample_only else read_new(files, roles)
+        for note in data.notes:
+            echo(f"Warning: {note}", err=True)
+        echo(f"{'Sampled' if sample_only else 'Read'} {repr(data)[1:-1]}.", err=True)
+        return data
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -113,7 +130,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     return gathered
 
 
-def _pairs(flag: str, text: str | None) -> list[tuple[str, str]]:
+def pairs(flag: str, text: str | None) -> list[tuple[str, str]]:
     """`a=1, b=2` -> [("a", "1"), ("b", "2")]"""
     parts = [pair.partition("=") for pair in columns(text)]
     if bare := [left for left, equals, _ in parts if not equals]:

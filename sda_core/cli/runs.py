@@ -4,15 +4,17 @@ from typing import Annotated
 
 import typer
 
+from sda_core.cli.jobs import do, print_comparison, print_run
 from sda_core.cli.options import WorkspaceFolder
 from sda_core.errors import SdaError
+from sda_core.wording import counted
 
 cli = typer.Typer(rich_markup_mode=None)
 
 
 @cli.callback(invoke_without_command=True)
 def runs(context: typer.Context, workspace: WorkspaceFolder = None) -> None:
-    """List the runs in the workspace, or delete some."""
+    """List the runs and comparisons in the workspace, resume one, or delete some."""
     context.obj = workspace
     if context.invoked_subcommand is None:
         list_runs(context)
@@ -20,19 +22,53 @@ def runs(context: typer.Context, workspace: WorkspaceFolder = None) -> None:
 
 @cli.command("list")
 def list_runs(context: typer.Context, workspace: WorkspaceFolder = None) -> None:
-    """List runs, newest first."""
+    """List runs and comparisons, newest first."""
+    from sda_core.runs.comparisons import Comparisons
     from sda_core.runs.workspace import Workspace
 
-    kept = Workspace(workspace or context.obj)
-    if not kept.ids():
-        typer.echo(f'No runs in "{kept.root}" yet. Make one with sda train.', err=True)
-    for run_id in kept.ids():
+    own = Workspace(workspace or context.obj)
+    comparisons = Comparisons(own)
+    compared = comparisons.ids()
+    if not own.ids() + compared:
+        typer.echo(f'No runs in "{own.root}" yet. Make one with sda train.', err=True)
+    for name in sorted(own.ids() + compared, reverse=True):
         try:
-            run = kept.open(run_id)
-            state, request = run.training.status().state, run.request
-            typer.echo(f"{run_id:<22}{state:<13}{request.settings.model:<16}{request.dataset}")
+            if name in compared:
+                kept = comparisons.open(name)
+                job, dataset = kept.job, kept.request.dataset
+                what = counted(len(kept.request.plan.models), "model")
+            else:
+                run = own.open(name)
+                job, dataset, what = run.training, run.request.dataset, run.request.settings.model
+            typer.echo(f"{name:<22}{job.status().state:<13}{what:<15} {dataset}")
         except SdaError as error:
-            typer.echo(f"{run_id:<22}{'damaged':<13}{error}")
+            typer.echo(f"{name:<22}{'damaged':<13}{error}")
+
+
+@cli.command()
+def resume(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="RUN")],
+    workspace: WorkspaceFolder = None,
+) -> None:
+    """Go on with a run, a study or a comparison that was stopped. If it finished, print it."""
+    from sda_core.runs.comparisons import Comparisons
+    from sda_core.runs.job import Job, Status
+    from sda_core.runs.workspace import Workspace
+
+    def finished(job: Job) -> Status:
+        status = job.status()
+        if status.active:
+            raise SdaError(f'"{name}" is still at work.')
+        return status if status.state == "finished" else do(job)
+
+    own = Workspace(workspace or context.obj)
+    if name in Comparisons(own).ids():
+        kept = Comparisons(own).open(name)
+        print_comparison(kept, finished(kept.job))
+    else:
+        run = own.open(name)
+        print_run(run, finished(run.training))
 
 
 @cli.command()
@@ -41,9 +77,11 @@ def delete(
     ids: Annotated[list[str], typer.Argument(metavar="RUN...")],
     workspace: WorkspaceFolder = None,
 ) -> None:
-    """Delete runs, with their models and their copies of the data."""
+    """Delete runs or comparisons, with their models and their copies of the data."""
+    from sda_core.runs.comparisons import Comparisons
     from sda_core.runs.workspace import Workspace
 
-    for run_id in ids:
-        Workspace(workspace or context.obj).delete(run_id)
-        typer.echo(f"Deleted {run_id}.", err=True)
+    own = Workspace(workspace or context.obj)
+    for name in ids:
+        (Comparisons(own) if name in Comparisons(own).ids() else own).delete(name)
+        typer.echo(f"Deleted {name}.", err=True)

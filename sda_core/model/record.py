@@ -13,6 +13,10 @@ class Epoch:
     validation_loss: float | None
     done: float
 
+    @property
+    def description(self) -> str:
+        return f"{self.stage}, loss {self.validation_loss or self.training_loss:.4f}"
+
 
 @dataclass(frozen=True)
 class Coefficient:

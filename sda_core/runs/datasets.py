@@ -10,10 +10,9 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import read_like
 from sda_core.choices.roles import Roles
 from sda_core.errors import SdaError
-from sda_core.runs.run import table_bytes
-from sda_core.runs.stored import read_record, write_record
+from sda_core.runs.stored import read_record, table_bytes, write_record
 from sda_core.runs.workspace import Workspace
-from sda_core.storage import write_atomically
+from sda_core.storage import make_folder, write_atomically
 from sda_core.wording import no_such
 
 LONGEST_TITLE = 120
@@ -35,7 +34,6 @@ class Datasets:
     """Runs have their own copies of the data, so deleting a dataset harms none of them."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
         self.folder = workspace.root / "datasets"
 
     def ids(self) -> list[str]:
@@ -68,7 +66,7 @@ class Datasets:
         numbered = (f"{title} ({number})" for number in range(2, len(taken) + 2))
         title = next(name for name in (title, *numbered) if name not in taken)
         folder = self.folder / f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
-        self.workspace.make(folder)
+        make_folder(folder)
         write_atomically(folder / _TABLE, table_bytes(data))
         # Written last: a folder without it is not a dataset.
         write_record(folder / _RECORD, DatasetRecord(title, data.roles, data.notes, now))

@@ -32,13 +32,17 @@ class Status:
     version: int = 1
 
     @property
+    def description(self) -> str:
+        return self.epochs[-1].description if self.epochs else "Working"
+
+    @property
     def active(self) -> bool:
         return self.state in ("starting", "queued", "running")
 
 
 @dataclass(frozen=True)
 class Job:
-    """One kind of work ("train", "stability") on the run in `folder`."""
+    """One kind of work ("train", "stability", "compare") in `folder`."""
 
     folder: Path
     kind: str

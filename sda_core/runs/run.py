@@ -3,27 +3,58 @@
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.examples import table_path
 from sda_core.choices.read import read_like
 from sda_core.choices.roles import Roles
+from sda_core.model.study import Study
 from sda_core.runs.job import Job
+from sda_core.runs.shelf import DATA_FILE
+from sda_core.runs.stored import read_record
+from sda_core.specs.catalog import catalog, find_spec
+from sda_core.specs.search import Search
+from sda_core.specs.spec import Spec
 
 if TYPE_CHECKING:
     from sda_core.model.choice_model import ChoiceModel
 
+STORAGE_VARIABLE = "SDA_STORAGE"
+
 
 @dataclass(frozen=True)
 class Settings:
-    """`test` is the share of people kept out of training, to score the model on."""
+    """How a run is trained.
+
+    Attributes:
+        test: The share of people kept out of training, to score the model on.
+        spec: Given where the model is not a catalog row as it stands.
+        search: Given where the model is tuned.
+        stream: The path of a file that is streamed. The run's own data is then a sample of it.
+    """
 
     model: str
     seed: int = 0
     test: float = 0.0
     dimensions: int | None = None
+    spec: Spec | None = None
+    search: Search | None = None
+    device: str = "auto"
+    stream: str | None = None
+    passes: int = 1
+
+    @classmethod
+    def of(cls, spec: Spec) -> Self:
+        return cls(spec.name, spec=None if spec == catalog().get(spec.name) else spec)
+
+    @property
+    def fitted_spec(self) -> Spec:
+        return self.spec or find_spec(self.model)
+
+    def split(self, data: ChoiceData) -> tuple[ChoiceData, ChoiceData | None]:
+        """The sets that the model learns from, and those kept from it, if any."""
+        return data.split(self.test, self.seed) if self.test else (data, None)
 
 
 @dataclass(frozen=True)
@@ -56,13 +87,24 @@ class Run:
         return Job(self.folder, "stability")
 
     @property
+    def jobs(self) -> tuple[Job, ...]:
+        return self.training, self.stability
+
+    @property
+    def study_path(self) -> Path:
+        return self.folder / "study.json"
+
+    def study(self) -> Study | None:
+        return read_record(self.study_path, Study) if self.study_path.exists() else None
+
+    @property
     def model_path(self) -> Path:
         return self.folder / "model.sda"
 
     @property
     def data_path(self) -> Path:
         example = self.request.example
-        return table_path(example) if example else self.folder / "data.parquet"
+        return table_path(example) if example else self.folder / DATA_FILE
 
     def data(self) -> ChoiceData:
         """All of it, with any popularity as the model met it: learned without the test sets."""
@@ -71,23 +113,11 @@ class Run:
             return data.learn_popularity(data.held_out(settings.test, settings.seed))
         return data
 
-    def split(self, data: ChoiceData) -> tuple[ChoiceData, ChoiceData | None]:
-        """The sets that the model learned from, and those kept from it, if any."""
-        settings = self.request.settings
-        return data.split(settings.test, settings.seed) if settings.test else (data, None)
-
     def model(self) -> "ChoiceModel":
         from sda_core.model.choice_model import load
 
         return load(self.model_path)
 
 
-def table_bytes(data: ChoiceData) -> bytes:
-    """The clean table, as Parquet. That has no type for a mix of numbers and text."""
-    table = data.table[data.roles.kept].reset_index(drop=True)
-    for name in table.columns:
-        if table[name].dtype in ("object", "category"):
-            table[name] = (
-                table[name].astype(object).map(cells.label, na_action="ignore").astype("str")
-            )
-    return table.to_parquet(index=False)
+def open_run(folder: Path) -> Run:
+    return Run(folder, read_record(folder / "run.json", Request))

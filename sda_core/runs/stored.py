@@ -1,4 +1,4 @@
-"""The small versioned JSON files of a workspace."""
+"""The files of a workspace: small versioned JSON records, and tables."""
 
 import json
 from functools import cache
@@ -7,6 +7,8 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from sda_core.choices import cells
+from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.storage import write_atomically
 
@@ -45,3 +47,14 @@ def read_record(path: Path, kind: type[Record]) -> Record:
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SdaError(f'"{path}" is damaged. Restore it from a copy, or delete it.') from error
     raise SdaError(f'"{path}" was written by a newer release. Upgrade to open it.')
+
+
+def table_bytes(data: ChoiceData) -> bytes:
+    """The clean table, as Parquet. That has no type for a mix of numbers and text."""
+    table = data.table[data.roles.kept].reset_index(drop=True)
+    for name in table.columns:
+        if table[name].dtype in ("object", "category"):
+            table[name] = (
+                table[name].astype(object).map(cells.label, na_action="ignore").astype("str")
+            )
+    return table.to_parquet(index=False)

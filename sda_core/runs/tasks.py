@@ -1,14 +1,29 @@
-"""What each kind of job does. Each returns the figures to keep in its status."""
+"""What each kind of job does. Each returns the figures to keep in its status.
 
+Started again after a stop or a kill, each takes up what it had stored.
+"""
+
+import os
 from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sda_core.analysis.compare.run import complete
 from sda_core.analysis.dimensions.stability import stability
 from sda_core.analysis.evaluate import evaluate
+from sda_core.analysis.verdict.ladder import verdict
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.stream import open_stream
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.record import Epoch
+from sda_core.runs.comparisons import open_comparison
 from sda_core.runs.refits import save_refits
+from sda_core.runs.run import STORAGE_VARIABLE, Run, Settings, open_run
 from sda_core.runs.stored import write_record
-from sda_core.runs.workspace import open_run
+from sda_core.specs.search import Search
+from sda_core.training.checkpoints import checkpointing
 from sda_core.training.fit import fit, fit_baseline
 from sda_core.training.refits import refit
 
@@ -20,14 +35,12 @@ def train(folder: Path, reporter: "Reporter") -> dict[str, float]:
     """Fit and save the model. With test sets, score it and a plain logit on them."""
     run = open_run(folder)
     settings = run.request.settings
-    training, test = run.split(run.data())
-    model = fit(
-        training,
-        settings.model,
-        seed=settings.seed,
-        dimensions=settings.dimensions,
-        on_epoch=reporter.epoch,
-    )
+    training, test = settings.split(run.data())
+    if settings.search:
+        model = _tuned(run, training, reporter)
+    else:
+        with checkpointing(folder):
+            model = learn(training, settings, reporter.epoch)
     model.save(run.model_path)
     if test is None:
         return {}
@@ -35,25 +48,76 @@ def train(folder: Path, reporter: "Reporter") -> dict[str, float]:
     return {str(name): score for name, score in [*evaluate(model, test).items(), *baseline.items()]}
 
 
+def learn(
+    training: ChoiceData, settings: Settings, on_epoch: Callable[[Epoch], None]
+) -> ChoiceModel:
+    streamed = settings.stream
+    return fit(
+        open_stream(Path(streamed), training.roles, settings.passes) if streamed else training,
+        settings.spec or settings.model,
+        seed=settings.seed,
+        dimensions=settings.dimensions,
+        device=settings.device,
+        on_epoch=on_epoch,
+    )
+
+
+def _tuned(run: Run, training: ChoiceData, reporter: "Reporter") -> ChoiceModel:
+    from sda_core.training.tune import tune
+
+    settings = run.request.settings
+    tuned = tune(
+        training,
+        settings.spec or settings.model,
+        seed=settings.seed,
+        dimensions=settings.dimensions,
+        device=settings.device,
+        storage=os.environ.get(STORAGE_VARIABLE) or run.folder / "study.journal",
+        on_trial=partial(write_record, run.study_path),
+        on_progress=reporter.progress,
+        **asdict(settings.search or Search()),
+    )
+    write_record(run.study_path, tuned.study)
+    reporter.status = replace(reporter.status, epochs=tuned.model.record.history)
+    return tuned.model
+
+
 def check_stability(folder: Path, reporter: "Reporter") -> dict[str, float]:
     """Refit on halves of the people that the model learned from, and keep what came back."""
     run = open_run(folder)
     settings = run.request.settings
-    model, (training, _) = run.model(), run.split(run.data())
-    refits = refit(
-        model,
-        training,
-        seed=settings.seed,
-        dimensions=settings.dimensions,
-        on_progress=reporter.progress,
-    )
+    model, (training, _) = run.model(), settings.split(run.data())
+    with checkpointing(folder):
+        refits = refit(
+            model,
+            training,
+            seed=settings.seed,
+            dimensions=settings.dimensions,
+            on_progress=reporter.progress,
+        )
     save_refits(run, refits)
     found = stability(model, training, refits)
     write_record(run.stability.result, found)
     return {"stable": float(found.table()["stable"].sum()), "dimensions": found.dimensions}
 
 
+def compare(folder: Path, reporter: "Reporter") -> dict[str, float]:
+    """The verdict first, since it is the quicker answer. Then one fit after another."""
+    kept = open_comparison(folder)
+    found, data = kept.so_far(), kept.data()
+    first = 3 / (3 + len(found.plan.cells())) if kept.request.verdict else 0.0
+    if first and found.verdict is None:
+        seed = found.plan.seed
+        reached = verdict(data, seed=seed, on_progress=lambda done: reporter.progress(first * done))
+        found = replace(found, verdict=reached)
+        write_record(kept.job.result, found)
+    for grown in complete(found, data, lambda done: reporter.progress(first + (1 - first) * done)):
+        write_record(kept.job.result, grown)
+    return {}
+
+
 TASKS: dict[str, Callable[[Path, "Reporter"], dict[str, float]]] = {
     "train": train,
     "stability": check_stability,
+    "compare": compare,
 }

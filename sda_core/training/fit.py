@@ -8,6 +8,7 @@ import torch
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding import Encoding
 from sda_core.choices.read import Names, declare
+from sda_core.choices.stream import ChoiceStream
 from sda_core.errors import DataError, SdaError, caution, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import Epoch, FitRecord
@@ -17,6 +18,7 @@ from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
 from sda_core.specs.options import check_dimensions, suited, with_options
 from sda_core.specs.spec import Spec
 from sda_core.training.anchored.fitter import fit_anchored
+from sda_core.training.distributed import find_device
 from sda_core.training.exact import fit_exact
 from sda_core.training.gradient import fit_by_gradient, fit_on_pairs
 from sda_core.training.likelihood import fit_by_likelihood
@@ -24,6 +26,7 @@ from sda_core.training.loop import log_loss
 from sda_core.training.mixed import fit_mixed
 from sda_core.training.progress import progress_bar
 from sda_core.training.rankers import fit_adarank, fit_single, fit_svm
+from sda_core.training.stream import Stream
 from sda_core.training.task import Task
 
 FITTERS: dict[str, Callable[[Task], Scorer]] = {
@@ -40,8 +43,11 @@ FITTERS: dict[str, Callable[[Task], Scorer]] = {
 }
 
 
+STREAMING = ("exact", "gradient", "pairwise", "likelihood", "anchored")
+
+
 def fit(
-    data: ChoiceData,
+    data: ChoiceData | ChoiceStream,
     name: str | Spec = DEFAULT_MODEL,
     *,
     seed: int = 0,
@@ -52,12 +58,13 @@ def fit(
     by_option: Names | None = None,
     random: Names | None = None,
     nests: str | None = None,
+    device: str = "auto",
     on_epoch: Callable[[Epoch], None] | None = None,
 ) -> ChoiceModel:
-    """Fit a catalog model, on a GPU if torch finds one. It holds out its own validation sets.
+    """Fit a catalog model. It holds out its own validation sets.
 
     Args:
-        data: Choices from `read_choices`, with a chosen column.
+        data: Choices from `read_choices` or `stream_choices`, with a chosen column.
         name: A name from `catalog()`, or a spec from `assemble`.
         seed: On one CPU, the same seed gives the same model.
         dimensions: Fixes the number of dimensions.
@@ -69,26 +76,31 @@ def fit(
         random: For `mixed_mnl`, the features that tastes differ on. By default, all the amounts
             and the categories of up to six levels.
         nests: For `mcfadden`, the categorical feature that names each option's nest.
+        device: "cpu", "cuda" or "cuda:N". By default, a GPU if torch finds one.
         on_epoch: Called after each epoch, in place of the progress bar. It may raise to stop.
     """
     spec = with_options(find_spec(name), constants, by_option, random, nests)
+    source, data = (data, data.sample) if isinstance(data, ChoiceStream) else (None, data)
     check_settings(data, spec, seed, dimensions)
+    if source and spec.fitter not in STREAMING:
+        raise SdaError(f'"{spec.name}" needs its data in memory. Fit it to a sample instead.')
     data = declare(suited(data, spec), less_is_better, more_is_better)
     if (less_is_better or more_is_better) and not spec.obeys_directions:
         message = f'"{spec.name}" does not enforce declared directions. "{DEFAULT_MODEL}" does.'
         caution(message)
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    place, encoding = find_device(device), Encoding.learn(data)
+    stream = Stream(source, data.roles, encoding, seed, place) if source else None
     # Random numbers are drawn on the CPU only, and the caller's generator is left as it was.
     with (
         nullcontext(on_epoch) if on_epoch else progress_bar() as report,
         torch.random.fork_rng(devices=[]),
     ):
         torch.default_generator.manual_seed(seed)
-        task = Task(data, Encoding.learn(data), spec, dimensions, seed, device, report)
+        task = Task(data, encoding, spec, dimensions, seed, place, report, stream)
         scorer = FITTERS[spec.fitter](task).cpu().double().eval()
     choices = float(task.exact.picks.sum())
     record = FitRecord(
-        len(data),
+        len(source or data),
         seed,
         task.log_likelihood or -log_loss(scorer, task.exact) * choices,
         tuple(task.history),

@@ -2,13 +2,15 @@
 
 from functools import partial
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
-from sda_core.training.loop import Learner, Schedule, train
+from sda_core.training.loop import Learner, Schedule, cosine, train
 from sda_core.training.start import starting_scorer
+from sda_core.training.stream import STREAM_BATCH_SETS
 from sda_core.training.task import Task
 
 # Section D.3.
@@ -22,7 +24,7 @@ class OnPairs(Learner):
     """
 
     def find_gradients(self, batch: Batch, per_pick: Tensor, done: float) -> Tensor:
-        sets, score, picked = batch.sets, self.scorer.score(batch), batch.picks > 0
+        sets, score, picked = batch.sets, self.score(batch), batch.picks > 0
         lead = score - sets.spread(sets.sum(score * picked))
         share = sets.sum(batch.picks) / (sets.sizes - 1).clamp(min=1)
         ((sets.spread(share) * ~picked) @ softplus(lead) * per_pick).backward()
@@ -45,7 +47,17 @@ def fit_by_gradient(task: Task, learner: type[Learner] = Learner) -> Scorer:
         if isinstance(module, nn.Dropout):
             module.p = 1 - descent.keep
     train(learner(scorer), *task.split(), schedule, partial(task.report, "Training"))
-    return scorer
+    return finish_on_stream(task, learner(scorer))
+
+
+def finish_on_stream(task: Task, learner: Learner) -> Scorer:
+    """What was learned from a stream's sample, trained on through the whole file."""
+    if stream := task.stream:
+        learner.scorer.to(task.device, torch.float32)
+        rate, epochs = task.spec.descent.rate, stream.epochs
+        schedule = Schedule(epochs, STREAM_BATCH_SETS, rate, cosine(epochs))
+        train(learner, stream.epoch, None, schedule, task.report_stream)
+    return learner.scorer
 
 
 def fit_on_pairs(task: Task) -> Scorer:

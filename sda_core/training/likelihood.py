@@ -10,7 +10,8 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from sda_core.choices.cells import Floats
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
-from sda_core.training.gradient import fit_by_gradient
+from sda_core.training.gradient import finish_on_stream, fit_by_gradient
+from sda_core.training.loop import Learner
 from sda_core.training.start import starting_scorer
 from sda_core.training.task import Task
 
@@ -29,7 +30,7 @@ def fit_by_likelihood(task: Task) -> Scorer:
         return fit_by_gradient(replace(task, spec=replace(task.spec, value="linear")))
     scorer = starting_scorer(task).double()
     maximise(scorer, task.exact, task.report_step, GOOD_ENOUGH)
-    return scorer
+    return finish_on_stream(task, Learner(scorer))
 
 
 def maximise(

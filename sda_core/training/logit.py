@@ -1,7 +1,7 @@
 """Maximum likelihood for the multinomial logit, by Newton's method."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import torch
@@ -12,62 +12,84 @@ from sda_core.scoring.batch import Batch
 MOST_STEPS = 60
 # Newton stops when it expects to gain less log-likelihood than this, per choice.
 TOLERANCE = 1e-13
+# Small enough that a piece's columns stay in the processor's cache.
+PIECE_ROWS = 8_000
+
+
+@dataclass(frozen=True)
+class Slope:
+    """The log-likelihood at some point, its gradient, and `information`: minus its Hessian."""
+
+    log_likelihood: float
+    gradient: Tensor
+    information: Tensor
+    choices: float
 
 
 @dataclass(frozen=True)
 class Step:
-    """The state before one Newton step. `information` is minus the Hessian."""
+    """The state before one Newton step. `loss` is the log-loss, without the ridge."""
 
     slopes: Tensor
     log_likelihood: float
+    loss: float
     information: Tensor
     move: Tensor
 
 
-def newton(batch: Batch, ridge: float = 0.0) -> Iterator[Step]:
-    """Climb log-likelihood - ridge * |slopes|^2 / 2 from zero. The last step is the optimum."""
-    slopes = batch.x.new_zeros(batch.x.shape[1])
+def newton(
+    batches: Callable[[], Iterable[Batch]], slopes: Tensor, ridge: float = 0.0
+) -> Iterator[Step]:
+    """Climb log-likelihood - ridge * |slopes|^2 / 2, in one pass a step. The last is the optimum."""
     prior = ridge * torch.eye(len(slopes), dtype=slopes.dtype, device=slopes.device)
-
-    def objective(at: Tensor) -> float:
-        return _log_likelihood(batch, at) - ridge * float(at @ at) / 2
-
+    here = derivatives(batches(), slopes)
     for _ in range(MOST_STEPS):
-        gradient, information = derivatives(batch, slopes)
-        gradient, information = gradient - ridge * slopes, information + prior
+        gradient, information = here.gradient - ridge * slopes, here.information + prior
         move = torch.linalg.pinv(information, hermitian=True) @ gradient
-        yield Step(slopes, _log_likelihood(batch, slopes), information, move)
-        if gradient @ move < TOLERANCE * batch.picks.sum():
+        loss = -here.log_likelihood / here.choices
+        yield Step(slopes, here.log_likelihood, loss, information, move)
+        if gradient @ move < TOLERANCE * here.choices:
             return
-        height = objective(slopes)
-        while objective(slopes + move) < height and move.abs().max() > 1e-12:
+        # A fall this small is rounding.
+        floor = here.log_likelihood - 100 * torch.finfo(slopes.dtype).eps * here.choices
+        while True:
+            here = derivatives(batches(), slopes + move)
+            height = here.log_likelihood - ridge * float(move @ (slopes + move / 2))
+            if height >= floor or not move.abs().max() > 1e-12:
+                break
             move = move / 2
         slopes = slopes + move
 
 
 def best_slopes(batch: Batch, ridge: float) -> Tensor:
-    return deque(newton(batch, ridge), maxlen=1)[0].slopes
+    steps = newton(lambda: [batch], batch.x.new_zeros(batch.x.shape[1]), ridge)
+    return deque(steps, maxlen=1)[0].slopes
 
 
 def set_gradients(batch: Batch, slopes: Tensor) -> Tensor:
     """[sets, slopes]: each set's share of the gradient of the log-likelihood."""
-    sets = batch.sets
-    expected = sets.log_softmax(batch.x @ slopes).exp() * sets.spread(sets.sum(batch.picks))
-    return sets.sum((batch.picks - expected)[:, None] * batch.x)
 
-
-def derivatives(batch: Batch, slopes: Tensor) -> tuple[Tensor, Tensor]:
-    """The gradient of the log-likelihood, and minus its Hessian."""
-    gradient, information = torch.zeros_like(slopes), slopes.new_zeros(len(slopes), len(slopes))
-    for piece in batch.pieces():
+    def of(piece: Batch) -> Tensor:
         sets = piece.sets
-        probability = sets.log_softmax(piece.x @ slopes).exp()[:, None]
-        centred = piece.x - sets.spread(sets.sum(probability * piece.x))
-        expected_picks = probability * sets.spread(sets.sum(piece.picks))[:, None]
+        expected = sets.log_softmax(piece.x @ slopes).exp() * sets.spread(sets.sum(piece.picks))
+        return sets.sum((piece.picks - expected)[:, None] * piece.x)
+
+    return torch.cat([of(piece) for piece in batch.pieces(PIECE_ROWS)])
+
+
+def derivatives(batches: Iterable[Batch], slopes: Tensor) -> Slope:
+    gradient, information = torch.zeros_like(slopes), slopes.new_zeros(len(slopes), len(slopes))
+    height = choices = 0.0
+    for piece in (piece for batch in batches for piece in batch.pieces(PIECE_ROWS)):
+        sets, counts = piece.sets, piece.sets.sum(piece.picks)
+        log_probability = sets.log_softmax(piece.x @ slopes)
+        probability = log_probability.exp()
+        centred = piece.x - sets.spread(sets.sum(probability[:, None] * piece.x))
         gradient += piece.picks @ centred
-        information += (expected_picks * centred).T @ centred
-    return gradient, information
-
-
-def _log_likelihood(batch: Batch, slopes: Tensor) -> float:
-    return float(batch.picks @ batch.sets.log_softmax(batch.x @ slopes))
+        centred *= (probability * sets.spread(counts)).sqrt()[:, None]
+        information += centred.T @ centred
+        height, choices = (
+            height + float(piece.picks @ log_probability),
+            choices + float(counts.sum()),
+        )
+    return Slope(height, gradient, information, choices)

@@ -1,8 +1,9 @@
 """The one epoch loop."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -11,6 +12,8 @@ from sda_core.errors import caution
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.ranks import Standing
 from sda_core.scoring.scorer import Scorer
+from sda_core.training import distributed
+from sda_core.training.checkpoints import Checkpoint, Course
 
 # Called after each epoch with the training loss, the validation loss and the share done.
 Report = Callable[[float, float | None, float], None]
@@ -41,12 +44,21 @@ class Learner:
     def __init__(self, scorer: Scorer) -> None:
         self.scorer = scorer
 
+    @cached_property
+    def score(self) -> Callable[[Batch], Tensor]:
+        """Call this once for each backward pass, so that all processes share the gradient."""
+        return distributed.averaging(self.scorer)
+
     def parameters(self) -> list[Tensor]:
         return list(self.scorer.parameters())
 
+    def begin_epoch(self) -> None:
+        """A checkpoint holds only `parameters`, so nothing else may outlive an epoch."""
+        self.scorer.train()
+
     def find_gradients(self, batch: Batch, per_pick: Tensor, done: float) -> Tensor:
         """Fill in the parameters' gradients, and return the batch's log-loss."""
-        loss = -(batch.picks @ self.scorer.log_probability(batch)) * per_pick
+        loss = -(batch.picks @ batch.sets.log_softmax(self.score(batch))) * per_pick
         loss.backward()
         return loss.detach()
 
@@ -70,51 +82,80 @@ def log_loss(scorer: Scorer, batch: Batch) -> float:
 
 
 def train(
-    learner: Learner, training: Batch, validation: Batch | None, schedule: Schedule, report: Report
+    learner: Learner,
+    training: Batch | Callable[[int], Batch],
+    validation: Batch | None,
+    schedule: Schedule,
+    report: Report,
 ) -> None:
-    """Train in place. With validation sets, stop early and keep the epoch that suited them best."""
+    """Train in place. With validation sets, stop early and keep the epoch that suited them best.
+
+    `training` is the sets, or a function from an epoch's number to its sets.
+    """
     parameters = learner.parameters()
-    best_loss, best_epoch, best = math.inf, 0, _copies(parameters)
-    for epoch, training_loss in enumerate(_epochs(learner, training, schedule)):
+    optimiser = torch.optim.Adam(
+        parameters, betas=schedule.betas, weight_decay=schedule.weight_decay, fused=True
+    )
+    checkpoint = Checkpoint(optimiser)
+    course = checkpoint.restore() or Course(_copies(parameters))
+    learner.settle()
+    for epoch, losses in enumerate(course.losses):
+        report(*losses, (epoch + 1) / schedule.epochs)
+    while not course.ended:
+        epoch = len(course.losses)
+        sets = training if isinstance(training, Batch) else training(epoch)
+        training_loss = _epoch(learner, optimiser, sets, schedule, epoch)
         validation_loss = None if validation is None else log_loss(learner.scorer, validation)
         finite = all(parameter.isfinite().all() for parameter in parameters)
         if not (finite and math.isfinite(training_loss + (validation_loss or 0))):
             caution("The loss stopped being a number. Training ended at the best epoch before it.")
             break
         if validation is None or validation_loss is None or epoch < schedule.warm_up:
-            best_epoch, best = epoch, _copies(parameters)
+            course.best_epoch, course.best = epoch, _copies(parameters)
         else:
             loss = -top_1(learner.scorer, validation) if schedule.by_accuracy else validation_loss
-            if loss < best_loss:
-                best_loss, best_epoch, best = loss, epoch, _copies(parameters)
+            # Machines may round differently, and all must stop at the same epoch.
+            loss = float(distributed.follow_the_leader(torch.tensor(loss, dtype=torch.float64)))
+            if loss < course.best_loss:
+                course.best_loss, course.best_epoch, course.best = loss, epoch, _copies(parameters)
+        course.losses.append((training_loss, validation_loss))
+        course.ended = (
+            epoch + 1 == schedule.epochs or epoch - course.best_epoch >= schedule.patience
+        )
+        checkpoint.save(course)
         report(training_loss, validation_loss, (epoch + 1) / schedule.epochs)
-        if epoch - best_epoch >= schedule.patience:
-            break
-    for parameter, kept in zip(parameters, best, strict=True):
+    for parameter, kept in zip(parameters, course.best, strict=True):
         parameter.detach().copy_(kept)
     learner.settle()
+    learner.scorer.eval()
 
 
-def _epochs(learner: Learner, training: Batch, schedule: Schedule) -> Iterator[float]:
-    """Make one pass over the shuffled sets at a time, and yield its mean loss."""
-    optimiser = torch.optim.Adam(
-        learner.parameters(), betas=schedule.betas, weight_decay=schedule.weight_decay, fused=True
-    )
+def cosine(epochs: int) -> Callable[[float], float]:
+    """A decay that falls smoothly to nothing."""
+    return lambda so_far: (1 + math.cos(math.pi * so_far / epochs)) / 2
+
+
+def _epoch(
+    learner: Learner, optimiser: torch.optim.Adam, training: Batch, schedule: Schedule, epoch: int
+) -> float:
+    """Make one pass over the shuffled sets, and return its mean loss."""
     steps = math.ceil(len(training) / schedule.batch_sets)
     per_pick = steps / training.picks.sum()
-    for epoch in range(schedule.epochs):
-        shuffled = training.take(torch.randperm(len(training)).to(training.x.device))
-        total = training.x.new_zeros(())
-        learner.scorer.train()
-        for step, batch in enumerate(shuffled.chunks(math.ceil(len(training) / steps))):
-            so_far = epoch + step / steps
-            optimiser.param_groups[0]["lr"] = schedule.rate * schedule.decay(so_far)
-            optimiser.zero_grad()
-            total += learner.find_gradients(batch, per_pick, so_far / schedule.epochs)
-            optimiser.step()
-            learner.settle()
-        learner.scorer.eval()
-        yield float(total) / steps
+    shuffled = training.take(torch.randperm(len(training)).to(training.x.device))
+    total = training.x.new_zeros(())
+    learner.begin_epoch()
+    for step, whole in enumerate(shuffled.chunks(math.ceil(len(training) / steps))):
+        so_far = epoch + step / steps
+        optimiser.param_groups[0]["lr"] = schedule.rate * schedule.decay(so_far)
+        optimiser.zero_grad()
+        batch, parts = distributed.own_part(whole)
+        total += learner.find_gradients(batch, per_pick * parts, so_far / schedule.epochs)
+        optimiser.step()
+        learner.settle()
+    learner.scorer.eval()
+    # Processes draw different amounts of dropout, and must shuffle alike again.
+    torch.set_rng_state(distributed.follow_the_leader(torch.get_rng_state()))
+    return float(distributed.averaged(total)) / steps
 
 
 def _copies(parameters: list[Tensor]) -> list[Tensor]:

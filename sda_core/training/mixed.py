@@ -97,7 +97,7 @@ def fit_mixed(task: Task) -> Scorer:
         design.terms + spreads,
         torch.cat([means, deviations.abs()]),
         _information(panel, best, ridge),
-        by_person,
+        [by_person],
     )
     return _scorer(task, design, random, means, deviations.abs())
 
@@ -151,7 +151,7 @@ def _maximise(task: Task, panel: Panel, start: Tensor, ridge: float) -> Tensor:
     best = minimize(  # type: ignore[call-overload]
         loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", callback=stepped, options=options
     )
-    return start + stretch @ torch.from_numpy(best.x)
+    return start + stretch.mv(torch.from_numpy(best.x))
 
 
 def _information(panel: Panel, best: Tensor, ridge: float, step: float = 1e-5) -> Tensor:

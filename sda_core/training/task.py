@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from statistics import fmean
 
 import torch
 
@@ -15,17 +16,21 @@ from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
 from sda_core.specs.spec import Spec
+from sda_core.training.stream import Stream
 
 VALIDATION_SHARE = 0.2
 # Fewer people than this cannot be split usefully, so their sets are split instead.
 PEOPLE_TO_SPLIT = 10
 
 
+def splittable(data: ChoiceData) -> ChoiceData:
+    few = data.people < PEOPLE_TO_SPLIT
+    return data.with_roles(replace(data.roles, person=None)) if few else data
+
+
 def validation_sets(data: ChoiceData, seed: int, share: float = VALIDATION_SHARE) -> Flags:
     """The sets that a fit with this seed keeps back to know when to stop."""
-    if data.people < PEOPLE_TO_SPLIT:
-        data = replace(data, roles=replace(data.roles, person=None))
-    return data.held_out(share, seed)
+    return splittable(data).held_out(share, seed)
 
 
 @dataclass
@@ -39,10 +44,12 @@ class Task:
     seed: int
     device: torch.device
     on_epoch: Callable[[Epoch], None]
+    # If the choices are streamed, `data` is only their sample.
+    stream: Stream | None = None
     history: list[Epoch] = field(default_factory=list)
     coefficients: list[Coefficient] = field(default_factory=list)
     parameters: int | None = None
-    # Set by a fitter whose likelihood is not the product of its predictions for each set.
+    # Set by a fitter that knows it already, or whose likelihood is not that of its predictions.
     log_likelihood: float | None = None
 
     @cached_property
@@ -76,6 +83,13 @@ class Task:
         """For a solver that cannot know how far it has to go: `typical` steps halve the rest."""
         done = self.history[-1].done if self.history else 0.0
         self.report("Solving", loss, None, 1 - (1 - done) * 0.5 ** (1 / typical))
+
+    def report_stream(self, loss: float, _: float | None, done: float) -> None:
+        """A streamed fit's likelihood is that of each piece as the last pass met it."""
+        self.report("Streaming", loss, None, done)
+        if self.stream:
+            last = [epoch.training_loss for epoch in self.history[-self.stream.source.pieces :]]
+            self.log_likelihood = -self.stream.choices * fmean(last)
 
     def report(self, stage: str, training: float, validation: float | None, done: float) -> None:
         self.history.append(Epoch(len(self.history) + 1, stage, training, validation, done))

@@ -1,5 +1,6 @@
 """A logit's terms: their names and units, which can be estimated, and their errors."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -12,6 +13,7 @@ from sda_core.errors import SdaError, caution
 from sda_core.model.record import Coefficient
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.design import design
+from sda_core.scoring.parts import Shape
 from sda_core.training import logit
 from sda_core.training.task import Task
 from sda_core.wording import quoted
@@ -32,12 +34,12 @@ class Term:
 
 @dataclass(frozen=True)
 class Design:
-    """`batch` holds the `columns` that can be estimated, out of `width`, and `terms` names them."""
+    """`batch` holds the `columns` that can be estimated, and `terms` names them."""
 
     batch: Batch
     terms: list[Term]
     columns: list[int]
-    width: int
+    shape: Shape
 
     @classmethod
     def of(cls, task: Task) -> Self:
@@ -45,20 +47,25 @@ class Design:
         whole = replace(task.exact, x=design(task.exact, task.shape()))
         kept = _identifiable(whole, terms)
         batch = whole if len(kept) == len(terms) else replace(whole, x=whole.x[:, kept])
-        return cls(batch, [terms[column] for column in kept], kept, len(terms))
+        return cls(batch, [terms[column] for column in kept], kept, task.shape())
+
+    def columns_of(self, other: Batch) -> Batch:
+        return replace(other, x=design(other, self.shape)[:, self.columns])
 
     def widened(self, slopes: Tensor) -> Tensor:
         """With a zero for each term that was left out."""
-        return slopes.new_zeros(self.width).index_copy(0, torch.tensor(self.columns), slopes)
+        return slopes.new_zeros(self.shape.terms).index_copy(0, torch.tensor(self.columns), slopes)
 
 
 def coefficients(
-    terms: list[Term], estimates: Tensor, information: Tensor, by_cluster: Tensor
+    terms: list[Term], estimates: Tensor, information: Tensor, by_cluster: Iterable[Tensor]
 ) -> list[Coefficient]:
-    """`by_cluster` is each independent chooser's share of the log-likelihood's gradient."""
+    """`by_cluster` has, in pieces, each chooser's share of the log-likelihood's gradient."""
     classical = torch.linalg.pinv(information, hermitian=True)
-    clusters = len(by_cluster)
-    clustered = (by_cluster @ classical).square().sum(dim=0) * clusters / max(clusters - 1, 1)
+    clusters, clustered = 0, torch.zeros_like(estimates)
+    for piece in by_cluster:
+        clusters, clustered = clusters + len(piece), clustered + (piece @ classical).square().sum(0)
+    clustered *= clusters / max(clusters - 1, 1)
     figures = torch.column_stack([estimates, classical.diagonal().sqrt(), clustered.sqrt()])
     return [
         Coefficient(term.name, *(row / term.scale).tolist())
@@ -105,7 +112,7 @@ def _identifiable(batch: Batch, terms: list[Term]) -> list[int]:
         [column for column, term in enumerate(terms) if term.standing == standing]
         for standing in ("wanted", "spare")
     )
-    _, unexplained = logit.derivatives(batch, batch.x.new_zeros(len(terms)))
+    unexplained = logit.derivatives([batch], batch.x.new_zeros(len(terms))).information
     negligible = 1e-10 * unexplained.diagonal() + 1e-20 * batch.picks.sum()
     kept = []
     for column in [*wanted, *spare]:

@@ -12,7 +12,8 @@ from sda_core.training.anchored.directions import Directions
 from sda_core.training.anchored.posterior import Belief, Posterior
 from sda_core.training.anchored.priors import priors
 from sda_core.training.anchored.start import from_the_logit
-from sda_core.training.loop import Schedule, log_loss, train
+from sda_core.training.loop import Schedule, cosine, log_loss, train
+from sda_core.training.stream import STREAM_BATCH_SETS
 from sda_core.training.task import Task
 
 
@@ -35,6 +36,8 @@ RETRY = Stage("Pruning", 200, 0.02, (0.65, 0.65))
 FINISH = Stage("Finishing", 600, 0.02, (0.7, 1.0))
 # Scale, curvature and loss aversion trade off slowly. Only plenty of data can tell them apart.
 LONG_FINISH, PLENTY_OF_SETS = replace(FINISH, steps=1500), 10_000
+
+STREAM_RATE = 0.004
 
 VALIDATION_SHARE = 0.1
 BATCH_SETS, FEWEST_STEPS_PER_EPOCH = 256, 20
@@ -61,6 +64,11 @@ def fit_anchored(task: Task) -> Aggregator:
 
     finish = LONG_FINISH if len(task.data) > PLENTY_OF_SETS else FINISH
     belief = _learn(task, finish, belief, task.everything, None)
+    if stream := task.stream:
+        posterior = _posterior(task, belief, stream.choices)
+        schedule = Schedule(stream.epochs, STREAM_BATCH_SETS, STREAM_RATE, cosine(stream.epochs))
+        train(posterior, stream.epoch, None, schedule, task.report_stream)
+        belief = posterior.belief
     scorer = surgery.standardised(belief.scorer.cpu().double(), task.exact)
     # Once more in double precision, so that rounding leaves no slope of the wrong sign.
     Directions(task).constrain(scorer)
@@ -87,14 +95,7 @@ def _learn(
     task: Task, stage: Stage, belief: Belief, training: Batch, validation: Batch | None
 ) -> Belief:
     """Train for the stage's steps, or for one pass over the sets if that is more."""
-    posterior = Posterior(
-        belief,
-        priors(belief.scorer, task.encoding),
-        Directions(task),
-        choices=float(training.picks.sum()),
-        choices_per_person=len(task.data) / task.data.people,
-        warm_up=stage.warm_up,
-    )
+    posterior = _posterior(task, belief, float(training.picks.sum()), stage.warm_up)
     batch_sets = _batch_sets(training)
     # A small dataset is repeated, so that an epoch is long enough to be worth reporting.
     if (copies := math.ceil(FEWEST_STEPS_PER_EPOCH * batch_sets / len(training))) > 1:
@@ -104,7 +105,7 @@ def _learn(
         epochs,
         batch_sets,
         stage.rate,
-        decay=lambda so_far: (1 + math.cos(math.pi * so_far / epochs)) / 2,
+        decay=cosine(epochs),
         patience=math.ceil(epochs / 8),
         warm_up=math.ceil(0.75 * epochs),
         betas=(0.9, 0.99),
@@ -116,6 +117,11 @@ def _learn(
 
     train(posterior, training, validation, schedule, report)
     return posterior.belief
+
+
+def _posterior(task: Task, belief: Belief, choices: float, warm_up: float = 0.0) -> Posterior:
+    expected, each = priors(belief.scorer, task.encoding), len(task.data) / task.data.people
+    return Posterior(belief, expected, Directions(task), choices, each, warm_up)
 
 
 def _batch_sets(training: Batch) -> int:

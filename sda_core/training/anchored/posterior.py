@@ -73,8 +73,11 @@ class Posterior(Learner):
         self.pull = flat(lambda name: repeats if priors[name].per_person else 1.0) / choices
 
         self.live = self.mean.clone()
-        for name, view in self._by_name(self.live).items():
-            self.named[name].data = view
+        self.live_gradient = torch.zeros_like(self.live)
+        values, gradients = self._by_name(self.live), self._by_name(self.live_gradient)
+        for name, parameter in self.named.items():
+            parameter.data, parameter.grad = values[name], gradients[name]
+        self.generator = torch.Generator()
         self.noise: Tensor | None = None
         self.settle()
 
@@ -85,15 +88,21 @@ class Posterior(Learner):
     def parameters(self) -> list[Tensor]:
         return [self.mean, self.log_doubt]
 
+    def begin_epoch(self) -> None:
+        # A generator of its own gives every process the same noise.
+        self.generator.manual_seed(int(torch.randint(2**62, ())))
+        self.noise = None
+
     def find_gradients(self, batch: Batch, per_pick: Tensor, done: float) -> Tensor:
         doubt = self.log_doubt.exp()
         shake = doubt * self._next_noise()
         self.live.copy_(self.mean + shake)
-        log_probability = self.scorer.log_probability(batch)
+        log_probability = batch.sets.log_softmax(self.score(batch))
         loss = -(batch.picks @ log_probability) * per_pick
         penalty = self.directions.penalty(self.scorer, batch, log_probability)
-        pieces = torch.autograd.grad(loss + penalty, list(self.named.values()))
-        gradient = torch.cat([piece.flatten() for piece in pieces])
+        self.live_gradient.zero_()
+        (loss + penalty).backward()
+        gradient = self.live_gradient
 
         # At full strength from the start, the prior would erase dimensions before they form.
         pull = self.pull * (min(1, done / self.warm_up) if self.warm_up else 1)
@@ -117,7 +126,7 @@ class Posterior(Learner):
     def _next_noise(self) -> Tensor:
         """Draws come in opposite pairs, so that much of their error cancels."""
         if self.noise is None:
-            self.noise = torch.randn(len(self.mean)).to(self.mean)
+            self.noise = torch.randn(len(self.mean), generator=self.generator).to(self.mean)
             return self.noise
         opposite, self.noise = -self.noise, None
         return opposite

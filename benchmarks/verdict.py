@@ -1,0 +1,34 @@
+"""How often the verdict is right, on 20 datasets without context effects and 20 with one.
+
+python -m benchmarks.verdict [FIRST_SEED]
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+
+import sda_core as sda
+from benchmarks.choosers import WITH_CONTEXT, WITHOUT_CONTEXT, simulate
+
+SETS = 5_000
+WORTHS = np.linspace(0.02, 0.05, 5)
+
+
+def main() -> None:
+    first = int(sys.argv[1]) if sys.argv[1:] else 0
+    cases = [(kind, worth) for worth in WORTHS for kind in WITHOUT_CONTEXT | WITH_CONTEXT]
+    rows = []
+    for seed, (kind, worth) in enumerate(cases, first):
+        found = sda.verdict(simulate(kind, SETS, seed, worth))
+        said = f"context ({found.mechanism})" if found.mechanism else found.conclusion
+        rows.append((kind in WITH_CONTEXT, kind, said))
+        print(
+            f"{kind:<14}{worth if kind in WITH_CONTEXT else 0:.3f}  {found.summary()}", flush=True
+        )
+    table = pd.DataFrame(rows, columns=["planted", "choosers", "verdict"])
+    print(pd.crosstab([table["planted"], table["choosers"]], table["verdict"]).to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,167 @@
+"""A comparison's results, as tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from sda_core.analysis.compare.plan import Plan, Result
+from sda_core.analysis.export import to_latex, to_markdown
+from sda_core.analysis.verdict.result import Verdict
+from sda_core.errors import SdaError
+from sda_core.wording import counted, no_such
+
+# Each measure's heading, its factor and its decimals, as a paper would print it.
+MEASURES = {
+    "log_loss": ("Log-loss", 1, 3),
+    "top_1": ("Top-1 %", 100, 1),
+    "top_5": ("Top-5 %", 100, 1),
+    "mean_rank": ("Mean rank", 1, 2),
+}
+COSTS = ["violation_capacity", "parameters", "seconds"]
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Errors are over splits, widened for their overlap as Nadeau and Bengio (2003) advise."""
+
+    plan: Plan
+    results: tuple[Result, ...] = ()
+    verdict: Verdict | None = None
+    version: int = 1
+
+    def __repr__(self) -> str:
+        return f"{self.summary()}\n{self.printed().to_string()}"
+
+    def _repr_html_(self) -> str:
+        return self.printed().to_html()
+
+    def by_split(self) -> pd.DataFrame:
+        """One row for each fit that succeeded."""
+        rows = [
+            (r.cell.model, r.cell.at or 0, r.cell.split, *map(r.scores.get, [*MEASURES, *COSTS]))
+            for r in self.results
+            if not r.error
+        ]
+        keys = ["model", self.plan.step_name, "split"]
+        return pd.DataFrame(rows, columns=[*keys, *MEASURES, *COSTS]).set_index(keys).astype(float)
+
+    def table(self) -> pd.DataFrame:
+        """Each model's mean scores with their standard errors, and what it cost."""
+        fits = self.by_split()
+        return self._arranged(
+            self._means(fits[[*MEASURES]]).join(fits[COSTS].groupby(level=[0, 1]).mean())
+        )
+
+    def differences(self, against: str | None = None) -> pd.DataFrame:
+        """Each model's scores less another's on the same splits: by default, the logit's."""
+        against, fits = against or self.baseline, self.by_split()[[*MEASURES]]
+        if against not in self.plan.models:
+            raise SdaError(no_such("model in this comparison", against, self.plan.models))
+        own = fits.index.get_level_values("model") == against
+        base = fits[own].droplevel(0).reindex(fits[~own].index.droplevel(0))
+        return self._arranged(self._means((fits[~own] - base.to_numpy()).dropna()))
+
+    @property
+    def baseline(self) -> str:
+        return "mnl" if "mnl" in self.plan.models else self.plan.models[0]
+
+    def failures(self) -> dict[str, str]:
+        """Why each model that failed on any split did so."""
+        return {result.cell.model: result.error for result in self.results if result.error}
+
+    def calibration(self) -> pd.DataFrame:
+        """By band of probability: what was `predicted` for its options, and what was `observed`."""
+        sums = self._pooled("calibration", ["options", "predicted", "observed"], numbered="band")
+        sums = sums[sums["options"] > 0]
+        return sums.assign(**{name: sums[name] / sums["options"] for name in sums.columns[1:]})
+
+    def by_size(self) -> pd.DataFrame:
+        """Log-loss and top-1 by the size of the set."""
+        sums = self._pooled("by_size", ["size", "sets", "log_loss", "top_1"])
+        return sums.assign(**{name: sums[name] / sums["sets"] for name in sums.columns[1:]})
+
+    def printed(self) -> pd.DataFrame:
+        """The table as text for a paper: one row for each model, each figure with its error."""
+        table = self._means(self.by_split()[[*MEASURES]])
+        failed = {(r.cell.model, r.cell.at or 0) for r in self.results if r.error}
+
+        def figure(model: str, at: int, measure: str) -> str:
+            if (model, at) not in table.index:
+                return "failed" if (model, at) in failed else ""
+            _, factor, digits = MEASURES[measure]
+            mean, error = factor * table.loc[(model, at)][[measure, f"{measure}_error"]].to_numpy()
+            return f"{mean:.{digits}f}" + ("" if np.isnan(error) else f" ± {error:.{digits}f}")
+
+        step = "{} dimensions" if self.plan.layout == "dimensions" else "up to {}"
+        columns = {
+            f"{heading}, {step.format(at)}" if at else heading: [
+                figure(model, at, measure) for model in self.plan.models
+            ]
+            for measure, (heading, *_) in MEASURES.items()
+            for at in self.plan.steps or [0]
+        }
+        return pd.DataFrame(columns, pd.Index(self.plan.models, name="model"))
+
+    def to_markdown(self) -> str:
+        return to_markdown(self.printed())
+
+    def to_latex(self) -> str:
+        return to_latex(self.printed())
+
+    def summary(self) -> str:
+        losses = self.by_split()["log_loss"]
+        if losses.empty:
+            return "No model has been scored."
+        if self.plan.layout != "dimensions":
+            steps = losses.index.get_level_values(1)
+            losses = losses[steps == steps.max()]
+        by_model = losses.unstack("split")
+        best, *others = by_model.mean(axis=1).sort_values(kind="stable").index
+        sentence = (
+            f"{self._name(*best)} predicts best, with a log-loss of {by_model.loc[best].mean():.3f}"
+        )
+        if not others:
+            return f"{sentence}."
+        lead = (by_model.loc[others[0]] - by_model.loc[best]).dropna()
+        reach = stdtrit(len(lead) - 1, 0.975) * lead.std() * self._widening(len(lead))
+        judged = "is more than" if lead.mean() > reach else "cannot be told from"
+        return (
+            f"{sentence}. Its lead of {lead.mean():.3f} over {self._name(*others[0])} {judged}"
+            f" chance on {counted(len(lead), 'split')}."
+        )
+
+    def _name(self, model: str, at: int) -> str:
+        title = self.plan.spec(model).title
+        return (
+            f"{title} with {counted(at, 'dimension')}"
+            if self.plan.layout == "dimensions"
+            else title
+        )
+
+    def _widening(self, splits: "int | pd.DataFrame") -> "float | pd.DataFrame":
+        return (1 / splits + self.plan.test / (1 - self.plan.test)) ** 0.5
+
+    def _means(self, fits: pd.DataFrame) -> pd.DataFrame:
+        groups = fits.groupby(level=[0, 1])
+        errors = (groups.std() * self._widening(groups.count())).add_suffix("_error")
+        return groups.mean().join(errors)[[c for name in fits for c in (name, f"{name}_error")]]
+
+    def _arranged(self, table: pd.DataFrame) -> pd.DataFrame:
+        place = table.index.get_level_values(0).map(self.plan.models.index)
+        table = table.iloc[np.argsort(place, kind="stable")]
+        return table if self.plan.steps else table.droplevel(1)
+
+    def _pooled(self, part: str, columns: list[str], numbered: str | None = None) -> pd.DataFrame:
+        """Sums over splits, at each model's last step."""
+        last = {r.cell.model: r.cell.at for r in sorted(self.results, key=lambda r: r.cell.at or 0)}
+        rows = [
+            (result.cell.model, *([number] if numbered else []), *row)
+            for result in self.results
+            if result.cell.at == last[result.cell.model]
+            for number, row in enumerate(getattr(result, part), 1)
+        ]
+        table = pd.DataFrame(rows, columns=["model", *([numbered] if numbered else []), *columns])
+        key = table.columns[1]
+        return table.astype({key: int}).groupby(["model", key]).sum()

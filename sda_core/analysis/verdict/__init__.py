@@ -1,0 +1,1 @@
+"""Does context matter in these choices? docs/compare.md gives the method."""

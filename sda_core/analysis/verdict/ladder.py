@@ -1,0 +1,113 @@
+"""`verdict`: climb from a plain logit to full context, scoring each rung on unseen people."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy.stats import t as student
+from torch import Tensor
+
+from sda_core.analysis.verdict.result import STEPS, Gain, Verdict
+from sda_core.analysis.verdict.shrinkage import Logit
+from sda_core.analysis.verdict.tastes import crowds
+from sda_core.analysis.verdict.terms import Terms
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding import Encoding
+from sda_core.errors import DataError, collecting_cautions
+from sda_core.model.tensors import shape_of, to_batch
+from sda_core.scoring.batch import Batch
+from sda_core.specs.catalog import find_spec
+from sda_core.training import logit
+from sda_core.training.task import splittable
+
+FOLDS = 5
+MOST_ROWS = 100_000
+_WITHOUT_CONTEXT = ["mnl", "flexible", "tastes"]
+
+
+def verdict(
+    data: ChoiceData, *, seed: int = 0, on_progress: Callable[[float], None] | None = None
+) -> Verdict:
+    """Whether the other options on offer change how an option is judged, and through what."""
+    offered = len(data)
+    data = splittable(data.sample(max(1, MOST_ROWS * offered // len(data.table)), seed))
+    if data.people < 2 * FOLDS:
+        raise DataError(
+            f"A verdict needs at least {2 * FOLDS} sets, and far more to find anything."
+        )
+    fold = (np.random.default_rng(seed).permutation(data.people) % FOLDS)[data.person_of_set]
+    by_fold = []
+    for number in range(FOLDS):
+        held = fold == number
+        with collecting_cautions():
+            losses, menus = _climb(data.learn_popularity(held), torch.from_numpy(held), seed)
+        by_fold.append(losses[held])
+        if on_progress:
+            on_progress((number + 1) / FOLDS)
+    losses = pd.concat(by_fold).sort_index()
+    means = {str(rung): float(np.average(losses[rung], weights=data.weights)) for rung in losses}
+
+    def gain(rung: str, over: str) -> Gain:
+        return _gain(data, (losses[over] - losses[rung]).to_numpy())
+
+    return Verdict(
+        log_loss=means,
+        steps={rung: gain(rung, over) for rung, over in STEPS.items()},
+        context=gain("both", min(_WITHOUT_CONTEXT, key=means.__getitem__)),
+        only_weights=gain("both", "references"),
+        only_references=gain("both", "weights"),
+        sets=len(data),
+        sets_offered=offered,
+        people=data.people if data.roles.person else None,
+        menus=menus,
+    )
+
+
+def _climb(data: ChoiceData, held: Tensor, seed: int) -> tuple[pd.DataFrame, int]:
+    """Every set's log-loss on each rung, fitted without the `held` sets; and how many menus."""
+    encoding = Encoding.learn(data)
+    whole = to_batch(data, encoding)
+    batch = replace(whole, picks=whole.picks * ~whole.sets.spread(held))
+    slopes = logit.best_slopes(batch, ridge=1.0)
+    terms = Terms(batch, shape_of(find_spec("mnl"), encoding, 1), slopes)
+
+    plain = Logit.empty(batch).plus([batch.x], doubt=0).fitted().fitted()
+    # One person's choices are not independent evidence about people like them.
+    repeats = len(data) / data.people
+    flexible = plain.plus(terms.of_the_option()).plus(terms.of_the_chooser(), repeats**0.5).fitted()
+    tasted = torch.cat([terms.main, terms.levels()], dim=1)
+    mixed = crowds(batch, flexible.score, tasted, torch.tensor(data.person_of_set), seed)
+    tastes = flexible.plus([crowd - flexible.score[:, None] for crowd in mixed]).fitted()
+    weights, references = terms.of_weights(), terms.of_references()
+    scores = {
+        "mnl": batch.x @ slopes,
+        "flexible": flexible.score,
+        "tastes": tastes.score,
+        "weights": tastes.plus(weights).fitted().score,
+        "references": tastes.plus(references).fitted().score,
+        "both": tastes.plus([*weights, *references, *terms.of_both()]).fitted().score,
+    }
+    picked = torch.from_numpy(data.picks[data.order])[:, None]
+    losses = -batch.sets.sum(
+        picked * batch.sets.log_softmax(torch.column_stack([*scores.values()]))
+    )
+    return pd.DataFrame(losses.numpy(), columns=list(scores)), _menus(whole)
+
+
+def _menus(batch: Batch) -> int:
+    """How many different sets of options there are."""
+    option = batch.x.unique(dim=0, return_inverse=True)[1].numpy()
+    hashes = torch.from_numpy(pd.util.hash_array(option).view(np.int64) >> 16)
+    return len(batch.sets.sum(hashes).unique())
+
+
+def _gain(data: ChoiceData, by_set: np.ndarray) -> Gain:
+    """The weighted mean, with a 95% interval that counts each person as one observation."""
+    total, people = data.weights.sum(), data.people
+    mean = data.weights @ by_set / total
+    by_person = np.bincount(data.person_of_set, data.weights * (by_set - mean))
+    error = np.sqrt(by_person @ by_person * people / (people - 1)) / total
+    reach = student.ppf(0.975, people - 1) * error
+    return Gain(float(mean), float(mean - reach), float(mean + reach))

@@ -1,0 +1,89 @@
+"""A logit over many groups of columns, each shrunk as far as the evidence for it allows."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from sda_core.scoring.batch import Batch
+from sda_core.training import logit
+
+ROUNDS = 12
+FIRST_RIDGE, FREE_RIDGE, LARGEST_RIDGE = 300.0, 1.0, 1e7
+
+
+@dataclass(frozen=True)
+class Logit:
+    """`batch.x` holds the columns. `doubt` is how sceptical to be of each: zero leaves it free."""
+
+    batch: Batch
+    group: Tensor
+    doubt: Tensor
+    slopes: Tensor
+    ridge: Tensor
+
+    @classmethod
+    def empty(cls, batch: Batch) -> Self:
+        nothing = batch.x.new_zeros(0)
+        return cls(replace(batch, x=batch.x[:, :0]), nothing.long(), nothing, nothing, nothing)
+
+    @property
+    def score(self) -> Tensor:
+        return self.batch.x @ self.slopes
+
+    def plus(self, groups: list[Tensor], doubt: float = 1.0) -> Self:
+        """With these columns too, at a slope of zero."""
+        if not groups:
+            return self
+        columns = self.batch.sets.centre(torch.cat(groups, dim=1))
+        size = columns.square().mean(dim=0).sqrt()
+        varies = size > 1e-8
+        widths = torch.tensor([group.shape[1] for group in groups])
+        group = torch.repeat_interleave(widths)[varies] + int(
+            self.group.max() + 1 if len(self) else 0
+        )
+        ones = size.new_ones(len(group))
+        x = torch.cat([self.batch.x, columns[:, varies] / size[varies]], dim=1)
+        return type(self)(
+            replace(self.batch, x=x),
+            torch.cat([self.group, group]),
+            torch.cat([self.doubt, doubt * ones]),
+            torch.cat([self.slopes, 0 * ones]),
+            torch.cat([self.ridge, (FIRST_RIDGE if doubt else FREE_RIDGE) * ones]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.slopes)
+
+    def fitted(self) -> Self:
+        """Newton steps that reuse one Hessian, between MacKay's updates of each group's ridge."""
+        single = self.batch.to(self.slopes.device, torch.float32)
+        information = logit.derivatives([single], self.slopes.float()).information.double()
+        slopes, ridge = self.slopes, self.ridge
+        for _ in range(ROUNDS):
+            covariance = torch.linalg.inv(information + ridge.diag())
+            slopes = self._step(slopes, ridge, covariance)
+            determined = self._by_group(1 - ridge * covariance.diagonal()).clamp(min=1e-9)
+            suited = self.doubt * determined / self._by_group(slopes.square()).clamp(min=1e-30)
+            ridge = suited.clamp(FREE_RIDGE, LARGEST_RIDGE)
+        slopes = self._step(slopes, ridge, torch.linalg.inv(information + ridge.diag()))
+        return replace(self, slopes=slopes, ridge=ridge)
+
+    def _step(self, slopes: Tensor, ridge: Tensor, covariance: Tensor) -> Tensor:
+        sets, x, picks = self.batch.sets, self.batch.x, self.batch.picks
+
+        def height(at: Tensor, score: Tensor) -> Tensor:
+            return picks @ sets.log_softmax(score) - ridge @ at.square() / 2
+
+        score = x @ slopes
+        expected = sets.log_softmax(score).exp() * sets.spread(sets.sum(picks))
+        move = covariance @ ((picks - expected) @ x - ridge * slopes)
+        shift = x @ move
+        lengths = (0, 0.1, 0.3, 0.6, 1, 1.5)
+        return slopes + move * max(
+            lengths, key=lambda t: height(slopes + t * move, score + t * shift)
+        )
+
+    def _by_group(self, by_column: Tensor) -> Tensor:
+        return self.group.bincount(by_column)[self.group]

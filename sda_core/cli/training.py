@@ -1,0 +1,128 @@
+"""`sda train` and `sda tune`."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from sda_core.cli.jobs import do, print_run
+from sda_core.cli.options import Stream, TableFiles, WorkspaceFolder, check_destination, columns
+from sda_core.cli.reading import MANY, ONE, FileFlags, RoleFlags, Text, pairs, with_flags
+from sda_core.errors import SdaError
+from sda_core.specs.assembly import PARTS, assemble
+from sda_core.specs.catalog import DEFAULT_MODEL, catalog, find_spec
+from sda_core.specs.search import Search, check_tunable
+from sda_core.wording import no_such
+
+if TYPE_CHECKING:
+    from sda_core.choices.data import ChoiceData
+    from sda_core.runs.run import Settings
+
+Model = Annotated[str, Option(metavar="NAME", help=", ".join(catalog()))]
+Out = Annotated[Path | None, Option(metavar="MODEL", help="Also save the model here.")]
+Trials = Annotated[int | None, Option(help="Default: the preset's own.")]
+Minutes = Annotated[float | None, Option(help="The time budget. Default: the preset's own.")]
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    parts: Annotated[
+        Text, Option(metavar="PART=RULE,..", help=f"Assemble a model from {', '.join(PARTS)}.")
+    ] = None
+    dimensions: Annotated[int | None, Option(help="Fix the number of dimensions.")] = None
+    constants: Annotated[bool, Option("--constants", help="A constant for each option.")] = False
+    by_option: Annotated[Text, Option(metavar=MANY, help="Logits: a slope for each option.")] = None
+    random: Annotated[Text, Option(metavar=MANY, help="mixed_mnl: where tastes differ.")] = None
+    nests: Annotated[Text, Option(metavar=ONE, help="mcfadden: names each option's nest.")] = None
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0
+    test: Annotated[float, Option(metavar="SHARE", help="Hold out people to score on.")] = 0.0
+    device: Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")] = "auto"
+
+    def settings(self, model: str) -> "Settings":
+        from sda_core.runs.run import Settings
+        from sda_core.specs.options import with_options
+
+        parts = dict(pairs("parts", self.parts))
+        if unknown := [part for part in parts if part not in PARTS]:
+            raise SdaError(no_such("part", unknown[0], PARTS))
+        spec = assemble(**parts) if parts else find_spec(model)
+        lists = columns(self.by_option), columns(self.random)
+        spec = with_options(spec, self.constants, *lists, self.nests)
+        settings = Settings.of(spec)
+        return replace(
+            settings, seed=self.seed, test=self.test, dimensions=self.dimensions, device=self.device
+        )
+
+
+@with_flags
+def train(
+    files: TableFiles,
+    flags: RoleFlags,
+    file_flags: FileFlags,
+    model_flags: ModelFlags,
+    model: Model = DEFAULT_MODEL,
+    stream: Stream = False,
+    passes: Annotated[int, Option(min=1, help="With --stream: times through the file.")] = 1,
+    out: Out = None,
+    workspace: WorkspaceFolder = None,
+) -> None:
+    """Fit a model to choices, and keep it as a run."""
+    settings = model_flags.settings(model)
+    check_destination("--out", out, files)
+    if stream:
+        if settings.test or len(files) > 1:
+            raise SdaError("--stream takes one file and no --test. Keep test sets in another file.")
+        settings = replace(settings, stream=str(files[0].resolve()), passes=passes)
+    data = flags.read(files, file_flags, sample_only=stream)
+
+    from sda_core.runs.tasks import learn
+    from sda_core.training import distributed
+
+    with distributed.joined():
+        if distributed.is_leader():
+            _run(data, files[0], settings, out, workspace)
+        else:
+            learn(settings.split(data)[0], settings, lambda _: None)
+
+
+@with_flags
+def tune(
+    files: TableFiles,
+    flags: RoleFlags,
+    file_flags: FileFlags,
+    model_flags: ModelFlags,
+    model: Model = "sda_plus",
+    preset: Annotated[str, Option(metavar="NAME", help="default, or paper (D.3).")] = "default",
+    trials: Trials = None,
+    minutes: Minutes = None,
+    storage: Annotated[
+        Text, Option(metavar="URL|FILE", help="Where workers share the study, or resume it.")
+    ] = None,
+    out: Out = None,
+    workspace: WorkspaceFolder = None,
+) -> None:
+    """Tune a network with Optuna, and keep its best model as a run."""
+    from sda_core.runs.run import STORAGE_VARIABLE
+
+    settings = replace(model_flags.settings(model), search=Search(preset, trials, minutes))
+    check_tunable(settings.fitted_spec)
+    check_destination("--out", out, files)
+    if storage:
+        # A URL may hold a password, so it is not written into the run.
+        os.environ[STORAGE_VARIABLE] = storage
+    _run(flags.read(files, file_flags), files[0], settings, out, workspace)
+
+
+def _run(
+    data: "ChoiceData", file: Path, settings: "Settings", out: Path | None, workspace: Path | None
+) -> None:
+    from sda_core.runs.workspace import Workspace
+
+    runs = Workspace(workspace)
+    run = runs.create(data, f"{file.name} (sample)" if settings.stream else file.name, settings)
+    status = do(run.training, data.notes)
+    if status.state == "failed" and not (status.epochs or run.study_path.exists()):
+        runs.delete(run.id)
+    print_run(run, status, out)

@@ -1,0 +1,74 @@
+"""Comparisons kept in a workspace: each a folder with a request, its data and its results so far."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sda_core import bundle
+from sda_core.analysis.compare.comparison import Comparison
+from sda_core.analysis.compare.plan import Plan
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.examples import table_path
+from sda_core.choices.read import read_like
+from sda_core.choices.roles import Roles
+from sda_core.runs.job import Job
+from sda_core.runs.shelf import DATA_FILE, Shelf
+from sda_core.runs.stored import read_record
+from sda_core.runs.workspace import Workspace
+
+BUNDLED = bundle.DATA / "comparisons"
+
+
+@dataclass(frozen=True)
+class ComparisonRequest:
+    dataset: str
+    roles: Roles
+    plan: Plan
+    verdict: bool
+    created: datetime
+    example: str | None = None
+    version: int = 1
+
+
+@dataclass(frozen=True)
+class KeptComparison:
+    folder: Path
+    request: ComparisonRequest
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def job(self) -> Job:
+        return Job(self.folder, "compare")
+
+    @property
+    def jobs(self) -> tuple[Job, ...]:
+        return (self.job,)
+
+    def data(self) -> ChoiceData:
+        example = self.request.example
+        return read_like(
+            table_path(example) if example else self.folder / DATA_FILE, self.request.roles
+        )
+
+    def so_far(self) -> Comparison:
+        stored = self.job.result
+        return read_record(stored, Comparison) if stored.exists() else Comparison(self.request.plan)
+
+
+def open_comparison(folder: Path) -> KeptComparison:
+    return KeptComparison(folder, read_record(folder / "comparison.json", ComparisonRequest))
+
+
+class Comparisons(Shelf[KeptComparison]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.root / "comparisons", BUNDLED, "comparison", open_comparison)
+
+    def create(
+        self, data: ChoiceData, dataset: str, plan: Plan, verdict: bool, example: str | None = None
+    ) -> KeptComparison:
+        """Store a request. It starts with `.job.start()`."""
+        request = ComparisonRequest(dataset, data.roles, plan, verdict, datetime.now(UTC), example)
+        return self.add(request, request.created, "compare", None if example else data)

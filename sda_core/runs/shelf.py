@@ -1,0 +1,87 @@
+"""Folders of one kind of work: the user's own, beside read-only ones that are bundled."""
+
+import secrets
+import shutil
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+from sda_core.choices.data import ChoiceData
+from sda_core.errors import SdaError
+from sda_core.runs.job import Job, Status
+from sda_core.runs.stored import Versioned, table_bytes, write_record
+from sda_core.storage import make_folder, write_atomically
+from sda_core.wording import no_such
+
+DATA_FILE = "data.parquet"
+
+
+class Work(Protocol):
+    @property
+    def jobs(self) -> tuple[Job, ...]: ...
+
+
+Kept = TypeVar("Kept", bound=Work)
+
+
+class Shelf(Generic[Kept]):
+    """A folder counts once it has its request, `NOUN.json`. One of the user's hides a bundled one."""
+
+    def __init__(
+        self, folder: Path, bundled: Path, noun: str, read: Callable[[Path], Kept]
+    ) -> None:
+        self.folder, self.bundled, self.noun, self.read = folder, bundled, noun, read
+
+    def ids(self) -> list[str]:
+        """The user's own, newest first."""
+        return self._ids_in(self.folder)[::-1]
+
+    def all_ids(self) -> list[str]:
+        """The user's own, then the bundled ones."""
+        bundled = self._ids_in(self.bundled)
+        return [name for name in self.ids() if name not in bundled] + bundled
+
+    def open(self, name: str) -> Kept:
+        for folder in (self.folder, self.bundled):
+            if Path(name).name == name and (folder / name / f"{self.noun}.json").exists():
+                return self.read(folder / name)
+        raise SdaError(no_such(self.noun, name, self.all_ids()))
+
+    def readable(self) -> dict[str, Kept]:
+        """By id. A damaged one is left out, and does not hide the others."""
+        found = {}
+        for name in self.all_ids():
+            try:
+                found[name] = self.open(name)
+            except SdaError:
+                continue
+        return found
+
+    def delete(self, name: str) -> None:
+        """Even if it is damaged. Deleting the copy of a bundled one resets it."""
+        if name not in self.ids():
+            raise SdaError(no_such(f"{self.noun} of yours called", name, self.ids()))
+        try:
+            busy = any(job.exists and job.status().active for job in self.open(name).jobs)
+        except SdaError:
+            busy = False
+        if busy:
+            raise SdaError(f'"{name}" is still at work. Cancel it, or wait for it to end.')
+        shutil.rmtree(self.folder / name)
+
+    def add(self, request: Versioned, now: datetime, job: str, data: ChoiceData | None) -> Kept:
+        folder = self.folder / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        make_folder(folder)
+        try:
+            if data is not None:
+                write_atomically(folder / DATA_FILE, table_bytes(data))
+            Job(folder, job).write(Status("starting"))
+            write_record(folder / f"{self.noun}.json", request)
+        except SdaError:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return self.read(folder)
+
+    def _ids_in(self, folder: Path) -> list[str]:
+        return sorted(request.parent.name for request in folder.glob(f"*/{self.noun}.json"))

@@ -1,0 +1,128 @@
+"""Where Optuna keeps a study: in memory, in a file, or in a database that workers share."""
+
+import hashlib
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+import optuna
+import pandas as pd
+from filelock import FileLock, Timeout
+from optuna.storages import BaseStorage, InMemoryStorage, JournalStorage, RDBStorage
+from optuna.storages.journal import JournalFileBackend
+from optuna.storages.journal._file import BaseJournalFileLock
+from optuna.trial import TrialState
+from sqlalchemy.exc import SQLAlchemyError
+
+from sda_core.choices.data import ChoiceData
+from sda_core.errors import SdaError
+from sda_core.model.study import Study, Trial
+
+Storage = str | PathLike[str] | None
+# A trial whose worker has been silent for `GRACE_SECONDS` is given up, and another takes its place.
+HEARTBEAT_SECONDS, GRACE_SECONDS = 5, 30
+STANDING = (TrialState.COMPLETE, TrialState.PRUNED, TrialState.RUNNING)
+TRIALS_FOR_IMPORTANCE = 4
+
+
+def study_name(data: ChoiceData, *settings: object) -> str:
+    """The same for the same choices and settings, so that only like work ever shares a study."""
+    rows = pd.util.hash_pandas_object(data.table[data.roles.columns], index=False)
+    digest = hashlib.sha256(rows.to_numpy().tobytes() + repr((data.roles, settings)).encode())
+    return f"sda-1-{digest.hexdigest()[:16]}"
+
+
+@contextmanager
+def open_study(storage: Storage, name: str, direction: str) -> Iterator[optuna.Study]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        with warnings.catch_warnings(), _opened(storage) as opened:
+            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+            study = optuna.create_study(
+                storage=opened, study_name=name, direction=direction, load_if_exists=True
+            )
+            if isinstance(opened, JournalStorage):
+                # A file has one worker, so a trial that is running belongs to one that died.
+                for trial in study.get_trials(states=[TrialState.RUNNING]):
+                    study.tell(trial.number, state=TrialState.FAIL)
+            yield study
+    except SQLAlchemyError as error:
+        cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        raise SdaError(f"The study's database cannot be used: {cause}") from error
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def snapshot(study: optuna.Study, measure: str) -> Study:
+    trials = tuple(
+        Trial(
+            number,
+            trial.state.name.lower(),
+            trial.value if trial.state == TrialState.COMPLETE else None,
+            trial.params,
+            trial.duration.total_seconds() if trial.duration else 0.0,
+        )
+        for number, trial in enumerate(study.get_trials(False, STANDING), 1)
+    )
+    enough = len({trial.score for trial in trials} - {None}) >= TRIALS_FOR_IMPORTANCE
+    with warnings.catch_warnings(action="ignore"):
+        importance = optuna.importance.get_param_importances(study) if enough else {}
+    return Study(measure, trials, {name: float(share) for name, share in importance.items()})
+
+
+@contextmanager
+def _opened(storage: Storage) -> Iterator[BaseStorage]:
+    if storage is None:
+        yield InMemoryStorage()
+    elif "://" in str(storage):
+        yield _database(str(storage))
+    else:
+        path = Path(storage)
+        try:
+            lock = FileLock(f"{path}.lock").acquire(blocking=False)
+        except Timeout as error:
+            message = f'Another worker is using "{path}". To share a study, use a database URL.'
+            raise SdaError(message) from error
+        with lock:
+            if path.exists():
+                _drop_torn_line(path)
+            yield JournalStorage(JournalFileBackend(str(path), _AlreadyLocked()))
+
+
+def _database(url: str) -> RDBStorage:
+    def connect() -> RDBStorage:
+        # SQLAlchemy 2.0 and 2.1 differ in the driver that they assume.
+        named = url.replace("postgresql://", "postgresql+psycopg://", 1)
+        return RDBStorage(named, heartbeat_interval=HEARTBEAT_SECONDS, grace_period=GRACE_SECONDS)
+
+    try:
+        return connect()
+    except ImportError as error:
+        raise SdaError('PostgreSQL needs a driver: pip install "psycopg[binary]".') from error
+    except SQLAlchemyError:
+        # Of two workers that find an empty database, one loses the race to make its tables.
+        time.sleep(2)
+        return connect()
+
+
+def _drop_torn_line(path: Path) -> None:
+    """A kill in the middle of a write leaves half a line, which the next write would join."""
+    with path.open("r+b") as file:
+        text = file.read()
+        if text and not text.startswith(b'{"op_code"'):
+            raise SdaError(f'"{path}" is not a study file. Choose another name.')
+        file.truncate(text.rfind(b"\n") + 1)
+
+
+class _AlreadyLocked(BaseJournalFileLock):
+    """Optuna's own lock is a file that outlives a killed worker."""
+
+    def acquire(self) -> bool:
+        return True
+
+    def release(self) -> None:
+        pass
