@@ -15,6 +15,7 @@ WORK = {
     "dimensions": "Dimensions",
     "what_if": "What if",
     "market": "Market",
+    "compare": "Compare",
 }
 LANDING = "principles"
 

@@ -64,6 +64,20 @@ def current_run_id() -> str:
     return str(st.session_state.get("run_id") or st.query_params.get("run", FIRST_RUN))
 
 
+def current_dataset_title() -> str:
+    """That of the dataset which was last chosen, by itself or through a run."""
+    return str(st.session_state.get("dataset_title", ""))
+
+
+def follow_dataset(title: str) -> None:
+    """Every page turns to this dataset, and to its newest model if it has one."""
+    st.session_state["dataset_title"] = title
+    st.session_state.pop("comparison", None)
+    own = [name for name, run in finished_runs().items() if run.request.dataset == title]
+    if own and current_run_id() not in own:
+        choose_run(own[0])
+
+
 def choose_run(run_id: str) -> None:
     st.session_state["run_id"] = run_id
 

@@ -85,7 +85,7 @@ WITH_CONTEXT: dict[str, Rule] = {
 
 
 def simulate(kind: str, sets: int, seed: int, worth: float = 0.0) -> sda.ChoiceData:
-    """A context rule is mixed into a logit until the best logit falls `worth` short of the truth."""
+    """A context rule is mixed in until the best logit falls `worth` short of the truth."""
     random = np.random.default_rng(seed)
     x = random.normal(size=(sets, MOST_OPTIONS, ATTRIBUTES))
     x = x * random.uniform(0.4, 1.2, (sets, 1, ATTRIBUTES)) + random.normal(0, 0.5, (sets, 1, 1))

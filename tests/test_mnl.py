@@ -1,6 +1,7 @@
 """The exact logit, against published estimates."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import sda_core as sda
@@ -79,3 +80,29 @@ def test_ties_get_their_expected_credit(fitted):
     table = trips().iloc[[0] * 8].assign(option=range(8), chosen=[1] + [0] * 7)
     expected = {"log_loss": np.log(8), "top_1": 1 / 8, "top_5": 5 / 8, "mean_rank": 4.5}
     assert sda.evaluate(fitted("mnl"), table).to_dict() == pytest.approx(expected)
+
+
+def test_coefficients_by_option_give_the_published_modecanada_fit():
+    table = sda.load_example("modecanada").table
+    table = table[table.groupby("trip")["mode"].transform("size") == 4]
+    features = ["cost", "departures", "out-of-vehicle time", "in-vehicle time", "income"]
+    data = sda.read_choices(table, set_id="trip", item="mode", chosen="chosen", features=features)
+    model = sda.fit(data, "mnl", by_option=["in-vehicle time", "income"])
+    assert model.log_likelihood == pytest.approx(-1874.343, abs=0.01)
+    assert model.parameters == 3 + 3 + 4 + 3
+    assert sda.evaluate(model, data)["log_loss"] * 2779 == pytest.approx(1874.343, abs=0.01)
+
+
+def test_repeating_each_persons_choices_fools_classical_errors_but_not_clustered_ones(fitted):
+    table = trips()
+    repeated = pd.concat(table.assign(trip=table["trip"] + copy) for copy in "abcd")
+    once, again = fitted("mnl").coefficients(), sda.fit(read_trips(repeated), "mnl").coefficients()
+    np.testing.assert_allclose(again["standard_error"], once["standard_error"] / 2, rtol=1e-5)
+    np.testing.assert_allclose(again["clustered_error"], once["clustered_error"], rtol=1e-5)
+
+
+def test_without_people_clustered_errors_are_the_published_robust_ones(swissmetro):
+    table = swissmetro.table
+    found = fit_swissmetro(table[table["purpose"].isin(["commute", "business"])]).coefficients()
+    robust = found.loc[["train", "car", "time", "cost"], "clustered_error"]
+    np.testing.assert_allclose(robust, [0.0826, 0.0582, 0.104, 0.0682], rtol=5e-3)

@@ -42,7 +42,7 @@ def test_adding_it_moves_no_value_reference_or_weight(name):
 def test_it_stays_out_of_the_scaling_and_its_utility_is_recovered():
     model, prices = model_named("mnl"), TABLE["price"][REAL]
     assert model.encoding.attribute("price").low == prices.min()
-    estimate, error = model.coefficients().loc["none of these"]
+    estimate, error = model.coefficients().loc["none of these"].iloc[:2]
     assert estimate == pytest.approx(NONE_UTILITY + 0.03 * prices.mean(), abs=3 * error)
 
 

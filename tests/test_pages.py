@@ -63,7 +63,7 @@ def test_dimensions_and_what_if_work_for_every_model(name, fitted):
     said = tour("dimensions", run.id)
     assert ("not identified" in said) == (not spec.identified)
     assert ("no reference point" in said) == (not spec.has_reference)
-    assert "Shapley" in tour("what_if", run.id)
+    assert ("Shapley" if spec.is_aggregator else "cannot be split") in tour("what_if", run.id)
 
 
 @pytest.mark.parametrize("name", ["mnl", "sda_anchored"])

@@ -96,11 +96,13 @@ def edited(model, steps):
 def test_parts_sum_to_the_change_and_undo_restores_the_shares(fitted, name, steps):
     model = fitted(name)
     edit = edited(model, steps)
-    shares, parts = edit.shares(), edit.parts()
+    shares = edit.shares()
     table = edit.after.reset_index(names="option").assign(trip=1)
     np.testing.assert_allclose(shares["after"][edit.options], model.predict(table)["probability"])
-    np.testing.assert_allclose(parts.sum(axis=1), shares["change"], atol=1e-12)
-    if set(edit.after.index) == set(edit.before.index):
+    assert edit.can_split == model.spec.is_aggregator
+    if edit.can_split:
+        np.testing.assert_allclose(edit.parts().sum(axis=1), shares["change"], atol=1e-12)
+    if edit.can_split and set(edit.after.index) == set(edit.before.index):
         np.testing.assert_allclose(edit.parts_by_dimension(edit.options[0]).loc[0], 0, atol=1e-12)
     for _ in steps:
         edit = edit.undo()

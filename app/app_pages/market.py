@@ -9,10 +9,10 @@ from app import navigation, state
 from app.market import rules, tabs
 from app.market.session import Plan, current_plan
 from app.text import markdown
+from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, open_tab
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
-from app.widgets.run_status import offer_refits
 from sda_core.analysis.edits import NOT_CAUSE
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.report.build import report
@@ -86,4 +86,4 @@ with result:
         on_click="ignore",
         help="One HTML file that opens offline: data, fit, dimensions, scenarios and caveats.",
     )
-navigation.next_step("data", "Next: bring your own data")
+navigation.next_step("compare", "Next: check whether context matters, and which model is best")

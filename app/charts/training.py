@@ -1,13 +1,14 @@
-"""Loss curves."""
+"""Figures of a fit, and of a study, as they go."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
 import plotly.graph_objects as go
 
-from app.charts.base import figure
+from app.charts.base import figure, row_figure
 from app.palette import ACCENT, NEUTRAL
 from sda_core.model.record import Epoch
+from sda_core.model.study import Study
 
 
 def loss_curves(epochs: Sequence[Epoch]) -> go.Figure:
@@ -27,3 +28,20 @@ def loss_curves(epochs: Sequence[Epoch]) -> go.Figure:
             annotation={"text": start.stage.lower(), "textangle": -90},
         )
     return drawn.update_layout(showlegend=True)
+
+
+def trial_history(study: Study) -> go.Figure:
+    trials = study.table()
+    drawn = figure("trial", f"validation {study.measure.replace('_', '-')}", height=240)
+    best = {"line": {"color": ACCENT, "shape": "hv"}, "mode": "lines", "name": "best so far"}
+    drawn.add_scatter(x=trials.index, y=trials["best_so_far"], **best)
+    each = {"marker": {"color": NEUTRAL, "size": 8}, "mode": "markers", "name": "finished trial"}
+    drawn.add_scatter(x=trials.index, y=trials["score"], **each)
+    return drawn.update_xaxes(dtick=max(1, len(trials) // 8))
+
+
+def importance_bars(importance: dict[str, float]) -> go.Figure:
+    drawn = row_figure("importance to the score", len(importance), row_height=50)
+    names = [name.replace("_", " ").replace("keep", "dropout") for name in importance]
+    drawn.add_bar(x=[*importance.values()], y=names, orientation="h", marker_color=ACCENT)
+    return drawn.update_xaxes(tickformat=".0%")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from app import state
 from app.widgets.downloads import number, show_table
-from app.widgets.run_status import offer_refits
+from app.widgets.jobs import offer_refits
 from sda_core.runs.refits import stored_stability
 
 COLUMNS = {

@@ -27,13 +27,19 @@ def datasets() -> Datasets:
 
 def choose(dataset_id: str) -> None:
     st.session_state["dataset_id"] = dataset_id
+    if title := _titles().get(dataset_id):
+        state.follow_dataset(title)
+
+
+def _titles() -> dict[str, str]:
+    return datasets().titles() | {name: example.title for name, example in EXAMPLES.items()}
 
 
 def pick(label: str, others: tuple[str, ...] = ()) -> str:
     """The id of a kept dataset, the name of an example, or one of `others`."""
-    titles = datasets().titles() | {name: example.title for name, example in EXAMPLES.items()}
-    titles |= {name: name for name in others}
-    wanted = st.session_state.get("dataset_id")
+    titles = _titles() | {name: name for name in others}
+    by_title = {title: name for name, title in titles.items()}
+    wanted = st.session_state.get("dataset_id") or by_title.get(state.current_dataset_title())
     # The box knows an entry by its text, so it starts again whenever a title changes.
     key = f"dataset_picker{hash(tuple(titles.values()))}"
     st.session_state[key] = wanted if wanted in titles else FIRST

@@ -1,6 +1,6 @@
 """Taking a table away."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,19 +10,18 @@ import streamlit as st
 from sda_core.analysis.export import to_csv, to_excel
 
 
+def download(label: str, content: Callable[[], str | bytes], file: str) -> None:
+    """`file` is our name, never the user's, and unique on the page."""
+    icon = ":material/download:"
+    st.download_button(
+        label, content, file, key=file, on_click="ignore", type="tertiary", icon=icon
+    )
+
+
 def downloads(table: pd.DataFrame, name: str) -> None:
-    """CSV and Excel buttons. `name` is ours, never the user's, and unique on the page."""
     with st.container(horizontal=True, horizontal_alignment="right"):
-        for label, ending, write in (("CSV", "csv", to_csv), ("Excel", "xlsx", to_excel)):
-            st.download_button(
-                label,
-                partial(write, table),
-                f"{name}.{ending}",
-                key=f"download_{name}_{ending}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+        download("CSV", partial(to_csv, table), f"{name}.csv")
+        download("Excel", partial(to_excel, table), f"{name}.xlsx")
 
 
 def show_table(table: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None) -> None:

@@ -9,10 +9,19 @@ from sda_core.specs.catalog import catalog
 
 def run_title(run: Run) -> str:
     request = run.request
-    spec = catalog().get(request.settings.model)
+    spec = request.settings.spec or catalog().get(request.settings.model)
     made = f"{request.created.astimezone():%d %b %H:%M:%S}"
     when = "pretrained" if run.id == request.example else made
-    return f"{request.dataset} · {spec.title if spec else request.settings.model} · {when}"
+    model = (spec.title if spec else request.settings.model) + ", tuned" * bool(
+        request.settings.search
+    )
+    return f"{request.dataset} · {model} · {when}"
+
+
+def _follow(run: Run) -> None:
+    state.choose_run(run.id)
+    state.follow_dataset(run.request.dataset)
+    st.session_state.pop("dataset_id", None)
 
 
 def heading_with_run(title: str) -> state.Opened:
@@ -26,7 +35,7 @@ def heading_with_run(title: str) -> state.Opened:
         list(runs),
         format_func=lambda run_id: run_title(runs[run_id]),
         key="run_picker",
-        on_change=lambda: state.choose_run(st.session_state["run_picker"]),
+        on_change=lambda: _follow(runs[st.session_state["run_picker"]]),
         label_visibility="collapsed",
     )
     if run_id != wanted:

@@ -1,4 +1,4 @@
-"""Comparisons kept in a workspace: each a folder with a request, its data and its results so far."""
+"""Comparisons kept in a workspace: each a folder with a request, data and results so far."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime

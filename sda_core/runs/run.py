@@ -52,6 +52,10 @@ class Settings:
     def fitted_spec(self) -> Spec:
         return self.spec or find_spec(self.model)
 
+    @property
+    def is_baseline(self) -> bool:
+        return self.model == "mnl" and self.spec is None
+
     def split(self, data: ChoiceData) -> tuple[ChoiceData, ChoiceData | None]:
         """The sets that the model learns from, and those kept from it, if any."""
         return data.split(self.test, self.seed) if self.test else (data, None)

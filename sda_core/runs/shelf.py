@@ -26,7 +26,7 @@ Kept = TypeVar("Kept", bound=Work)
 
 
 class Shelf(Generic[Kept]):
-    """A folder counts once it has its request, `NOUN.json`. One of the user's hides a bundled one."""
+    """A folder counts once it has its request, `NOUN.json`. A user's hides a bundled one."""
 
     def __init__(
         self, folder: Path, bundled: Path, noun: str, read: Callable[[Path], Kept]

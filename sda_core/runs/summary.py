@@ -12,7 +12,7 @@ def held_out_sentence(run: Run, status: Status) -> str:
     sentence = (
         f"On {unseen} it never saw, it picks the chosen option {scores['top_1']:.0%} of the time."
     )
-    if run.request.settings.model == "mnl" or not scores["mnl_log_loss"]:
+    if run.request.settings.is_baseline or not scores["mnl_log_loss"]:
         return sentence
     change = scores["log_loss"] / scores["mnl_log_loss"] - 1
     side = "below" if change < 0 else "above"

@@ -54,7 +54,7 @@ def learn(
     streamed = settings.stream
     return fit(
         open_stream(Path(streamed), training.roles, settings.passes) if streamed else training,
-        settings.spec or settings.model,
+        settings.fitted_spec,
         seed=settings.seed,
         dimensions=settings.dimensions,
         device=settings.device,
@@ -68,7 +68,7 @@ def _tuned(run: Run, training: ChoiceData, reporter: "Reporter") -> ChoiceModel:
     settings = run.request.settings
     tuned = tune(
         training,
-        settings.spec or settings.model,
+        settings.fitted_spec,
         seed=settings.seed,
         dimensions=settings.dimensions,
         device=settings.device,

@@ -21,7 +21,7 @@ def with_options(
         raise SdaError(
             f'Only "mnl" and "mixed_mnl" take coefficients by option, not "{spec.name}".'
         )
-    if random and spec.fitter != "mixed":
+    if random and not spec.has_tastes:
         raise SdaError(f'Only "mixed_mnl" has random coefficients, not "{spec.name}".')
     if nests and not spec.has_nests:
         raise SdaError(f'Only "mcfadden" has nests, not "{spec.name}".')

@@ -22,7 +22,7 @@ class Preset:
     summary: str
     ranges: dict[str, Range]
     trials: int
-    minutes: float | None
+    minutes: int | None
     descent: Descent
     thrifty: bool
 

@@ -88,6 +88,10 @@ class Spec:
         return self.fitter in ("exact", "mixed")
 
     @property
+    def has_tastes(self) -> bool:
+        return self.fitter == "mixed"
+
+    @property
     def has_nests(self) -> bool:
         return self.value == "nested"
 

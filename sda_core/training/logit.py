@@ -40,7 +40,7 @@ class Step:
 def newton(
     batches: Callable[[], Iterable[Batch]], slopes: Tensor, ridge: float = 0.0
 ) -> Iterator[Step]:
-    """Climb log-likelihood - ridge * |slopes|^2 / 2, in one pass a step. The last is the optimum."""
+    """Climb log-likelihood - ridge * |slopes|^2 / 2, one pass a step. The last is the optimum."""
     prior = ridge * torch.eye(len(slopes), dtype=slopes.dtype, device=slopes.device)
     here = derivatives(batches(), slopes)
     for _ in range(MOST_STEPS):

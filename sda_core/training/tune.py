@@ -16,7 +16,7 @@ from sda_core.model.record import Epoch
 from sda_core.model.study import Study
 from sda_core.model.tensors import to_batch
 from sda_core.specs.catalog import find_spec
-from sda_core.specs.search import PRESETS, Preset, Search, check_tunable
+from sda_core.specs.search import PRESETS, Search, check_tunable
 from sda_core.specs.spec import Spec
 from sda_core.training.fit import check_settings, fit
 from sda_core.training.loop import log_loss, top_1
@@ -62,8 +62,8 @@ def tune(
     check_tunable(spec)
     check_settings(data, spec, seed, dimensions)
     plan = PRESETS[search.preset]
-    plan = replace(plan, trials=trials or plan.trials, minutes=minutes or plan.minutes)
-    trier = _Trier(data, spec, plan, seed, dimensions, device, on_progress or (lambda _: None))
+    budget = Search(preset, trials or plan.trials, minutes or plan.minutes)
+    trier = _Trier(data, spec, budget, seed, dimensions, device, on_progress or (lambda _: None))
     measure = plan.descent.stop_on
     named = study_name(data, spec.name, spec.constants, preset, seed, dimensions)
     with open_study(storage, named, MEASURES[measure][1]) as study:
@@ -83,13 +83,14 @@ class _Trier:
         self,
         data: ChoiceData,
         spec: Spec,
-        plan: Preset,
+        budget: Search,
         seed: int,
         dimensions: int | None,
         device: str,
         on_progress: Callable[[float], None],
     ) -> None:
-        self.data, self.spec, self.plan, self.seed = data, spec, plan, seed
+        self.data, self.spec, self.budget, self.seed = data, spec, budget, seed
+        self.plan = PRESETS[budget.preset]
         self.dimensions, self.device, self.on_progress = dimensions, device, on_progress
         self.validation = data.select(validation_sets(data, seed))
         self.started = time.monotonic()
@@ -97,8 +98,8 @@ class _Trier:
         self.best_settings: dict[str, float] = {}
 
     def share_done(self, trials: int) -> float:
-        spent = (time.monotonic() - self.started) / 60 / (self.plan.minutes or math.inf)
-        return min(1.0, max(spent, trials / self.plan.trials))
+        spent = (time.monotonic() - self.started) / 60 / (self.budget.minutes or math.inf)
+        return min(1.0, max(spent, trials / (self.budget.trials or 1)))
 
     def fit(self, settings: dict[str, float], on_epoch: Callable[[Epoch], None]) -> ChoiceModel:
         spec = replace(self.spec, descent=replace(self.plan.descent, **settings))  # type: ignore[arg-type]

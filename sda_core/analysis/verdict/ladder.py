@@ -9,7 +9,7 @@ import torch
 from scipy.stats import t as student
 from torch import Tensor
 
-from sda_core.analysis.verdict.result import STEPS, Gain, Verdict
+from sda_core.analysis.verdict.result import STEPS, WITHOUT_CONTEXT, Gain, Verdict
 from sda_core.analysis.verdict.shrinkage import Logit
 from sda_core.analysis.verdict.tastes import crowds
 from sda_core.analysis.verdict.terms import Terms
@@ -24,7 +24,6 @@ from sda_core.training.task import splittable
 
 FOLDS = 5
 MOST_ROWS = 100_000
-_WITHOUT_CONTEXT = ["mnl", "flexible", "tastes"]
 
 
 def verdict(
@@ -55,7 +54,7 @@ def verdict(
     return Verdict(
         log_loss=means,
         steps={rung: gain(rung, over) for rung, over in STEPS.items()},
-        context=gain("both", min(_WITHOUT_CONTEXT, key=means.__getitem__)),
+        context=gain("both", min(WITHOUT_CONTEXT, key=means.__getitem__)),
         only_weights=gain("both", "references"),
         only_references=gain("both", "weights"),
         sets=len(data),

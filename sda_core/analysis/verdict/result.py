@@ -16,6 +16,7 @@ RUNGS = {
     "references": "Reference points",
     "both": "Weights and references",
 }
+WITHOUT_CONTEXT = ("mnl", "flexible", "tastes")
 # Each rung, and the one that it is built on.
 STEPS = {
     "flexible": "mnl",
@@ -32,7 +33,7 @@ _THROUGH = {
     "weights": "through weights that depend on the set",
     "references": "through reference points",
     "both": "through both reference points and weights that depend on the set",
-    "either": "through reference points or set-dependent weights, which this data cannot tell apart",
+    "either": "through reference points or set-dependent weights, which the data cannot tell apart",
 }
 
 

@@ -1,19 +1,28 @@
 """One run as it trains, and once it has ended."""
 
+from functools import partial
+
 import streamlit as st
 
 from app import navigation, state
 from app.charts.training import loss_curves
 from app.text import markdown
+from app.widgets.downloads import number, show_table
+from app.widgets.jobs import offer_to_resume, watch
 from app.widgets.layout import answer, cautions, chart
 from app.widgets.run_picker import run_title
-from sda_core.runs.job import Job, Status
+from app.widgets.tuning import show_study
+from sda_core.runs.job import Status
 from sda_core.runs.run import Run
 from sda_core.runs.summary import held_out_sentence
 
-ENDINGS = {
-    "cancelled": "This was cancelled.",
-    "interrupted": "This was interrupted: its process ended before the work did.",
+COEFFICIENTS = {
+    "term": "Term",
+    "estimate": number("Estimate", "%.4g", "Per unit of the attribute."),
+    "standard_error": number("Standard error", "%.3g"),
+    "clustered_error": number("Clustered by person", "%.3g"),
+    "z": number("z", meaning="From the clustered error."),
+    "p": number("p", "%.3f"),
 }
 
 
@@ -21,50 +30,19 @@ def show_run(run: Run) -> None:
     st.subheader(markdown(run_title(run)), anchor=False)
     status = run.training.status()
     if status.active:
-        watch(run.training, curves=True)
+        watch(run.training, partial(_so_far, run))
     elif status.state == "finished":
         _finished(run, status)
     else:
-        show_ending(status)
-        st.button("Train again", on_click=run.training.start)
+        offer_to_resume(run.training, status)
+        _so_far(run, status)
 
 
-def offer_refits(run: Run, label: str) -> None:
-    """Start, or follow, the job that refits a run's model on halves of the people."""
-    job = run.stability
-    if job.exists and job.status().active:
-        watch(job)
-        return
-    if job.exists and job.status().state != "finished":
-        show_ending(job.status())
-    cost = "Ten refits, each on a random half of the people: about ten times as long as training."
-    if st.button(label, help=cost):
-        state.workspace().writable(run).stability.start()
-        st.rerun()
-
-
-def show_ending(status: Status) -> None:
-    """Why a job did not finish."""
-    if status.state == "failed":
-        st.error(markdown(status.message))
-    else:
-        st.info(ENDINGS[status.state])
-
-
-@st.fragment(run_every=1)
-def watch(job: Job, curves: bool = False) -> None:
-    """Follow a job, and redraw the page when it ends."""
-    status = job.status()
-    if not status.active:
-        st.rerun()
-    waiting = {"starting": "Starting", "queued": "Waiting for another job to end"}
-    working = status.epochs[-1].stage if status.epochs else "Working"
-    bar, button = st.columns([4, 1], vertical_alignment="bottom")
-    bar.progress(min(status.done, 1.0), waiting.get(status.state, working))
-    button.button("Cancel", key=f"cancel_{job.kind}", on_click=job.cancel, width="stretch")
-    if curves and status.epochs:
-        chart(loss_curves(status.epochs), key="live_loss")
-    st.caption("This goes on if you leave the page or close the tab.")
+def _so_far(run: Run, status: Status) -> None:
+    if study := run.study():
+        show_study(study)
+    if status.epochs:
+        chart(loss_curves(status.epochs), key="loss_curves")
 
 
 def _finished(run: Run, status: Status) -> None:
@@ -75,9 +53,12 @@ def _finished(run: Run, status: Status) -> None:
             st.switch_page(navigation.page("dimensions"))
         st.download_button("Download the model", run.model_path.read_bytes, f"{run.id}.sda")
     if status.scores:
-        _scores(status.scores, against_logit=run.request.settings.model != "mnl")
-    chart(loss_curves(status.epochs))
-    if len({epoch.stage for epoch in status.epochs}) > 1:
+        _scores(status.scores, against_logit=not run.request.settings.is_baseline)
+    _so_far(run, status)
+    if (
+        any(epoch.validation_loss for epoch in status.epochs)
+        and not status.epochs[-1].validation_loss
+    ):
         st.caption(
             "The training loss may rise as the model gives up detail that the data does not"
             " support. It finishes on all its sets, so the validation curve ends early."
@@ -115,4 +96,5 @@ def _details(run: Run) -> None:
         f" {model.log_likelihood:,.2f} on {model.record.sets:,} sets."
     )
     if model.record.coefficients:
-        st.dataframe(model.coefficients())
+        st.caption(f"AIC {model.aic:,.1f}; BIC {model.bic:,.1f}.")
+        show_table(model.coefficients(), "coefficients", COEFFICIENTS)

@@ -1,0 +1,125 @@
+"""The views of a comparison."""
+
+import pandas as pd
+import streamlit as st
+
+from app.charts import compare as charts
+from app.text import markdown
+from app.widgets.downloads import download, downloads, number, show_table
+from app.widgets.layout import chart
+from sda_core.analysis.compare.comparison import MEASURES, Comparison
+from sda_core.wording import counted
+
+CAPACITY = "How often taking away one option, not the predicted one, changes the prediction."
+COLUMNS = {
+    "model": "Model",
+    "max_set_size": "Largest set",
+    "dimensions": "Dimensions",
+    "log_loss": number("Log-loss", "%.3f", "Minus the log of the pick's probability."),
+    "log_loss_error": number("±", "%.3f"),
+    "top_1": number("Top-1", "percent"),
+    "top_1_error": number("±", "percent"),
+    "top_5": number("Top-5", "percent"),
+    "top_5_error": number("±", "percent"),
+    "mean_rank": number("Mean rank"),
+    "mean_rank_error": number("±"),
+    "violation_capacity": number("Violations", "percent", CAPACITY),
+    "parameters": number("Parameters", "%,d"),
+    "seconds": number("Seconds", "%.1f"),
+}
+SHOWN_AT_FIRST = 4
+
+
+def verdict_tab(found: Comparison) -> None:
+    if verdict := found.verdict:
+        ladder, words = st.columns([3, 2], gap="large")
+        with ladder:
+            chart(charts.ladder(verdict.table()))
+            st.caption(
+                f"A plain logit's log-loss is {verdict.log_loss['mnl']:.3f}. A bar is what a rung"
+                " takes off that of the rung below, on people it has not seen, with a 95% interval."
+                " The three rungs that see the set are each built on differing tastes."
+            )
+            downloads(verdict.table(), "verdict")
+        words.markdown("**Bear in mind**")
+        words.markdown("\n".join(f"- {markdown(caveat)}" for caveat in verdict.caveats()))
+
+
+def scores_tab(found: Comparison) -> None:
+    plan = found.plan
+    if found.verdict:
+        st.write(markdown(found.summary()))
+    for model, error in found.failures().items():
+        st.error(markdown(f"{plan.spec(model).title} failed. {error}"))
+    if plan.steps:
+        measure = st.radio(
+            "Measure", MEASURES, format_func=lambda m: MEASURES[m][0], horizontal=True
+        )
+        chart(charts.by_step(_titled(found, found.table()), measure, MEASURES[measure][0]))
+    st.dataframe(_titled(found, found.table()), column_config=COLUMNS, placeholder="")
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        download("Markdown", found.to_markdown, "comparison.md")
+        download("LaTeX", found.to_latex, "comparison.tex")
+        downloads(found.table(), "comparison")
+    st.caption(
+        f"Means over {counted(plan.splits, 'random split')} ± one standard error, which allows for"
+        f" their overlap. {'Networks were tuned.' if plan.search else 'No model was tuned.'}"
+    )
+
+
+def differences_tab(found: Comparison) -> None:
+    models = found.plan.models
+    against = st.selectbox(
+        "Against", models, models.index(found.baseline), lambda name: found.plan.spec(name).title
+    )
+    table = _titled(found, found.differences(against))
+    if table.empty:
+        st.info("No other model has been scored on the same splits.")
+        return
+    chart(charts.differences(table))
+    show_table(table, "differences", COLUMNS)
+    st.caption("Differences on the same splits ± one standard error. Pairing removes shared luck.")
+
+
+def calibration_tab(found: Comparison) -> None:
+    table = found.calibration()
+    chart(charts.calibration(_some(found, table)))
+    st.caption("On the diagonal, options given a 30% chance are chosen 30% of the time.")
+    downloads(table, "calibration")
+
+
+def size_tab(found: Comparison) -> None:
+    table = found.by_size()
+    chart(charts.by_size(_some(found, table)))
+    downloads(table, "by-set-size")
+
+
+def formulas_tab(found: Comparison) -> None:
+    counts = found.by_split()["parameters"].groupby("model").mean()
+    for spec in map(found.plan.spec, found.plan.models):
+        words, formula = st.columns([2, 3], vertical_alignment="center")
+        count = f" {counted(round(counts[spec.name]), 'parameter')}." if spec.name in counts else ""
+        words.markdown(f"**{spec.title}**  \n{spec.summary}  \n:gray[{spec.source}.{count}]")
+        formula.latex(spec.formula)
+
+
+def _titled(found: Comparison, table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(lambda name: found.plan.spec(name).title, level="model")
+
+
+def _some(found: Comparison, table: pd.DataFrame) -> pd.DataFrame:
+    ranked = found.by_split()["log_loss"].groupby("model").mean().sort_values().index
+    first = [name for name in ranked if name in (*ranked[: SHOWN_AT_FIRST - 1], found.baseline)]
+    names = st.multiselect("Models", ranked, first, lambda name: found.plan.spec(name).title)
+    return _titled(found, table[table.index.isin(names, level="model")])
+
+
+# Each tab, and the part of a comparison that it needs.
+TABS = {
+    "Does context matter?": (verdict_tab, "verdict"),
+    "Scores": (scores_tab, "results"),
+    "Differences": (differences_tab, "results"),
+    "Calibration": (calibration_tab, "results"),
+    "By set size": (size_tab, "results"),
+    "Formulas": (formulas_tab, "results"),
+}

@@ -1,0 +1,90 @@
+"""Which model to train, and how."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from app.importing.library import Dataset
+from app.widgets.tuning import ask_search
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.read import declare
+from sda_core.runs.run import Settings
+from sda_core.specs.assembly import PARTS, assemble
+from sda_core.specs.catalog import DEFAULT_MODEL, catalog
+from sda_core.specs.options import with_options
+from sda_core.specs.spec import Spec
+
+OWN = "Assemble your own"
+PART_LABELS = {
+    "value": "Dimensions",
+    "reference": "Reference point",
+    "curve": "Gain/loss curve",
+    "weight": "Weights",
+}
+
+
+def choose_model(data: ChoiceData | None) -> Spec:
+    specs = catalog()
+    name = st.selectbox(
+        "Model",
+        [*specs, OWN],
+        list(specs).index(DEFAULT_MODEL),
+        format_func=lambda name: specs[name].title if name in specs else name,
+    )
+    spec = specs[name] if name in specs else _assembled()
+    st.caption(spec.summary, help=f"${spec.formula}$\n\n{spec.source}")
+    return spec
+
+
+def more_settings(dataset: Dataset, spec: Spec) -> tuple[Dataset, Settings]:
+    search = ask_search("Tune it with Optuna") if spec.tunable else None
+    with st.expander("More settings"):
+        if spec.obeys_directions:
+            dataset = replace(dataset, data=_directions(dataset.data))
+        spec = _options(dataset.data, spec)
+        dimensions = None
+        if spec.most_dimensions > 1:
+            dimensions = st.number_input(
+                "Dimensions", 1, spec.most_dimensions, None, placeholder="Let the model decide"
+            )
+        test = st.slider("People held out for scoring", 0.0, 0.5, 0.2, 0.05, "percent")
+        seed = st.number_input("Seed", 0, 2**31, 0)
+    settings = replace(
+        Settings.of(spec), seed=seed, test=test, dimensions=dimensions, search=search
+    )
+    return dataset, settings
+
+
+def _assembled() -> Spec:
+    columns = [*st.columns(2), *st.columns(2)]
+    chosen = {}
+    for column, (part, rules) in zip(columns, PARTS.items(), strict=True):
+        names = {rule.title: name for name, rule in rules.items()}
+        chosen[part] = names[column.selectbox(PART_LABELS[part], names)]
+    return assemble(**chosen)
+
+
+def _directions(data: ChoiceData) -> ChoiceData:
+    roles = data.roles
+    amounts = [name for name in roles.features if name not in roles.categories]
+    less = st.multiselect("More is never better", amounts, roles.less_is_better)
+    amounts = [name for name in amounts if name not in less]
+    declared = [name for name in roles.more_is_better if name in amounts]
+    return declare(data, less, st.multiselect("More is never worse", amounts, declared))
+
+
+def _options(data: ChoiceData, spec: Spec) -> Spec:
+    roles = data.roles
+    features = [name for name in roles.features if name != roles.item]
+    if roles.item not in roles.features and st.checkbox("A constant for each option"):
+        spec = with_options(spec, constants=True)
+    if spec.has_coefficients:
+        spec = with_options(spec, by_option=st.multiselect("Coefficients by option", features))
+    if spec.has_tastes:
+        usual = "Every amount and small category"
+        varied = st.multiselect("Tastes differ on", roles.features, placeholder=usual)
+        spec = with_options(spec, random=varied)
+    if spec.has_nests:
+        nests = st.selectbox("Nests", roles.categories, None, placeholder="Learn two from the data")
+        spec = with_options(spec, nests=nests)
+    return spec

@@ -1,0 +1,97 @@
+"""Fitting speed against peers, on the Amadeus shape. It needs xlogit and LightGBM.
+
+python -m benchmarks.speed [logit] [default] [epoch]
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+import sda_core as sda
+from benchmarks import padded
+from benchmarks.shapes import AMADEUS, generate, read
+from sda_core.choices.encoding import Encoding
+from sda_core.model.tensors import shape_of, to_batch
+from sda_core.scoring.aggregator import Aggregator
+from sda_core.training.gradient import BATCH_SETS
+from sda_core.training.loop import Learner, Schedule, train
+
+RATE = 3e-3
+Result = TypeVar("Result")
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started
+
+
+def report(work: str, ours: tuple[float, float], peer: str, theirs: tuple[float, float]) -> None:
+    print(
+        f"{work}: {ours[0]:.4f} in {ours[1]:.1f} s; {peer} {theirs[0]:.4f} in {theirs[1]:.1f} s;"
+        f" {theirs[1] / ours[1]:.1f} times faster",
+        flush=True,
+    )
+
+
+def logit() -> None:
+    """xlogit needs every set padded, which is done before its clock starts."""
+    from xlogit import MultinomialLogit
+
+    table = generate(AMADEUS)
+    data, place = read(table), (table["visit"] * AMADEUS.largest + table["option"]).to_numpy()
+    full = table.assign(offered=1).set_index(place)
+    full = full.reindex(range(AMADEUS.sets * AMADEUS.largest), fill_value=0)
+    ids, options = np.divmod(np.arange(len(full)), AMADEUS.largest)
+
+    def theirs() -> float:
+        peer, names = MultinomialLogit(), AMADEUS.columns
+        peer.fit(full[names], full["chosen"], names, options, ids, avail=full["offered"], verbose=0)
+        return float(peer.loglikelihood)
+
+    sda.fit(data.sample(100), "mnl")
+    ours = timed(lambda: sda.fit(data, "mnl").log_likelihood)
+    report("mnl, log-likelihood", ours, "xlogit", timed(theirs))
+
+
+def default() -> None:
+    from benchmarks.trees import boosted
+
+    training, test = read(generate(AMADEUS)), read(generate(AMADEUS, 10_000, seed=1))
+    model, seconds = timed(lambda: sda.fit(training))
+    ours = float(sda.evaluate(model, test)["log_loss"]), seconds
+    report("default fit, log-loss", ours, "LightGBM", boosted(training, test, bags=1))
+
+
+def epoch() -> None:
+    """From the same weights, through the same batches."""
+    data = read(generate(AMADEUS, AMADEUS.sets // BATCH_SETS * BATCH_SETS))
+    encoding = Encoding.learn(data)
+    batch = to_batch(data, encoding).to(torch.device("cpu"), torch.float32)
+    tensors, schedule = padded.pad(batch), Schedule(1, BATCH_SETS, RATE, lambda _: 1)
+
+    def race(name: str) -> None:
+        spec, losses = sda.catalog()[name], []
+        scorer = Aggregator(spec, shape_of(spec, encoding, spec.dimensions))
+        plain = padded.Padded(scorer)
+        torch.manual_seed(0)
+        theirs = timed(lambda: padded.epoch(plain, *tensors, BATCH_SETS, RATE))
+        torch.manual_seed(0)
+        _, seconds = timed(
+            lambda: train(
+                Learner(scorer), batch, None, schedule, lambda *all: losses.append(all[0])
+            )
+        )
+        report(f"an epoch of {name}, mean loss", (losses[0], seconds), "padded", theirs)
+
+    race("sda")
+    race("sda_plus")
+
+
+if __name__ == "__main__":
+    races = {"logit": logit, "default": default, "epoch": epoch}
+    for wanted in sys.argv[1:] or races:
+        races[wanted]()
