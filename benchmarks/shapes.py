@@ -1,4 +1,4 @@
-"""Generated choices in the shapes of the paper's Table 3, made by choosers who follow section A.2."""
+"""Generated choices in the shapes of the paper's Table 3, by choosers who follow section A.2."""
 
 from dataclasses import dataclass
 

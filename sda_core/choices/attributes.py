@@ -37,13 +37,16 @@ class Amount:
     def learn(cls, column: pd.Series, weights: Floats) -> Self:
         values = cells.numbers(column)
         known = ~np.isnan(values)
-        values, weights = values[known], weights[known]
-        mean = np.average(values, weights=weights)
-        scale = np.sqrt(np.average((values - mean) ** 2, weights=weights))
+        if not known.all():
+            values, weights = values[known], weights[known]
+        mean = values @ weights / weights.sum()
+        scale = np.sqrt((values - mean) ** 2 @ weights / weights.sum())
         steps = np.linspace(0, 1, SEGMENTS + 1)
-        knots = np.unique(values)
+        knots, counts = np.unique(values, return_counts=True)
         if len(knots) > len(steps):
-            knots = np.unique(np.quantile(values, steps, method="inverted_cdf", weights=weights))
+            if weights.min() != weights.max():
+                counts = np.bincount(knots.searchsorted(values), weights)
+            knots = np.unique(np.quantile(knots, steps, method="inverted_cdf", weights=counts))
         spread = float(scale) if len(knots) > 1 else 1.0
         return cls(str(column.name), float(mean), spread, tuple(knots.tolist()), not known.all())
 

@@ -57,6 +57,11 @@ class ChoiceData:
         return np.argsort(self.set_of_row, kind="stable")
 
     @cached_property
+    def is_grouped(self) -> bool:
+        """Whether they are adjacent already."""
+        return bool((self.set_of_row[1:] >= self.set_of_row[:-1]).all())
+
+    @cached_property
     def first_rows(self) -> Ints:
         first = np.full(len(self), len(self.table), dtype=np.intp)
         np.minimum.at(first, self.set_of_row, np.arange(len(self.table)))

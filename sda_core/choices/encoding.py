@@ -27,12 +27,12 @@ class Encoding:
 
     @classmethod
     def learn(cls, data: ChoiceData) -> Self:
-        real = ~data.is_none
-        options, sets = data.table[real], data.set_of_row[real]
+        real = _real_rows(data)
+        options, sets = data.table.iloc[real], data.set_of_row[real]
         _, first_rows, renumbered = np.unique(sets, return_index=True, return_inverse=True)
         attributes: list[Attribute] = []
         context: list[Attribute] = []
-        values = comparable(data)
+        values, weights, firsts = comparable(data), data.weights[sets], first_rows[renumbered]
         idle = idle_features(data, values)
         for name in data.roles.features:
             if name in idle:
@@ -40,14 +40,17 @@ class Encoding:
                 continue
             kind = Category if name in data.roles.categories else Amount
             own = values[name][real]
-            varies = not np.array_equal(own, own[first_rows][renumbered], equal_nan=True)
-            learned = kind.learn(options[name], data.weights[sets])
-            (attributes if varies else context).append(learned)
+            # Most attributes show in the first few rows that they vary.
+            varies = any(
+                not np.array_equal(own[:rows], own[firsts[:rows]], equal_nan=True)
+                for rows in (1000, None)
+            )
+            (attributes if varies else context).append(kind.learn(options[name], weights))
         if not attributes:
             raise DataError("No feature differs between the options of a set. Add one that does.")
-        sizes = data.per_set(real)
+        sizes = data.per_set(~data.is_none)
         set_sizes = (int(sizes.min()), int(sizes.max()))
-        return cls(tuple(attributes), tuple(context), not real.all(), set_sizes)
+        return cls(tuple(attributes), tuple(context), bool(data.is_none.any()), set_sizes)
 
     @property
     def inputs(self) -> list[str]:
@@ -81,7 +84,7 @@ class Encoding:
     def encode_options(self, data: ChoiceData) -> Floats:
         """[rows, inputs], in the table's order. A none option is average but for its own flag."""
         real = _real_rows(data)
-        inputs = np.zeros((len(data.table), len(self.inputs)))
+        inputs = np.zeros((len(data.table), len(self.inputs)), order="F")
         for attribute, span in zip(self.attributes, self.spans.values(), strict=True):
             inputs[real, span] = attribute.encode(data.table[attribute.name].iloc[real])
         if self.has_none:

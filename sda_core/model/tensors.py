@@ -19,8 +19,9 @@ def to_batch(data: ChoiceData, encoding: Encoding) -> Batch:
     labelled = data.roles.chosen is not None
     picks = data.picks * data.weights[data.set_of_row] if labelled else np.zeros(len(data.table))
     real = torch.from_numpy(~data.is_none[data.order]) if data.is_none.any() else None
+    x = torch.from_numpy(encoding.encode_options(data)).contiguous()
     return Batch(
-        x=torch.from_numpy(encoding.encode_options(data)[data.order]),
+        x=x if data.is_grouped else x.index_select(0, torch.from_numpy(data.order)),
         context=torch.from_numpy(encoding.encode_context(data)),
         sets=Sets(torch.from_numpy(data.sizes), real),
         picks=torch.from_numpy(picks[data.order]),

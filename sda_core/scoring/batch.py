@@ -59,4 +59,5 @@ class Batch:
     def _part(self, rows: Tensor | slice, which: Tensor | slice) -> "Batch":
         real = None if self.sets.real is None else self.sets.real[rows]
         sets = Sets(self.sets.sizes[which], real)
-        return Batch(self.x[rows], self.context[which], sets, self.picks[rows])
+        x = self.x[rows] if isinstance(rows, slice) else self.x.index_select(0, rows)
+        return Batch(x, self.context[which], sets, self.picks[rows])

@@ -36,5 +36,8 @@ class Segments(nn.Module):
         return len(self.column)
 
     def forward(self, x: Tensor) -> Tensor:
-        at_mean = torch.zeros_like(self.start).clamp(self.start, self.end)
-        return x.index_select(1, self.column).clamp(self.start, self.end) - at_mean
+        start, end = self.start[:, None], self.end[:, None]
+        # Whole rows are copied and clamped several times faster than columns are.
+        gone = x.T.contiguous().index_select(0, self.column)
+        gone = gone.clamp(start, end) if gone.requires_grad else gone.clamp_(start, end)
+        return gone.sub_(torch.zeros_like(start).clamp(start, end)).T

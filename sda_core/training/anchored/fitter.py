@@ -128,4 +128,5 @@ def _batch_sets(training: Batch) -> int:
     """More data can pin a model down more finely, which takes quieter gradients."""
     affordable = MOST_BATCH_ROWS * len(training) // len(training.x)
     wanted = min(len(training) // FEWEST_STEPS_PER_EPOCH, affordable)
-    return min(max(wanted, BATCH_SETS), len(training))
+    fewest = BATCH_SETS if affordable >= BATCH_SETS else BATCH_SETS // 2
+    return min(max(wanted, fewest), len(training))
