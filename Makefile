@@ -7,8 +7,9 @@ READY := .venv/.installed
 app: $(READY)
 	$(BIN)/sda app $(ARGS)
 
+# One thread in each of two processes is far quicker than two threads in one.
 test: $(READY)
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

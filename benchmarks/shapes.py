@@ -34,8 +34,8 @@ def generate(shape: Shape, sets: int | None = None, seed: int = 0, first: int = 
     sizes = 2 + random.binomial(shape.largest - 2, random.beta(4 * share, 4 * (1 - share), sets))
     starts, visit = sizes.cumsum() - sizes, np.arange(sets).repeat(sizes)
     half = np.arange(shape.features) % 2
-    x = random.standard_normal((len(visit), shape.features), dtype=np.float32)
-    x = (x * random.uniform(0.3, 1.2, (sets, 2))[visit][:, half]).round(2)
+    noise = random.standard_normal((len(visit), shape.features), dtype=np.float32)
+    x = (noise * random.uniform(0.3, 1.2, (sets, 2))[visit][:, half]).round(2)
     loadings = np.eye(2)[half] * (-0.8) ** (np.arange(shape.features) // 2)[:, None]
     values = x @ (loadings / np.linalg.norm(loadings, axis=0))
     felt = np.tanh(values - (np.add.reduceat(values, starts) / sizes[:, None])[visit])

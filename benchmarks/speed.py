@@ -63,7 +63,8 @@ def default() -> None:
     training, test = read(generate(AMADEUS)), read(generate(AMADEUS, 10_000, seed=1))
     model, seconds = timed(lambda: sda.fit(training))
     ours = float(sda.evaluate(model, test)["log_loss"]), seconds
-    report("default fit, log-loss", ours, "LightGBM", boosted(training, test, bags=1))
+    logs, seconds = timed(lambda: boosted(training, test, bags=1))
+    report("default fit, log-loss", ours, "LightGBM", (-logs[test.picks].mean(), seconds))
 
 
 def epoch() -> None:

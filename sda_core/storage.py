@@ -2,6 +2,9 @@
 
 import os
 import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sda_core.errors import SdaError
@@ -28,3 +31,14 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[None]:
+    """A folder that is removed again if it cannot be filled."""
+    make_folder(folder)
+    try:
+        yield
+    except SdaError:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise

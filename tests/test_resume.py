@@ -84,7 +84,7 @@ def test_a_full_disk_harms_no_earlier_dataset_scenario_or_run(workspace, monkeyp
     own, plan = Workspace(), sda.Scenario("plan", RULES[:1])
 
     def keep(data, scenario):
-        yield lambda: Datasets(own).save(data, "trips")
+        yield lambda: Datasets(own).add(data, "trips")
         yield lambda: Scenarios(own).save(scenario, replacing=plan)
         yield lambda: own.create(data, "trips", Settings("mnl"))
 

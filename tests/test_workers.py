@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,10 @@ def database():
 
 def trials_in(url):
     storage = studies._database(url)
-    found = [optuna.load_study(study_name=n, storage=storage) for n in optuna.get_all_study_names(storage)]
+    found = [
+        optuna.load_study(study_name=n, storage=storage)
+        for n in optuna.get_all_study_names(storage)
+    ]
     assert len(found) <= 1
     return found[0].trials if found else []
 
@@ -73,11 +77,13 @@ def test_two_workers_share_one_study(start, database, tmp_path, workspace):
     assert [worker.wait() for worker in workers] == [0, 0]
     trials = trials_in(database)
     assert len(trials) in (30, 31)
-    assert any(b.datetime_start < a.datetime_complete for a, b in zip(trials, trials[1:]))
+    assert any(b.datetime_start < a.datetime_complete for a, b in pairwise(trials))
     assert len({tuple(trial.params.values()) for trial in trials}) == len(trials)
     _, validation = read_trips(trips()).split(0.2, seed=0)
     scores = [sda.evaluate(sda.load(tmp_path / f"{n}.sda"), validation)["log_loss"] for n in (0, 1)]
-    assert min(scores) == pytest.approx(min(t.value for t in trials if t.state == TrialState.COMPLETE))
+    assert min(scores) == pytest.approx(
+        min(t.value for t in trials if t.state == TrialState.COMPLETE)
+    )
     assert not any(database.encode() in file.read_bytes() for file in workspace.rglob("*.json"))
 
 
@@ -91,7 +97,9 @@ def test_a_dead_workers_trial_is_given_up(start, database, monkeypatch):
     assert cut.state == TrialState.RUNNING
     monkeypatch.setattr(studies, "GRACE_SECONDS", 1)
     time.sleep(2)
-    tuned = sda.tune(read_trips(trips()), "sda", preset="paper", trials=len(done) + 1, storage=database)
+    tuned = sda.tune(
+        read_trips(trips()), "sda", preset="paper", trials=len(done) + 1, storage=database
+    )
     assert trials_in(database)[cut.number].state == TrialState.FAIL
     assert [trial.state for trial in tuned.study.trials] == ["complete"] * (len(done) + 1)
 

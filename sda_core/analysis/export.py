@@ -27,7 +27,7 @@ def to_excel(table: pd.DataFrame) -> bytes:
 
 def to_markdown(table: pd.DataFrame) -> str:
     flat = _flat(table)
-    rows = [flat.columns, ["---"] * flat.shape[1], *flat.to_numpy()]
+    rows = [list(flat.columns), ["---"] * flat.shape[1], *flat.to_numpy().tolist()]
     lines = (" | ".join(str(cell).replace("|", r"\|") for cell in row) for row in rows)
     return "".join(f"| {line} |\n" for line in lines)
 

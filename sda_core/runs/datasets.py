@@ -12,7 +12,7 @@ from sda_core.choices.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.runs.stored import read_record, table_bytes, write_record
 from sda_core.runs.workspace import Workspace
-from sda_core.storage import make_folder, write_atomically
+from sda_core.storage import new_folder, write_atomically
 from sda_core.wording import no_such
 
 LONGEST_TITLE = 120
@@ -66,10 +66,10 @@ class Datasets:
         numbered = (f"{title} ({number})" for number in range(2, len(taken) + 2))
         title = next(name for name in (title, *numbered) if name not in taken)
         folder = self.folder / f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
-        make_folder(folder)
-        write_atomically(folder / _TABLE, table_bytes(data))
-        # Written last: a folder without it is not a dataset.
-        write_record(folder / _RECORD, DatasetRecord(title, data.roles, data.notes, now))
+        with new_folder(folder):
+            write_atomically(folder / _TABLE, table_bytes(data))
+            # Written last: a folder without it is not a dataset.
+            write_record(folder / _RECORD, DatasetRecord(title, data.roles, data.notes, now))
         return folder.name
 
     def rename(self, dataset_id: str, title: str) -> None:

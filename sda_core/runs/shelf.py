@@ -11,7 +11,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.runs.job import Job, Status
 from sda_core.runs.stored import Versioned, table_bytes, write_record
-from sda_core.storage import make_folder, write_atomically
+from sda_core.storage import new_folder, write_atomically
 from sda_core.wording import no_such
 
 DATA_FILE = "data.parquet"
@@ -72,15 +72,11 @@ class Shelf(Generic[Kept]):
 
     def add(self, request: Versioned, now: datetime, job: str, data: ChoiceData | None) -> Kept:
         folder = self.folder / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        make_folder(folder)
-        try:
+        with new_folder(folder):
             if data is not None:
                 write_atomically(folder / DATA_FILE, table_bytes(data))
             Job(folder, job).write(Status("starting"))
             write_record(folder / f"{self.noun}.json", request)
-        except SdaError:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
         return self.read(folder)
 
     def _ids_in(self, folder: Path) -> list[str]:

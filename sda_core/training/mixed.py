@@ -151,7 +151,8 @@ def _maximise(task: Task, panel: Panel, start: Tensor, ridge: float) -> Tensor:
     best = minimize(  # type: ignore[call-overload]
         loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", callback=stepped, options=options
     )
-    return start + stretch.mv(torch.from_numpy(best.x))
+    found: Tensor = start + stretch.mv(torch.from_numpy(best.x))
+    return found
 
 
 def _information(panel: Panel, best: Tensor, ridge: float, step: float = 1e-5) -> Tensor:

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from optuna.storages import BaseStorage, InMemoryStorage, JournalStorage, RDBStorage
 from optuna.storages.journal import JournalFileBackend
 from optuna.storages.journal._file import BaseJournalFileLock
+from optuna.study import StudyDirection
 from optuna.trial import TrialState
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -36,7 +37,7 @@ def study_name(data: ChoiceData, *settings: object) -> str:
 
 
 @contextmanager
-def open_study(storage: Storage, name: str, direction: str) -> Iterator[optuna.Study]:
+def open_study(storage: Storage, name: str, direction: StudyDirection) -> Iterator[optuna.Study]:
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 
 import optuna
 from optuna.samplers import BaseSampler, PartialFixedSampler, TPESampler
+from optuna.study import StudyDirection
 
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError, collecting_cautions
@@ -23,7 +24,10 @@ from sda_core.training.loop import log_loss, top_1
 from sda_core.training.studies import STANDING, Storage, open_study, snapshot, study_name
 from sda_core.training.task import validation_sets
 
-MEASURES = {"log_loss": (log_loss, "minimize"), "top_1": (top_1, "maximize")}
+MEASURES = {
+    "log_loss": (log_loss, StudyDirection.MINIMIZE),
+    "top_1": (top_1, StudyDirection.MAXIMIZE),
+}
 
 
 @dataclass(frozen=True)
@@ -132,7 +136,7 @@ class _Trier:
             score = measure(model.scorer, to_batch(model.read(self.validation), model.encoding))
         if not math.isfinite(score):
             raise SdaError("The validation sets give no score. Are all their weights zero?")
-        sign = 1 if direction == "minimize" else -1
+        sign = 1 if direction == StudyDirection.MINIMIZE else -1
         if all(other is None or sign * score < sign * other for other in scores):
             self.best, self.best_settings = model, settings
         return score

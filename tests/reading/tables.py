@@ -44,7 +44,8 @@ def read(source, **options):
 
 
 def coefficients(data):
-    return sda.fit(data, "mnl").coefficients().sort_index()
+    """Without the clustered errors, since not every layout says who chose."""
+    return sda.fit(data, "mnl").coefficients().sort_index()[["estimate", "standard_error"]]
 
 
 def assert_same_fit(data, expected):

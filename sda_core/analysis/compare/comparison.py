@@ -60,7 +60,7 @@ class Comparison:
         if against not in self.plan.models:
             raise SdaError(no_such("model in this comparison", against, self.plan.models))
         own = fits.index.get_level_values("model") == against
-        base = fits[own].droplevel(0).reindex(fits[~own].index.droplevel(0))
+        base = fits[own].droplevel(0).reindex(fits[~own].droplevel(0).index)
         return self._arranged(self._means((fits[~own] - base.to_numpy()).dropna()))
 
     @property
@@ -91,7 +91,9 @@ class Comparison:
             if (model, at) not in table.index:
                 return "failed" if (model, at) in failed else ""
             _, factor, digits = MEASURES[measure]
-            mean, error = factor * table.loc[(model, at)][[measure, f"{measure}_error"]].to_numpy()
+            mean, error = (
+                factor * table[name][model, at] for name in (measure, f"{measure}_error")
+            )
             return f"{mean:.{digits}f}" + ("" if np.isnan(error) else f" ± {error:.{digits}f}")
 
         step = "{} dimensions" if self.plan.layout == "dimensions" else "up to {}"

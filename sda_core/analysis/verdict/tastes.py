@@ -48,7 +48,7 @@ def _fit(
         runs = torch.zeros(len(weights), len(shares)).index_add(0, whose, by_taste()[chosen])
         likelihood = weights @ (runs + shares.log_softmax(dim=0)).logsumexp(dim=1)
         penalty = torch.stack([tensor.square().sum() for tensor in free]).sum() * RIDGE / 2
-        total = (penalty - likelihood) / len(chosen)
+        total: Tensor = (penalty - likelihood) / len(chosen)
         total.backward()
         return total.detach()
 
