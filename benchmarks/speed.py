@@ -64,7 +64,7 @@ def default() -> None:
     model, seconds = timed(lambda: sda.fit(training))
     ours = float(sda.evaluate(model, test)["log_loss"]), seconds
     logs, seconds = timed(lambda: boosted(training, test, bags=1))
-    report("default fit, log-loss", ours, "LightGBM", (-logs[test.picks].mean(), seconds))
+    report("default fit, log-loss", ours, "LightGBM", (-logs @ test.picks / len(test), seconds))
 
 
 def epoch() -> None:

@@ -34,8 +34,8 @@ class Stage:
 SEARCH = Stage("Finding dimensions", 1000, 0.02, (0.0, 0.6), warm_up=0.5)
 RETRY = Stage("Pruning", 200, 0.02, (0.65, 0.65))
 FINISH = Stage("Finishing", 600, 0.02, (0.7, 1.0))
-# Scale, curvature and loss aversion trade off slowly. Only plenty of data can tell them apart.
-LONG_FINISH, PLENTY_OF_SETS = replace(FINISH, steps=1500), 10_000
+# Dimensions are slow to shed the attributes that merging left in them.
+LONG_FINISH = replace(FINISH, steps=1500)
 
 STREAM_RATE = 0.004
 
@@ -62,7 +62,7 @@ def fit_anchored(task: Task) -> Aggregator:
                 break
         belief = smaller
 
-    finish = LONG_FINISH if len(task.data) > PLENTY_OF_SETS else FINISH
+    finish = LONG_FINISH if belief.scorer.shape.dimensions > 1 else FINISH
     belief = _learn(task, finish, belief, task.everything, None)
     if stream := task.stream:
         posterior = _posterior(task, belief, stream.choices)
