@@ -13,7 +13,22 @@ from sda_core.scoring.weights import WEIGHTS
 from sda_core.specs.spec import Spec
 
 
-class Aggregator(Scorer):
+class Aggregating(Scorer):
+    """A sum of terms, made of three ingredients that What if can swap one at a time."""
+
+    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """Each row's values, and its set's references and weights."""
+        raise NotImplementedError
+
+    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
+        """The terms for any values, references and weights, given row by row."""
+        raise NotImplementedError
+
+    def forward(self, batch: Batch) -> Terms:
+        return self.combine(*self.ingredients(batch))
+
+
+class Aggregator(Aggregating):
     """g(x | s) = sum over i of w_i(s) * mu(f_i(x) - r_i(s)), with the parts that a spec names."""
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
@@ -24,13 +39,12 @@ class Aggregator(Scorer):
         self.curve = CURVES[spec.curve](shape)
         self.weight = WEIGHTS[spec.weight](shape)
 
-    def forward(self, batch: Batch) -> Terms:
+    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         seen = SetValues(self.values(batch), batch.sets, batch.context)
         spread = batch.sets.spread
-        return self.combine(seen.values, spread(self.reference(seen)), spread(self.weight(seen)))
+        return seen.values, spread(self.reference(seen)), spread(self.weight(seen))
 
     def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
-        """The terms for any values, references and weights, given row by row."""
         relative = self.compare(value, reference, weight)
         perceived = self.felt(relative)
         return Terms(value, reference, relative, perceived, weight, weight * perceived)

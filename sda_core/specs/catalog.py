@@ -25,6 +25,17 @@ _SPECS = (
         dimensions=8,
         fitter="anchored",
     ),
+    Spec(
+        name="sda_ensemble",
+        title="SDA ensemble",
+        summary="The most accurate: hundreds of small terms, grouped by attribute to be read.",
+        formula=r"g(x \mid s) = \beta^\top x + \sum_i w_i(s)\, \max\big(0,"
+        r" f_i(x,\, x - m,\, x - \bar{x}_s,\, x - M) - r_i(s)\big)",
+        source=f"This project's average of aggregators, after section B.3 of {PAPER}",
+        scorer="ensemble",
+        width=32,
+        fitter="ensemble",
+    ),
     *CLASSICS,
     *NETWORKS,
     *BASELINES,

@@ -58,7 +58,12 @@ class Spec:
 
     @property
     def is_aggregator(self) -> bool:
-        return self.scorer == "aggregator"
+        return self.scorer in ("aggregator", "ensemble")
+
+    @property
+    def is_ensemble(self) -> bool:
+        """Whether it has members, and more terms than can be shown without grouping them."""
+        return self.scorer == "ensemble"
 
     @property
     def has_reference(self) -> bool:
@@ -77,11 +82,11 @@ class Spec:
             return self.dimensions
         if self.is_aggregator and self.fitter in ("gradient", "likelihood"):
             return 0 if self.value == "by_input" or self.nests else 256
-        return int(self.dimensions == 1)
+        return int(self.dimensions == 1 and not self.is_ensemble)
 
     @property
     def obeys_directions(self) -> bool:
-        return self.fitter == "anchored"
+        return self.fitter in ("anchored", "ensemble")
 
     @property
     def has_coefficients(self) -> bool:

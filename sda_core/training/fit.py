@@ -19,6 +19,7 @@ from sda_core.specs.options import check_dimensions, suited, with_options
 from sda_core.specs.spec import Spec
 from sda_core.training.anchored.fitter import fit_anchored
 from sda_core.training.distributed import find_device
+from sda_core.training.ensemble import fit_ensemble
 from sda_core.training.exact import fit_exact
 from sda_core.training.gradient import fit_by_gradient, fit_on_pairs
 from sda_core.training.likelihood import fit_by_likelihood
@@ -35,6 +36,7 @@ FITTERS: dict[str, Callable[[Task], Scorer]] = {
     "pairwise": fit_on_pairs,
     "likelihood": fit_by_likelihood,
     "anchored": fit_anchored,
+    "ensemble": fit_ensemble,
     "mixed": fit_mixed,
     "svm": fit_svm,
     "adarank": fit_adarank,

@@ -65,6 +65,9 @@ class Learner:
     def settle(self) -> None:
         """Bring the scorer into line after the parameters have moved."""
 
+    def validation_loss(self, batch: Batch) -> float:
+        return log_loss(self.scorer, batch)
+
 
 @torch.no_grad()
 def top_1(scorer: Scorer, batch: Batch) -> float:
@@ -105,7 +108,7 @@ def train(
         epoch = len(course.losses)
         sets = training if isinstance(training, Batch) else training(epoch)
         training_loss = _epoch(learner, optimiser, sets, schedule, epoch)
-        validation_loss = None if validation is None else log_loss(learner.scorer, validation)
+        validation_loss = None if validation is None else learner.validation_loss(validation)
         finite = all(parameter.isfinite().all() for parameter in parameters)
         if not (finite and math.isfinite(training_loss + (validation_loss or 0))):
             caution("The loss stopped being a number. Training ended at the best epoch before it.")

@@ -13,8 +13,8 @@ from scipy.special import exprel, softmax
 from torch import Tensor
 
 from sda_core.choices.cells import Flags, Floats
-from sda_core.scoring.aggregator import Aggregator
-from sda_core.scoring.scorer import Terms
+from sda_core.scoring.aggregator import Aggregating
+from sda_core.scoring.batch import Batch
 
 CAUSES = ("own values", "rivals", "reference points", "weights")
 
@@ -24,23 +24,20 @@ class Side:
     """A set before or after the edit, over all the options that are in either."""
 
     present: Flags
-    shares: Floats
     values: Tensor
     reference: Tensor
     weight: Tensor
 
     @classmethod
-    def of(cls, terms: Terms, present: Flags) -> "Side":
-        """`terms` covers only the options that are present."""
-        rows = np.flatnonzero(present)
-        shares = np.zeros(len(present))
-        shares[rows] = softmax(terms.score.numpy())
-        values = terms.value.new_zeros(len(present), *terms.value.shape[1:])
-        values[rows] = terms.value
-        return cls(present, shares, values, terms.reference[:1], terms.weight[:1])
+    def of(cls, scorer: Aggregating, batch: Batch, present: Flags) -> "Side":
+        """`batch` holds only the options that are present."""
+        value, reference, weight = scorer.ingredients(batch)
+        values = value.new_zeros(len(present), *value.shape[1:])
+        values[np.flatnonzero(present)] = value
+        return cls(present, values, reference[:1], weight[:1])
 
     def emptied(self) -> "Side":
-        return replace(self, present=np.zeros_like(self.present), shares=np.zeros_like(self.shares))
+        return replace(self, present=np.zeros_like(self.present))
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ class _Scene:
     shares: Floats
 
 
-def split(scorer: Aggregator, before: Side, after: Side) -> Floats:
+def split(scorer: Aggregating, before: Side, after: Side) -> Floats:
     """[options, causes, dimensions + 1]. The last column is for options joining or leaving."""
     sides = (before, after)
     contributions = {

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
-from sda_core.training.anchored.directions import Directions
+from sda_core.training.directions import Directions
 from sda_core.training.anchored.priors import Prior
 from sda_core.training.loop import Learner
 
@@ -99,7 +99,7 @@ class Posterior(Learner):
         self.live.copy_(self.mean + shake)
         log_probability = batch.sets.log_softmax(self.score(batch))
         loss = -(batch.picks @ log_probability) * per_pick
-        penalty = self.directions.penalty(self.scorer, batch, log_probability)
+        penalty = self.directions.penalty(self.scorer.log_probability, batch, log_probability)
         self.live_gradient.zero_()
         (loss + penalty).backward()
         gradient = self.live_gradient

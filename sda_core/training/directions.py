@@ -1,5 +1,6 @@
 """Declared directions: "more of this is never better", or "never worse"."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import torch
@@ -30,8 +31,13 @@ class Directions:
         if len(self.columns) and isinstance(scorer.value, Bent):
             scorer.value.obey(self.signs.to(scorer.value.slopes))
 
-    def penalty(self, scorer: Aggregator, batch: Batch, log_probability: Tensor) -> Tensor | float:
-        """Make one option of each set a little worse, and charge for any gain in its odds."""
+    def penalty(
+        self, predict: Callable[[Batch], Tensor], batch: Batch, log_probability: Tensor
+    ) -> Tensor | float:
+        """Make one option of each set a little worse, and charge for any gain in its odds.
+
+        `predict` gives log-probabilities, with a column for each member if there are several.
+        """
         if not len(self.columns):
             return 0.0
         sets, device = batch.sets, batch.x.device
@@ -41,8 +47,10 @@ class Directions:
         step = SMALLEST_STEP + (LARGEST_STEP - SMALLEST_STEP) * size
         worse = batch.x.clone()
         worse[rows, columns.to(device)] -= self.signs[columns].to(device) * step
-        before = log_probability[rows]
-        slope = (scorer.log_probability(replace(batch, x=worse))[rows] - before) / step
+        before, after = (
+            logs[rows].movedim(0, -1) for logs in (log_probability, predict(replace(batch, x=worse)))
+        )
+        slope = (after - before) / step
         excess = (slope + MARGIN * (1 - before.detach().exp())).relu()
         charged: Tensor = excess if sets.real is None else excess * sets.real[rows]
         return STRENGTH * charged.mean()

@@ -1,0 +1,1 @@
+"""The most accurate aggregator: many small ones, averaged."""

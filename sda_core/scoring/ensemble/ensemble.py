@@ -1,0 +1,130 @@
+"""Members side by side, each a logit plus units that are terms of Eq. 5.
+
+    unit k:  w_k(s) * [relu(f_k(x, gaps) + o_k(s)) - relu(o_k(s))]
+
+f_k is a sum of curves over the option's attributes and over their gaps to the set's lowest, mean
+and highest. o_k is the point at which the unit bends, and moves with the set and the chooser.
+"""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from sda_core.scoring.aggregator import Aggregating
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.ensemble.senses import Senses
+from sda_core.scoring.parts import Shape
+from sda_core.scoring.scorer import Terms
+from sda_core.specs.spec import Spec
+
+# Adam moves all parameters at one pace. These slow the ones that act directly on the score.
+DIRECT_PACE, POOLED_PACE = 0.3, 0.03
+EVERYONE = slice(None)
+
+
+class Ensemble(Aggregating):
+    """The score is the members' mean. It is reported as one term for each attribute.
+
+    Every parameter is [members, ...].
+    """
+
+    slopes: Tensor
+
+    def __init__(self, spec: Spec, shape: Shape) -> None:
+        super().__init__(spec, shape)
+        self.senses = Senses(shape)
+        self.register_buffer("slopes", torch.zeros(0, shape.inputs))
+        self.gain, self.curves, self.shifts, self.bend, self.weight, self.pooled = (
+            nn.Parameter(torch.zeros(0)) for _ in range(6)
+        )
+
+    def begin(self, batch: Batch, slopes: Tensor) -> None:
+        """Each member starts as the logit with its row of `slopes`: its units weigh nothing."""
+        self.senses.learn(batch)
+        members, units = len(slopes), self.shape.width
+        spread = (3 * self.shape.dimensions) ** -0.5
+        situation = len(self.senses.situation_centre)
+        self.slopes = slopes
+        self.gain.data = torch.zeros(members, 1)
+        self.curves.data = torch.randn(members, units, len(self.senses.inputs)) * spread
+        self.shifts.data = torch.randn(members, units, situation) * spread / 2
+        self.bend.data = torch.randn(members, units) / 2
+        self.weight.data = torch.zeros(members, units)
+        self.pooled.data = torch.zeros(members, units, units)
+
+    def load_state_dict(self, state: Mapping[str, Any], *args: Any, **options: Any) -> Any:  # type: ignore[override]
+        """How many bins there are depends on the data, so sizes are taken from the state."""
+        for name, own in self.state_dict(keep_vars=True).items():
+            own.data = own.new_empty(state[name].shape)
+        return super().load_state_dict(state, *args, **options)
+
+    def members(self) -> list[Self]:
+        alone = [copy.deepcopy(self) for _ in self.slopes]
+        for number, member in enumerate(alone):
+            for own in (member.slopes, *member.parameters()):
+                own.data = own.data[number : number + 1]
+        return alone
+
+    def score(self, batch: Batch) -> Tensor:
+        return self.scores(batch).mean(dim=1)
+
+    def scores(
+        self, batch: Batch, who: slice = EVERYONE, masks: tuple[Tensor, Tensor] | None = None
+    ) -> Tensor:
+        """[rows, members]. `masks` multiply the inputs of `curves` and `shifts`, for dropout."""
+        sets, curves, shifts = batch.sets, self.curves[who], self.shifts[who]
+        if masks:
+            curves, shifts = curves * masks[0], shifts * masks[1]
+        option = self.senses.option(batch.x, sets.spread(self.senses.references(batch)))
+        offset = _apply(shifts, self.senses.situation(batch)) + self.bend[who]
+        active = (_apply(curves, option) + sets.spread(offset)).relu()
+        weight = self._weight(sets.mean(active) - offset.relu(), who)
+        units = (sets.spread(weight) * active).sum(dim=2)
+        return units - sets.spread((weight * offset.relu()).sum(dim=2)) + batch.x @ self._logit[who].T
+
+    def ingredients(
+        self, batch: Batch, situation: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The option's inputs, the set's reference points, and its units' bends and weights."""
+        sets = batch.sets
+        references = sets.spread(self.senses.references(batch))
+        situation = self.senses.situation(batch) if situation is None else situation
+        offset = _apply(self.shifts, situation) + self.bend
+        value = _apply(self.curves, self.senses.option(batch.x, references))
+        weight = self._weight(sets.mean((value + sets.spread(offset)).relu()) - offset.relu())
+        return batch.x, references, sets.spread(torch.stack([offset, weight], dim=1))
+
+    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
+        """A unit's term is its value times the slope of a chord, so it splits as its value does."""
+        option, (offset, weight) = self.senses.option(value, reference), weight.unbind(dim=1)
+        height = _apply(self.curves, option)
+        rise = (height + offset).relu() - offset.relu()
+        chord = rise / height.where(height != 0, 1)
+        by_column = option * ((weight * chord).flatten(1) @ self.curves.flatten(0, 1))
+        by_input = (value * self._logit.sum(dim=0)).index_add(1, self.senses.inputs, by_column)
+        term = by_input @ self._owners().to(value) / len(self.slopes)
+        absent = torch.full_like(term, torch.nan)
+        return Terms(absent, absent, term, term, torch.ones_like(term), term)
+
+    @property
+    def _logit(self) -> Tensor:
+        return self.slopes * (1 + DIRECT_PACE * self.gain)
+
+    def _weight(self, mean_felt: Tensor, who: slice = EVERYONE) -> Tensor:
+        """[sets, members, units]: a set network over the units' own means."""
+        from_the_set = torch.einsum("smj,mjk->smk", mean_felt, self.pooled[who])
+        return DIRECT_PACE * self.weight[who] + POOLED_PACE * from_the_set
+
+    def _owners(self) -> Tensor:
+        """[inputs, attributes]. A none option's constant is shared among all the attributes."""
+        owners = nn.functional.one_hot(torch.tensor(self.shape.owners)).double()
+        shared = owners.new_full((self.shape.inputs - len(owners), owners.shape[1]), 1)
+        return torch.cat([owners, shared / owners.shape[1]])
+
+
+def _apply(matrices: Tensor, table: Tensor) -> Tensor:
+    """[members, units, columns] and [rows, columns] -> [rows, members, units]"""
+    return (table @ matrices.flatten(0, 1).T).unflatten(1, matrices.shape[:2])

@@ -1,0 +1,90 @@
+"""What the ensemble's units are told of an option, and of the set that it is in."""
+
+import torch
+from torch import Tensor, nn
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.ensemble.bins import Bins
+from sda_core.scoring.parts import Shape
+
+VALUE_BINS, GAP_BINS = 16, 10
+# A category with more levels than this is not compared with the rest of its set.
+FEW_LEVELS = 8
+POINTS = ("lowest", "mean", "highest")
+
+
+class Senses(nn.Module):
+    """Nothing here is trained: `learn` reads quantiles and means off the data."""
+
+    ranking: Tensor
+    situation_centre: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.values, self.gaps, self.traits = Bins(), Bins(), Bins()
+        self.register_buffer("ranking", torch.zeros(0, shape.inputs))
+        self.register_buffer("situation_centre", torch.zeros(0))
+        amounts = list(shape.knots)
+        levels = [
+            column
+            for column, owner in enumerate(shape.owners)
+            if column not in amounts and shape.owners.count(owner) <= FEW_LEVELS
+        ]
+        # Each gap is one input less one of its set's `POINTS`.
+        self.gap_inputs = [*amounts * len(POINTS), *levels]
+        self.gap_points = [point for point in range(len(POINTS)) for _ in amounts]
+        self.gap_points += [POINTS.index("mean")] * len(levels)
+
+    def learn(self, batch: Batch) -> None:
+        real = slice(None) if batch.sets.real is None else batch.sets.real
+        x, references = batch.x[real], batch.sets.spread(self.references(batch))[real]
+        self.values.learn(x, VALUE_BINS)
+        self.gaps.learn(self.gap_sizes(x, references), GAP_BINS)
+        self.traits.learn(batch.context, VALUE_BINS)
+        summing = nn.functional.one_hot(self.values.column, self.shape.inputs).to(x)
+        self.ranking = summing / (self.values(x) @ summing).std(dim=0, correction=0).clamp(min=1e-3)
+        self.situation_centre = torch.zeros(())
+        self.situation_centre = self.situation(batch).mean(dim=0)
+
+    @property
+    def inputs(self) -> Tensor:
+        """The input that each column of `option` comes from."""
+        gaps = torch.tensor(self.gap_inputs, dtype=torch.long)[self.gaps.column.cpu()]
+        return torch.cat([torch.arange(self.shape.inputs), self.values.column.cpu(), gaps])
+
+    @property
+    def of_the_chooser(self) -> slice:
+        """The columns of `situation` that describe the chooser. The rest describe the set."""
+        return slice(self.shape.context + len(self.traits))
+
+    def references(self, batch: Batch) -> Tensor:
+        """[sets, points, inputs]"""
+        sets = batch.sets
+        return torch.stack([pool(batch.x) for pool in (sets.min, sets.mean, sets.max)], dim=1)
+
+    def gap_sizes(self, x: Tensor, references: Tensor) -> Tensor:
+        return x[:, self.gap_inputs] - references[:, self.gap_points, self.gap_inputs]
+
+    def option(self, x: Tensor, references: Tensor) -> Tensor:
+        """[rows, columns]: the inputs, their bins, and the bins of their gaps."""
+        binned = self.values(x)
+        columns = [self._evened(x, binned), binned, self.gaps(self.gap_sizes(x, references))]
+        if (flag := len(self.shape.owners)) < self.shape.inputs:
+            # A none option has its flag and nothing else.
+            columns = [part * (1 - x[:, flag:]) for part in columns]
+            columns[0] = torch.cat([columns[0][:, :flag], x[:, flag:]], dim=1)
+        return torch.cat(columns, dim=1)
+
+    def situation(self, batch: Batch) -> Tensor:
+        """[sets, columns]: the chooser's attributes and their bins, the set's levels and size."""
+        sets = batch.sets
+        even = self._evened(batch.x, self.values(batch.x))[:, : len(self.shape.owners)]
+        size = sets.real_sizes.clamp(min=1).to(even).log()[:, None]
+        levels = [pool(even) for pool in (sets.min, sets.mean, sets.max)]
+        columns = [batch.context.asinh(), self.traits(batch.context), *levels, size]
+        return torch.cat(columns, dim=1) - self.situation_centre
+
+    def _evened(self, x: Tensor, binned: Tensor) -> Tensor:
+        """An amount with bins is replaced by its standardised rank, which has no long tail."""
+        return (binned @ self.ranking).where(self.ranking.any(dim=0), x.asinh())

@@ -1,0 +1,130 @@
+"""Fitting the ensemble: all members in one pass, each stopped on people that it never sees."""
+
+import copy
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.ensemble.ensemble import Ensemble
+from sda_core.scoring.scorer import Scorer
+from sda_core.training import distributed, logit
+from sda_core.training.directions import Directions
+from sda_core.training.loop import Learner, Schedule, train
+from sda_core.training.task import Task, splittable
+
+MEMBERS, RIDGE, SAMPLE_ROWS = 8, 10.0, 60_000
+BATCH_ROWS, BATCH_SETS = 768, (16, 128)
+# To the epoch loop, so many steps are one epoch, however large the data is.
+STEPS = 40
+BETAS, AVERAGING = (0.9, 0.99), 0.98
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    rounds: int
+    patience: int
+    rate: float
+    dropout: float
+    decay: float
+
+
+STAGES = (Stage("Training", 60, 6, 0.01, 0.2, 0.3),)
+
+
+class Members(Learner):
+    """Trains a copy of the ensemble, which keeps a running average of that copy's parameters.
+
+    The last column of a batch's context names the member that must not learn from each set.
+    """
+
+    def __init__(self, ensemble: Ensemble, stage: Stage, directions: Directions) -> None:
+        super().__init__(ensemble)
+        self.average, self.moving = ensemble, copy.deepcopy(ensemble).requires_grad_()
+        self.stage, self.directions = stage, directions
+
+    def parameters(self) -> list[Tensor]:
+        return [*self.moving.parameters(), *self.average.parameters()]
+
+    def find_gradients(self, batch: Batch, per_pick: Tensor, done: float) -> Tensor:
+        batch, held_by = _untagged(batch)
+        moving, members = self.moving, len(self.moving.slopes)
+        masks = (self._mask(moving.curves), self._mask(moving.shifts))
+
+        def log_probability(batch: Batch) -> Tensor:
+            return batch.sets.log_softmax(moving.scores(batch, masks=masks))
+
+        logs = log_probability(batch)
+        seen = batch.sets.spread(held_by)[:, None] != torch.arange(members, device=logs.device)
+        loss = -(batch.picks @ (logs * seen)).sum() * per_pick / (members - 1)
+        (loss + self.directions.penalty(log_probability, batch, logs)).backward()
+        with torch.no_grad():
+            for own, average in zip(moving.parameters(), self.average.parameters(), strict=True):
+                if own.grad is not None:
+                    own.grad = distributed.averaged(own.grad)
+                average.lerp_(own, 1 - AVERAGING)
+            for own in (moving.curves, moving.shifts, moving.pooled):
+                own.mul_(1 - self.stage.rate * self.stage.decay)
+            for own in (moving.weight, moving.gain):
+                own.mul_(1 - 0.3 * self.stage.rate * self.stage.decay)
+        return loss.detach()
+
+    @torch.no_grad()
+    def validation_loss(self, batch: Batch) -> float:
+        """Each set is scored by the member that never saw it."""
+        batch, held_by = _untagged(batch)
+        total = 0.0
+        for member in held_by.unique().long().tolist():
+            own = batch.take((held_by == member).nonzero().squeeze(1))
+            scores = self.average.scores(own, slice(member, member + 1))
+            total -= float(own.picks @ own.sets.log_softmax(scores[:, 0]))
+        return total / float(batch.picks.sum())
+
+    def _mask(self, matrices: Tensor) -> Tensor:
+        """Each member goes without some of its inputs, for a whole step."""
+        kept = torch.rand(len(matrices), 1, matrices.shape[2]) >= self.stage.dropout
+        return kept.to(matrices) / (1 - self.stage.dropout)
+
+
+def fit_ensemble(task: Task) -> Scorer:
+    data, whole = splittable(task.data), task.everything
+    held_by = np.random.default_rng(task.seed).permutation(data.people) % MEMBERS
+    tags = torch.tensor(held_by[data.person_of_set]).to(whole.context)
+    tagged = replace(whole, context=torch.column_stack([whole.context, tags]))
+    sample = tagged.sample(SAMPLE_ROWS)
+    on_cpu, sample_tags = _untagged(sample.to(torch.device("cpu"), torch.float32))
+    ensemble = Ensemble(task.spec, task.shape(len(task.encoding.attributes)))
+    ensemble.begin(on_cpu, _logits(on_cpu, sample_tags))
+    ensemble.to(task.device)
+    sets = int(np.clip(BATCH_ROWS * len(whole) // len(whole.x), *BATCH_SETS))
+
+    def draw(_: int) -> Batch:
+        laps = [torch.randperm(len(whole)) for _ in range(math.ceil(STEPS * sets / len(whole)))]
+        return tagged.take(torch.cat(laps)[: STEPS * sets].to(task.device))
+
+    for stage in STAGES:
+        learner = Members(ensemble, stage, Directions(task))
+        schedule = Schedule(stage.rounds, sets, stage.rate, lambda _: 1, stage.patience, betas=BETAS)
+        train(learner, draw, sample, schedule, partial(task.report, stage.name))
+    return ensemble
+
+
+def _logits(batch: Batch, held_by: Tensor) -> Tensor:
+    """[members, inputs]: a Newton step from everyone's logit to one without a member's people."""
+    batch = batch.to(batch.x.device, torch.float64)
+    slopes = logit.best_slopes(batch, RIDGE)
+    folds = [(held_by == member).nonzero().squeeze(1) for member in range(MEMBERS)]
+    parts = [logit.derivatives([batch.take(own)] if len(own) else [], slopes) for own in folds]
+    information = torch.stack([part.information for part in parts])
+    others = information.sum(dim=0) - information + RIDGE * torch.eye(len(slopes))
+    moves: Tensor = torch.linalg.solve(others, torch.stack([part.gradient for part in parts]))
+    return (slopes - moves).float()
+
+
+def _untagged(batch: Batch) -> tuple[Batch, Tensor]:
+    return replace(batch, context=batch.context[:, :-1]), batch.context[:, -1]
