@@ -24,7 +24,10 @@ with result:
     if len(draft.after):
         logit = None if opened.baseline.spec == opened.model.spec else draft.shares(opened.baseline)
         with st.container(height=340 if len(draft.after) > 8 else "content", border=False):
-            st.html(share_bars(draft.shares(), session.colours, logit))
+            shares = draft.bands() if opened.model.members else draft.shares()
+            st.html(share_bars(shares, session.colours, logit, "band"))
+        if opened.model.members:
+            st.caption("Bands, and the lines under the bars, show how far the members disagree.")
         for sentence in draft.broken_rules():
             st.info(markdown(sentence))
         cautions(draft.cautions())

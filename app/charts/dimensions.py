@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from app.charts.base import add_band, figure, row_figure
-from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, faded
+from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
 from app.text import plotly
 
 
@@ -28,6 +28,31 @@ def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None
     return drawn.update_xaxes(tickformat=".0%", rangemode="tozero").update_layout(showlegend=False)
 
 
+def mechanism_bars(mechanisms: pd.DataFrame, names: pd.Series) -> go.Figure:
+    """Each dimension's influence, stacked by mechanism."""
+    ranked = mechanisms.loc[mechanisms.sum(axis=1).sort_values(ascending=False).index]
+    drawn = row_figure("share of influence on choices", len(ranked) + 1)
+    colours = (ACCENT, *OPTIONS[:3], faded(NEUTRAL, 0.6))
+    for (mechanism, share), colour in zip(ranked.items(), colours, strict=True):
+        drawn.add_bar(
+            x=share,
+            y=names[ranked.index].map(plotly),
+            name=mechanism,
+            orientation="h",
+            marker_color=colour,
+            hovertemplate="%{x:.1%}",
+        )
+    drawn.update_layout(barmode="stack", legend_traceorder="normal")
+    return drawn.update_xaxes(tickformat=".0%")
+
+
+def gap_curve(effect: pd.DataFrame, label: str) -> go.Figure:
+    drawn = figure(f"{label}, less the set's mean", "added to the log-odds", height=240)
+    add_band(drawn, effect["gap"], effect["low"], effect["high"])
+    drawn.add_scatter(x=effect["gap"], y=effect["effect"], line_color=OPTIONS[0], hoverinfo="x+y")
+    return drawn.update_layout(showlegend=False)
+
+
 def attribute_bars(attributes: pd.DataFrame) -> go.Figure:
     drawn = row_figure("share of the dimension", len(attributes), row_height=26)
     drawn.add_bar(
@@ -41,7 +66,9 @@ def attribute_bars(attributes: pd.DataFrame) -> go.Figure:
     return drawn.update_xaxes(tickformat=".0%")
 
 
-def value_curve(curve: pd.DataFrame, label: str, reach: tuple[float, float]) -> go.Figure:
+def value_curve(
+    curve: pd.DataFrame, label: str, reach: tuple[float, float] | None = None
+) -> go.Figure:
     """One attribute's part of a value. Any `low` and `high` columns are drawn as a band."""
     drawn = figure(label, "value", height=240).update_yaxes(range=reach)
     banded = "low" in curve
@@ -103,8 +130,9 @@ def weight_trend(trend: pd.DataFrame, label: str) -> go.Figure:
 def set_strips(terms: pd.DataFrame, colours: dict[str, str], show_reference: bool) -> go.Figure:
     """One strip per dimension, from the table that `SetBrowser.strips` returns."""
     strips = terms.drop_duplicates("dimension")
+    weighted = bool((strips["weight"].fillna(1) != 1).any())
     labels = {
-        strip.dimension: f"{plotly(strip.name)}<br>weight {strip.weight:.2f}"
+        strip.dimension: plotly(strip.name) + weighted * f"<br>weight {strip.weight:.2f}"
         for strip in strips.itertuples()
     }
     drawn = row_figure("worse ← value on the dimension → better", len(strips), row_height=50)

@@ -9,10 +9,13 @@ from app.text import html
 
 
 def share_bars(
-    shares: pd.DataFrame, colours: Mapping[str, str], logit: pd.DataFrame | None = None
+    shares: pd.DataFrame,
+    colours: Mapping[str, str],
+    logit: pd.DataFrame | None = None,
+    interval: str = "95% interval",
 ) -> str:
-    """`shares` has `before`, `after` and `change` by option, and may have the change's interval."""
-    widest = max(shares["before"].max(), shares["after"].max())
+    """`shares` has `before`, `after` and `change` by option, and may have their intervals."""
+    widest = shares.filter(["before", "after", "after_high"]).to_numpy().max()
     rows = []
     for option, row in shares.to_dict("index").items():
         bars = "".join(
@@ -20,6 +23,10 @@ def share_bars(
             f'background:{colours[str(option)]}"></div>'
             for side in ("before", "after")
         )
+        if "after_low" in row:
+            start, length = row["after_low"], row["after_high"] - row["after_low"]
+            place = f"margin-left:{start / widest:.1%};width:{length / widest:.1%}"
+            bars += f'<div class="band" style="{place}"></div>'
         cells = [f"{row['before']:.1%}", f"<b>{row['after']:.1%}</b>", _points(row["change"])]
         if "change_low" in row:
             low, high = 100 * row["change_low"], 100 * row["change_high"]
@@ -30,7 +37,7 @@ def share_bars(
         figures = "".join(f"<td>{cell}</td>" for cell in cells)
         rows.append(f'<tr>{name}<td class="bars">{bars}</td>{figures}</tr>')
     headings = ["", "", "before", "after", "points"]
-    headings += ["95% interval"] * ("change_low" in shares) + ["a logit says"] * (logit is not None)
+    headings += [interval] * ("change_low" in shares) + ["a logit says"] * (logit is not None)
     header = "".join(f"<th>{heading}</th>" for heading in headings)
     return f'<table class="shares"><tr>{header}</tr>{"".join(rows)}</table>'
 

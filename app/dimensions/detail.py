@@ -5,6 +5,7 @@ import streamlit as st
 
 from app import state
 from app.charts import dimensions as charts
+from app.dimensions import ensemble
 from app.text import markdown
 from app.widgets.downloads import downloads, number, show_table
 from app.widgets.layout import chart
@@ -27,6 +28,9 @@ def detail_tab(opened: state.Opened) -> None:
     doubt = " :orange-badge[Unstable: it does not come back reliably in refits]" if unstable else ""
     sentence.markdown(markdown(overview["rewards"][dimension]) + doubt)
 
+    if opened.model.spec.is_ensemble:
+        ensemble.one_attribute(opened, dimension)
+        return
     _made_of(opened, dimension)
     row = overview.loc[[dimension]].iloc[0]
     curve, reference = st.columns(2, gap="large")

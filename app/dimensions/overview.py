@@ -4,6 +4,7 @@ import streamlit as st
 
 from app import state
 from app.charts.dimensions import influence_bars
+from app.dimensions import ensemble
 from app.text import markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
@@ -30,9 +31,15 @@ def overview_tab(opened: state.Opened) -> None:
     stability = stored_stability(opened.run)
     bars, names = st.columns([3, 1], gap="large")
     with bars:
-        chart(influence_bars(overview, None if stability is None else stability.table()))
+        if opened.model.spec.is_ensemble:
+            overview = overview.drop(columns="weight")
+            ensemble.mechanisms(opened)
+        else:
+            chart(influence_bars(overview, None if stability is None else stability.table()))
     with names:
-        if stability is not None:
+        if opened.model.spec.is_ensemble:
+            st.caption(ensemble.MECHANISMS)
+        elif stability is not None:
             st.caption(f"{stability.summary()} Whiskers show how influence varied among them.")
         with st.popover("Rename the dimensions"):
             _rename(opened)

@@ -21,7 +21,9 @@ def sets_tab(opened: state.Opened) -> None:
     finder, drawing = st.columns([1, 3], gap="large")
     with finder:
         searched = st.text_input("Find a set by its id").strip()
-        order = st.selectbox("Or sort by", list(ORDERS), format_func=lambda key: ORDERS[key][0])
+        has_weights = opened.model.spec.has_set_weights
+        orders = [key for key in ORDERS if has_weights or key != "extreme_weight"]
+        order = st.selectbox("Or sort by", orders, format_func=lambda key: ORDERS[key][0])
         ranked = opened.dimensions.sets.ranked(order)
         picked = st.dataframe(
             ranked.head(LISTED),
@@ -53,6 +55,8 @@ def _draw(opened: state.Opened, name: str) -> None:
         st.switch_page(navigation.page("what_if"))
     colours = opened.colours(strips["option"].tolist())
     chart(set_strips(strips, colours, opened.model.spec.has_reference))
+    if opened.model.spec.is_ensemble:
+        st.caption("Each strip shows what its attribute adds to the options' scores in this set.")
     if opened.model.spec.width > 1:
         st.caption("This model's values are vectors, so each strip shows their comparison instead.")
     downloads(strips, "set-terms")

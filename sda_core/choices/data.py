@@ -169,6 +169,10 @@ class ChoiceData:
         renumbered = np.cumsum(keep) - 1
         return replace(self, table=self.table[rows], set_of_row=renumbered[self.set_of_row[rows]])
 
+    def sample_rows(self, rows: int, seed: int = 0) -> Self:
+        """Whole sets drawn at random, with about this many rows in all."""
+        return self.sample(max(1, rows * len(self) // len(self.table)), seed)
+
     def sample(self, most: int, seed: int = 0) -> Self:
         """At most `most` sets, drawn at random."""
         if len(self) <= most:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -24,6 +25,7 @@ from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import to_batch
+from sda_core.scoring.ensemble.ensemble import Ensemble
 from sda_core.scoring.scorer import Scorer
 from sda_core.specs.spec import Spec
 from sda_core.wording import counted
@@ -79,6 +81,12 @@ class ChoiceModel:
     def bic(self) -> float:
         """With one observation for each set."""
         return math.log(self.record.sets) * self.parameters - 2 * self.log_likelihood
+
+    @cached_property
+    def members(self) -> tuple[Self, ...]:
+        """An ensemble's members, each a model by itself. Other models have none."""
+        alone = self.scorer.members() if isinstance(self.scorer, Ensemble) else []
+        return tuple(replace(self, scorer=member) for member in alone)
 
     def coefficients(self) -> pd.DataFrame:
         """A logit's or mixed logit's estimates, per unit of each attribute.

@@ -17,7 +17,10 @@ class Explanation:
 
     Where values are vectors (`sda_plus`), `value` and `reference` are NaN: neither is a point on
     a line. A model that is not an aggregator has one term, its score, and NaN for `reference` and
-    `weight`. `probability` is the softmax, within each set, of the summed contributions.
+    `weight`. An ensemble's many terms are summed by attribute: `value` is what the attribute is
+    worth alone, `weight` is one, and `reference` is NaN.
+
+    `probability` is the softmax, within each set, of the summed contributions.
     """
 
     data: ChoiceData

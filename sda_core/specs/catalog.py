@@ -33,7 +33,6 @@ _SPECS = (
         r" f_i(x,\, x - m,\, x - \bar{x}_s,\, x - M) - r_i(s)\big)",
         source=f"This project's average of aggregators, after section B.3 of {PAPER}",
         scorer="ensemble",
-        width=32,
         fitter="ensemble",
     ),
     *CLASSICS,

@@ -48,7 +48,8 @@ class Directions:
         worse = batch.x.clone()
         worse[rows, columns.to(device)] -= self.signs[columns].to(device) * step
         before, after = (
-            logs[rows].movedim(0, -1) for logs in (log_probability, predict(replace(batch, x=worse)))
+            logs[rows].movedim(0, -1)
+            for logs in (log_probability, predict(replace(batch, x=worse)))
         )
         slope = (after - before) / step
         excess = (slope + MARGIN * (1 - before.detach().exp())).relu()

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.ensemble.ensemble import Ensemble
+from sda_core.scoring.ensemble.grouping import own_values
 from sda_core.scoring.scorer import Scorer
 from sda_core.training import distributed, logit
 from sda_core.training.directions import Directions
@@ -109,8 +110,12 @@ def fit_ensemble(task: Task) -> Scorer:
 
     for stage in STAGES:
         learner = Members(ensemble, stage, Directions(task))
-        schedule = Schedule(stage.rounds, sets, stage.rate, lambda _: 1, stage.patience, betas=BETAS)
+        schedule = Schedule(
+            stage.rounds, sets, stage.rate, lambda _: 1, stage.patience, betas=BETAS
+        )
         train(learner, draw, sample, schedule, partial(task.report, stage.name))
+    ensemble.cpu().double().requires_grad_(False)
+    ensemble.own_slopes = own_values(ensemble, task.exact.sample(SAMPLE_ROWS // 3))
     return ensemble
 
 

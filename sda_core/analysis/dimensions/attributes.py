@@ -19,6 +19,8 @@ from sda_core.scoring.sets import Sets
 
 # Below this correlation with the attribute, a bent value is neither rising nor falling.
 ONE_WAY = 0.5
+# An ensemble also bends between the knots.
+FINE_POINTS = 41
 
 
 def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
@@ -33,7 +35,7 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
         if batch.sets.real is not None
         else torch.ones(len(batch.x), dtype=torch.bool)
     )
-    weight_sign = model.scorer(batch).weight.nan_to_num(1).mean(dim=0).sign()
+    weight_sign = model.scorer(next(batch.pieces())).weight.nan_to_num(1).mean(dim=0).sign()
     tables = []
     for attribute in model.encoding.attributes:
         span = model.encoding.spans[attribute.name]
@@ -56,8 +58,8 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
     """What each `amount` or `level` of an attribute adds to each dimension's `value`.
 
     Zero is the attribute's average. The points are the knots and levels of `like`, by default
-    the model's own, and a straight line between knots is exact. Points in a long tail are not
-    `usual`.
+    the model's own, and a straight line between knots is exact, but for an ensemble. Points in a
+    long tail are not `usual`.
     """
     tables = []
     for attribute in (like or model.encoding).attributes:
@@ -65,7 +67,7 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
         if span is None or model.spec.width > 1:
             continue
         is_amount = isinstance(attribute, Amount)
-        points, usual = _points(attribute)
+        points, usual = _points(attribute, FINE_POINTS * model.spec.is_ensemble)
         x = torch.zeros(len(points), len(model.encoding.inputs), dtype=torch.float64)
         with collecting_cautions():
             x[:, span] = torch.from_numpy(model.encoding.attribute(attribute.name).encode(points))
@@ -84,11 +86,11 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
     return pd.concat(tables, ignore_index=True) if tables else empty
 
 
-def _points(attribute: Attribute) -> tuple[pd.Series, pd.Series]:
+def _points(attribute: Attribute, more: int) -> tuple[pd.Series, pd.Series]:
     if not isinstance(attribute, Amount):
         return pd.Series(attribute.levels), pd.Series([True] * len(attribute.levels))
     ends = usual_range(attribute)
-    points = pd.Series(sorted({*attribute.knots, *ends}))
+    points = pd.Series(sorted({*attribute.knots, *ends, *np.linspace(*ends, more)}))
     return points, points.between(*ends)
 
 

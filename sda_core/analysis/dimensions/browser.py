@@ -58,10 +58,12 @@ class SetBrowser:
     def strips(self, set_id: object) -> pd.DataFrame:
         """By `option` and `dimension`: `position`, `reference`, `weight` and `contribution`.
 
-        The position is the value or, where values are vectors, their comparison.
+        The position is the value or, where values are vectors, their comparison. For an
+        ensemble it is the contribution.
         """
         terms = self.model.explain(self.find(set_id))
-        position = terms.value if self.model.spec.width == 1 else terms.relative
+        spec = self.model.spec
+        position = terms.relative if spec.width > 1 or spec.is_ensemble else terms.value
         options, count = _labels(terms.data), self.model.dimensions
         columns = {
             "option": np.repeat(options, count),

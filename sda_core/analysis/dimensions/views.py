@@ -8,6 +8,7 @@ import torch
 
 from sda_core.analysis.dimensions.attributes import attribute_shares, value_curves
 from sda_core.analysis.dimensions.browser import SetBrowser
+from sda_core.analysis.dimensions.mechanisms import Mechanisms
 from sda_core.analysis.dimensions.naming import describe
 from sda_core.choices import cells
 from sda_core.choices.attributes import Amount
@@ -29,7 +30,7 @@ class Dimensions:
     def __init__(self, model: ChoiceModel, choices: Choices) -> None:
         self.model = model
         self.data = model.read(choices)
-        self.sample = self.data.sample(max(1, SAMPLE_ROWS * len(self.data) // len(self.data.table)))
+        self.sample = self.data.sample_rows(SAMPLE_ROWS)
         self.explanation = model.explain(self.sample)
         self._real = ~self.sample.is_none
 
@@ -121,6 +122,19 @@ class Dimensions:
             by_row = pd.Series(np.array(levels)[codes])
         by_set = by_row.groupby(self.sample.set_of_row[self._real]).first()
         return self._weight_by(dimension, by_set.reindex(range(len(self.sample))).to_numpy())
+
+    def mechanisms(self) -> pd.DataFrame:
+        """For an ensemble: each dimension's influence, split among the ways in which it acts."""
+        return self._mechanisms.shares().mul(self._overview["influence"], axis=0)
+
+    def reference_effect(self, dimension: int) -> pd.DataFrame:
+        """For an ensemble: the `effect` of reference points, by the `gap` to the set's mean."""
+        self.model.check_dimension(dimension)
+        return self._mechanisms.by_gap(dimension)
+
+    @cached_property
+    def _mechanisms(self) -> Mechanisms:
+        return Mechanisms(self.model, self.sample)
 
     @cached_property
     def sets(self) -> SetBrowser:

@@ -1,10 +1,10 @@
-"""95% intervals: from resampled people and, where there are refits, from the model too."""
+"""95% intervals: from resampled people and, where there are refits or members, from the model too."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtri, stdtrit
 
 from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
@@ -41,6 +41,11 @@ class Uncertainty:
                 f"Intervals are 95%. They cover both resampled {unit} and model uncertainty, from"
                 f" {len(self.refits)} refits, but not the choice of model."
             )
+        if self.model.members:
+            return (
+                f"Intervals are 95%. They cover resampled {unit}, and how far the ensemble's"
+                " members disagree. Members share most of their data, so refits are a sterner test."
+            )
         return (
             f"Intervals are 95%. They cover resampled {unit} only, and take the fitted model as"
             " exact, so they are too narrow."
@@ -49,7 +54,7 @@ class Uncertainty:
     def estimate(self, by_set: Callable[[ChoiceModel], Floats], figures: Figures) -> Estimate:
         """`figures(by_set(model), weights of the sets)`, and how far it might be out.
 
-        The two margins are added in squares. That of the refits uses Student's t, as they are few.
+        The two margins are added in squares.
         """
         data, random = self.data, np.random.default_rng(0)
         outcomes = by_set(self.model)
@@ -60,13 +65,18 @@ class Uncertainty:
             )
             for _ in range(RESAMPLES)
         ]
-        margin = stats.norm.ppf(UPPER) * np.std(resampled, axis=0, ddof=1)
-        if self.refits:
+        margin = ndtri(UPPER) * np.std(resampled, axis=0, ddof=1)
+        if others := self.refits or self.model.members:
             with collecting_cautions():
-                refitted = [figures(by_set(refit), data.weights) for refit in self.refits]
-            spread = np.std(refitted, axis=0, ddof=1)
-            margin = np.hypot(margin, stats.t.ppf(UPPER, len(self.refits) - 1) * spread)
+                theirs = [figures(by_set(other), data.weights) for other in others]
+            margin = np.hypot(margin, disagreement(theirs))
         return Estimate(figures(outcomes, data.weights), margin)
+
+
+def disagreement(figures: Sequence[Floats]) -> Floats:
+    """A 95% margin from the spread of a few models' figures, by Student's t."""
+    margin: Floats = stdtrit(len(figures) - 1, UPPER) * np.std(figures, axis=0, ddof=1)
+    return margin
 
 
 def weighted_mean(by_set: Floats, weights: Floats) -> Floats:

@@ -49,8 +49,7 @@ class Market:
 
     def sampled(self, rows: int) -> "Market":
         """The same market on a random sample of sets, with about this many rows."""
-        sets = max(1, rows * len(self.data) // len(self.data.table))
-        return Market(self.model, self.data.sample(sets), self.refits)
+        return Market(self.model, self.data.sample_rows(rows), self.refits)
 
     def can_run(self, scenario: Scenario) -> bool:
         """Whether this data has the columns and options that a scenario names."""

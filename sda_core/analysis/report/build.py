@@ -54,6 +54,9 @@ def report(
         scores=evaluate(model, scored) if scored.roles.chosen else None,
         views=views,
         dimensions=[_dimension(views, number) for number in range(1, model.dimensions + 1)],
+        mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
+        if model.spec.is_ensemble
+        else None,
         stability=stability,
         outcomes=[market.simulate(scenario) for scenario in scenarios],
         caveats=[NOT_CAUSE, market.intervals_cover],

@@ -31,7 +31,7 @@ def verdict(
 ) -> Verdict:
     """Whether the other options on offer change how an option is judged, and through what."""
     offered = len(data)
-    data = splittable(data.sample(max(1, MOST_ROWS * offered // len(data.table)), seed))
+    data = splittable(data.sample_rows(MOST_ROWS, seed))
     if data.people < 2 * FOLDS:
         raise DataError(
             f"A verdict needs at least {2 * FOLDS} sets, and far more to find anything."

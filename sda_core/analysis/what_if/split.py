@@ -4,7 +4,7 @@ A scene takes each cause from before the edit (0) or after it (1). An option's s
 sixteen scenes is a game, and a cause's Shapley value is its mean effect over all orders.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from math import factorial
 
@@ -30,14 +30,11 @@ class Side:
 
     @classmethod
     def of(cls, scorer: Aggregating, batch: Batch, present: Flags) -> "Side":
-        """`batch` holds only the options that are present."""
+        """`batch` holds the options that are present, if any are."""
         value, reference, weight = scorer.ingredients(batch)
         values = value.new_zeros(len(present), *value.shape[1:])
-        values[np.flatnonzero(present)] = value
+        values[np.flatnonzero(present)] = value[: present.sum()]
         return cls(present, values, reference[:1], weight[:1])
-
-    def emptied(self) -> "Side":
-        return replace(self, present=np.zeros_like(self.present))
 
 
 @dataclass(frozen=True)

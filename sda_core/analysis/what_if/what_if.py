@@ -11,16 +11,19 @@ from scipy.optimize import brentq
 from sda_core.analysis import edits
 from sda_core.analysis.decoy import DecoyMap, decoy_map
 from sda_core.analysis.edits import OPTION
+from sda_core.analysis.market.intervals import Estimate, disagreement
 from sda_core.analysis.what_if import sentences
 from sda_core.analysis.what_if.draft import Draft
 from sda_core.analysis.what_if.split import CAUSES, Side, split
-from sda_core.choices.cells import Floats, Ints
+from sda_core.choices.cells import Flags, Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
-from sda_core.scoring.aggregator import Aggregator
+from sda_core.scoring.aggregator import Aggregating
+from sda_core.scoring.batch import Batch
 
 JOINED_OR_LEFT = 0
+STAGES = ["before", "after", "change"]
 SWEEP_POINTS, SEARCH_POINTS = 61, 401
 
 
@@ -40,12 +43,20 @@ class WhatIf(Draft):
 
         An absent option has a share of zero.
         """
-        if model is None:
-            before, after = (side.shares for side in self._sides)
-        else:
-            before, after = (self._score(model, table) for table in (self.before, self.after))
-        columns = {"before": before, "after": after, "change": after - before}
-        return pd.DataFrame(columns, index=self._everyone)
+        stages = self._own_stages if model is None else self._stages(model, self._encoded(model))
+        return pd.DataFrame(stages.T, self._everyone, STAGES, copy=True)
+
+    def bands(self) -> pd.DataFrame:
+        """`shares`, with `_low` and `_high` columns for how far an ensemble's members disagree."""
+        if not self.model.members:
+            raise SdaError(f"{self.model.spec.title} has no members, so it gives no bands.")
+        theirs = [self._stages(member, self._batches) for member in self.model.members]
+        found = Estimate(self._own_stages, disagreement(theirs))
+        before, after, change = (
+            pd.DataFrame(found.columns(stage, number), self._everyone)
+            for number, stage in enumerate(STAGES)
+        )
+        return pd.concat([before.clip(0, 1), after.clip(0, 1), change], axis=1)
 
     @property
     def can_split(self) -> bool:
@@ -160,30 +171,41 @@ class WhatIf(Draft):
         return self.before.index.append(self.after.index).unique().rename("option")
 
     @cached_property
-    def _sides(self) -> tuple[Side, Side]:
-        after = self._side(self.after)
-        # An empty set has no reference or weights to move from, so it borrows the later ones.
-        before = self._side(self.before) if len(self.before) else after.emptied()
-        return before, after
+    def _batches(self) -> list[tuple[Flags, Batch]]:
+        return self._encoded(self.model)
+
+    @cached_property
+    def _own_stages(self) -> Floats:
+        return self._stages(self.model, self._batches)
 
     @cached_property
     def _split(self) -> Floats:
-        if not isinstance(self.model.scorer, Aggregator):
+        scorer = self.model.scorer
+        if not isinstance(scorer, Aggregating):
             raise SdaError(
                 f"{self.model.spec.title} is not an aggregator, so its changes cannot be split."
             )
-        return split(self.model.scorer, *self._sides)
+        return split(scorer, *(Side.of(scorer, batch, present) for present, batch in self._batches))
 
-    def _side(self, options: pd.DataFrame) -> Side:
-        present = self._everyone.isin(options.index)
-        data = edits.as_choices(self.model, *_flat(options.loc[self._everyone[present]]))
-        return Side.of(self.model.scorer(to_batch(data, self.model.encoding)), present)
+    def _encoded(self, model: ChoiceModel) -> list[tuple[Flags, Batch]]:
+        """Who is present, and the set, before and after.
 
-    def _score(self, model: ChoiceModel, options: pd.DataFrame) -> Floats:
-        found = edits.shares(model, *_flat(options)) if len(options) else np.zeros(0)
-        return (
-            pd.Series(found, options.index, float).reindex(self._everyone, fill_value=0).to_numpy()
-        )
+        An empty set has no references or weights to move from, so it borrows the later ones.
+        """
+        sides = []
+        for options in (self.before, self.after):
+            shown = options if len(options) else self.after
+            in_order = shown.loc[self._everyone[self._everyone.isin(shown.index)]]
+            batch = to_batch(edits.as_choices(model, *_flat(in_order)), model.encoding)
+            sides.append((self._everyone.isin(options.index), batch))
+        return sides
+
+    def _stages(self, model: ChoiceModel, sides: list[tuple[Flags, Batch]]) -> Floats:
+        """[stages, options]"""
+        before, after = shares = np.zeros((2, len(self._everyone)))
+        for row, (present, batch) in zip(shares, sides, strict=True):
+            row[present] = model.scorer.log_probability(batch).exp().numpy()[: present.sum()]
+        return np.stack([before, after, after - before])
 
 
 def _flat(options: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:

@@ -22,21 +22,25 @@ from sda_core.specs.spec import Spec
 
 # Adam moves all parameters at one pace. These slow the ones that act directly on the score.
 DIRECT_PACE, POOLED_PACE = 0.3, 0.03
+UNITS = 32
 EVERYONE = slice(None)
 
 
 class Ensemble(Aggregating):
     """The score is the members' mean. It is reported as one term for each attribute.
 
-    Every parameter is [members, ...].
+    Every parameter is [members, ...]. `own_slopes` draw a summary of the terms, and play no part
+    in the score.
     """
 
     slopes: Tensor
+    own_slopes: Tensor
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
         self.senses = Senses(shape)
         self.register_buffer("slopes", torch.zeros(0, shape.inputs))
+        self.register_buffer("own_slopes", torch.zeros(0))
         self.gain, self.curves, self.shifts, self.bend, self.weight, self.pooled = (
             nn.Parameter(torch.zeros(0)) for _ in range(6)
         )
@@ -44,10 +48,11 @@ class Ensemble(Aggregating):
     def begin(self, batch: Batch, slopes: Tensor) -> None:
         """Each member starts as the logit with its row of `slopes`: its units weigh nothing."""
         self.senses.learn(batch)
-        members, units = len(slopes), self.shape.width
+        members, units = len(slopes), UNITS
         spread = (3 * self.shape.dimensions) ** -0.5
         situation = len(self.senses.situation_centre)
         self.slopes = slopes
+        self.own_slopes = torch.zeros(self.shape.inputs + len(self.senses.values))
         self.gain.data = torch.zeros(members, 1)
         self.curves.data = torch.randn(members, units, len(self.senses.inputs)) * spread
         self.shifts.data = torch.randn(members, units, situation) * spread / 2
@@ -83,7 +88,9 @@ class Ensemble(Aggregating):
         active = (_apply(curves, option) + sets.spread(offset)).relu()
         weight = self._weight(sets.mean(active) - offset.relu(), who)
         units = (sets.spread(weight) * active).sum(dim=2)
-        return units - sets.spread((weight * offset.relu()).sum(dim=2)) + batch.x @ self._logit[who].T
+        return (
+            units - sets.spread((weight * offset.relu()).sum(dim=2)) + batch.x @ self._logit[who].T
+        )
 
     def ingredients(
         self, batch: Batch, situation: Tensor | None = None
@@ -104,10 +111,19 @@ class Ensemble(Aggregating):
         rise = (height + offset).relu() - offset.relu()
         chord = rise / height.where(height != 0, 1)
         by_column = option * ((weight * chord).flatten(1) @ self.curves.flatten(0, 1))
-        by_input = (value * self._logit.sum(dim=0)).index_add(1, self.senses.inputs, by_column)
-        term = by_input @ self._owners().to(value) / len(self.slopes)
-        absent = torch.full_like(term, torch.nan)
-        return Terms(absent, absent, term, term, torch.ones_like(term), term)
+        term = self._by_attribute(by_column) + self._by_attribute(value * self._logit.sum(dim=0))
+        term, own = term / len(self.slopes), option[:, : len(self.own_slopes)] * self.own_slopes
+        absent, one = torch.full_like(term, torch.nan), torch.ones_like(term)
+        return Terms(self._by_attribute(own), absent, term, term, one, term)
+
+    def values(self, batch: Batch) -> Tensor:
+        """The curve over each attribute alone that comes nearest to its term."""
+        return self._by_attribute(self.senses.own(batch.x) * self.own_slopes)
+
+    @property
+    def attribute_of_column(self) -> Tensor:
+        """For each of an option's columns. The flag of a none option has -1."""
+        return torch.tensor([*self.shape.owners, -1])[self.senses.inputs]
 
     @property
     def _logit(self) -> Tensor:
@@ -118,11 +134,10 @@ class Ensemble(Aggregating):
         from_the_set = torch.einsum("smj,mjk->smk", mean_felt, self.pooled[who])
         return DIRECT_PACE * self.weight[who] + POOLED_PACE * from_the_set
 
-    def _owners(self) -> Tensor:
-        """[inputs, attributes]. A none option's constant is shared among all the attributes."""
-        owners = nn.functional.one_hot(torch.tensor(self.shape.owners)).double()
-        shared = owners.new_full((self.shape.inputs - len(owners), owners.shape[1]), 1)
-        return torch.cat([owners, shared / owners.shape[1]])
+    def _by_attribute(self, columns: Tensor) -> Tensor:
+        """Sums of an option's first columns. A none option's constant is shared among them all."""
+        owner, count = self.attribute_of_column[: columns.shape[1], None], self.shape.dimensions
+        return columns @ (owner == torch.arange(count)).to(columns).where(owner >= 0, 1 / count)
 
 
 def _apply(matrices: Tensor, table: Tensor) -> Tensor:

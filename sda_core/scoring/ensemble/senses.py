@@ -67,14 +67,15 @@ class Senses(nn.Module):
         return x[:, self.gap_inputs] - references[:, self.gap_points, self.gap_inputs]
 
     def option(self, x: Tensor, references: Tensor) -> Tensor:
-        """[rows, columns]: the inputs, their bins, and the bins of their gaps."""
-        binned = self.values(x)
-        columns = [self._evened(x, binned), binned, self.gaps(self.gap_sizes(x, references))]
-        if (flag := len(self.shape.owners)) < self.shape.inputs:
-            # A none option has its flag and nothing else.
-            columns = [part * (1 - x[:, flag:]) for part in columns]
-            columns[0] = torch.cat([columns[0][:, :flag], x[:, flag:]], dim=1)
-        return torch.cat(columns, dim=1)
+        """[rows, columns]: its `own` columns, then the bins of its gaps."""
+        gaps = self._if_real(x, self.gaps(self.gap_sizes(x, references)))
+        return torch.cat([self.own(x), gaps], dim=1)
+
+    def own(self, x: Tensor) -> Tensor:
+        """[rows, columns]: the inputs and their bins. A none option has only its flag."""
+        binned, flag = self.values(x), len(self.shape.owners)
+        even = self._if_real(x, self._evened(x, binned)[:, :flag])
+        return torch.cat([even, x[:, flag:], self._if_real(x, binned)], dim=1)
 
     def situation(self, batch: Batch) -> Tensor:
         """[sets, columns]: the chooser's attributes and their bins, the set's levels and size."""
@@ -84,6 +85,10 @@ class Senses(nn.Module):
         levels = [pool(even) for pool in (sets.min, sets.mean, sets.max)]
         columns = [batch.context.asinh(), self.traits(batch.context), *levels, size]
         return torch.cat(columns, dim=1) - self.situation_centre
+
+    def _if_real(self, x: Tensor, columns: Tensor) -> Tensor:
+        has_none = len(self.shape.owners) < self.shape.inputs
+        return columns * (1 - x[:, -1:]) if has_none else columns
 
     def _evened(self, x: Tensor, binned: Tensor) -> Tensor:
         """An amount with bins is replaced by its standardised rank, which has no long tail."""

@@ -1,0 +1,48 @@
+"""How each of an ensemble's attributes sways choices."""
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices import cells
+from sda_core.choices.attributes import Amount
+from sda_core.choices.data import ChoiceData
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.tensors import to_batch
+from sda_core.scoring.ensemble.ensemble import Ensemble
+from sda_core.scoring.ensemble.grouping import MECHANISMS, by_mechanism
+
+SAMPLE_ROWS, BANDS = 20_000, 12
+
+
+class Mechanisms:
+    def __init__(self, model: ChoiceModel, data: ChoiceData) -> None:
+        if not isinstance(model.scorer, Ensemble):
+            raise SdaError(f"Only an ensemble is grouped by mechanism, not {model.spec.title}.")
+        self._attributes = model.encoding.attributes
+        self._data = data.sample_rows(SAMPLE_ROWS)
+        self._parts = by_mechanism(model.scorer, to_batch(self._data, model.encoding)).numpy()
+
+    def shares(self) -> pd.DataFrame:
+        """By dimension: each mechanism's share of how far it moves the odds within sets."""
+        strength = np.sqrt(np.mean(self._parts**2, axis=0))
+        numbers = pd.RangeIndex(1, len(strength) + 1, name="dimension")
+        total = strength.sum(axis=1, keepdims=True).clip(min=1e-300)
+        return pd.DataFrame(strength / total, numbers, list(MECHANISMS))
+
+    def by_gap(self, dimension: int) -> pd.DataFrame:
+        """What reference points add to the log-odds, by an amount's `gap` to its set's mean.
+
+        `low` and `high` span the middle 80% of options. It is empty for a category.
+        """
+        attribute, data = self._attributes[dimension - 1], self._data
+        if not isinstance(attribute, Amount):
+            return pd.DataFrame(columns=["gap", "effect", "low", "high"])
+        rows = data.order[~data.is_none[data.order]]
+        amounts = pd.Series(cells.numbers(data.table[attribute.name].iloc[rows]))
+        gap = (amounts - amounts.groupby(data.set_of_row[rows]).transform("mean")).round(9)
+        effect = self._parts[:, dimension - 1, MECHANISMS.index("reference points")]
+        band = gap if gap.nunique() <= BANDS else pd.qcut(gap, BANDS, duplicates="drop")
+        groups = pd.DataFrame({"gap": gap, "effect": effect}).groupby(band, observed=True)
+        spread = {"low": groups["effect"].quantile(0.1), "high": groups["effect"].quantile(0.9)}
+        return groups.mean().assign(**spread).reset_index(drop=True)
