@@ -64,7 +64,8 @@ def default() -> None:
     model, seconds = timed(lambda: sda.fit(training))
     ours = float(sda.evaluate(model, test)["log_loss"]), seconds
     logs, seconds = timed(lambda: boosted(training, test, bags=1))
-    report("default fit, log-loss", ours, "LightGBM", (-logs @ test.picks / len(test), seconds))
+    theirs = -float(logs @ test.picks) / len(test)
+    report("default fit, log-loss", ours, "LightGBM", (theirs, seconds))
 
 
 def epoch() -> None:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -75,7 +75,7 @@ def bundle(destination: Path, *jobs: Job) -> None:
 
 
 def main() -> None:
-    steps = {
+    steps: dict[str, Callable[[Path], None]] = {
         "tables": write_tables,
         "runs": pretrain,
         "comparisons": compare,

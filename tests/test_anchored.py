@@ -70,9 +70,12 @@ def test_the_parts_keep_their_promises(name, pretrained):
 
 
 @pytest.mark.parametrize("name", ["swissmetro", "modecanada"])
-def test_a_dearer_option_almost_never_gains_share(name, pretrained):
-    run, model = open_run(PRETRAINED / name), pretrained(name)
-    table = run.request.settings.split(run.data())[1].table.astype({"cost": float})
+@pytest.mark.parametrize("kind", ["sda_anchored", "sda_ensemble"])
+def test_a_dearer_option_almost_never_gains_share(name, kind, pretrained):
+    run = open_run(PRETRAINED / name)
+    train, test = run.request.settings.split(run.data())
+    model = pretrained(name) if kind == "sda_anchored" else sda.fit(train, kind)
+    table = test.table.astype({"cost": float})
     before, gained = model.predict(table)["probability"], []
     for mode in table["mode"].unique():
         raised = (table["mode"] == mode) & (table["cost"] > 0)

@@ -59,6 +59,30 @@ def test_runs_are_listed_and_deleted(run, trained):
     assert run("runs", "delete", run_id)[0] == 2
 
 
+def test_compare_prints_a_verdict_and_writes_the_librarys_table(run):
+    status, output, _ = run(
+        "compare", "trips.csv", *ROLES, "--models", "mnl,random", "--splits", "2", "--out", "t.csv"
+    )
+    assert status == 0
+    assert "too little data" in output.lower()
+    data = sda.read_choices(
+        "trips.csv", set_id="trip", item="option", chosen="chosen", person="person"
+    )
+    expected = sda.compare(data, ["mnl", "random"], splits=2).table()["log_loss"]
+    np.testing.assert_allclose(pd.read_csv("t.csv", index_col=0)["log_loss"], expected)
+    kept = run("runs")[1].split()[0]
+    assert run("runs", "resume", kept)[1] == output
+
+
+def test_tune_keeps_its_best_trial(run):
+    status, output, _ = run(
+        "tune", "trips.csv", *ROLES, "--model", "mlp", "--trials", "2", "--out", "m.sda"
+    )
+    assert status == 0
+    assert "2 trials" in output
+    assert sda.load("m.sda").spec.name == "mlp"
+
+
 def test_simulate_and_report_run_a_saved_scenario(run, trained, fitted, tmp_path):
     scenario = sda.Scenario(
         "<b>Dearer</b>", (sda.Change("price", "percent", 10, ("option 1",)),), "price"

@@ -48,11 +48,12 @@ def test_it_stays_out_of_the_scaling_and_its_utility_is_recovered():
 
 def test_dearer_prices_everywhere_send_people_to_it():
     rise = sda.Scenario("", (sda.Change("price", "amount", 10),), price="price")
-    logit, anchored = (
+    logit, anchored, ensemble = (
         sda.Market(model_named(name), TABLE).simulate(rise).shares().loc["none"]
-        for name in ("mnl", "sda_anchored")
+        for name in ("mnl", "sda_anchored", "sda_ensemble")
     )
     assert anchored["change"] == pytest.approx(logit["change"], rel=0.3)
+    assert ensemble["change"] == pytest.approx(logit["change"], rel=0.3)
     assert logit["change"] > 0.03
     assert anchored["revenue_after"] == 0
 

@@ -62,13 +62,15 @@ def test_dimensions_and_what_if_work_for_every_model(name, fitted):
     run, spec = keep(fitted(name)), sda.catalog()[name]
     said = tour("dimensions", run.id)
     assert ("not identified" in said) == (not spec.identified)
-    assert ("no reference point" in said) == (not spec.has_reference)
+    assert ("no reference point" in said) == (not spec.has_reference and not spec.is_ensemble)
     assert ("Shapley" if spec.is_aggregator else "cannot be split") in tour("what_if", run.id)
 
 
-@pytest.mark.parametrize("name", ["mnl", "sda_anchored"])
+@pytest.mark.parametrize("name", ["mnl", "sda_anchored", "sda_ensemble"])
 def test_market(name, fitted):
-    assert "resampled people only" in tour("market", keep(fitted(name)).id)
+    assert ("members" if name == "sda_ensemble" else "resampled people only") in tour(
+        "market", keep(fitted(name)).id
+    )
 
 
 @pytest.mark.parametrize("example", ["swissmetro", "modecanada", "electricity", "car", "shop"])
@@ -78,6 +80,20 @@ def test_every_example_opens_without_training(example):
         app = visit(page, example)
         assert not app.exception
         assert not app.error
+
+
+@pytest.mark.parametrize("example", ["swissmetro", "modecanada", "electricity", "car"])
+def test_every_tab_of_a_bundled_comparison_draws(example):
+    app = visit("compare", example)
+    app.selectbox(key="comparison").select(example).run()
+    labels = [tab.label for tab in app.tabs]
+    assert len(labels) == 6
+    for label in labels:
+        app.session_state["show"] = label
+        app.run()
+        assert not app.exception, (label, app.exception[0].value)
+        assert not app.error
+        assert next(tab for tab in app.tabs if tab.label == label).children
 
 
 @pytest.mark.parametrize("page", ["dimensions", "what_if", "market"])

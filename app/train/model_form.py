@@ -13,8 +13,10 @@ from sda_core.specs.assembly import PARTS, assemble
 from sda_core.specs.catalog import DEFAULT_MODEL, catalog
 from sda_core.specs.options import with_options
 from sda_core.specs.spec import Spec
+from sda_core.training.wait import expected_wait
 
 OWN = "Assemble your own"
+PLAIN_CHOICES = {"Easiest to read": DEFAULT_MODEL, "Most accurate": "sda_ensemble"}
 PART_LABELS = {
     "value": "Dimensions",
     "reference": "Reference point",
@@ -25,11 +27,18 @@ PART_LABELS = {
 
 def choose_model(data: ChoiceData | None) -> Spec:
     specs = catalog()
+    captions = [
+        f"{specs[name].title}. {expected_wait(specs[name], len(data.table)) if data else ''}"
+        for name in PLAIN_CHOICES.values()
+    ]
+    aim = st.radio("Which model?", [*PLAIN_CHOICES, "Another model"], captions=[*captions, ""])
+    if aim in PLAIN_CHOICES:
+        return specs[PLAIN_CHOICES[aim]]
     name = st.selectbox(
         "Model",
         [*specs, OWN],
-        list(specs).index(DEFAULT_MODEL),
         format_func=lambda name: specs[name].title if name in specs else name,
+        label_visibility="collapsed",
     )
     spec = specs[name] if name in specs else _assembled()
     st.caption(spec.summary, help=f"${spec.formula}$\n\n{spec.source}")

@@ -15,7 +15,7 @@ from sda_core.scoring.ensemble.grouping import own_values
 from sda_core.scoring.scorer import Scorer
 from sda_core.training import distributed, logit
 from sda_core.training.directions import Directions
-from sda_core.training.loop import Learner, Schedule, train
+from sda_core.training.loop import Learner, Schedule, cosine, train
 from sda_core.training.task import Task, splittable
 
 MEMBERS, RIDGE, SAMPLE_ROWS = 8, 10.0, 60_000
@@ -33,9 +33,18 @@ class Stage:
     rate: float
     dropout: float
     decay: float
+    narrow: bool = False
+    slowing: bool = False
 
 
-STAGES = (Stage("Training", 60, 6, 0.01, 0.2, 0.3),)
+# Most data is used up by the first stage. A short trial without its restraints shows whether there
+# is more to learn: a stage is kept, and the next begun, only if it takes `WORTH` off the loss.
+WORTH = 0.02
+STAGES = (
+    Stage("Training", 60, 6, 0.01, dropout=0.1, decay=0.1, narrow=True),
+    Stage("Looking for detail", 3, 3, 0.01, dropout=0, decay=0.02),
+    Stage("Sharpening", 300, 100, 0.02, dropout=0, decay=0.02, slowing=True),
+)
 
 
 class Members(Learner):
@@ -48,6 +57,7 @@ class Members(Learner):
         super().__init__(ensemble)
         self.average, self.moving = ensemble, copy.deepcopy(ensemble).requires_grad_()
         self.stage, self.directions = stage, directions
+        self.wires = [(own != 0) | (not stage.narrow) for own in (ensemble.curves, ensemble.shifts)]
 
     def parameters(self) -> list[Tensor]:
         return [*self.moving.parameters(), *self.average.parameters()]
@@ -55,7 +65,7 @@ class Members(Learner):
     def find_gradients(self, batch: Batch, per_pick: Tensor, done: float) -> Tensor:
         batch, held_by = _untagged(batch)
         moving, members = self.moving, len(self.moving.slopes)
-        masks = (self._mask(moving.curves), self._mask(moving.shifts))
+        masks = (self._mask(self.wires[0]), self._mask(self.wires[1]))
 
         def log_probability(batch: Batch) -> Tensor:
             return batch.sets.log_softmax(moving.scores(batch, masks=masks))
@@ -86,10 +96,10 @@ class Members(Learner):
             total -= float(own.picks @ own.sets.log_softmax(scores[:, 0]))
         return total / float(batch.picks.sum())
 
-    def _mask(self, matrices: Tensor) -> Tensor:
+    def _mask(self, wires: Tensor) -> Tensor:
         """Each member goes without some of its inputs, for a whole step."""
-        kept = torch.rand(len(matrices), 1, matrices.shape[2]) >= self.stage.dropout
-        return kept.to(matrices) / (1 - self.stage.dropout)
+        kept = torch.rand(len(wires), 1, wires.shape[2]) >= self.stage.dropout
+        return wires * (kept.to(wires.device) / (1 - self.stage.dropout))
 
 
 def fit_ensemble(task: Task) -> Scorer:
@@ -108,12 +118,15 @@ def fit_ensemble(task: Task) -> Scorer:
         laps = [torch.randperm(len(whole)) for _ in range(math.ceil(STEPS * sets / len(whole)))]
         return tagged.take(torch.cat(laps)[: STEPS * sets].to(task.device))
 
+    best = math.inf
     for stage in STAGES:
-        learner = Members(ensemble, stage, Directions(task))
-        schedule = Schedule(
-            stage.rounds, sets, stage.rate, lambda _: 1, stage.patience, betas=BETAS
-        )
-        train(learner, draw, sample, schedule, partial(task.report, stage.name))
+        learner = Members(copy.deepcopy(ensemble), stage, Directions(task))
+        pace = cosine(stage.rounds) if stage.slowing else lambda _: 1.0
+        schedule = Schedule(stage.rounds, sets, stage.rate, pace, stage.patience, betas=BETAS)
+        loss = train(learner, draw, sample, schedule, partial(task.report, stage.name))
+        if not loss < (1 - WORTH) * best:
+            break
+        ensemble, best = learner.average, loss
     ensemble.cpu().double().requires_grad_(False)
     ensemble.own_slopes = own_values(ensemble, task.exact.sample(SAMPLE_ROWS // 3))
     return ensemble
@@ -128,7 +141,7 @@ def _logits(batch: Batch, held_by: Tensor) -> Tensor:
     information = torch.stack([part.information for part in parts])
     others = information.sum(dim=0) - information + RIDGE * torch.eye(len(slopes))
     moves: Tensor = torch.linalg.solve(others, torch.stack([part.gradient for part in parts]))
-    return (slopes - moves).float()
+    return (slopes - moves).float().contiguous()
 
 
 def _untagged(batch: Batch) -> tuple[Batch, Tensor]:

@@ -90,10 +90,11 @@ def train(
     validation: Batch | None,
     schedule: Schedule,
     report: Report,
-) -> None:
+) -> float:
     """Train in place. With validation sets, stop early and keep the epoch that suited them best.
 
-    `training` is the sets, or a function from an epoch's number to its sets.
+    `training` is the sets, or a function from an epoch's number to its sets. The result is the
+    kept epoch's validation loss.
     """
     parameters = learner.parameters()
     optimiser = torch.optim.Adam(
@@ -131,6 +132,7 @@ def train(
         parameter.detach().copy_(kept)
     learner.settle()
     learner.scorer.eval()
+    return course.best_loss
 
 
 def cosine(epochs: int) -> Callable[[float], float]:

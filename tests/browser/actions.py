@@ -28,6 +28,11 @@ def select(page, label, option):
     settle(page)
 
 
+def choose_model(page, title):
+    page.get_by_text("Another model").click()
+    select(page, "Model", title)
+
+
 def answer(page):
     return page.locator(".st-key-answer")
 

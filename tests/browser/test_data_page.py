@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import sda_core as sda
 from sda_core.runs.datasets import Datasets
 from sda_core.runs.workspace import Workspace
-from tests.browser.actions import answer, go_to, press, settle
+from tests.browser.actions import answer, choose_model, go_to, press, settle
 from tests.browser.server import Server
 from tests.reading.tables import assert_same_fit, read, trips, wide
 
@@ -43,7 +43,7 @@ def choose(page, label, option):
 
 
 def train(page):
-    choose(page, "Model", "Multinomial logit")
+    choose_model(page, "Multinomial logit")
     press(page, "Start training")
     expect(page.get_by_role("heading", name="Multinomial logit")).to_be_visible()
     expect(page.get_by_role("button", name="Browse its dimensions")).to_be_visible()

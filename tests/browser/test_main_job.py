@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import answer, go_to, press, select, settle, shares, type_in_cell
+from tests.browser.actions import answer, choose_model, go_to, press, settle, shares, type_in_cell
 
 
 def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
@@ -40,7 +40,7 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
 
 def test_training_can_be_cancelled(server, page):
     page.goto(f"{server.url}/train")
-    select(page, "Model", "SDA+")
+    choose_model(page, "SDA+")
     page.get_by_role("button", name="Start training").click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("This was cancelled.")).to_be_visible()
@@ -48,7 +48,7 @@ def test_training_can_be_cancelled(server, page):
 
 def test_stability_runs_in_the_background(server, page):
     page.goto(f"{server.url}/train")
-    select(page, "Model", "Multinomial logit")
+    choose_model(page, "Multinomial logit")
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_role("heading", name="Multinomial logit")).to_be_visible()
     settle(page)

@@ -1,4 +1,4 @@
-"""95% intervals: from resampled people and, where there are refits or members, from the model too."""
+"""95% intervals: from resampled people and, given refits or members, from the model too."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -22,7 +22,11 @@ from sda_core.specs.spec import Spec
 
 # Adam moves all parameters at one pace. These slow the ones that act directly on the score.
 DIRECT_PACE, POOLED_PACE = 0.3, 0.03
-UNITS = 32
+UNITS = 64
+# Most units begin with a few attributes and a small share of the situation, so they learn simple
+# effects first. The first `BROAD` begin with everything, and `STRAIGHT` of those hardly ever bend.
+BROAD, STRAIGHT, NARROW_ATTRIBUTES, NARROW_SITUATION = 6, 2, 1.5, 0.15
+FAR, FAINT = 8.0, 1e-3
 EVERYONE = slice(None)
 
 
@@ -50,13 +54,16 @@ class Ensemble(Aggregating):
         self.senses.learn(batch)
         members, units = len(slopes), UNITS
         spread = (3 * self.shape.dimensions) ** -0.5
-        situation = len(self.senses.situation_centre)
+        share = min(1, NARROW_ATTRIBUTES / self.shape.dimensions)
+        to_option = _wires(members, self.shape.dimensions, share)[:, :, self.attribute_of_column]
+        to_situation = _wires(members, len(self.senses.situation_centre), NARROW_SITUATION)
         self.slopes = slopes
         self.own_slopes = torch.zeros(self.shape.inputs + len(self.senses.values))
         self.gain.data = torch.zeros(members, 1)
-        self.curves.data = torch.randn(members, units, len(self.senses.inputs)) * spread
-        self.shifts.data = torch.randn(members, units, situation) * spread / 2
+        self.curves.data = torch.randn(to_option.shape) * to_option * spread / share**0.5
+        self.shifts.data = torch.randn(to_situation.shape) * to_situation * spread / 2
         self.bend.data = torch.randn(members, units) / 2
+        self.bend.data[:, :STRAIGHT] = FAR
         self.weight.data = torch.zeros(members, units)
         self.pooled.data = torch.zeros(members, units, units)
 
@@ -138,6 +145,16 @@ class Ensemble(Aggregating):
         """Sums of an option's first columns. A none option's constant is shared among them all."""
         owner, count = self.attribute_of_column[: columns.shape[1], None], self.shape.dimensions
         return columns @ (owner == torch.arange(count)).to(columns).where(owner >= 0, 1 / count)
+
+
+def _wires(members: int, inputs: int, share: float) -> Tensor:
+    """[members, units, inputs]: one where a unit begins with an input, and zero where it has none.
+
+    A broad unit's other inputs begin faint, so that it starts no louder than the rest.
+    """
+    wires: Tensor = (torch.rand(members, UNITS, inputs) < share).float()
+    wires[:, :BROAD].clamp_(min=FAINT)
+    return wires
 
 
 def _apply(matrices: Tensor, table: Tensor) -> Tensor:

@@ -4,13 +4,14 @@ import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.ensemble.bins import Bins
+from sda_core.scoring.ensemble.bins import RESOLUTION, Bins
 from sda_core.scoring.parts import Shape
 
 VALUE_BINS, GAP_BINS = 16, 10
 # A category with more levels than this is not compared with the rest of its set.
 FEW_LEVELS = 8
 POINTS = ("lowest", "mean", "highest")
+MEAN = POINTS.index("mean")
 
 
 class Senses(nn.Module):
@@ -31,10 +32,10 @@ class Senses(nn.Module):
             for column, owner in enumerate(shape.owners)
             if column not in amounts and shape.owners.count(owner) <= FEW_LEVELS
         ]
-        # Each gap is one input less one of its set's `POINTS`.
-        self.gap_inputs = [*amounts * len(POINTS), *levels]
+        # Each gap is one input less one of its set's `POINTS`. The last are in proportion.
+        self.amounts, self.gap_inputs = amounts, [*amounts * len(POINTS), *levels, *amounts]
         self.gap_points = [point for point in range(len(POINTS)) for _ in amounts]
-        self.gap_points += [POINTS.index("mean")] * len(levels)
+        self.gap_points += [MEAN] * (len(levels) + len(amounts))
 
     def learn(self, batch: Batch) -> None:
         real = slice(None) if batch.sets.real is None else batch.sets.real
@@ -64,7 +65,12 @@ class Senses(nn.Module):
         return torch.stack([pool(batch.x) for pool in (sets.min, sets.mean, sets.max)], dim=1)
 
     def gap_sizes(self, x: Tensor, references: Tensor) -> Tensor:
-        return x[:, self.gap_inputs] - references[:, self.gap_points, self.gap_inputs]
+        """Ten dollars off matters more on a cheap shelf, so amounts are also compared by ratio."""
+        gaps = x[:, self.gap_inputs] - references[:, self.gap_points, self.gap_inputs]
+        centres = x.new_tensor([self.shape.centres[column] for column in self.amounts])
+        own, mean = x[:, self.amounts] + centres, references[:, MEAN, self.amounts] + centres
+        plain, last = gaps.tensor_split([len(self.gap_inputs) - len(self.amounts)], dim=1)
+        return torch.cat([plain, last / (own.abs() + mean.abs() + RESOLUTION)], dim=1)
 
     def option(self, x: Tensor, references: Tensor) -> Tensor:
         """[rows, columns]: its `own` columns, then the bins of its gaps."""

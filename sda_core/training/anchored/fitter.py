@@ -8,10 +8,10 @@ import torch
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.training.anchored import surgery
-from sda_core.training.directions import Directions
 from sda_core.training.anchored.posterior import Belief, Posterior
 from sda_core.training.anchored.priors import priors
 from sda_core.training.anchored.start import from_the_logit
+from sda_core.training.directions import Directions
 from sda_core.training.loop import Schedule, cosine, log_loss, train
 from sda_core.training.stream import STREAM_BATCH_SETS
 from sda_core.training.task import Task

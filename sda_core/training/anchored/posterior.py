@@ -9,8 +9,8 @@ from torch import Tensor
 
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
-from sda_core.training.directions import Directions
 from sda_core.training.anchored.priors import Prior
+from sda_core.training.directions import Directions
 from sda_core.training.loop import Learner
 
 FIRST_DOUBT = 0.02
