@@ -10,13 +10,13 @@ from sda_core.scoring.batch import Batch
 class SetNetwork(nn.Module):
     def __init__(self, width: int, outputs: int) -> None:
         super().__init__()
-        self.each = nn.Sequential(nn.Linear(width, 16), nn.ReLU())
+        self.each = nn.Linear(width, 16)
         self.pooled = nn.Sequential(
             nn.Linear(16, 16), nn.ReLU(), nn.Identity(), nn.Linear(16, outputs)
         )
 
     def forward(self, values: Tensor, mask: Tensor) -> Tensor:
-        total = (self.each(values) * mask[:, :, None, None]).sum(dim=1)
+        total = (self.each(values).relu() * mask[:, :, None, None]).sum(dim=1)
         result: Tensor = self.pooled(total / mask.sum(dim=1)[:, None, None])
         return result[:, None]
 

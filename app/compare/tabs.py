@@ -56,7 +56,8 @@ def scores_tab(found: Comparison) -> None:
             "Measure", MEASURES, format_func=lambda m: MEASURES[m][0], horizontal=True
         )
         chart(charts.by_step(_titled(found, found.table()), measure, MEASURES[measure][0]))
-    st.dataframe(_titled(found, found.table()), column_config=COLUMNS, placeholder="")
+    ranked = found.table() if plan.steps else found.table().sort_values("log_loss")
+    st.dataframe(_titled(found, ranked), column_config=COLUMNS, placeholder="")
     with st.container(horizontal=True, horizontal_alignment="right"):
         download("Markdown", found.to_markdown, "comparison.md")
         download("LaTeX", found.to_latex, "comparison.tex")

@@ -19,7 +19,7 @@ def detail_tab(opened: state.Opened) -> None:
     picker, sentence = st.columns([1, 2], vertical_alignment="center")
     dimension: int = picker.selectbox(
         "Dimension",
-        overview.index.tolist(),
+        overview["influence"].sort_values(ascending=False, kind="stable").index.tolist(),
         format_func=lambda number: f"{number}. {overview['name'][number]}",
         label_visibility="collapsed",
     )

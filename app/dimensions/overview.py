@@ -32,7 +32,7 @@ def overview_tab(opened: state.Opened) -> None:
     bars, names = st.columns([3, 1], gap="large")
     with bars:
         if opened.model.spec.is_ensemble:
-            overview = overview.drop(columns="weight")
+            overview = overview.drop(columns="weight").sort_values("influence", ascending=False)
             ensemble.mechanisms(opened)
         else:
             chart(influence_bars(overview, None if stability is None else stability.table()))

@@ -48,6 +48,11 @@ class Part(nn.Module):
         self.shape = shape
 
 
+def narrow_product(table: Tensor, matrix: Tensor) -> Tensor:
+    """`table @ matrix`. With few columns, BLAS is several times quicker this way round."""
+    return (matrix.T.contiguous() @ table.T).T.contiguous()
+
+
 class SetValues:
     """The values of every option, [rows, dimensions], with their statistics by set.
 
@@ -86,7 +91,7 @@ class SetNetwork(nn.Module):
 
     def __init__(self, width: int, outputs: int) -> None:
         super().__init__()
-        self.each = nn.Sequential(nn.Linear(width, self.UNITS), nn.ReLU())
+        self.each = nn.Linear(width, self.UNITS)
         self.pooled = nn.Sequential(
             nn.Linear(self.UNITS, self.UNITS),
             nn.ReLU(),
@@ -96,5 +101,8 @@ class SetNetwork(nn.Module):
 
     def forward(self, seen: SetValues) -> Tensor:
         vectors = seen.values if seen.values.dim() == 3 else seen.values[..., None]
-        result: Tensor = self.pooled(seen.sets.mean(self.each(vectors)))
+        # In these layouts, neither product of the backward pass has few columns.
+        rows, weight = vectors.flatten(0, 1).T.contiguous().T, self.each.weight.T.contiguous()
+        hidden = self.each.bias.addmm(rows, weight).relu_().view(*vectors.shape[:2], self.UNITS)
+        result: Tensor = self.pooled(seen.sets.mean(hidden))
         return result

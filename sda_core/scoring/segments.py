@@ -37,7 +37,9 @@ class Segments(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         start, end = self.start[:, None], self.end[:, None]
-        # Whole rows are copied and clamped several times faster than columns are.
+        # Whole rows are copied several times faster than columns are.
         gone = x.T.contiguous().index_select(0, self.column)
-        gone = gone.clamp(start, end) if gone.requires_grad else gone.clamp_(start, end)
+        # Between tensors, one clamp takes ten times as long as its two halves.
+        quick = not gone.requires_grad
+        gone = gone.clamp_min_(start).clamp_max_(end) if quick else gone.clamp(start, end)
         return gone.sub_(torch.zeros_like(start).clamp(start, end)).T

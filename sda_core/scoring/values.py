@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.design import design
-from sda_core.scoring.parts import Part, Shape
+from sda_core.scoring.parts import Part, Shape, narrow_product
 from sda_core.scoring.segments import Segments
 
 
@@ -103,8 +103,7 @@ class Bent(Linear):
     def forward(self, batch: Batch) -> Tensor:
         straight = self.slopes.index_select(0, self.segments.column)
         extra = straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
-        bent: Tensor = self.segments(batch.x) @ extra
-        return super().forward(batch) + bent
+        return narrow_product(batch.x, self.slopes) + narrow_product(self.segments(batch.x), extra)
 
     @torch.no_grad()
     def obey(self, directions: Tensor) -> None:
