@@ -103,9 +103,8 @@ def large() -> None:
             )
     for title in first:
         small, big = map(median, zip(*(laps[title] for laps in rounds), strict=True))
-        print(
-            f"{title:<11} {small:.2f} s, then {big / small:.2f} times; {first[title][1]:.1f} s at first"
-        )
+        ratio = f"{small:.2f} s, then {big / small:.2f} times"
+        print(f"{title:<11} {ratio}; {first[title][1]:.1f} s at first")
 
 
 if __name__ == "__main__":

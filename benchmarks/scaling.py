@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -23,6 +24,7 @@ from sda_core.model.tensors import to_batch
 from sda_core.training.loop import Learner, Schedule, train
 
 SCENARIO = sda.Scenario("", (sda.Change("x0", "amount", 0.5),))
+ROUNDS = 5
 WORKS = ("reading", "an epoch", "predicting", "explaining", "a market scenario")
 
 
@@ -45,9 +47,12 @@ def cost(work: str, path: Path, model_path: Path) -> tuple[float, float]:
     do = ways[WORKS.index(work)]
     do(data.sample(50))
     forget_peak()
-    held, started = megabytes("VmRSS"), time.perf_counter()
-    do(data)
-    return time.perf_counter() - started, megabytes("VmHWM") - held
+    held, seconds = megabytes("VmRSS"), []
+    for _ in range(ROUNDS):
+        started = time.perf_counter()
+        do(data)
+        seconds.append(time.perf_counter() - started)
+    return median(seconds), megabytes("VmHWM") - held
 
 
 def compare(small: pd.DataFrame, large: pd.DataFrame) -> None:

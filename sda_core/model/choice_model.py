@@ -1,7 +1,7 @@
 """`ChoiceModel`: a fitted model, which speaks in the user's columns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -24,7 +24,8 @@ from sda_core.errors import SdaError
 from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model
 from sda_core.model.record import FitRecord
-from sda_core.model.tensors import to_batch
+from sda_core.model.tensors import to_pieces
+from sda_core.scoring.batch import Batch
 from sda_core.scoring.ensemble.ensemble import Ensemble
 from sda_core.scoring.scorer import Scorer
 from sda_core.specs.spec import Spec
@@ -122,8 +123,8 @@ class ChoiceModel:
     def log_probability(self, choices: Choices) -> Floats:
         """The log of each row's probability, in input order."""
         data = self.read(choices)
-        pieces = to_batch(data, self.encoding).pieces()
-        return _in_input_order(data, [self.scorer.log_probability(piece) for piece in pieces])
+        pieces = to_pieces(data, self.encoding)
+        return _in_input_order(data, ([self.scorer.log_probability(piece)] for piece in pieces))[0]
 
     def predict(self, choices: Choices) -> pd.DataFrame:
         """The input's id and chosen columns, with its order and index, and `probability`.
@@ -140,14 +141,15 @@ class ChoiceModel:
     def explain(self, choices: Choices) -> Explanation:
         """The terms that sum to each option's score."""
         data = self.read(choices)
-        found: dict[str, list[Tensor]] = {name: [] for name in (*TERMS, "probability")}
-        for piece in to_batch(data, self.encoding).pieces():
+
+        def explained(piece: Batch) -> list[Tensor]:
             terms = self.scorer(piece)
-            found["probability"].append(piece.sets.log_softmax(terms.score).exp())
-            for name, term in zip(TERMS, terms, strict=True):
-                on_a_line = term if term.dim() == 2 else torch.full_like(terms.weight, torch.nan)
-                found[name].append(on_a_line)
-        return Explanation(data, **{name: _in_input_order(data, found[name]) for name in found})
+            absent = torch.full_like(terms.weight, torch.nan)
+            on_a_line = [term if term.dim() == 2 else absent for term in terms]
+            return [*on_a_line, piece.sets.log_softmax(terms.score).exp()]
+
+        found = _in_input_order(data, map(explained, to_pieces(data, self.encoding)))
+        return Explanation(data, **dict(zip((*TERMS, "probability"), found, strict=True)))
 
     def with_names(self, names: Mapping[int, str]) -> Self:
         """A copy whose dimensions, numbered from 1, have these names. A blank name is forgotten."""
@@ -179,8 +181,14 @@ def load(path: str | PathLike[str]) -> ChoiceModel:
     return ChoiceModel(scorer, header.encoding, header.roles, header.record, header.names)
 
 
-def _in_input_order(data: ChoiceData, pieces: list[Tensor]) -> Floats:
-    grouped = torch.cat(pieces).numpy()
-    restored = np.empty_like(grouped)
-    restored[data.order] = grouped
-    return restored
+def _in_input_order(data: ChoiceData, pieces: Iterable[list[Tensor]]) -> list[Floats]:
+    """Each piece has some rows of several tables. This gives the tables whole."""
+    tables: list[Floats] = []
+    done = 0
+    for parts in pieces:
+        tables = tables or [np.empty((len(data.table), *part.shape[1:])) for part in parts]
+        rows = data.order[done : done + len(parts[0])]
+        for table, part in zip(tables, parts, strict=True):
+            table[rows] = part.numpy()
+        done += len(rows)
+    return tables

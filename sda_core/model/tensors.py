@@ -1,5 +1,7 @@
 """The bridge from tables to tensors."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
@@ -16,12 +18,25 @@ from sda_core.specs.spec import Spec
 
 def to_batch(data: ChoiceData, encoding: Encoding) -> Batch:
     """All of `data` in double precision, with its rows in `data.order`."""
+    return _packed(_by_column(data, encoding))
+
+
+def to_pieces(data: ChoiceData, encoding: Encoding) -> Iterator[Batch]:
+    """The same a piece at a time, which saves a copy of the whole."""
+    return map(_packed, _by_column(data, encoding).pieces())
+
+
+def _packed(batch: Batch) -> Batch:
+    return replace(batch, x=batch.x.contiguous())
+
+
+def _by_column(data: ChoiceData, encoding: Encoding) -> Batch:
     labelled = data.roles.chosen is not None
     picks = data.picks * data.weights[data.set_of_row] if labelled else np.zeros(len(data.table))
     real = torch.from_numpy(~data.is_none[data.order]) if data.is_none.any() else None
-    x = torch.from_numpy(encoding.encode_options(data)).contiguous()
+    x = torch.from_numpy(encoding.encode_options(data))
     return Batch(
-        x=x if data.is_grouped else x.index_select(0, torch.from_numpy(data.order)),
+        x=x if data.is_grouped else x[torch.from_numpy(data.order)],
         context=torch.from_numpy(encoding.encode_context(data)),
         sets=Sets(torch.from_numpy(data.sizes), real),
         picks=torch.from_numpy(picks[data.order]),

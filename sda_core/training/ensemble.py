@@ -41,7 +41,7 @@ class Stage:
 # is more to learn: a stage is kept, and the next begun, only if it takes `WORTH` off the loss.
 WORTH = 0.02
 STAGES = (
-    Stage("Training", 60, 6, 0.01, dropout=0.1, decay=0.1, narrow=True),
+    Stage("Training", 60, 6, 0.01, dropout=0.15, decay=0.2, narrow=True),
     Stage("Looking for detail", 3, 3, 0.01, dropout=0, decay=0.02),
     Stage("Sharpening", 300, 100, 0.02, dropout=0, decay=0.02, slowing=True),
 )

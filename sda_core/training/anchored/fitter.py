@@ -46,6 +46,8 @@ IDLE_NATS, IDLE_NATS_PER_SET = 4.0, 0.0007
 # A faint dimension, or a near copy of another, tells a reader little, so it must be worth more.
 FAINT_SHARE, TWIN_LIKENESS, CLUTTER_NATS_PER_SET = 0.03, 0.9, 0.003
 SAMPLE_ROWS, MOST_BATCH_ROWS = 60_000, 4_000
+# Past this, large sets go in small batches: a third less time, for under 0.1% more log-loss.
+PLENTY_OF_ROWS = 500_000
 
 
 def fit_anchored(task: Task) -> Aggregator:
@@ -127,6 +129,8 @@ def _posterior(task: Task, belief: Belief, choices: float, warm_up: float = 0.0)
 def _batch_sets(training: Batch) -> int:
     """More data can pin a model down more finely, which takes quieter gradients."""
     affordable = MOST_BATCH_ROWS * len(training) // len(training.x)
+    if affordable < BATCH_SETS and len(training.x) > PLENTY_OF_ROWS:
+        return min(BATCH_SETS // 4, len(training))
     wanted = min(len(training) // FEWEST_STEPS_PER_EPOCH, affordable)
     fewest = BATCH_SETS if affordable >= BATCH_SETS else BATCH_SETS // 2
     return min(max(wanted, fewest), len(training))
