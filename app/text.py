@@ -18,8 +18,3 @@ def markdown(text: object) -> str:
 def html(text: object) -> str:
     """For `st.html`."""
     return escape(str(text))
-
-
-def plotly(text: object) -> str:
-    """For a figure's ticks, titles, legends and hover text, which render tags and templates."""
-    return escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")

@@ -12,6 +12,7 @@ from .analysis.market.scenario import Withdraw as Withdraw
 from .analysis.report.build import report as report
 from .analysis.verdict.ladder import verdict as verdict
 from .analysis.what_if.what_if import WhatIf as WhatIf
+from .charts.figures import figures as figures
 from .choices.data import ChoiceData as ChoiceData
 from .choices.examples import load_example as load_example
 from .choices.read import read_choices as read_choices
@@ -23,6 +24,7 @@ from .errors import SdaError as SdaError
 from .model.choice_model import ChoiceModel as ChoiceModel
 from .model.choice_model import load as load
 from .model.explanation import Explanation as Explanation
+from .runs.keep import keep as keep
 from .runs.scenarios import load_scenario as load_scenario
 from .runs.scenarios import save_scenario as save_scenario
 from .specs.assembly import assemble as assemble

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
-from app.charts.decoy import decoy_figure
 from sda_core.analysis.decoy import decoy_map
 from sda_core.analysis.shop import hand_set_model
+from sda_core.charts.decoy import decoy_figure
 
 PAIR = pd.DataFrame({"option": ["A", "B"], "price": [300, 200], "quality": [4, 3]})
 

@@ -6,12 +6,14 @@ from pathlib import Path
 import pytest
 
 import sda_core as sda
+from data import manual
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Samples on the other pages read files that only the reader has.
+# Samples on the other pages read files that only the reader has. The tour's are in test_researcher.
 RUNNABLE = [
     "README.md",
+    "docs/compare.md",
     "docs/dimensions.md",
     "docs/library.md",
     "docs/teaching.md",
@@ -45,6 +47,8 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_manual_lists_every_model():
-    manual = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
-    assert [name for name in sda.catalog() if f"`{name}`" not in manual] == []
+@pytest.mark.parametrize("page", ["models.md", "compare.md"])
+def test_the_manuals_tables_are_those_of_the_catalog_and_the_bundled_comparisons(page):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    assert manual.filled(text) == text
+    assert [name for name in sda.catalog() if f"`{name}`" not in text] == []

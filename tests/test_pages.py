@@ -5,10 +5,8 @@ from streamlit.testing.v1 import AppTest
 
 import sda_core as sda
 from sda_core import bundle
-from sda_core.runs.job import Status
-from sda_core.runs.run import Settings
 from sda_core.runs.workspace import Workspace
-from tests.worlds import read_trips, trips
+from tests.worlds import trips
 
 VIEWS = {
     "dimensions": ("view", ["Overview", "One dimension", "Sets", "Stability"]),
@@ -30,10 +28,7 @@ FIRST_CLICK = {"what_if": "Copy", "market": "Add the rule"}
 
 
 def keep(model):
-    run = Workspace().create(read_trips(trips()), "trips", Settings(model.spec.name))
-    model.save(run.model_path)
-    run.training.write(Status("finished"))
-    return run
+    return Workspace().open(sda.keep(model, trips(), "trips"))
 
 
 def visit(page, run_id):

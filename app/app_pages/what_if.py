@@ -3,13 +3,13 @@
 import streamlit as st
 
 from app import navigation
-from app.charts.share_bars import share_bars
 from app.market.session import current_plan
 from app.text import markdown
 from app.what_if import editor, tabs
 from app.what_if.session import current_session
 from app.widgets.layout import answer, cautions, open_tab
 from app.widgets.run_picker import heading_with_run
+from app.widgets.share_bars import share_bars
 from sda_core.analysis.market.from_edits import rules_from
 
 opened = heading_with_run("What if")

@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from app.charts import compare as charts
 from app.text import markdown
 from app.widgets.downloads import download, downloads, number, show_table
 from app.widgets.layout import chart
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
+from sda_core.charts import compare as charts
 from sda_core.wording import counted
 
 CAPACITY = "How often taking away one option, not the predicted one, changes the prediction."

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
-from app.palette import GAIN, LOSS, NEUTRAL
+from sda_core.charts.palette import GAIN, LOSS, NEUTRAL
 
 
 def register(*parts: str) -> ComponentRenderer:

@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from app import state
-from app.charts import dimensions as charts
 from app.dimensions import ensemble
 from app.text import markdown
 from app.widgets.downloads import downloads, number, show_table
 from app.widgets.layout import chart
+from sda_core.charts import dimensions as charts
 from sda_core.runs.refits import stored_stability
 
 CURVES_SHOWN = 3

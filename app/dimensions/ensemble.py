@@ -3,9 +3,9 @@
 import streamlit as st
 
 from app import state
-from app.charts import dimensions as charts
 from app.widgets.downloads import downloads
 from app.widgets.layout import chart
+from sda_core.charts import dimensions as charts
 
 MECHANISMS = (
     "An attribute acts through its **own value**; its gaps to the set's **reference points**;"

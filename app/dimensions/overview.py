@@ -3,11 +3,11 @@
 import streamlit as st
 
 from app import state
-from app.charts.dimensions import influence_bars
 from app.dimensions import ensemble
 from app.text import markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
+from sda_core.charts.dimensions import influence_bars
 from sda_core.errors import SdaError
 from sda_core.runs.refits import stored_stability
 

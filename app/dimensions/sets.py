@@ -3,10 +3,10 @@
 import streamlit as st
 
 from app import navigation, state
-from app.charts.dimensions import set_strips
 from app.text import markdown
 from app.widgets.downloads import downloads, number
 from app.widgets.layout import chart
+from sda_core.charts.dimensions import set_strips
 from sda_core.errors import SdaError
 
 ORDERS = {

@@ -3,11 +3,11 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from app.charts.base import figure, row_figure
-from app.palette import ACCENT, OPTIONS, option_colours
-from app.text import markdown, plotly
+from app.text import markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
+from sda_core.charts.base import figure, literal, row_figure
+from sda_core.charts.palette import ACCENT, OPTIONS, option_colours
 from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.roles import Roles
@@ -60,7 +60,7 @@ def _shares(data: ChoiceData, summary: Summary) -> go.Figure:
     drawn = row_figure(title, len(top)).update_layout(height=200).update_xaxes(tickformat=".0%")
     return drawn.add_bar(
         x=top["share"],
-        y=[plotly(option) for option in top["option"]],
+        y=[literal(option) for option in top["option"]],
         orientation="h",
         marker_color=[colours.get(option, ACCENT) for option in top["option"]],
         hovertemplate="%{y}: %{x:.1%}<extra></extra>",

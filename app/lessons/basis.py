@@ -5,8 +5,8 @@ import streamlit as st
 from app.components.readout import Bar, Bars, Piece, Table, readout
 from app.lessons.link import Linked
 from app.lessons.scenes import Theory
-from app.palette import OPTIONS
 from app.widgets.layout import answer
+from sda_core.charts.palette import OPTIONS
 
 
 def show(page: Linked[Theory]) -> None:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from app.charts.theory import gap_figure
 from app.lessons.link import Linked
 from app.lessons.models import errors
 from app.lessons.scenes import ATTRIBUTE_COUNTS, SAMPLE_SIZES, Theory
 from app.widgets.layout import answer, chart
 from sda_core.analysis.theory.bounds import THEOREMS, bound
+from sda_core.charts.theory import gap_figure
 
 TITLES = {"sdw": "Theorem 2: set weights (SDW)", "sdr": "Theorem 3: set references (SDR)"}
 FORMULAS = {

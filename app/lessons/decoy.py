@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from app import state
-from app.charts.decoy import decoy_figure
 from app.components.plane import Star
 from app.components.readout import Bar, Bars, Piece
 from app.lessons.link import Linked
@@ -17,6 +16,7 @@ from app.lessons.stage import look, share_bars
 from app.text import markdown
 from app.widgets.layout import answer, chart
 from sda_core.analysis.lessons.shopper import Shopper, presets
+from sda_core.charts.decoy import decoy_figure
 from sda_core.choices import cells
 from sda_core.choices.examples import EXAMPLES
 from sda_core.runs.run import open_run

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from app.charts.hands import chance_figure, shares_figure
 from app.lessons.link import Linked
 from app.lessons.scenes import MOST_HANDS, Effects
 from app.text import markdown
 from app.widgets.layout import answer, chart
 from sda_core.analysis.lessons.shopper import DECOY, A, B
+from sda_core.charts.hands import chance_figure, shares_figure
 from sda_core.errors import SdaError
 
 MENUS = {"first": f"{A} or {B}", "second": f"A, B or {DECOY}"}

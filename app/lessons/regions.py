@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from app.charts.theory import REGION_COLOURS, menus_figure
 from app.components.readout import Table, readout
 from app.lessons.link import Linked
 from app.lessons.scenes import Theory
 from app.text import markdown
 from app.widgets.layout import answer, chart
+from sda_core.charts.theory import REGION_COLOURS, menus_figure
 
 
 def show(page: Linked[Theory]) -> None:

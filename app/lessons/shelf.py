@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from app.components.plane import Axis, Move, Point, plane
-from app.palette import option_colours
 from sda_core.analysis.lessons.shopper import LABELS, PRICES, STARS, Menu, Option
+from sda_core.charts.palette import option_colours
 
 PRICE = Axis("price", *PRICES, step=5, prefix="$")
 QUALITY = Axis("quality (stars)", *STARS, step=0.05)

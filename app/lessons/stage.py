@@ -8,9 +8,9 @@ import streamlit as st
 from app.components.plane import Reference
 from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table
 from app.lessons.shelf import COLOURS, Shelf, points
-from app.palette import ACCENT
 from app.widgets.layout import answer
 from sda_core.analysis.lessons.shopper import Menu, dollars
+from sda_core.charts.palette import ACCENT
 
 if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator

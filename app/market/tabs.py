@@ -4,15 +4,15 @@ import pandas as pd
 import streamlit as st
 
 from app import state
-from app.charts import market as charts
-from app.charts.share_bars import share_bars
 from app.market.rules import HOW, ask_value
 from app.market.session import Plan
 from app.text import markdown
 from app.widgets.downloads import downloads
 from app.widgets.layout import cautions, chart
+from app.widgets.share_bars import share_bars
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.tables import readable
+from sda_core.charts import market as charts
 from sda_core.choices.attributes import Amount
 from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios

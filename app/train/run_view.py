@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 
 from app import navigation, state
-from app.charts.training import loss_curves
 from app.text import markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.jobs import offer_to_resume, watch
 from app.widgets.layout import answer, cautions, chart
 from app.widgets.run_picker import run_title
 from app.widgets.tuning import show_study
+from sda_core.charts.training import loss_curves
 from sda_core.runs.job import Status
 from sda_core.runs.run import Run
 from sda_core.runs.summary import held_out_sentence

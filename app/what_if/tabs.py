@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from app.charts.decoy import decoy_figure
-from app.charts.what_if import contribution_bars, signed_bars, sweep_curves
 from app.text import markdown
 from app.what_if.editor import two_attributes
 from app.what_if.session import Session
@@ -11,10 +9,11 @@ from app.widgets.downloads import downloads
 from app.widgets.layout import chart
 from app.widgets.price import choose_price
 from sda_core.analysis.what_if.what_if import JOINED_OR_LEFT
+from sda_core.charts.decoy import decoy_figure
+from sda_core.charts.what_if import POINTS, contribution_bars, signed_bars, sweep_curves
 from sda_core.wording import amount
 
 OPTIONS_DRAWN = 8
-POINTS = "change in share (points)"
 
 
 def why_tab(session: Session) -> None:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from app.charts.training import importance_bars, trial_history
 from app.widgets.downloads import number
 from app.widgets.layout import chart
+from sda_core.charts.training import importance_bars, trial_history
 from sda_core.model.study import Study
 from sda_core.specs.search import PRESETS, Search
 

@@ -51,6 +51,9 @@ class DecoyMap:
     pair_share: Floats
     decoy_share: Floats
 
+    def __repr__(self) -> str:
+        return f"<DecoyMap: {self.sentence()}>"
+
     @property
     def change(self) -> Floats:
         return self.pair_share - self.baseline

@@ -56,6 +56,14 @@ class ChoiceModel:
         size = f"{counted(self.dimensions, 'dimension')}, {counted(self.parameters, 'parameter')}"
         return f"<{self.spec.name}: {size}, fitted to {counted(self.record.sets, 'set')}>"
 
+    def _repr_markdown_(self) -> str:
+        """For notebooks. It holds none of the user's text."""
+        spec = self.spec
+        return (
+            f"**{spec.title}** `{self!r}`\n\n$${spec.formula}$$\n\n{spec.summary}"
+            f" Log-likelihood {self.log_likelihood:,.2f}."
+        )
+
     @property
     def spec(self) -> Spec:
         return self.scorer.spec

@@ -16,7 +16,7 @@ from sda_core.choices.roles import Roles
 from sda_core.errors import ModelFileError
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
-from sda_core.scoring.build import build_scorer
+from sda_core.scoring.build import build_scorer, unknown_parts
 from sda_core.scoring.scorer import Scorer
 from sda_core.specs.spec import Spec
 from sda_core.storage import write_atomically
@@ -70,6 +70,11 @@ def read_model(path: Path) -> tuple[Header, Scorer]:
                 f" {FORMAT_VERSION}. Upgrade to open it."
             )
         header = TypeAdapter(Header).validate_json(text)
+        if lacking := unknown_parts(header.spec):
+            raise ModelFileError(
+                f'"{path.name}" uses the {lacking[0]}, which this installation lacks. Open it with'
+                " the one that made it."
+            )
         shape = shape_of(header.spec, header.encoding, header.dimensions, header.roles.item)
         scorer = build_scorer(header.spec, shape)
         scorer.double().load_state_dict(safetensors.torch.load(weights))

@@ -37,8 +37,9 @@ class Stage:
     slowing: bool = False
 
 
-# Most data is used up by the first stage. A short trial without its restraints shows whether there
-# is more to learn: a stage is kept, and the next begun, only if it takes `WORTH` off the loss.
+# Most data is used up by the first stage. If that has not begun to overfit, a short trial without
+# its restraints shows whether there is more to learn. A stage is kept, and the next begun, only if
+# it takes `WORTH` off the loss.
 WORTH = 0.02
 STAGES = (
     Stage("Training", 60, 6, 0.01, dropout=0.15, decay=0.2, narrow=True),
@@ -57,6 +58,8 @@ class Members(Learner):
         super().__init__(ensemble)
         self.average, self.moving = ensemble, copy.deepcopy(ensemble).requires_grad_()
         self.stage, self.directions = stage, directions
+        self.average.requires_grad_(False)
+        self.moving.pooled.requires_grad_(not stage.narrow)
         self.wires = [(own != 0) | (not stage.narrow) for own in (ensemble.curves, ensemble.shifts)]
 
     def parameters(self) -> list[Tensor]:
@@ -127,8 +130,9 @@ def fit_ensemble(task: Task) -> Scorer:
         if not loss < (1 - WORTH) * best:
             break
         ensemble, best = learner.average, loss
-    ensemble.cpu().double().requires_grad_(False)
-    ensemble.own_slopes = own_values(ensemble, task.exact.sample(SAMPLE_ROWS // 3))
+        if stage.narrow and task.history[-1].training_loss < loss:
+            break
+    ensemble.own_slopes = own_values(ensemble.cpu(), on_cpu.sample(SAMPLE_ROWS // 5))
     return ensemble
 
 

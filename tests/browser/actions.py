@@ -33,6 +33,21 @@ def choose_model(page, title):
     select(page, "Model", title)
 
 
+def choose(page, label, option):
+    """Without the Escape that would clear an optional box again."""
+    page.get_by_role("combobox", name=label).first.click()
+    page.keyboard.type(option)
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def upload(page, name, text):
+    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("File options")).to_be_visible()
+    settle(page)
+
+
 def answer(page):
     return page.locator(".st-key-answer")
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import sda_core as sda
 from sda_core.runs.datasets import Datasets
 from sda_core.runs.workspace import Workspace
-from tests.browser.actions import answer, choose_model, go_to, press, settle
+from tests.browser.actions import answer, choose, choose_model, go_to, press, settle, upload
 from tests.browser.server import Server
 from tests.reading.tables import assert_same_fit, read, trips, wide
 
@@ -25,21 +25,6 @@ def server(browser, tmp_path_factory):
     """A workspace of its own, so that other pages' tests do not meet these datasets."""
     with Server(tmp_path_factory.mktemp("workspace")) as running:
         yield running
-
-
-def upload(page, name, text):
-    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
-    page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_text("File options")).to_be_visible()
-    settle(page)
-
-
-def choose(page, label, option):
-    """Without the Escape that would clear an optional box again."""
-    page.get_by_role("combobox", name=label).first.click()
-    page.keyboard.type(option)
-    page.get_by_role("option", name=option).first.click()
-    settle(page)
 
 
 def train(page):

@@ -1,6 +1,7 @@
 """A comparison's results, as tables."""
 
 from dataclasses import dataclass
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ class Comparison:
         return f"{self.summary()}\n{self.printed().to_string()}"
 
     def _repr_html_(self) -> str:
-        return self.printed().to_html()
+        return f"<p>{escape(self.summary())}</p>{self.printed().to_html()}"
 
     def by_split(self) -> pd.DataFrame:
         """One row for each fit that succeeded."""

@@ -38,7 +38,7 @@ class Twin:
     curve: tuple[float | None, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Stability:
     """The twins that each refit offered. A refit with fewer dimensions leaves some without."""
 
@@ -46,6 +46,9 @@ class Stability:
     refits: int
     twins: tuple[Twin, ...]
     version: int = 1
+
+    def __repr__(self) -> str:
+        return f"{self.summary()}\n{self.table().round(2).to_string()}"
 
     def table(self) -> pd.DataFrame:
         """By dimension: whether it is `stable`, how often it `recurs`, and bands for its figures.

@@ -34,6 +34,9 @@ class Dimensions:
         self.explanation = model.explain(self.sample)
         self._real = ~self.sample.is_none
 
+    def __repr__(self) -> str:
+        return f"{self.summary()}\n{self._overview.round(2).to_string()}"
+
     def overview(self) -> pd.DataFrame:
         """By dimension: `name`, `influence`, `loss_aversion`, `reference`, `weight`, `rewards`.
 

@@ -33,6 +33,9 @@ class Market:
         self._offers = Offers.of(model, self.data)
         self._uncertainty = Uncertainty(self.data, model, self.refits)
 
+    def __repr__(self) -> str:
+        return f"<Market of {len(self.data):,} sets under {self.model.spec.name}>"
+
     @property
     def intervals_cover(self) -> str:
         """What the intervals do and do not cover, in words."""

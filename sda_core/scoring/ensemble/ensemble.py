@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from sda_core.scoring.aggregator import Aggregating
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.ensemble.senses import Senses
-from sda_core.scoring.parts import Shape
+from sda_core.scoring.parts import Shape, narrow_product
 from sda_core.scoring.scorer import Terms
 from sda_core.specs.spec import Spec
 
@@ -92,12 +92,16 @@ class Ensemble(Aggregating):
             curves, shifts = curves * masks[0], shifts * masks[1]
         option = self.senses.option(batch.x, sets.spread(self.senses.references(batch)))
         offset = _apply(shifts, self.senses.situation(batch)) + self.bend[who]
-        active = (_apply(curves, option) + sets.spread(offset)).relu()
-        weight = self._weight(sets.mean(active) - offset.relu(), who)
-        units = (sets.spread(weight) * active).sum(dim=2)
-        return (
-            units - sets.spread((weight * offset.relu()).sum(dim=2)) + batch.x @ self._logit[who].T
-        )
+        active = (_apply(curves, option) + sets.spread(offset)).relu_()
+        if self.pooled.requires_grad or self.pooled.any():
+            weight = self._weight(sets.mean(active) - offset.relu(), who)
+            units = (sets.spread(weight) * active).sum(dim=2)
+        else:
+            # The same sum, far quicker where the set network is silent.
+            weight = DIRECT_PACE * self.weight[who]
+            units = narrow_product(active.flatten(1), torch.block_diag(*weight).T)
+        logit = narrow_product(batch.x, self._logit[who].T)
+        return units - sets.spread((weight * offset.relu()).sum(dim=2)) + logit
 
     def ingredients(
         self, batch: Batch, situation: Tensor | None = None

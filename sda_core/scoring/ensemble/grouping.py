@@ -13,14 +13,17 @@ from sda_core.scoring.ensemble.ensemble import Ensemble
 MECHANISMS = ("own value", "reference points", "weights", "the chooser", "other attributes")
 # Per row. It settles the columns that say the same thing, and barely moves the rest.
 RIDGE = 1e-6
+# Pieces this small stay in the processor's cache.
+CACHED_ROWS = 500
 
 
 def own_values(ensemble: Ensemble, batch: Batch) -> Tensor:
     """For each attribute, the curve over its own columns that comes nearest to its term."""
-    own = _within(batch, ensemble.senses.own(batch.x))
+    own = _within(batch, ensemble.senses.own(batch.x)).double()
+    terms = torch.cat([ensemble(piece).contribution for piece in batch.pieces(CACHED_ROWS)])
     owners = ensemble.attribute_of_column[: own.shape[1]]
     slopes = own.new_zeros(own.shape[1])
-    for number, term in enumerate(_within(batch, ensemble(batch).contribution).T):
+    for number, term in enumerate(_within(batch, terms).double().T):
         slopes[owners == number] = _regress(own[:, owners == number], term[:, None])[:, 0]
     return slopes
 

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from app.charts.base import add_band, figure, row_figure
-from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, PALE
-from app.text import plotly
+from sda_core.charts.base import add_band, figure, literal, row_figure
+from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, PALE
 
 
 def grouped_changes(table: pd.DataFrame, label: str, colours: Mapping[str, str]) -> go.Figure:
@@ -15,10 +14,10 @@ def grouped_changes(table: pd.DataFrame, label: str, colours: Mapping[str, str])
     drawn = figure(label, "change in share (points)", height=300).update_xaxes(type="category")
     for option, own in table.groupby("option", sort=False):
         drawn.add_bar(
-            x=[plotly(name) for name in own.index.get_level_values(0)],
+            x=[literal(name) for name in own.index.get_level_values(0)],
             y=100 * own["change"],
             error_y={"array": 100 * (own["change_high"] - own["change"]), "color": NEUTRAL},
-            name=plotly(option),
+            name=literal(option),
             marker_color=colours[str(option)],
             hovertemplate="%{y:+.2f}",
         )
@@ -31,8 +30,8 @@ def flow_bars(flows: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
     for source, own in flows.groupby("from", sort=False):
         drawn.add_bar(
             x=100 * own["share"],
-            y=own["to"].map(plotly),
-            name=f"from {plotly(source)}",
+            y=own["to"].map(literal),
+            name=f"from {literal(source)}",
             orientation="h",
             marker_color=colours[str(source)],
             hovertemplate="%{x:.2f}",
@@ -49,8 +48,8 @@ def elasticity_grid(table: pd.DataFrame, attribute: str) -> go.Figure:
         for row in table.to_dict("records")
     ]
     drawn.add_heatmap(
-        x=[plotly(affected_one) for _, affected_one in table.index],
-        y=[plotly(changed_one) for changed_one, _ in table.index],
+        x=[literal(affected_one) for _, affected_one in table.index],
+        y=[literal(changed_one) for changed_one, _ in table.index],
         z=table["elasticity"],
         text=labels,
         texttemplate="%{text}" if len(affected) <= 8 else "%{z:+.2f}",
@@ -61,7 +60,7 @@ def elasticity_grid(table: pd.DataFrame, attribute: str) -> go.Figure:
         xgap=2,
         ygap=2,
     )
-    drawn.update_yaxes(title_text=plotly(f"1% more {attribute} for"), showgrid=False)
+    drawn.update_yaxes(title_text=literal(f"1% more {attribute} for"), showgrid=False)
     return drawn.update_xaxes(type="category")
 
 

@@ -3,15 +3,14 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from app.charts.base import add_band, figure, row_figure
-from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
-from app.text import plotly
+from sda_core.charts.base import add_band, figure, literal, row_figure
+from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
 
 
 def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None) -> go.Figure:
     """With a stability table, unstable dimensions are grey and stable ones get a band."""
     drawn = row_figure("share of influence on choices", len(overview))
-    names = overview["name"].map(plotly)
+    names = overview["name"].map(literal)
     stable = pd.Series(True, overview.index) if stability is None else stability["stable"]
     labels = names.where(stable, names + " (unstable)")
     drawn.add_bar(
@@ -36,7 +35,7 @@ def mechanism_bars(mechanisms: pd.DataFrame, names: pd.Series) -> go.Figure:
     for (mechanism, share), colour in zip(ranked.items(), colours, strict=True):
         drawn.add_bar(
             x=share,
-            y=names[ranked.index].map(plotly),
+            y=names[ranked.index].map(literal),
             name=mechanism,
             orientation="h",
             marker_color=colour,
@@ -57,7 +56,7 @@ def attribute_bars(attributes: pd.DataFrame) -> go.Figure:
     drawn = row_figure("share of the dimension", len(attributes), row_height=26)
     drawn.add_bar(
         x=attributes["share"],
-        y=attributes["attribute"].map(plotly),
+        y=attributes["attribute"].map(literal),
         orientation="h",
         marker_color=ACCENT,
         texttemplate="%{x:.0%}",
@@ -73,7 +72,7 @@ def value_curve(
     drawn = figure(label, "value", height=240).update_yaxes(range=reach)
     banded = "low" in curve
     if curve["amount"].isna().all():
-        levels = curve["level"].map(plotly)
+        levels = curve["level"].map(literal)
         drawn.add_bar(x=levels, y=curve["value"], marker_color=ACCENT, hoverinfo="x+y")
         if banded:
             _add_whiskers(drawn, levels, curve["low"], curve["high"], upright=True)
@@ -120,7 +119,7 @@ def weight_trend(trend: pd.DataFrame, label: str) -> go.Figure:
         if len(trend) <= 6 and (trend["at"] % 1 == 0).all():
             drawn.update_xaxes(tickvals=trend["at"])
     else:
-        levels = trend["at"].map(plotly)
+        levels = trend["at"].map(literal)
         drawn.add_bar(x=levels, y=trend["weight"], marker_color=ACCENT)
         _add_whiskers(drawn, levels, trend["low"], trend["high"], upright=True)
         drawn.update_xaxes(type="category")
@@ -132,7 +131,7 @@ def set_strips(terms: pd.DataFrame, colours: dict[str, str], show_reference: boo
     strips = terms.drop_duplicates("dimension")
     weighted = bool((strips["weight"].fillna(1) != 1).any())
     labels = {
-        strip.dimension: plotly(strip.name) + weighted * f"<br>weight {strip.weight:.2f}"
+        strip.dimension: literal(strip.name) + weighted * f"<br>weight {strip.weight:.2f}"
         for strip in strips.itertuples()
     }
     drawn = row_figure("worse ← value on the dimension → better", len(strips), row_height=50)
@@ -150,7 +149,7 @@ def set_strips(terms: pd.DataFrame, colours: dict[str, str], show_reference: boo
         drawn.add_scatter(
             x=own["position"],
             y=own["dimension"].map(labels),
-            name=plotly(option),
+            name=literal(option),
             mode="markers",
             marker={"size": 15, "color": colours[str(option)], "opacity": 0.85},
             hoverinfo="x+name",

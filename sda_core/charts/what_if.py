@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from app.charts.base import figure, row_figure
-from app.palette import GAIN, LOSS, NEUTRAL
-from app.text import plotly
+from sda_core.charts.base import figure, literal, row_figure
+from sda_core.charts.palette import GAIN, LOSS, NEUTRAL
+
+POINTS = "change in share (points)"
 
 
 def signed_bars(amounts: pd.Series, title: str, scale: float = 1.0) -> go.Figure:
@@ -15,7 +16,7 @@ def signed_bars(amounts: pd.Series, title: str, scale: float = 1.0) -> go.Figure
     drawn = row_figure(title, len(amounts), row_height=30)
     drawn.add_bar(
         x=(amounts * scale).round(10),
-        y=[plotly(label) for label in amounts.index],
+        y=[literal(label) for label in amounts.index],
         orientation="h",
         marker_color=[GAIN if amount >= 0 else LOSS for amount in amounts],
         texttemplate="%{x:+.2f}",
@@ -31,10 +32,10 @@ def contribution_bars(contributions: pd.DataFrame, colours: Mapping[str, str]) -
     drawn = row_figure(
         "contribution to the score", len(contributions), 14 + 10 * contributions.shape[1]
     )
-    names = [plotly(name) for name in contributions.index]
+    names = [literal(name) for name in contributions.index]
     for option, own in contributions.items():
         colour = colours[str(option)]
-        drawn.add_bar(x=own, y=names, name=plotly(option), orientation="h", marker_color=colour)
+        drawn.add_bar(x=own, y=names, name=literal(option), orientation="h", marker_color=colour)
     return drawn.update_traces(hovertemplate="%{x:+.2f}")
 
 
@@ -46,7 +47,7 @@ def sweep_curves(
     for option, own in sweep.groupby("option", sort=False):
         line = {"color": colours[str(option)], "width": 3}
         drawn.add_scatter(
-            x=own["value"], y=own[measure], name=plotly(option), mode="lines", line=line
+            x=own["value"], y=own[measure], name=literal(option), mode="lines", line=line
         )
     if pd.notna(now):
         drawn.add_vline(now, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="now")

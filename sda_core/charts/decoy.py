@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import plotly.graph_objects as go
 
-from app.charts.base import figure
-from app.palette import GAIN, LOSS, NEUTRAL, faded
-from app.text import plotly
+from sda_core.charts.base import figure, literal
+from sda_core.charts.palette import GAIN, LOSS, NEUTRAL, faded
 
 if TYPE_CHECKING:
     from sda_core.analysis.decoy import DecoyMap
@@ -35,7 +34,7 @@ def decoy_figure(found: "DecoyMap", colours: Mapping[str, str], height: int = 40
         customdata=found.decoy_share,
         colorbar={
             "title": {
-                "text": plotly(f"{found.target} against {found.rival} (points)"),
+                "text": literal(f"{found.target} against {found.rival} (points)"),
                 "side": "right",
             },
             "thickness": 12,
@@ -46,7 +45,7 @@ def decoy_figure(found: "DecoyMap", colours: Mapping[str, str], height: int = 40
     # Named in the legend, since options are often too close together for labels.
     for label, x, y in found.options.itertuples():
         marker = {"size": 15, "color": colours.get(label, NEUTRAL), "line": EDGE}
-        drawn.add_scatter(x=[x], y=[y], name=plotly(label), marker=marker, **SPOT)
+        drawn.add_scatter(x=[x], y=[y], name=literal(label), marker=marker, **SPOT)
     if best := found.best:
         star = {"symbol": "star", "size": 17, "color": "#333333", "line": EDGE}
         drawn.add_scatter(x=[best.x], y=[best.y], name="best spot", marker=star, **SPOT)

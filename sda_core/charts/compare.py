@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
-from app.charts.base import figure, row_figure
-from app.palette import ACCENT, NEUTRAL, faded, option_colours
 from sda_core.analysis.verdict.result import RUNGS, WITHOUT_CONTEXT
+from sda_core.charts.base import figure, row_figure
+from sda_core.charts.palette import ACCENT, NEUTRAL, faded, option_colours
 
 
 def ladder(rungs: pd.DataFrame) -> go.Figure:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import plotly.graph_objects as go
 
-from app.charts.base import figure
-from app.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
+from sda_core.charts.base import figure
+from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
 
 if TYPE_CHECKING:
     from sda_core.analysis.theory.regions import Construction

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from app.palette import GAIN, LOSS
 from app.text import html
+from sda_core.charts.palette import GAIN, LOSS
 
 
 def share_bars(

@@ -1,10 +1,16 @@
 """What all figures share."""
 
+from html import escape
+
 import pandas as pd
 import plotly.graph_objects as go
 
-from app.palette import ACCENT, faded
-from app.text import plotly
+from sda_core.charts.palette import ACCENT, faded
+
+
+def literal(text: object) -> str:
+    """Users' text, for ticks, titles, legends and hover text, which render tags and templates."""
+    return escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
 def figure(x_title: str = "", y_title: str = "", height: int = 280) -> go.Figure:
@@ -13,8 +19,8 @@ def figure(x_title: str = "", y_title: str = "", height: int = 280) -> go.Figure
         layout={
             "height": height,
             "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
-            "xaxis": {"title": {"text": plotly(x_title)}, "automargin": True, "fixedrange": True},
-            "yaxis": {"title": {"text": plotly(y_title)}, "automargin": True, "fixedrange": True},
+            "xaxis": {"title": {"text": literal(x_title)}, "automargin": True, "fixedrange": True},
+            "yaxis": {"title": {"text": literal(y_title)}, "automargin": True, "fixedrange": True},
             "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0},
         }
     )

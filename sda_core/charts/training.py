@@ -5,8 +5,8 @@ from itertools import groupby
 
 import plotly.graph_objects as go
 
-from app.charts.base import figure, row_figure
-from app.palette import ACCENT, NEUTRAL
+from sda_core.charts.base import figure, row_figure
+from sda_core.charts.palette import ACCENT, NEUTRAL
 from sda_core.model.record import Epoch
 from sda_core.model.study import Study
 

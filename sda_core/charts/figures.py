@@ -1,0 +1,95 @@
+"""`figures`: the dashboard's main figures, for notebooks and scripts."""
+
+import plotly.graph_objects as go
+
+from sda_core.analysis.compare.comparison import MEASURES, Comparison
+from sda_core.analysis.decoy import DecoyMap
+from sda_core.analysis.dimensions.views import Dimensions
+from sda_core.analysis.market.outcome import Outcome
+from sda_core.analysis.verdict.result import Verdict
+from sda_core.analysis.what_if.what_if import WhatIf
+from sda_core.charts import compare, dimensions, training, what_if
+from sda_core.charts.decoy import decoy_figure
+from sda_core.charts.market import flow_bars
+from sda_core.charts.palette import option_colours
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.study import Study
+
+Figures = dict[str, go.Figure]
+Drawable = ChoiceModel | Dimensions | WhatIf | DecoyMap | Outcome | Verdict | Comparison | Study
+
+
+def figures(result: Drawable, *, dimension: int = 1) -> Figures:
+    """Plotly figures of a result, by name. A part that the model lacks has none.
+
+    Args:
+        result: A model, `Dimensions`, `WhatIf`, decoy map, simulated scenario, verdict, comparison
+            or study.
+        dimension: For `Dimensions`, the one to draw in detail.
+    """
+    match result:
+        case ChoiceModel():
+            return {"loss": training.loss_curves(result.record.history)}
+        case Dimensions():
+            return _of_dimensions(result, dimension)
+        case WhatIf():
+            return _of_an_edit(result)
+        case DecoyMap():
+            return {"map": decoy_figure(result, option_colours(result.options.index))}
+        case Outcome():
+            change = what_if.signed_bars(result.shares()["change"], what_if.POINTS, 100)
+            colours = option_colours(result.options)
+            return {"change": change, "flows": flow_bars(result.flows(), colours)}
+        case Verdict():
+            return {"ladder": compare.ladder(result.table())}
+        case Comparison():
+            return _of_a_comparison(result)
+        case Study():
+            importance = training.importance_bars(result.importance)
+            return {"trials": training.trial_history(result), "importance": importance}
+    raise SdaError(f"A {type(result).__name__} has no figures. help(sda.figures) says what has.")
+
+
+def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
+    overview, model, curves = views.overview(), views.model, views.value_curves(dimension)
+    drawn = {
+        "influence": dimensions.influence_bars(overview),
+        "attributes": dimensions.attribute_bars(views.attributes(dimension)),
+    }
+    if model.spec.is_ensemble:
+        drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])
+    if model.spec.has_curve:
+        drawn["curve"] = dimensions.gain_loss_curve(views.gain_loss_curve(dimension))
+    if model.spec.has_reference:
+        drawn["reference"] = dimensions.reference_histogram(views.reference_positions(dimension))
+    if model.spec.has_set_weights:
+        by_size = views.weight_by_size(dimension)
+        drawn["weight"] = dimensions.weight_trend(by_size, "options in the set")
+    for name in curves["attribute"].unique():
+        curve = curves[(curves["attribute"] == name) & curves["usual"]]
+        drawn[f"value of {name}"] = dimensions.value_curve(curve, model.roles.label(name))
+    return drawn
+
+
+def _of_an_edit(edit: WhatIf) -> Figures:
+    shares, terms = edit.shares(), edit.contributions().rename("dimension {}".format)
+    drawn = {
+        "change": what_if.signed_bars(shares["change"], what_if.POINTS, 100),
+        "contributions": what_if.contribution_bars(terms, option_colours(shares.index)),
+    }
+    if edit.can_split:
+        for option, causes in edit.parts().iterrows():
+            drawn[f"causes for {option}"] = what_if.signed_bars(causes, what_if.POINTS, 100)
+    return drawn
+
+
+def _of_a_comparison(found: Comparison) -> Figures:
+    drawn = {
+        "differences": compare.differences(found.differences()),
+        "calibration": compare.calibration(found.calibration()),
+        "by size": compare.by_size(found.by_size()),
+    }
+    if found.plan.steps:
+        drawn["by step"] = compare.by_step(found.table(), "log_loss", MEASURES["log_loss"][0])
+    return drawn
