@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 import sda_core as sda
+from sda_core.runs.workspace import Workspace
 from tests.test_docs import ROOT, samples
 from tests.test_pages import tour, visit
 from tests.worlds import trips
 
 OPEN_IT = """
-import sys
 from tests.test_pages import tour
 from sda_core.runs.workspace import Workspace
 import sda_core as sda
@@ -31,9 +31,8 @@ def test_tune_ablate_and_open_the_result():
     assert not names["ablations"].failures()
     assert all(name in names["latex"] for name in ("sdr", "sdw", "mnl"))
     assert "sda_plus_tanh" in names["ablations"]._repr_html_()
-    picker = visit("dimensions", "swissmetro").selectbox(key="run_picker")
-    title = next(title for title in picker.options if "Intercity trips" in title)
-    run_id = picker.select_index(picker.options.index(title)).value
+    (run_id,) = Workspace().ids()
+    assert "Intercity trips" in visit("dimensions", "shop").selectbox(key="run_picker").options[0]
     assert "not identified" in tour("dimensions", run_id)
     assert not visit("train", run_id).exception
 

@@ -15,7 +15,8 @@ from sda_core.wording import counted
 def title(kept: KeptComparison) -> str:
     request = kept.request
     made = "bundled" if kept.id == request.example else f"{request.created.astimezone():%d %b %X}"
-    return f"{request.dataset} · {counted(len(request.plan.models), 'model')} · {made}"
+    what = counted(len(request.plan.models), "model") if request.plan.models else "verdict"
+    return f"{request.dataset} · {what} · {made}"
 
 
 def likeliest(kept: dict[str, KeptComparison]) -> str:

@@ -14,12 +14,12 @@ workspace = state.workspace()
 with form:
     dataset = choose_dataset()
     spec = choose_model(dataset.data if dataset else None)
+    # Above the settings, so that the run is in view when it starts.
+    start = st.container()
     if dataset:
         dataset, settings = more_settings(dataset, spec)
-    if (
-        st.button("Start training", type="primary", disabled=not dataset, width="stretch")
-        and dataset
-    ):
+    pressed = start.button("Start training", type="primary", disabled=not dataset, width="stretch")
+    if pressed and dataset:
         run = workspace.create(dataset.data, dataset.title, settings, dataset.example)
         run.training.start()
         state.choose_run(run.id)

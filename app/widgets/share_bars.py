@@ -30,7 +30,7 @@ def share_bars(
         cells = [f"{row['before']:.1%}", f"<b>{row['after']:.1%}</b>", _points(row["change"])]
         if "change_low" in row:
             low, high = 100 * row["change_low"], 100 * row["change_high"]
-            cells.append(f"<small>{low:+.1f} to {high:+.1f}</small>")
+            cells.append(f"<small>{low:+z.1f} to {high:+z.1f}</small>")
         if logit is not None:
             cells.append(_points(logit["change"][str(option)]))
         name = f'<td class="name" title="{html(option)}">{html(option)}</td>'
@@ -45,4 +45,4 @@ def share_bars(
 def _points(change: float) -> str:
     if abs(change) < 0.0005:
         return "0.0"
-    return f'<span style="color:{GAIN if change > 0 else LOSS}">{change * 100:+.1f}</span>'
+    return f'<span style="color:{GAIN if change > 0 else LOSS}">{change * 100:+z.1f}</span>'

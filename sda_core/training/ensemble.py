@@ -58,8 +58,6 @@ class Members(Learner):
         super().__init__(ensemble)
         self.average, self.moving = ensemble, copy.deepcopy(ensemble).requires_grad_()
         self.stage, self.directions = stage, directions
-        self.average.requires_grad_(False)
-        self.moving.pooled.requires_grad_(not stage.narrow)
         self.wires = [(own != 0) | (not stage.narrow) for own in (ensemble.curves, ensemble.shifts)]
 
     def parameters(self) -> list[Tensor]:

@@ -85,7 +85,7 @@ def test_the_lecturer_teaches_takes_a_vote_and_hands_out_a_link(page, tmp_path):
             press(page, "Next" if step < 4 else "Now play freely")
 
         go_to(page, "Context effects")
-        expect(page.get_by_text("Ariely").first).to_be_visible()
+        expect(page.get_by_text("Noguchi and Stewart").first).to_be_visible()
         page.get_by_role("radio", name="Show of hands").click()
         votes = {"A on the first": 11, "B on the first": 19, "A on the second": 24}
         for label, hands in votes.items():

@@ -30,7 +30,7 @@ def test_two_tabs_keep_their_edits_apart_and_overwrite_nothing(server, page):
     for tab, rise in ((page, "10"), (other, "20")):
         tab.goto(f"{server.url}/market")
         expect(answer(tab)).to_contain_text("As things stand")
-        tab.get_by_label("Value").fill(rise)
+        tab.get_by_role("spinbutton", name="Value").fill(rise)
         press(tab, "Add the rule")
         tab.get_by_label("Scenario name").fill("Shared name")
     for tab, rise, said in ((page, 10, "Saved."), (other, 20, "already saved")):

@@ -111,8 +111,8 @@ class Outcome:
         row = table.loc[[option]].iloc[0]
         return (
             f"The share of {option} goes from {row['before']:.1%} to {row['after']:.1%}:"
-            f" {row['change'] * 100:+.1f} points ({row['change_low'] * 100:+.1f} to"
-            f" {row['change_high'] * 100:+.1f})."
+            f" {row['change'] * 100:+z.1f} points ({row['change_low'] * 100:+z.1f} to"
+            f" {row['change_high'] * 100:+z.1f})."
         )
 
     def revenue_summary(self) -> str:

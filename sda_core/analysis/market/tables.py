@@ -10,9 +10,9 @@ def readable(shares: pd.DataFrame) -> pd.DataFrame:
     styles = {
         "before": ("before (%)", lambda share: f"{share * 100:.1f}"),
         "after": ("after (%)", lambda share: f"{share * 100:.1f}"),
-        "change": ("change (points)", lambda change: f"{change * 100:+.1f}"),
+        "change": ("change (points)", lambda change: f"{change * 100:+z.1f}"),
         "revenue_after": ("revenue per choice", amount),
-        "revenue_change": ("its change", lambda change: f"{'+' * (change >= 0)}{amount(change)}"),
+        "revenue_change": ("its change", lambda change: f"{'+' * (change > 0)}{amount(change)}"),
     }
     columns = {}
     for name, (heading, style) in styles.items():

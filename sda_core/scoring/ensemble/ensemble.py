@@ -93,13 +93,8 @@ class Ensemble(Aggregating):
         option = self.senses.option(batch.x, sets.spread(self.senses.references(batch)))
         offset = _apply(shifts, self.senses.situation(batch)) + self.bend[who]
         active = (_apply(curves, option) + sets.spread(offset)).relu_()
-        if self.pooled.requires_grad or self.pooled.any():
-            weight = self._weight(sets.mean(active) - offset.relu(), who)
-            units = (sets.spread(weight) * active).sum(dim=2)
-        else:
-            # The same sum, far quicker where the set network is silent.
-            weight = DIRECT_PACE * self.weight[who]
-            units = narrow_product(active.flatten(1), torch.block_diag(*weight).T)
+        weight = self._weight(sets.mean(active) - offset.relu(), who)
+        units = (sets.spread(weight) * active).sum(dim=2)
         logit = narrow_product(batch.x, self._logit[who].T)
         return units - sets.spread((weight * offset.relu()).sum(dim=2)) + logit
 
