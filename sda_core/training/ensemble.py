@@ -42,7 +42,7 @@ class Stage:
 # it takes `WORTH` off the loss.
 WORTH = 0.02
 STAGES = (
-    Stage("Training", 60, 6, 0.01, dropout=0.15, decay=0.2, narrow=True),
+    Stage("Training", 60, 4, 0.01, dropout=0.15, decay=0.2, narrow=True),
     Stage("Looking for detail", 3, 3, 0.01, dropout=0, decay=0.02),
     Stage("Sharpening", 300, 100, 0.02, dropout=0, decay=0.02, slowing=True),
 )

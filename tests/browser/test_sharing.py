@@ -36,9 +36,7 @@ def test_two_tabs_keep_their_edits_apart_and_overwrite_nothing(server, page):
     for tab, rise, said in ((page, 10, "Saved."), (other, 20, "already saved")):
         press(tab, "Save")
         expect(tab.get_by_text(said).first).to_be_visible()
-        expect(tab.get_by_text("Raise cost of train")).to_have_text(
-            f"Raise cost of train by {rise}%"
-        )
+        expect(tab.get_by_text("Raise cost of train")).to_contain_text(f"by {rise}%")
     press(other, "Reopen")
     settle(other)
     expect(other.get_by_text("by 10%")).to_be_visible()

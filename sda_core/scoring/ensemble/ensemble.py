@@ -158,4 +158,4 @@ def _wires(members: int, inputs: int, share: float) -> Tensor:
 
 def _apply(matrices: Tensor, table: Tensor) -> Tensor:
     """[members, units, columns] and [rows, columns] -> [rows, members, units]"""
-    return (table @ matrices.flatten(0, 1).T).unflatten(1, matrices.shape[:2])
+    return (table @ matrices.flatten(0, 1).T).view(len(table), *matrices.shape[:2])
