@@ -130,7 +130,8 @@ def fit_ensemble(task: Task) -> Scorer:
         ensemble, best = learner.average, loss
         if stage.narrow and task.history[-1].training_loss < loss:
             break
-    ensemble.own_slopes = own_values(ensemble.cpu(), on_cpu.sample(SAMPLE_ROWS // 5))
+    ensemble.cpu().requires_grad_(False)
+    ensemble.own_slopes = own_values(ensemble, on_cpu.sample(SAMPLE_ROWS // 5))
     return ensemble
 
 
