@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.ensemble.ensemble import Ensemble
+from sda_core.scoring.ensemble.ensemble import DIRECT_PACE, Ensemble
 from sda_core.scoring.ensemble.grouping import own_values
 from sda_core.scoring.scorer import Scorer
 from sda_core.training import distributed, logit
@@ -35,6 +35,10 @@ class Stage:
     decay: float
     narrow: bool = False
     slowing: bool = False
+
+    def pace(self, rounds_so_far: float) -> float:
+        """What the rate is multiplied by, and the decay with it."""
+        return cosine(self.rounds)(rounds_so_far) if self.slowing else 1.0
 
 
 # Most data is used up by the first stage. If that has not begun to overfit, a short trial without
@@ -80,10 +84,11 @@ class Members(Learner):
                 if own.grad is not None:
                     own.grad = distributed.averaged(own.grad)
                 average.lerp_(own, 1 - AVERAGING)
+            shrink = self.stage.rate * self.stage.pace(done * self.stage.rounds) * self.stage.decay
             for own in (moving.curves, moving.shifts, moving.pooled):
-                own.mul_(1 - self.stage.rate * self.stage.decay)
+                own.mul_(1 - shrink)
             for own in (moving.weight, moving.gain):
-                own.mul_(1 - 0.3 * self.stage.rate * self.stage.decay)
+                own.mul_(1 - DIRECT_PACE * shrink)
         return loss.detach()
 
     @torch.no_grad()
@@ -122,8 +127,7 @@ def fit_ensemble(task: Task) -> Scorer:
     best = math.inf
     for stage in STAGES:
         learner = Members(copy.deepcopy(ensemble), stage, Directions(task))
-        pace = cosine(stage.rounds) if stage.slowing else lambda _: 1.0
-        schedule = Schedule(stage.rounds, sets, stage.rate, pace, stage.patience, betas=BETAS)
+        schedule = Schedule(stage.rounds, sets, stage.rate, stage.pace, stage.patience, betas=BETAS)
         loss = train(learner, draw, sample, schedule, partial(task.report, stage.name))
         if not loss < (1 - WORTH) * best:
             break

@@ -34,15 +34,15 @@ class Stage:
 SEARCH = Stage("Finding dimensions", 1000, 0.02, (0.0, 0.6), warm_up=0.5)
 RETRY = Stage("Pruning", 200, 0.02, (0.65, 0.65))
 FINISH = Stage("Finishing", 600, 0.02, (0.7, 1.0))
-# Dimensions are slow to shed the attributes that merging left in them.
-LONG_FINISH = replace(FINISH, steps=1500)
+# Dimensions are slow to shed the attributes that merging left in them. Needless steps overfit.
+STEPS_PER_MERGE = 150
 
 STREAM_RATE = 0.004
 
 VALIDATION_SHARE = 0.1
 BATCH_SETS, FEWEST_STEPS_PER_EPOCH = 256, 20
 # A dimension stays if losing it would cost more log-likelihood than this, plus so much per set.
-IDLE_NATS, IDLE_NATS_PER_SET = 4.0, 0.0007
+IDLE_NATS, IDLE_NATS_PER_SET = 3.0, 0.0003
 # A faint dimension, or a near copy of another, tells a reader little, so it must be worth more.
 FAINT_SHARE, TWIN_LIKENESS, CLUTTER_NATS_PER_SET = 0.03, 0.9, 0.003
 SAMPLE_ROWS, MOST_BATCH_ROWS = 60_000, 4_000
@@ -64,7 +64,9 @@ def fit_anchored(task: Task) -> Aggregator:
                 break
         belief = smaller
 
-    finish = LONG_FINISH if belief.scorer.shape.dimensions > 1 else FINISH
+    left = belief.scorer.shape.dimensions
+    merges = task.spec.dimensions - left if left > 1 else 0
+    finish = replace(FINISH, steps=FINISH.steps + STEPS_PER_MERGE * merges)
     belief = _learn(task, finish, belief, task.everything, None)
     if stream := task.stream:
         posterior = _posterior(task, belief, stream.choices)
