@@ -35,6 +35,8 @@ class Stage:
     decay: float
     narrow: bool = False
     slowing: bool = False
+    # How many times longer the set network's steps are.
+    stride: float = 1.0
 
     def pace(self, rounds_so_far: float) -> float:
         """What the rate is multiplied by, and the decay with it."""
@@ -48,7 +50,7 @@ WORTH = 0.02
 STAGES = (
     Stage("Training", 60, 4, 0.01, dropout=0.15, decay=0.2, narrow=True),
     Stage("Looking for detail", 3, 3, 0.01, dropout=0, decay=0.02),
-    Stage("Sharpening", 300, 100, 0.02, dropout=0, decay=0.02, slowing=True),
+    Stage("Sharpening", 300, 100, 0.02, dropout=0, decay=0.03, slowing=True, stride=3),
 )
 
 
@@ -62,6 +64,7 @@ class Members(Learner):
         super().__init__(ensemble)
         self.average, self.moving = ensemble, copy.deepcopy(ensemble).requires_grad_()
         self.stage, self.directions = stage, directions
+        self.before_step: Tensor | None = None
         self.wires = [(own != 0) | (not stage.narrow) for own in (ensemble.curves, ensemble.shifts)]
 
     def parameters(self) -> list[Tensor]:
@@ -89,7 +92,13 @@ class Members(Learner):
                 own.mul_(1 - shrink)
             for own in (moving.weight, moving.gain):
                 own.mul_(1 - DIRECT_PACE * shrink)
+        self.before_step = moving.pooled.detach().clone()
         return loss.detach()
+
+    def settle(self) -> None:
+        if self.before_step is not None:
+            self.moving.pooled.detach().lerp_(self.before_step, 1 - self.stage.stride)
+        self.before_step = None
 
     @torch.no_grad()
     def validation_loss(self, batch: Batch) -> float:
