@@ -114,7 +114,6 @@ EXAMPLES = {
             chosen="chosen",
             features=("price", "quality"),
             less_is_better=("price",),
-            more_is_better=("quality",),
             units={"price": "$", "quality": "stars"},
         ),
     ),
