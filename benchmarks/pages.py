@@ -26,6 +26,7 @@ from sda_core.runs.worker import work
 from sda_core.runs.workspace import VARIABLE, Workspace
 
 ROUNDS, COPIES = 5, 33
+LAST_DIAL = "text=Power of the range"
 DRAWN = """title => document.querySelector("h1")?.textContent === title
     && document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-stale="true"]')"""
@@ -48,7 +49,7 @@ def cold() -> None:
     bare, ours = Path(__file__).resolve().with_name("empty_app.py"), bundle.APP / "main.py"
     with chromium() as browser:
         rounds = [
-            from_cold(browser, bare, "h1") + from_cold(browser, ours, "h1", ".point", ".figure")
+            from_cold(browser, bare, "h1") + from_cold(browser, ours, "h1", LAST_DIAL, ".figure")
             for _ in range(ROUNDS)
         ]
     empty, *times = map(median, zip(*rounds, strict=True))

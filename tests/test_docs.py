@@ -15,6 +15,7 @@ RUNNABLE = [
     "README.md",
     "docs/compare.md",
     "docs/dimensions.md",
+    "docs/ensemble.md",
     "docs/library.md",
     "docs/teaching.md",
     "docs/what-if.md",
