@@ -20,7 +20,7 @@ from sda_core.scoring.aggregator import Aggregator
 from sda_core.training.gradient import BATCH_SETS
 from sda_core.training.loop import Learner, Schedule, train
 
-RATE = 3e-3
+RATE, LAPS = 3e-3, 5
 Result = TypeVar("Result")
 
 
@@ -69,7 +69,7 @@ def default() -> None:
 
 
 def epoch() -> None:
-    """From the same weights, through the same batches."""
+    """From the same weights, through the same batches, taking turns. Figures are medians."""
     data = read(generate(AMADEUS, AMADEUS.sets // BATCH_SETS * BATCH_SETS))
     encoding = Encoding.learn(data)
     batch = to_batch(data, encoding).to(torch.device("cpu"), torch.float32)
@@ -79,15 +79,18 @@ def epoch() -> None:
         spec, losses = sda.catalog()[name], []
         scorer = Aggregator(spec, shape_of(spec, encoding, spec.dimensions))
         plain = padded.Padded(scorer)
-        torch.manual_seed(0)
-        theirs = timed(lambda: padded.epoch(plain, *tensors, BATCH_SETS, RATE))
-        torch.manual_seed(0)
-        _, seconds = timed(
-            lambda: train(
-                Learner(scorer), batch, None, schedule, lambda *all: losses.append(all[0])
-            )
-        )
-        report(f"an epoch of {name}, mean loss", (losses[0], seconds), "padded", theirs)
+
+        def ours() -> float:
+            train(Learner(scorer), batch, None, schedule, lambda *all: losses.append(all[0]))
+            return float(losses[-1])
+
+        laps = []
+        for lap in range(LAPS):
+            for work in (ours, lambda: padded.epoch(plain, *tensors, BATCH_SETS, RATE)):
+                torch.manual_seed(lap)
+                laps.append(timed(work))
+        own, theirs = (tuple(np.median(laps[side::2], axis=0)) for side in (0, 1))
+        report(f"an epoch of {name}, mean loss", own, "padded", theirs)
 
     race("sda")
     race("sda_plus")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.sets import Sets
@@ -101,8 +102,11 @@ class SetNetwork(nn.Module):
 
     def forward(self, seen: SetValues) -> Tensor:
         vectors = seen.values if seen.values.dim() == 3 else seen.values[..., None]
-        # In these layouts, neither product of the backward pass has few columns.
-        rows, weight = vectors.flatten(0, 1).T.contiguous().T, self.each.weight.T.contiguous()
-        hidden = self.each.bias.addmm(rows, weight).relu_().view(*vectors.shape[:2], self.UNITS)
+        # With the bias as one more input, and in these layouts, each pass over the hidden units is
+        # one product that BLAS is quick at.
+        columns = vectors.flatten(0, 1).T
+        rows = torch.cat([columns, torch.ones_like(columns[:1])]).T
+        weight = torch.cat([self.each.weight.T, self.each.bias[None]]).contiguous()
+        hidden = (rows @ weight).relu_().view(*vectors.shape[:2], self.UNITS)
         result: Tensor = self.pooled(seen.sets.mean(hidden))
         return result

@@ -43,8 +43,8 @@ class Uncertainty:
             )
         if self.model.members:
             return (
-                f"Intervals are 95%. They cover resampled {unit}, and how far the ensemble's"
-                " members disagree. Members share most of their data, so refits are a sterner test."
+                f"Intervals cover resampled {unit}, and how far the ensemble's members disagree."
+                " Members share most of their data, so these fall short of 95%. Refits are sterner."
             )
         return (
             f"Intervals are 95%. They cover resampled {unit} only, and take the fitted model as"
