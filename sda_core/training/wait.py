@@ -4,7 +4,7 @@ from sda_core.specs.spec import Spec
 from sda_core.wording import counted
 
 # By fitter: seconds for any table, and more for each million rows. From `benchmarks.scaling wait`.
-SECONDS = {"anchored": (20, 20), "ensemble": (10, 60)}
+SECONDS = {"anchored": (20, 20), "ensemble": (20, 170)}
 
 
 def expected_wait(spec: Spec, rows: int) -> str:
