@@ -22,7 +22,7 @@ from sda_core.runs.run import Settings
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import VARIABLE, Workspace
 
-ROUNDS = 15
+ROUNDS = 9
 SIZES = (3, 50)
 BARE = "bare editor"
 STOPWATCH = """() => {
@@ -82,7 +82,7 @@ def milliseconds(page: Page, price: int) -> float:
     page.wait_for_timeout(200)
     for key in ("ArrowRight", "Enter"):
         page.keyboard.press(key, delay=80)
-    page.locator("#portal input").fill(str(price))
+    page.locator("#portal").locator("input, textarea").fill(str(price))
     page.wait_for_timeout(200)
     page.evaluate(STOPWATCH)
     page.keyboard.press("Enter")

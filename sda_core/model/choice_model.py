@@ -11,7 +11,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import torch
-from scipy.special import ndtr
 from torch import Tensor
 
 from sda_core.choices.cells import Floats
@@ -107,7 +106,7 @@ class ChoiceModel:
             raise SdaError(f'"{self.spec.name}" has no coefficient table. Fit "mnl" for one.')
         table = pd.DataFrame(map(asdict, self.record.coefficients)).set_index("term")
         z = table["estimate"] / table["clustered_error"]
-        return table.assign(z=z, p=2 * ndtr(-z.abs()))
+        return table.assign(z=z, p=(z.abs() / math.sqrt(2)).map(math.erfc))
 
     def read(self, choices: Choices) -> ChoiceData:
         """Choices, checked for the features that this model needs."""

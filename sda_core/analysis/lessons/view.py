@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 import torch
-from scipy.special import expit
 
 from sda_core.analysis.decoy import DecoyMap, decoy_map
 from sda_core.analysis.lessons.shopper import PLAIN, PRICES, STARS, Menu
@@ -67,7 +66,7 @@ class View:
         size, score = len(menu), found.score
         self.terms: dict[str, Floats] = {name: getattr(found, name)[:size] for name in TERMS}
         self.scores, self.shares = score[:size], found.probability[:size]
-        self.pair_share = float(expit(score[0] - score[1]))
+        self.pair_share = float(1 + np.tanh((score[0] - score[1]) / 2)) / 2
         self.pair_share_alone = float(found.probability[size])
 
     @cached_property
