@@ -46,7 +46,7 @@ def verdict_tab(found: Comparison) -> None:
 
 
 def scores_tab(found: Comparison) -> None:
-    plan = found.plan
+    plan, table = found.plan, found.table()
     if found.verdict:
         st.write(markdown(found.summary()))
     for model, error in found.failures().items():
@@ -55,13 +55,13 @@ def scores_tab(found: Comparison) -> None:
         measure = st.radio(
             "Measure", MEASURES, format_func=lambda m: MEASURES[m][0], horizontal=True
         )
-        chart(charts.by_step(_titled(found, found.table()), measure, MEASURES[measure][0]))
-    ranked = found.table() if plan.steps else found.table().sort_values("log_loss")
+        chart(charts.by_step(_titled(found, table), measure, MEASURES[measure][0]))
+    ranked = table if plan.steps else table.sort_values("log_loss")
     st.dataframe(_titled(found, ranked), column_config=COLUMNS, placeholder="")
     with st.container(horizontal=True, horizontal_alignment="right"):
         download("Markdown", found.to_markdown, "comparison.md")
         download("LaTeX", found.to_latex, "comparison.tex")
-        downloads(found.table(), "comparison")
+        downloads(table, "comparison")
     st.caption(
         f"Means over {counted(plan.splits, 'random split')} ± one standard error, which allows for"
         f" their overlap. {'Networks were tuned.' if plan.search else 'No model was tuned.'}"

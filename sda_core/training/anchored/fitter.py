@@ -46,7 +46,7 @@ IDLE_NATS, IDLE_NATS_PER_SET = 3.0, 0.0003
 # A faint dimension, or a near copy of another, tells a reader little, so it must be worth more.
 FAINT_SHARE, TWIN_LIKENESS, CLUTTER_NATS_PER_SET = 0.03, 0.9, 0.003
 SAMPLE_ROWS, MOST_BATCH_ROWS = 60_000, 4_000
-# Past this, large sets go in small batches: a third less time, for under 0.1% more log-loss.
+# Past this, large sets go in small batches: quicker, for under 0.1% more log-loss.
 PLENTY_OF_ROWS = 500_000
 
 
