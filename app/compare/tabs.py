@@ -12,7 +12,7 @@ from sda_core.wording import counted
 
 CAPACITY = "How often taking away one option, not the predicted one, changes the prediction."
 COLUMNS = {
-    "model": "Model",
+    "model": st.column_config.TextColumn("Model", width="medium"),
     "max_set_size": "Largest set",
     "dimensions": "Dimensions",
     "log_loss": number("Log-loss", "%.3f", "Minus the log of the pick's probability."),
