@@ -24,7 +24,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("workspace")) as running:
+    with Server(tmp_path_factory.mktemp("server") / "workspace") as running:
         yield running
 
 

@@ -23,7 +23,7 @@ COLUMNS = {"price": "=1+1 price", "time": "../x", "wifi": "<i>y</i> ![](x)", "cl
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     """A workspace of its own, so that other pages' tests do not meet these datasets."""
-    with Server(tmp_path_factory.mktemp("workspace")) as running:
+    with Server(tmp_path_factory.mktemp("server") / "workspace") as running:
         yield running
 
 
@@ -139,4 +139,5 @@ def test_names_are_shown_as_typed_on_every_page(server, page):
     for name in ("../x <b>x</b>", *COLUMNS.values()):
         expect(page.locator("body")).to_contain_text(name)
     assert not [url for url in requested if url.endswith("/x")]
-    assert not list(server.workspace.parent.rglob("x*"))
+    assert list(server.workspace.parent.iterdir()) == [server.workspace]
+    assert not list(server.workspace.glob("x*"))
