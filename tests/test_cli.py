@@ -93,8 +93,10 @@ def test_simulate_and_report_run_a_saved_scenario(run, trained, fitted, tmp_path
     assert status == 0
     np.testing.assert_allclose(pd.read_csv(io.StringIO(output))["after"], expected["after"])
     assert "model uncertainty" in messages
-    assert run("report", "m.sda", "trips.csv", "plan.json", "--out", "r.html")[0] == 0
-    page = (tmp_path / "r.html").read_text()
+    assert run("report", "m.sda", "trips.csv", "plan.json", "--verdict")[0] == 0
+    page = (tmp_path / "report.html").read_text()
+    assert "too little data to tell whether context matters" in page
+    assert "This was not tested" in sda.report(fitted("mnl"), trips())
     assert f"{expected['after']['option 1']:.1%}" in page
     assert "&lt;b&gt;Dearer" in page
     assert page.count("not proof of cause") == 1
@@ -131,6 +133,8 @@ def test_bad_data_is_a_short_message_and_status_2(run, spoil, message):
         (["train", "trips.csv", *ROLES, "--out", "trips.csv"], "would overwrite"),
         (["train", "trips.csv", *ROLES, "--out", "nowhere/m.sda"], "folder that exists"),
         (["train", "trips.csv", *ROLES, "--test", "2"], "between 0 and 1"),
+        (["train", "trips.csv", "empty.csv", *ROLES, "--stream"], "one file, not 2"),
+        (["report", "m.sda", "trips.csv", "empty.csv", "--out", "empty.csv"], "would overwrite"),
         (["predict", "trips.csv", "trips.csv"], "damaged, or is not a model file"),
         (["evaluate", "lost.sda", "trips.csv"], "no model file"),
         (["simulate", "m.sda", "trips.csv", "lost"], 'saved scenario "lost"'),

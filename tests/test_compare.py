@@ -121,3 +121,14 @@ def test_an_assembled_model_can_be_compared():
 def test_mistakes_are_refused_before_any_fit(settings, message):
     with pytest.raises(sda.SdaError, match=message):
         make_plan(DATA, **settings)
+
+
+def test_a_number_of_trials_is_enough_to_ask_for_tuning():
+    assert sda.compare(DATA, ["mnl"], splits=1, trials=2).plan.search.trials == 2
+
+
+def test_a_kept_verdict_is_offered_only_for_the_data_that_it_is_about(swissmetro):
+    kept = Comparisons(Workspace())
+    assert kept.verdict_on("Swissmetro", swissmetro) == kept.open("swissmetro").so_far().verdict
+    assert kept.verdict_on("Swissmetro", swissmetro.sample(500)) is None
+    assert kept.verdict_on("Trips", swissmetro) is None

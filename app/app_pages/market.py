@@ -16,14 +16,17 @@ from app.widgets.run_picker import heading_with_run
 from sda_core.analysis.edits import NOT_CAUSE
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.report.build import report
+from sda_core.runs.comparisons import Comparisons
 from sda_core.runs.refits import stored_stability
 from sda_core.runs.scenarios import Scenarios
+from sda_core.runs.workspace import Workspace
 
 
-def write_report(plan: Plan, market: Market, store: Scenarios) -> str:
+def write_report(plan: Plan, market: Market, workspace: Workspace) -> str:
     """The scenario on screen, and every saved one that suits this data."""
     run, opened = plan.opened.run, plan.opened
-    scenarios = [kept for kept in store.read_all()[0].values() if market.can_run(kept)]
+    saved, _ = Scenarios(workspace).read_all()
+    scenarios = [kept for kept in saved.values() if market.can_run(kept)]
     if plan.scenario.rules and plan.scenario not in scenarios:
         scenarios.insert(0, replace(plan.scenario, name="Unsaved scenario"))
     return report(
@@ -34,6 +37,7 @@ def write_report(plan: Plan, market: Market, store: Scenarios) -> str:
         test=run.request.settings.split(opened.data)[1],
         refits=market.refits,
         stability=stored_stability(run),
+        verdict=Comparisons(workspace).verdict_on(run.request.dataset, opened.data),
     )
 
 
@@ -81,7 +85,7 @@ with result:
         offer_refits(opened.run, "Add model uncertainty")
     st.download_button(
         "Download a report",
-        partial(write_report, plan, market, Scenarios(state.workspace())),
+        partial(write_report, plan, market, state.workspace()),
         "report.html",
         on_click="ignore",
         help="One HTML file that opens offline: data, fit, dimensions, scenarios and caveats.",

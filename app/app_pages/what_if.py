@@ -25,7 +25,7 @@ with result:
         logit = None if opened.baseline.spec == opened.model.spec else draft.shares(opened.baseline)
         with st.container(height=340 if len(draft.after) > 8 else "content", border=False):
             shares = draft.bands() if opened.model.members else draft.shares()
-            st.html(share_bars(shares, session.colours, logit, "band"))
+            st.html(share_bars(shares, session.colours, logit))
         if opened.model.members:
             st.caption("Bands, and the lines under the bars, show how far the members disagree.")
         for sentence in draft.broken_rules():

@@ -1,5 +1,6 @@
 """An ensemble has hundreds of terms, so it is read by attribute and by mechanism."""
 
+import pandas as pd
 import streamlit as st
 
 from app import state
@@ -15,9 +16,9 @@ MECHANISMS = (
 )
 
 
-def mechanisms(opened: state.Opened) -> None:
+def mechanisms(opened: state.Opened, stability: pd.DataFrame | None) -> None:
     table, names = opened.dimensions.mechanisms(), opened.dimensions.overview()["name"]
-    chart(charts.mechanism_bars(table, names))
+    chart(charts.mechanism_bars(table, names, stability))
     downloads(table.rename(names.to_dict()), "mechanisms")
 
 

@@ -29,13 +29,14 @@ def overview_tab(opened: state.Opened) -> None:
     if overview["strength"].sum() < NEGLIGIBLE_STRENGTH:
         st.warning("No dimension moves the odds by much: the model found little in these choices.")
     stability = stored_stability(opened.run)
+    stable = None if stability is None else stability.table()
     bars, names = st.columns([3, 1], gap="large")
     with bars:
         if opened.model.spec.is_ensemble:
             overview = overview.drop(columns="weight").sort_values("influence", ascending=False)
-            ensemble.mechanisms(opened)
+            ensemble.mechanisms(opened, stable)
         else:
-            chart(influence_bars(overview, None if stability is None else stability.table()))
+            chart(influence_bars(overview, stable))
     with names:
         if opened.model.spec.is_ensemble:
             st.caption(ensemble.MECHANISMS)

@@ -1,20 +1,18 @@
 """A file's first rows, and a dataset's summary."""
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from app.text import markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
-from sda_core.charts.base import figure, literal, row_figure
-from sda_core.charts.palette import ACCENT, OPTIONS, option_colours
+from sda_core.charts.dataset import choice_shares, set_sizes
 from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.roles import Roles
 from sda_core.choices.sources.tables import Table
 from sda_core.choices.summary import Summary
 
-ROWS_SHOWN, COLUMNS_SHOWN, BARS = 50, 200, 8
+ROWS_SHOWN, COLUMNS_SHOWN = 50, 200
 
 
 def show_rows(table: Table, roles: Roles) -> None:
@@ -41,9 +39,9 @@ def show_summary(data: ChoiceData, summary: Summary) -> None:
     shares, sizes = st.columns([3, 2])
     with shares:
         if data.roles.chosen:
-            chart(_shares(data, summary), "shares")
+            chart(choice_shares(data, summary), "shares")
     with sizes:
-        chart(_sizes(summary), "sizes")
+        chart(set_sizes(summary), "sizes")
     features, options = st.tabs(["Features", "Options"])
     with features:
         show_table(summary.features, "features")
@@ -51,28 +49,3 @@ def show_summary(data: ChoiceData, summary: Summary) -> None:
         counts = {name: number(name, "%.0f") for name in ("shown", "chosen")}
         rates = {name: number(name, "percent") for name in ("share", "share when shown")}
         show_table(summary.options, "options", counts | rates)
-
-
-def _shares(data: ChoiceData, summary: Summary) -> go.Figure:
-    top, few = summary.options.head(BARS), len(summary.options) <= len(OPTIONS)
-    colours = option_colours(cells.levels(data.table[data.roles.item])[1]) if few else {}
-    title = "Share of choices" if few else f"Share of choices, for the {BARS} most chosen"
-    drawn = row_figure(title, len(top)).update_layout(height=200).update_xaxes(tickformat=".0%")
-    return drawn.add_bar(
-        x=top["share"],
-        y=[literal(option) for option in top["option"]],
-        orientation="h",
-        marker_color=[colours.get(option, ACCENT) for option in top["option"]],
-        hovertemplate="%{y}: %{x:.1%}<extra></extra>",
-    )
-
-
-def _sizes(summary: Summary) -> go.Figure:
-    drawn = figure("Options in the set", "Sets", height=200)
-    drawn.update_xaxes(type="category" if len(summary.sizes) < 12 else "linear")
-    return drawn.add_bar(
-        x=summary.sizes["options"],
-        y=summary.sizes["sets"],
-        marker_color=ACCENT,
-        hovertemplate="%{y:,} sets of %{x}<extra></extra>",
-    )

@@ -21,13 +21,15 @@ from sda_core.runs.scenarios import Scenarios
 def shares_tab(plan: Plan) -> None:
     outcome = plan.outcome
     shares = outcome.shares()
-    st.html(share_bars(shares, plan.colours))
+    market = plan.markets.whole
+    is_band = market.model.members and not market.refits
+    st.html(share_bars(shares, plan.colours, interval="band" if is_band else "95% interval"))
     cautions(outcome.cautions())
     if plan.scenario.price:
         st.markdown(markdown(outcome.revenue_summary()))
     st.dataframe(readable(shares))
     downloads(shares, "market-shares")
-    _note_sample(plan, plan.markets.whole)
+    _note_sample(plan, market)
 
 
 def segments_tab(plan: Plan) -> None:

@@ -12,7 +12,7 @@ def share_bars(
     shares: pd.DataFrame,
     colours: Mapping[str, str],
     logit: pd.DataFrame | None = None,
-    interval: str = "95% interval",
+    interval: str = "band",
 ) -> str:
     """`shares` has `before`, `after` and `change` by option, and may have their intervals."""
     widest = shares.filter(["before", "after", "after_high"]).to_numpy().max()

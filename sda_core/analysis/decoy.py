@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from sda_core.analysis.edits import amount_named
 from sda_core.choices import cells
 from sda_core.choices.attributes import Amount
 from sda_core.choices.cells import Floats
@@ -175,11 +176,9 @@ def _pair(data: ChoiceData, labels: list[str], target: str, rival: str) -> tuple
 
 
 def _axis(model: ChoiceModel, data: ChoiceData, name: str, span: Span | None, steps: int) -> Floats:
-    amounts = {known.name: known for known in model.encoding.amounts}
-    if name not in amounts:
-        raise SdaError(no_such("numeric attribute", name, amounts))
+    known = amount_named(model, name)
     if span is None:
-        span = _neighbourhood(amounts[name], cells.numbers(data.table[name])[~data.is_none])
+        span = _neighbourhood(known, cells.numbers(data.table[name])[~data.is_none])
     if not (np.isfinite(span).all() and span[0] < span[1]):
         raise SdaError(f'The range of "{name}" must rise, and it runs from {span[0]} to {span[1]}.')
     return np.linspace(*span, steps)
@@ -189,9 +188,8 @@ def _neighbourhood(known: Amount, own: Floats) -> Span:
     """The whole training range would put the best spot on some outlier, far from this set."""
     own = own[~np.isnan(own)]
     low, high = (own.min(), own.max()) if len(own) else (known.mean, known.mean)
-    return min(low, max(low - known.scale, known.low)), max(
-        high, min(high + known.scale, known.high)
-    )
+    below, above = max(low - known.scale, known.low), min(high + known.scale, known.high)
+    return min(low, below), max(high, above)
 
 
 def _with_decoys(data: ChoiceData, target: int, spots: dict[str, Floats]) -> ChoiceData:

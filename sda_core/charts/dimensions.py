@@ -10,9 +10,8 @@ from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
 def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None) -> go.Figure:
     """With a stability table, unstable dimensions are grey and stable ones get a band."""
     drawn = row_figure("share of influence on choices", len(overview))
-    names = overview["name"].map(literal)
     stable = pd.Series(True, overview.index) if stability is None else stability["stable"]
-    labels = names.where(stable, names + " (unstable)")
+    labels = _labels(overview["name"], stability)
     drawn.add_bar(
         x=overview["influence"],
         y=labels,
@@ -27,7 +26,9 @@ def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None
     return drawn.update_xaxes(tickformat=".0%", rangemode="tozero").update_layout(showlegend=False)
 
 
-def mechanism_bars(mechanisms: pd.DataFrame, names: pd.Series) -> go.Figure:
+def mechanism_bars(
+    mechanisms: pd.DataFrame, names: pd.Series, stability: pd.DataFrame | None = None
+) -> go.Figure:
     """Each dimension's influence, stacked by mechanism."""
     ranked = mechanisms.loc[mechanisms.sum(axis=1).sort_values(ascending=False).index]
     drawn = row_figure("share of influence on choices", len(ranked) + 1)
@@ -35,7 +36,7 @@ def mechanism_bars(mechanisms: pd.DataFrame, names: pd.Series) -> go.Figure:
     for (mechanism, share), colour in zip(ranked.items(), colours, strict=True):
         drawn.add_bar(
             x=share,
-            y=names[ranked.index].map(literal),
+            y=_labels(names, stability)[ranked.index],
             name=mechanism,
             orientation="h",
             marker_color=colour,
@@ -155,6 +156,11 @@ def set_strips(terms: pd.DataFrame, colours: dict[str, str], show_reference: boo
             hoverinfo="x+name",
         )
     return drawn.update_xaxes(zeroline=False).update_layout(showlegend=len(colours) <= 12)
+
+
+def _labels(names: pd.Series, stability: pd.DataFrame | None) -> pd.Series:
+    names = names.map(literal)
+    return names if stability is None else names.where(stability["stable"], names + " (unstable)")
 
 
 def _add_whiskers(

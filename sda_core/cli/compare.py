@@ -11,7 +11,7 @@ from sda_core.cli.reading import FileFlags, RoleFlags, Text, with_flags
 from sda_core.cli.training import Minutes, Trials
 from sda_core.errors import SdaError
 from sda_core.specs.catalog import catalog
-from sda_core.specs.search import Search
+from sda_core.specs.search import search_if_asked
 from sda_core.storage import write_atomically
 
 ENDINGS = (".csv", ".xlsx", ".md", ".tex")
@@ -52,7 +52,7 @@ def compare(
     if not all(step.isdecimal() for step in columns(steps)):
         raise SdaError("--steps takes whole numbers, such as 10,20,30.")
     named = {"all": list(catalog()), "none": [], None: None}.get(models, columns(models))
-    search = Search(preset or "default", trials, minutes) if preset or trials or minutes else None
+    search = search_if_asked(preset, trials, minutes)
     data = flags.read(files, file_flags)
     plan = make_plan(data, named, table, [*map(int, columns(steps))], splits, test, seed, search)
     kept = Comparisons(Workspace(workspace)).create(data, files[0].name, plan, verdict)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, echo
 
 import sda_core as sda
-from sda_core.cli.options import ModelFile, TableFile, WorkspaceFolder
-from sda_core.errors import SdaError
+from sda_core.cli.options import ModelFile, TableFile, WorkspaceFolder, check_destination
 from sda_core.storage import write_atomically
 
 if TYPE_CHECKING:
@@ -49,16 +48,19 @@ def report(
     scenarios: Annotated[list[str] | None, Argument(metavar="[SCENARIO]...", help=SCENARIO)] = None,
     out: Annotated[Path, Option(metavar="HTML", help="Where to write it.")] = Path("report.html"),
     refits: Refits = 0,
+    verdict: Annotated[bool, Option("--verdict", help="Also ask whether context matters.")] = False,
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Write one HTML file that opens offline: data, fit, dimensions, scenarios and caveats."""
-    if out.resolve() in (model.resolve(), file.resolve()):
-        raise SdaError(f'--out would overwrite "{out}". Choose another name.')
+    check_destination("--out", out, [model, file, *map(Path, scenarios or ())])
     found, fitted = [_find(name, workspace) for name in scenarios or ()], sda.load(model)
     data = fitted.read(file)
     again = sda.refit(fitted, data, refits) if refits else []
     stability = sda.stability(fitted, data, again) if again else None
-    page = sda.report(fitted, data, found, title=file.name, refits=again, stability=stability)
+    reached = sda.verdict(data) if verdict else None
+    page = sda.report(
+        fitted, data, found, title=file.name, refits=again, stability=stability, verdict=reached
+    )
     write_atomically(out, page.encode())
     echo(f'Wrote "{out}".', err=True)
 

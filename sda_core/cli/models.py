@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option, echo
 
 import sda_core as sda
-from sda_core.cli.options import ModelFile, Stream, TableFiles, check_destination
+from sda_core.cli.options import ModelFile, Stream, TableFiles, check_destination, streamed
 from sda_core.cli.reading import FileFlags, with_flags
 from sda_core.errors import SdaError
 from sda_core.storage import write_atomically
@@ -31,7 +31,7 @@ def predict(
     if stream:
         if out:
             raise SdaError("--stream writes to standard output. Redirect that to a file.")
-        for number, piece in enumerate(sda.stream_choices(files[0], recipe=fitted.roles)):
+        for number, piece in enumerate(sda.stream_choices(streamed(files), recipe=fitted.roles)):
             fitted.predict(piece).to_csv(
                 sys.stdout, index=False, header=not number, lineterminator="\n"
             )
@@ -52,7 +52,7 @@ def evaluate(
     fitted = sda.load(model)
     scores = sda.evaluate(
         fitted,
-        sda.stream_choices(files[0], recipe=fitted.roles)
+        sda.stream_choices(streamed(files), recipe=fitted.roles)
         if stream
         else file_flags.open(files, fitted.roles.recipe.file),
     )

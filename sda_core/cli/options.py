@@ -27,6 +27,12 @@ def columns(text: str | None) -> list[str]:
     return [name.strip() for name in (text or "").split(",") if name.strip()]
 
 
+def streamed(files: list[Path]) -> Path:
+    if len(files) > 1:
+        raise SdaError(f"--stream takes one file, not {len(files)}.")
+    return files[0]
+
+
 def check_destination(flag: str, out: Path | None, inputs: list[Path]) -> None:
     """Before the work, so that a long fit does not end in a path error."""
     if out is None:

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from sda_core.cli.jobs import do, print_run
-from sda_core.cli.options import Stream, TableFiles, WorkspaceFolder, check_destination, columns
+from sda_core.cli.options import (
+    Stream,
+    TableFiles,
+    WorkspaceFolder,
+    check_destination,
+    columns,
+    streamed,
+)
 from sda_core.cli.reading import MANY, ONE, FileFlags, RoleFlags, Text, pairs, with_flags
 from sda_core.errors import SdaError
 from sda_core.specs.assembly import PARTS, assemble
@@ -72,9 +79,9 @@ def train(
     settings = model_flags.settings(model)
     check_destination("--out", out, files)
     if stream:
-        if settings.test or len(files) > 1:
-            raise SdaError("--stream takes one file and no --test. Keep test sets in another file.")
-        settings = replace(settings, stream=str(files[0].resolve()), passes=passes)
+        if settings.test:
+            raise SdaError("--stream takes no --test. Keep test sets in another file.")
+        settings = replace(settings, stream=str(streamed(files).resolve()), passes=passes)
     data = flags.read(files, file_flags, sample_only=stream)
 
     from sda_core.runs.tasks import learn

@@ -7,6 +7,7 @@ from pathlib import Path
 from sda_core import bundle
 from sda_core.analysis.compare.comparison import Comparison
 from sda_core.analysis.compare.plan import Plan
+from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.examples import table_path
 from sda_core.choices.read import read_like
@@ -72,3 +73,13 @@ class Comparisons(Shelf[KeptComparison]):
         """Store a request. It starts with `.job.start()`."""
         request = ComparisonRequest(dataset, data.roles, plan, verdict, datetime.now(UTC), example)
         return self.add(request, request.created, "compare", None if example else data)
+
+    def verdict_on(self, dataset: str, data: ChoiceData) -> Verdict | None:
+        """The newest one that was reached on this dataset, with the same sets and features."""
+        for kept in self.readable().values():
+            request = kept.request
+            if (request.dataset, request.roles.features) == (dataset, data.roles.features):
+                found = kept.so_far().verdict
+                if found and found.sets_offered == len(data):
+                    return found
+        return None

@@ -18,6 +18,6 @@ def stored_stability(run: Run) -> Stability | None:
 
 
 def stored_refits(run: Run) -> list[ChoiceModel]:
-    """None until the job has finished, since its result is written last."""
+    """Empty until the job has finished, since its result is written last."""
     found = stored_stability(run)
     return [load(run.stability.file(f"{n}.sda")) for n in range(found.refits if found else 0)]

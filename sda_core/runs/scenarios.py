@@ -11,6 +11,7 @@ from sda_core.analysis.market.scenario import Scenario
 from sda_core.errors import SdaError
 from sda_core.runs.stored import read_record, write_record
 from sda_core.runs.workspace import Workspace
+from sda_core.storage import make_folder
 from sda_core.wording import no_such
 
 LONGEST_NAME = 80
@@ -54,7 +55,7 @@ class Scenarios:
         if not 0 < len(scenario.name.strip()) <= LONGEST_NAME:
             raise SdaError(f"Give the scenario a name of 1 to {LONGEST_NAME} characters.")
         path = self.path(scenario.name)
-        self.folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self.folder)
         with FileLock(self.folder / "save.lock"):
             if path.exists() and load_scenario(path) not in (replacing, scenario):
                 raise SdaError(

@@ -70,6 +70,12 @@ class Search:
             raise SdaError("A study needs at least one trial, and more than zero minutes.")
 
 
+def search_if_asked(preset: str | None, trials: int | None, minutes: float | None) -> Search | None:
+    """Any one of the three asks for tuning."""
+    asked = (preset, trials, minutes) != (None, None, None)
+    return Search(preset or "default", trials, minutes) if asked else None
+
+
 def check_tunable(spec: Spec) -> None:
     if not spec.tunable:
         others = quoted((name for name, other in catalog().items() if other.tunable), 30)

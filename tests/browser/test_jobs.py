@@ -71,7 +71,8 @@ def test_the_analyst_goes_from_an_export_to_a_report(page, tmp_path):
             press(page, "Download a report")
         report.value.save_as(tmp_path / "report.html")
     html = (tmp_path / "report.html").read_text()
-    assert all(words in html for words in ("What sells", "premium", "Raise price of alto by 10%"))
+    for words in ("Context matters:", "What sells", "premium", "Raise price of alto by 10%"):
+        assert words in html
 
 
 def test_the_lecturer_teaches_takes_a_vote_and_hands_out_a_link(page, tmp_path):

@@ -14,7 +14,7 @@ from sda_core.analysis.evaluate import scores_by_set
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import DataError, SdaError, StopRequestedError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.specs.search import Search
+from sda_core.specs.search import search_if_asked
 from sda_core.specs.spec import Spec
 from sda_core.training.fit import fit
 from sda_core.training.progress import share_bar
@@ -43,9 +43,9 @@ def compare(
         layout: "models", "sizes" (Table 6), "ablations" (Table 7) or "dimensions".
         steps: The maximum set sizes, or the numbers of dimensions, to go through.
         test: The share of people that each split holds out.
-        preset, trials, minutes: As for `tune`. With a preset, every fit that can be tuned is.
+        preset, trials, minutes: As for `tune`. With any of them, every fit that can be tuned is.
     """
-    search = Search(preset, trials, minutes) if preset else None
+    search = search_if_asked(preset, trials, minutes)
     found = Comparison(make_plan(data, models, layout, steps, splits, test, seed, search))
     with share_bar("Comparing") as advance:
         return [found, *complete(found, data, advance)][-1]

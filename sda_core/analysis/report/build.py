@@ -13,6 +13,7 @@ from sda_core.analysis.evaluate import evaluate
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
+from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.wording import amount, listed
@@ -29,6 +30,7 @@ def report(
     test: Choices | None = None,
     refits: Sequence[ChoiceModel] = (),
     stability: Stability | None = None,
+    verdict: Verdict | None = None,
 ) -> str:
     """HTML that needs no script and no network: data, fit, dimensions, scenarios and caveats.
 
@@ -58,6 +60,7 @@ def report(
         if model.spec.is_ensemble
         else None,
         stability=stability,
+        verdict=verdict,
         outcomes=[market.simulate(scenario) for scenario in scenarios],
         caveats=[NOT_CAUSE, market.intervals_cover],
     )
