@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from sda_core.cli.dashboard import TEACHING
+from sda_core.bundle import TEACHING
 
 LEARN = {"principles": "Four principles", "context_effects": "Context effects", "theory": "Theory"}
 WORK = {

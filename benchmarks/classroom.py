@@ -16,7 +16,6 @@ from playwright.sync_api import Page, expect
 
 from benchmarks.browsing import chromium, serving
 from sda_core import bundle
-from sda_core.cli.dashboard import TEACHING
 from sda_core.runs.workspace import VARIABLE
 
 VISITORS = 20
@@ -40,7 +39,7 @@ def take_step(pages: list[Page], step: int) -> None:
 def main() -> None:
     expect.set_options(timeout=120_000)
     with TemporaryDirectory() as folder:
-        os.environ |= {TEACHING: "1", VARIABLE: folder}
+        os.environ |= {bundle.TEACHING: "1", VARIABLE: folder}
         with serving(bundle.APP / "main.py") as url, chromium() as browser:
             pages = [browser.new_page() for _ in range(VISITORS)]
             for page in pages:

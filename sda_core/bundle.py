@@ -7,3 +7,5 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 
 APP = _ROOT / "app"
 DATA = _ROOT / "data"
+# The environment variable by which `sda app --teach` tells the dashboard to serve only lessons.
+TEACHING = "SDA_TEACH"

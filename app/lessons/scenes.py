@@ -66,7 +66,7 @@ Name = Annotated[str, Field(max_length=100)]
 
 
 class Scene(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", defer_build=True)
 
     @classmethod
     def from_link(cls, link: Mapping[str, str]) -> Self:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from sda_core.analysis.edits import amount_named
 from sda_core.choices import cells
@@ -137,10 +136,15 @@ def decoy_map(
         xs=xs,
         ys=ys,
         options=pd.DataFrame(places, index=labels)[~data.is_none].dropna(),
-        baseline=float(expit(before[first] - before[second])),
-        pair_share=expit(after[..., first] - after[..., second]),
+        baseline=float(share_of_two(before[first] - before[second])),
+        pair_share=share_of_two(after[..., first] - after[..., second]),
         decoy_share=np.exp(after[..., -1]),
     )
+
+
+def share_of_two(lead: Floats) -> Floats:
+    """The logistic function, which is not worth SciPy's import on the landing page."""
+    return (1 + np.tanh(lead / 2)) / 2
 
 
 def _phrase(title: str, value: float) -> str:

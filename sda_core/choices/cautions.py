@@ -12,6 +12,7 @@ from sda_core.choices.checks import some_sets
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts.wide_names import AVAILABILITY
 from sda_core.choices.recipe import Counts
+from sda_core.choices.repeats import repeated_rows
 from sda_core.choices.variation import comparable, idle_features
 from sda_core.wording import amount, counted, quoted
 
@@ -72,23 +73,24 @@ def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
     if (blank := np.isnan(values)).any():
         values = np.where(blank, _LOWEST, values)
     picked, passed = data.contested_rows
-    of_picks, of_others = values.take(picked), values.take(passed)
+    of_picks = values.take(picked)
+    # The first few rows clear nearly every column.
+    tried = (passed[:1000], passed)
     always = "singles out the chosen option in every set"
     if name in data.roles.categories:
         codes = of_picks.astype(int)
-        elsewhere = np.bincount(of_others.astype(int), minlength=codes.max() + 1)[codes] > 0
+        elsewhere = np.bincount(values[passed].astype(int), minlength=codes.max() + 1)[codes] > 0
         if values.max() + 1 < len(data) and not elsewhere.any():
             return always
     else:
         best = np.empty(len(data))
         best[data.set_of_row[picked]] = of_picks
-        # The first few rows clear nearly every column.
-        tried = (passed[:1000], passed)
         pairs = ((best[data.set_of_row[rows]], values[rows]) for rows in tried)
         if all((pick > other).all() or (pick < other).all() for pick, other in pairs):
             return always
     # A booking follows only some clicks, but never anything else.
-    telling = int((of_picks != of_others[0]).sum()) if np.ptp(of_others) == 0 else 0
+    others_agree = all(np.ptp(values[rows]) == 0 for rows in tried)
+    telling = int((of_picks != values[passed[0]]).sum()) if others_agree else 0
     if telling >= SETS_TO_SUSPECT_A_LEAK:
         return f"stands out only on chosen options, in {counted(telling, 'set')}"
     return None
@@ -106,13 +108,8 @@ def _spellings(name: str, levels: list[str]) -> Iterator[Caution]:
 
 
 def _twins(data: ChoiceData, values: dict[str, Floats]) -> Iterator[Caution]:
-    digest = data.set_of_row.astype(np.uint64)
-    for column in values.values():
-        digest *= np.uint64(0x9E3779B97F4A7C15)
-        digest ^= digest >> np.uint64(29)
-        digest += column.view(np.uint64)
-    if (affected := data.per_set(cells.repeats(digest) & ~data.is_none) > 0).any():
-        fault = "options with identical attributes"
+    if (twins := repeated_rows(data, [*values.values()]) & ~data.is_none).any():
+        affected, fault = data.per_set(twins) > 0, "options with identical attributes"
         yield Caution(f"{some_sets(data, affected, fault)} Such options get equal shares.")
 
 

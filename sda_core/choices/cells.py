@@ -91,10 +91,3 @@ def marks(column: pd.Series) -> Floats:
     codes, names = levels(column)
     meanings = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
     return np.array([meanings.get(name.lower(), np.nan) for name in names])[codes]
-
-
-def repeats(keys: NDArray[np.integer]) -> Flags:
-    """Which keys came earlier too. Usually none did, which a sort shows fastest."""
-    if np.diff(np.sort(keys)).all():
-        return np.zeros(len(keys), dtype=bool)
-    return np.asarray(pd.Index(keys).duplicated())

@@ -10,6 +10,7 @@ from sda_core.choices import cells, limits
 from sda_core.choices.cells import Flags
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipe import REPAIRS, TRANSFORMS
+from sda_core.choices.repeats import repeated_rows
 from sda_core.choices.roles import Roles
 from sda_core.choices.transforms import OF_NUMBERS
 from sda_core.wording import counted, listed, no_such, quoted
@@ -127,8 +128,8 @@ def shared_sets(data: ChoiceData) -> Iterator[Problem]:
 
 def duplicates(data: ChoiceData) -> Iterator[Problem]:
     roles = data.roles
-    item_codes, items = pd.factorize(data.table[roles.item], use_na_sentinel=False)
-    repeated = cells.repeats(data.set_of_row * len(items) + item_codes)
+    item_codes, _ = pd.factorize(data.table[roles.item], use_na_sentinel=False)
+    repeated = repeated_rows(data, [item_codes])
     if repeated.any():
         copies = data.table[roles.columns].duplicated().to_numpy()
         conflicts = data.per_set(repeated & ~copies) > 0
@@ -179,7 +180,8 @@ def bad_attributes(data: ChoiceData) -> Iterator[Problem]:
                     "Leave it out, or use its popularity instead.",
                 )
             continue
-        bad = (cells.words(column) | (np.abs(cells.numbers(column)) > LARGEST)) & ~data.is_none
+        values = cells.numbers(column)
+        bad = (cells.words(column) | (values > LARGEST) | (values < -LARGEST)) & ~data.is_none
         if bad.any():
             fault = f'{quoted(cells.levels(column[bad])[1], 3)} in "{name}"'
             yield Problem(

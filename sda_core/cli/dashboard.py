@@ -18,7 +18,6 @@ from sda_core.errors import SdaError
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"
 USUAL_PORTS = range(8501, 8601)
-TEACHING = "SDA_TEACH"
 
 
 def app(
@@ -44,7 +43,7 @@ def app(
     local = LOOPBACK if address == EVERY_ADDRESS else address
     if workspace:
         os.environ["SDA_WORKSPACE"] = str(workspace.expanduser().resolve())
-    os.environ[TEACHING] = "1" if teach else "0"
+    os.environ[bundle.TEACHING] = "1" if teach else "0"
     if browser:
         threading.Thread(target=_open_when_ready, args=(local, free), daemon=True).start()
     # Flags outrank any Streamlit settings of the user's that would expose the server.

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import torch
 
-from sda_core.analysis.decoy import DecoyMap, decoy_map
+from sda_core.analysis.decoy import DecoyMap, decoy_map, share_of_two
 from sda_core.analysis.lessons.shopper import PLAIN, PRICES, STARS, Menu
 from sda_core.analysis.lessons.tour import Step, direction
 from sda_core.analysis.shop import PRICE, QUALITY, shelves_of, shopper_model
@@ -66,7 +66,7 @@ class View:
         size, score = len(menu), found.score
         self.terms: dict[str, Floats] = {name: getattr(found, name)[:size] for name in TERMS}
         self.scores, self.shares = score[:size], found.probability[:size]
-        self.pair_share = float(1 + np.tanh((score[0] - score[1]) / 2)) / 2
+        self.pair_share = float(share_of_two(score[0] - score[1]))
         self.pair_share_alone = float(found.probability[size])
 
     @cached_property

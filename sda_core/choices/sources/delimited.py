@@ -12,7 +12,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from bs4.dammit import UnicodeDammit
 
 from sda_core.choices.recipe import FileOptions
 from sda_core.choices.sources import header
@@ -47,6 +46,8 @@ def read_delimited(name: str, content: bytes, options: FileOptions) -> tuple[pd.
 
 
 def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
+    from bs4.dammit import UnicodeDammit
+
     text = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=USUAL_ENCODINGS)
     used = codecs.lookup(text.original_encoding or "utf-8").name
     if not used.startswith("utf") and used != codecs.lookup(encoding or "utf-8").name:
