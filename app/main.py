@@ -1,5 +1,6 @@
 """The entry point: navigation, and the rule that a user's mistake is a message."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from app import navigation
 from app.text import markdown
 from sda_core.errors import SdaError, collecting_cautions
 
+# At Python's own pace, collecting garbage takes a seventh of the time that importing torch does.
+gc.set_threshold(10_000)
 st.set_page_config(page_title="SDA dashboard", layout="wide")
 st.html(Path(__file__).with_name("style.css"))
 try:

@@ -88,6 +88,7 @@ with result:
         partial(write_report, plan, market, state.workspace()),
         "report.html",
         on_click="ignore",
-        help="One HTML file that opens offline: data, fit, dimensions, scenarios and caveats.",
+        help="One HTML file that opens offline: data, fit, dimensions, scenarios, caveats and, once"
+        " Compare has given it, the verdict on context.",
     )
 navigation.next_step("compare", "Next: check whether context matters, and which model is best")
