@@ -3,10 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
+from scipy.special import softmax
 
 import sda_core as sda
 from sda_core.model.tensors import to_batch
+from sda_core.scoring.ensemble import tastes
 from sda_core.scoring.ensemble.grouping import by_mechanism
+from sda_core.scoring.sets import Sets
 from tests.worlds import World, read_trips, trips
 
 TABLE = trips(40, seed=1)
@@ -19,6 +23,18 @@ def test_its_score_is_the_mean_of_its_members(fitted):
     expected = odds / odds.groupby(TABLE["trip"]).transform("sum")
     np.testing.assert_allclose(model.predict(TABLE)["probability"], expected)
     assert not np.allclose(logs[0], logs[1])
+
+
+def test_a_taste_gives_the_shares_of_two_equal_crowds():
+    score, leaning = np.random.default_rng(0).normal(size=(2, 5))
+    crowds = (softmax(score + leaning) + softmax(score - leaning)) / 2
+    sets, g, h = (
+        Sets(torch.tensor([5])),
+        torch.tensor(score)[:, None],
+        torch.tensor(leaning)[:, None, None],
+    )
+    term = tastes.felt(h, tastes.balance(sets, g, h))
+    np.testing.assert_allclose(softmax(score + term.flatten().numpy()), crowds)
 
 
 def test_mechanisms_sum_to_each_attributes_term(fitted):

@@ -144,7 +144,8 @@ def decoy_map(
 
 def share_of_two(lead: Floats) -> Floats:
     """The logistic function, which is not worth SciPy's import on the landing page."""
-    return (1 + np.tanh(lead / 2)) / 2
+    share: Floats = (1 + np.tanh(lead / 2)) / 2
+    return share
 
 
 def _phrase(title: str, value: float) -> str:

@@ -59,5 +59,9 @@ class Batch:
     def _part(self, rows: Tensor | slice, which: Tensor | slice) -> "Batch":
         real = None if self.sets.real is None else self.sets.real[rows]
         sets = Sets(self.sets.sizes[which], real)
-        x = self.x[rows] if isinstance(rows, slice) else self.x.index_select(0, rows)
-        return Batch(x, self.context[which], sets, self.picks[rows])
+        return Batch(some(self.x, rows), self.context[which], sets, self.picks[rows])
+
+
+def some(table: Tensor, rows: Tensor | slice) -> Tensor:
+    """`table[rows]`, by the quicker of torch's two ways."""
+    return table[rows] if isinstance(rows, slice) else table.index_select(0, rows)

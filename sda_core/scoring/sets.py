@@ -14,7 +14,7 @@ class Sets:
     """Says which rows of a tensor form which set. A set's rows are adjacent.
 
     Rows outside `real` ("none of these") compete in the softmax but stay out of the mean,
-    minimum and maximum. A set with no real row pools to zero.
+    minimum, maximum and log-sum-exp. A set with no real row pools to zero.
     """
 
     def __init__(self, sizes: Tensor, real: Tensor | None = None) -> None:
@@ -62,6 +62,11 @@ class Sets:
 
     def min(self, by_row: Tensor) -> Tensor:
         return -self.max(-by_row)
+
+    def log_sum_exp(self, by_row: Tensor) -> Tensor:
+        top, pooled = self.max(by_row.detach()), self._pooled
+        total = pooled.sum((self._real_rows(by_row) - pooled.spread(top)).exp())
+        return top + total.clamp(min=1).log()
 
     def log_softmax(self, scores: Tensor) -> Tensor:
         """[rows, ...] -> [rows, ...]: log-probabilities within each set."""

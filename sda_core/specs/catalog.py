@@ -30,7 +30,8 @@ _SPECS = (
         title="SDA ensemble",
         summary="The most accurate: hundreds of small terms, grouped by attribute to be read.",
         formula=r"g(x \mid s) = \beta^\top x + \sum_i w_i(s)\, \max\big(0,"
-        r" f_i(x,\, x - m,\, x - \bar{x}_s,\, x - M) - r_i(s)\big)",
+        r" f_i(x,\, x - m,\, x - \bar{x}_s,\, x - M) - r_i(s)\big)"
+        r" + \sum_k \log\cosh\big(h_k(x \mid s) - r_k(s)\big)",
         source=f"This project's average of aggregators, after section B.3 of {PAPER}",
         scorer="ensemble",
         fitter="ensemble",

@@ -67,8 +67,9 @@ def averaging(scorer: Scorer) -> Callable[[Batch], Tensor]:
 
 
 def averaged(tensor: Tensor) -> Tensor:
-    if processes() > 1:
-        group.all_reduce(tensor)
+    if processes() == 1:
+        return tensor
+    group.all_reduce(tensor)
     return tensor / processes()
 
 

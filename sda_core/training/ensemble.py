@@ -12,6 +12,7 @@ from torch import Tensor
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.ensemble.ensemble import DIRECT_PACE, Ensemble
 from sda_core.scoring.ensemble.grouping import own_values
+from sda_core.scoring.ensemble.senses import Sensed
 from sda_core.scoring.scorer import Scorer
 from sda_core.training import distributed, logit
 from sda_core.training.directions import Directions
@@ -48,7 +49,7 @@ class Stage:
 # it takes `WORTH` off the loss.
 WORTH = 0.02
 STAGES = (
-    Stage("Training", 60, 4, 0.01, dropout=0.15, decay=0.2, narrow=True),
+    Stage("Training", 60, 6, 0.01, dropout=0.15, decay=0.2, narrow=True),
     Stage("Looking for detail", 3, 3, 0.01, dropout=0, decay=0.02),
     Stage("Sharpening", 300, 100, 0.02, dropout=0, decay=0.03, slowing=True, stride=3),
 )
@@ -75,20 +76,23 @@ class Members(Learner):
         moving, members = self.moving, len(self.moving.slopes)
         masks = (self._mask(self.wires[0]), self._mask(self.wires[1]))
 
-        def log_probability(batch: Batch) -> Tensor:
+        def log_probability(batch: Sensed) -> Tensor:
             return batch.sets.log_softmax(moving.scores(batch, masks=masks))
 
-        logs = log_probability(batch)
+        def when_edited(batch: Batch) -> Tensor:
+            return log_probability(moving.senses.read(batch))
+
+        logs = log_probability(self._sensed(batch))
         seen = batch.sets.spread(held_by)[:, None] != torch.arange(members, device=logs.device)
         loss = -(batch.picks @ (logs * seen)).sum() * per_pick / (members - 1)
-        (loss + self.directions.penalty(log_probability, batch, logs)).backward()
+        (loss + self.directions.penalty(when_edited, batch, logs)).backward()
         with torch.no_grad():
             for own, average in zip(moving.parameters(), self.average.parameters(), strict=True):
                 if own.grad is not None:
                     own.grad = distributed.averaged(own.grad)
                 average.lerp_(own, 1 - AVERAGING)
             shrink = self.stage.rate * self.stage.pace(done * self.stage.rounds) * self.stage.decay
-            for own in (moving.curves, moving.shifts, moving.pooled):
+            for own in (moving.curves, moving.shifts, moving.pooled, moving.tastes.lines):
                 own.mul_(1 - shrink)
             for own in (moving.weight, moving.gain):
                 own.mul_(1 - DIRECT_PACE * shrink)
@@ -106,10 +110,13 @@ class Members(Learner):
         batch, held_by = _untagged(batch)
         total = 0.0
         for member in held_by.unique().long().tolist():
-            own = batch.take((held_by == member).nonzero().squeeze(1))
+            own = self._sensed(batch.take((held_by == member).nonzero().squeeze(1)))
             scores = self.average.scores(own, slice(member, member + 1))
             total -= float(own.picks @ own.sets.log_softmax(scores[:, 0]))
         return total / float(batch.picks.sum())
+
+    def _sensed(self, batch: Batch) -> Sensed:
+        return batch if isinstance(batch, Sensed) else self.average.senses.read(batch)
 
     def _mask(self, wires: Tensor) -> Tensor:
         """Each member goes without some of its inputs, for a whole step."""
@@ -127,11 +134,14 @@ def fit_ensemble(task: Task) -> Scorer:
     ensemble = Ensemble(task.spec, task.shape(len(task.encoding.attributes)))
     ensemble.begin(on_cpu, _logits(on_cpu, sample_tags))
     ensemble.to(task.device)
+    sample = replace(ensemble.senses.read(_untagged(sample)[0]), context=sample.context)
+    # What is sensed is many times the size of the data, so it is kept only for a sample.
+    source = sample if len(sample) == len(whole) else tagged
     sets = int(np.clip(BATCH_ROWS * len(whole) // len(whole.x), *BATCH_SETS))
 
     def draw(_: int) -> Batch:
         laps = [torch.randperm(len(whole)) for _ in range(math.ceil(STEPS * sets / len(whole)))]
-        return tagged.take(torch.cat(laps)[: STEPS * sets].to(task.device))
+        return source.take(torch.cat(laps)[: STEPS * sets].to(task.device))
 
     best = math.inf
     for stage in STAGES:

@@ -4,10 +4,12 @@
 
 f_k is a sum of curves over the option's attributes and over their gaps to the set's lowest, mean
 and highest. o_k is the point at which the unit bends, and moves with the set and the chooser.
+A few more terms allow for differing tastes.
 """
 
 import copy
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import torch
@@ -15,7 +17,8 @@ from torch import Tensor, nn
 
 from sda_core.scoring.aggregator import Aggregating
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.ensemble.senses import Senses
+from sda_core.scoring.ensemble import tastes
+from sda_core.scoring.ensemble.senses import Sensed, Senses
 from sda_core.scoring.parts import Shape, narrow_product
 from sda_core.scoring.scorer import Terms
 from sda_core.specs.spec import Spec
@@ -28,6 +31,8 @@ UNITS = 64
 BROAD, STRAIGHT, NARROW_ATTRIBUTES, NARROW_SITUATION = 6, 2, 1.5, 0.15
 FAR, FAINT = 8.0, 1e-3
 EVERYONE = slice(None)
+# Pieces this small stay in the processor's cache.
+CACHED_ROWS = 1_000
 
 
 class Ensemble(Aggregating):
@@ -42,7 +47,7 @@ class Ensemble(Aggregating):
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
-        self.senses = Senses(shape)
+        self.senses, self.tastes = Senses(shape), tastes.Tastes()
         self.register_buffer("slopes", torch.zeros(0, shape.inputs))
         self.register_buffer("own_slopes", torch.zeros(0))
         self.gain, self.curves, self.shifts, self.bend, self.weight, self.pooled = (
@@ -50,7 +55,7 @@ class Ensemble(Aggregating):
         )
 
     def begin(self, batch: Batch, slopes: Tensor) -> None:
-        """Each member starts as the logit with its row of `slopes`: its units weigh nothing."""
+        """Each member starts near the logit with its row of `slopes`: its units weigh nothing."""
         self.senses.learn(batch)
         members, units = len(slopes), UNITS
         spread = (3 * self.shape.dimensions) ** -0.5
@@ -66,6 +71,7 @@ class Ensemble(Aggregating):
         self.bend.data[:, :STRAIGHT] = FAR
         self.weight.data = torch.zeros(members, units)
         self.pooled.data = torch.zeros(members, units, units)
+        self.tastes.begin(slopes)
 
     def load_state_dict(self, state: Mapping[str, Any], *args: Any, **options: Any) -> Any:  # type: ignore[override]
         """How many bins there are depends on the data, so sizes are taken from the state."""
@@ -81,43 +87,44 @@ class Ensemble(Aggregating):
         return alone
 
     def score(self, batch: Batch) -> Tensor:
-        return self.scores(batch).mean(dim=1)
+        pieces = map(self.senses.read, batch.pieces(CACHED_ROWS))
+        return torch.cat([self.scores(piece).mean(dim=1) for piece in pieces])
 
     def scores(
-        self, batch: Batch, who: slice = EVERYONE, masks: tuple[Tensor, Tensor] | None = None
+        self, batch: Sensed, who: slice = EVERYONE, masks: tuple[Tensor, Tensor] | None = None
     ) -> Tensor:
         """[rows, members]. `masks` multiply the inputs of `curves` and `shifts`, for dropout."""
-        sets, curves, shifts = batch.sets, self.curves[who], self.shifts[who]
-        if masks:
-            curves, shifts = curves * masks[0], shifts * masks[1]
-        option = self.senses.option(batch.x, sets.spread(self.senses.references(batch)))
-        offset = _apply(shifts, self.senses.situation(batch)) + self.bend[who]
-        active = (_apply(curves, option) + sets.spread(offset)).relu_()
-        weight = self._weight(sets.mean(active) - offset.relu(), who)
-        units = (sets.spread(weight) * active).sum(dim=2)
-        logit = narrow_product(batch.x, self._logit[who].T)
-        return units - sets.spread((weight * offset.relu()).sum(dim=2)) + logit
+        *_, score = self._units(batch, who, masks)
+        leaning = self.tastes.leaning(batch.x, score, who)
+        balance = batch.sets.spread(tastes.balance(batch.sets, score, leaning))
+        return score + tastes.felt(leaning, balance).sum(dim=2)
 
     def ingredients(
         self, batch: Batch, situation: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The option's inputs, the set's reference points, and its units' bends and weights."""
-        sets = batch.sets
+        """The option's inputs, the set's reference points, and all else that sets their slopes."""
+        sets, sensed = batch.sets, self.senses.read(batch)
+        sensed = sensed if situation is None else replace(sensed, situation=situation)
+        offset, weight, score = self._units(sensed)
         references = sets.spread(self.senses.references(batch))
-        situation = self.senses.situation(batch) if situation is None else situation
-        offset = _apply(self.shifts, situation) + self.bend
-        value = _apply(self.curves, self.senses.option(batch.x, references))
-        weight = self._weight(sets.mean((value + sets.spread(offset)).relu()) - offset.relu())
-        return batch.x, references, sets.spread(torch.stack([offset, weight], dim=1))
+        balance = tastes.balance(sets, score, self.tastes.leaning(batch.x, score, EVERYONE))
+        return batch.x, references, sets.spread(torch.cat([offset, weight, balance], dim=2))
 
     def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
-        """A unit's term is its value times the slope of a chord, so it splits as its value does."""
-        option, (offset, weight) = self.senses.option(value, reference), weight.unbind(dim=1)
+        """A term is its value times the slope of a chord, so it splits as its value does."""
+        option, (offset, weight, balance) = (
+            self.senses.option(value, reference),
+            weight.split(UNITS, dim=2),
+        )
         height = _apply(self.curves, option)
-        rise = (height + offset).relu() - offset.relu()
-        chord = rise / height.where(height != 0, 1)
-        by_column = option * ((weight * chord).flatten(1) @ self.curves.flatten(0, 1))
-        term = self._by_attribute(by_column) + self._by_attribute(value * self._logit.sum(dim=0))
+        rise = weight * ((height + offset).relu() - offset.relu())
+        score = rise.sum(dim=2) + value @ self._logit.T
+        along_lines = tastes.chord(self.tastes.leaning(value, score, EVERYONE), balance)
+        stretch = 1 + (along_lines * self.tastes.scaling).sum(dim=2)
+        along_curves = stretch[:, :, None] * rise / height.where(height != 0, 1)
+        by_column = option * (along_curves.flatten(1) @ self.curves.flatten(0, 1))
+        slopes = stretch @ self._logit + along_lines.flatten(1) @ self.tastes.lines.flatten(0, 1)
+        term = self._by_attribute(by_column) + self._by_attribute(value * slopes)
         term, own = term / len(self.slopes), option[:, : len(self.own_slopes)] * self.own_slopes
         absent, one = torch.full_like(term, torch.nan), torch.ones_like(term)
         return Terms(self._by_attribute(own), absent, term, term, one, term)
@@ -135,10 +142,23 @@ class Ensemble(Aggregating):
     def _logit(self) -> Tensor:
         return self.slopes * (1 + DIRECT_PACE * self.gain)
 
-    def _weight(self, mean_felt: Tensor, who: slice = EVERYONE) -> Tensor:
-        """[sets, members, units]: a set network over the units' own means."""
-        from_the_set = torch.einsum("smj,mjk->smk", mean_felt, self.pooled[who])
-        return DIRECT_PACE * self.weight[who] + POOLED_PACE * from_the_set
+    def _units(
+        self, batch: Sensed, who: slice = EVERYONE, masks: tuple[Tensor, Tensor] | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Bends and weights by set, and the scores before tastes."""
+        sets, curves, shifts = batch.sets, self.curves[who], self.shifts[who]
+        if masks:
+            curves, shifts = curves * masks[0], shifts * masks[1]
+        offset = _apply(shifts, batch.situation) + self.bend[who]
+        moved = sets.spread(offset.flatten(1)).addmm_(batch.option, curves.flatten(0, 1).T)
+        active, at_rest = moved.relu_().view(len(moved), -1, UNITS), offset.relu()
+        # A set network over the units' own means.
+        from_the_set = torch.einsum("smj,mjk->smk", sets.mean(active) - at_rest, self.pooled[who])
+        weight = DIRECT_PACE * self.weight[who] + POOLED_PACE * from_the_set
+        units = (sets.spread(weight) * active).sum(dim=2) - sets.spread(
+            (weight * at_rest).sum(dim=2)
+        )
+        return offset, weight, units + narrow_product(batch.x, self._logit[who].T)
 
     def _by_attribute(self, columns: Tensor) -> Tensor:
         """Sums of an option's first columns. A none option's constant is shared among them all."""

@@ -8,13 +8,11 @@ import torch
 from torch import Tensor
 
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.ensemble.ensemble import Ensemble
+from sda_core.scoring.ensemble.ensemble import CACHED_ROWS, Ensemble
 
 MECHANISMS = ("own value", "reference points", "weights", "the chooser", "other attributes")
 # Per row. It settles the columns that say the same thing, and barely moves the rest.
 RIDGE = 1e-6
-# Pieces this small stay in the processor's cache.
-CACHED_ROWS = 500
 
 
 def own_values(ensemble: Ensemble, batch: Batch) -> Tensor:

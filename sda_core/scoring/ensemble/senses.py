@@ -1,9 +1,11 @@
 """What the ensemble's units are told of an option, and of the set that it is in."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 
-from sda_core.scoring.batch import Batch
+from sda_core.scoring.batch import Batch, some
 from sda_core.scoring.ensemble.bins import RESOLUTION, Bins
 from sda_core.scoring.parts import Shape
 
@@ -12,6 +14,18 @@ VALUE_BINS, GAP_BINS = 16, 10
 FEW_LEVELS = 8
 POINTS = ("lowest", "mean", "highest")
 MEAN = POINTS.index("mean")
+
+
+@dataclass(frozen=True)
+class Sensed(Batch):
+    """Sets with what `Senses` reads off them, which training need not work out at every step."""
+
+    option: Tensor
+    situation: Tensor
+
+    def _part(self, rows: Tensor | slice, which: Tensor | slice) -> "Sensed":
+        part = super()._part(rows, which)
+        return Sensed(**vars(part), option=some(self.option, rows), situation=self.situation[which])
 
 
 class Senses(nn.Module):
@@ -58,6 +72,12 @@ class Senses(nn.Module):
     def of_the_chooser(self) -> slice:
         """The columns of `situation` that describe the chooser. The rest describe the set."""
         return slice(self.shape.context + len(self.traits))
+
+    def read(self, batch: Batch) -> Sensed:
+        option = self.option(batch.x, batch.sets.spread(self.references(batch)))
+        return Sensed(
+            batch.x, batch.context, batch.sets, batch.picks, option, self.situation(batch)
+        )
 
     def references(self, batch: Batch) -> Tensor:
         """[sets, points, inputs]"""
