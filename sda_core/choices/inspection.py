@@ -48,7 +48,7 @@ def inspect(tables: list[Table], roles: Roles) -> Inspection:
     with collecting_cautions() as changes:
         try:
             refuse(checks.recipe_problems(roles))
-            data = _prepare(tables, *to_long(tables, roles), features.settle, problems)
+            data = _prepare(tables, *to_long(tables, roles), problems, settled=False)
         except DataError as error:
             problems += map(Problem, error.problems)
     if data is None:
@@ -88,7 +88,7 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
         max_set_size=recipe.max_set_size if chosen else None,
     )
     problems: list[Problem] = []
-    data = _prepare(tables, table, replace(roles, recipe=needed), features.with_values, problems)
+    data = _prepare(tables, table, replace(roles, recipe=needed), problems, settled=True)
     refuse(map(str, problems))
     assert data is not None
     return data.with_roles(roles)
@@ -100,11 +100,7 @@ def refuse(problems: Iterable[str]) -> None:
 
 
 def _prepare(
-    tables: list[Table],
-    table: pd.DataFrame,
-    roles: Roles,
-    valued: Callable[[ChoiceData, str | None], ChoiceData],
-    problems: list[Problem],
+    tables: list[Table], table: pd.DataFrame, roles: Roles, problems: list[Problem], settled: bool
 ) -> ChoiceData | None:
     """Adds to `problems` all that it finds. None means that the features could not be read."""
     for note in (note for opened in tables for note in opened.notes):
@@ -115,12 +111,12 @@ def _prepare(
         table = table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
     data = ChoiceData.group(_only(table, roles), roles)
     refuse(map(str, checks.oversized_sets(data)))
-    if valued is features.settle:
+    if not settled:
         data = _with_none_as_written(data)
     data = _available(_screen(_with_picks_as_marks(data), _BEFORE_VALUES, problems))
     readable = True
     try:
-        data = valued(data, tables[0].decimal)
+        data = (features.with_values if settled else features.settle)(data, tables[0].decimal)
     except DataError as error:
         problems += map(Problem, error.problems)
         data, readable = data.with_roles(replace(data.roles, features=(), weight=None)), False
