@@ -1,5 +1,7 @@
 """The epoch loop, seeds and settings."""
 
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,7 @@ import torch
 import sda_core as sda
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.sets import Sets
-from sda_core.training.loop import Learner
+from sda_core.training.loop import Learner, Schedule, train
 from tests.worlds import read_trips, trips
 
 
@@ -32,6 +34,23 @@ def test_early_stopping_keeps_the_best_epoch(fitted):
     assert len(losses) == np.argmin(losses) + 1 + model.spec.descent.patience
     _, validation = read_trips(trips()).split(0.2, seed=0)
     assert sda.evaluate(model, validation)["log_loss"] == pytest.approx(min(losses), abs=1e-5)
+
+
+@pytest.mark.parametrize(("leeway", "kept"), [(0, 1), (0.01, 2), (0.1, 3)])
+def test_leeway_keeps_the_last_epoch_that_is_nearly_the_best(fitted, leeway, kept):
+    model, losses, seen = fitted("sda"), [2, 1, 1.005, 1.05, 1.5], []
+
+    class Scripted(Learner):
+        def validation_loss(self, batch):
+            seen.append(torch.nn.utils.parameters_to_vector(self.parameters()).detach())
+            return losses[len(seen) - 1]
+
+    batch = to_batch(read_trips(trips()), model.encoding)
+    learner = Scripted(copy.deepcopy(model.scorer).requires_grad_())
+    schedule = Schedule(5, 1_000, 0.01, lambda _: 1, leeway=leeway)
+    assert train(learner, batch, batch, schedule, lambda *_: None) == 1
+    final = torch.nn.utils.parameters_to_vector(learner.parameters())
+    assert [torch.equal(final, each) for each in seen].index(True) == kept
 
 
 def test_a_loss_that_turns_nan_stops_with_a_warning_and_keeps_the_best_weights(monkeypatch):

@@ -24,13 +24,15 @@ BATCH_ROWS, BATCH_SETS = 768, (16, 128)
 # To the epoch loop, so many steps are one epoch, however large the data is.
 STEPS = 40
 BETAS, AVERAGING = (0.9, 0.99), 0.98
+# Members are validated alone, but their mean goes on improving after each has begun to overfit.
+LEEWAY = 0.0015
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
     rounds: int
-    patience: int
+    patience: float
     rate: float
     dropout: float
     decay: float
@@ -38,6 +40,8 @@ class Stage:
     slowing: bool = False
     # How many times longer the set network's steps are.
     stride: float = 1.0
+    # More decay for the bins and shifts alone, which keeps curves straight and bends still.
+    stiffness: float = 0.0
 
     def pace(self, rounds_so_far: float) -> float:
         """What the rate is multiplied by, and the decay with it."""
@@ -51,7 +55,10 @@ WORTH = 0.02
 STAGES = (
     Stage("Training", 60, 6, 0.01, dropout=0.15, decay=0.2, narrow=True),
     Stage("Looking for detail", 3, 3, 0.01, dropout=0, decay=0.02),
-    Stage("Sharpening", 300, 100, 0.02, dropout=0, decay=0.03, slowing=True, stride=3),
+    # Its gain comes as it slows, so it always runs to the end.
+    Stage(
+        "Sharpening", 300, math.inf, 0.01, 0, decay=0.015, slowing=True, stride=3, stiffness=0.25
+    ),
 )
 
 
@@ -91,11 +98,7 @@ class Members(Learner):
                 if own.grad is not None:
                     own.grad = distributed.averaged(own.grad)
                 average.lerp_(own, 1 - AVERAGING)
-            shrink = self.stage.rate * self.stage.pace(done * self.stage.rounds) * self.stage.decay
-            for own in (moving.curves, moving.shifts, moving.pooled, moving.tastes.lines):
-                own.mul_(1 - shrink)
-            for own in (moving.weight, moving.gain):
-                own.mul_(1 - DIRECT_PACE * shrink)
+            self._shrink(self.stage.rate * self.stage.pace(done * self.stage.rounds))
         self.before_step = moving.pooled.detach().clone()
         return loss.detach()
 
@@ -114,6 +117,15 @@ class Members(Learner):
             scores = self.average.scores(own, slice(member, member + 1))
             total -= float(own.picks @ own.sets.log_softmax(scores[:, 0]))
         return total / float(batch.picks.sum())
+
+    def _shrink(self, rate: float) -> None:
+        moving, shrink = self.moving, rate * self.stage.decay
+        for own in (moving.curves, moving.shifts, moving.pooled, moving.tastes.lines):
+            own.mul_(1 - shrink)
+        for own in (moving.weight, moving.gain):
+            own.mul_(1 - DIRECT_PACE * shrink)
+        for own in (moving.curves[:, :, moving.shape.inputs :], moving.shifts):
+            own.mul_(1 - rate * self.stage.stiffness)
 
     def _sensed(self, batch: Batch) -> Sensed:
         return batch if isinstance(batch, Sensed) else self.average.senses.read(batch)
@@ -146,7 +158,9 @@ def fit_ensemble(task: Task) -> Scorer:
     best = math.inf
     for stage in STAGES:
         learner = Members(copy.deepcopy(ensemble), stage, Directions(task))
-        schedule = Schedule(stage.rounds, sets, stage.rate, stage.pace, stage.patience, betas=BETAS)
+        schedule = Schedule(
+            stage.rounds, sets, stage.rate, stage.pace, stage.patience, betas=BETAS, leeway=LEEWAY
+        )
         loss = train(learner, draw, sample, schedule, partial(task.report, stage.name))
         if not loss < (1 - WORTH) * best:
             break

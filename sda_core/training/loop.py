@@ -25,6 +25,7 @@ class Schedule:
 
     Training stops after `patience` epochs without a better validation loss or, `by_accuracy`, a
     better top-1. The first `warm_up` epochs neither count towards that nor can be kept as the best.
+    A later epoch is kept instead of the best if its loss is higher by less than the share `leeway`.
     """
 
     epochs: int
@@ -36,6 +37,7 @@ class Schedule:
     weight_decay: float = 0.0
     betas: tuple[float, float] = (0.9, 0.999)
     by_accuracy: bool = False
+    leeway: float = 0.0
 
 
 class Learner:
@@ -94,7 +96,7 @@ def train(
     """Train in place. With validation sets, stop early and keep the epoch that suited them best.
 
     `training` is the sets, or a function from an epoch's number to its sets. The result is the
-    kept epoch's validation loss.
+    best validation loss.
     """
     parameters = learner.parameters()
     optimiser = torch.optim.Adam(
@@ -120,8 +122,10 @@ def train(
             loss = -top_1(learner.scorer, validation) if schedule.by_accuracy else validation_loss
             # Machines may round differently, and all must stop at the same epoch.
             loss = float(distributed.follow_the_leader(torch.tensor(loss, dtype=torch.float64)))
+            if loss < course.best_loss * (1 + schedule.leeway):
+                course.best = _copies(parameters)
             if loss < course.best_loss:
-                course.best_loss, course.best_epoch, course.best = loss, epoch, _copies(parameters)
+                course.best_loss, course.best_epoch = loss, epoch
         course.losses.append((training_loss, validation_loss))
         course.ended = (
             epoch + 1 == schedule.epochs or epoch - course.best_epoch >= schedule.patience
