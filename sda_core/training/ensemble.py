@@ -57,7 +57,7 @@ STAGES = (
     Stage("Looking for detail", 3, 3, 0.01, dropout=0, decay=0.02),
     # Its gain comes as it slows, so it always runs to the end.
     Stage(
-        "Sharpening", 300, math.inf, 0.01, 0, decay=0.015, slowing=True, stride=3, stiffness=0.25
+        "Sharpening", 500, math.inf, 0.01, 0, decay=0.015, slowing=True, stride=3, stiffness=0.25
     ),
 )
 
