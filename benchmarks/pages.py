@@ -25,7 +25,7 @@ from sda_core.runs.run import Settings
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import VARIABLE, Workspace
 
-ROUNDS, COPIES = 5, 33
+ROUNDS, COLD_ROUNDS, COPIES = 5, 15, 33
 LAST_DIAL = "text=Power of the range"
 DRAWN = """title => document.querySelector("h1")?.textContent === title
     && document.querySelector('[data-test-script-state="notRunning"]')
@@ -50,7 +50,7 @@ def cold() -> None:
     with chromium() as browser:
         rounds = [
             from_cold(browser, bare, "h1") + from_cold(browser, ours, "h1", LAST_DIAL, ".figure")
-            for _ in range(ROUNDS)
+            for _ in range(COLD_ROUNDS)
         ]
     empty, *times = map(median, zip(*rounds, strict=True))
     print(f"an empty app: {empty:.2f} s")
