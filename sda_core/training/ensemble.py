@@ -124,8 +124,8 @@ class Members(Learner):
             own.mul_(1 - shrink)
         for own in (moving.weight, moving.gain):
             own.mul_(1 - DIRECT_PACE * shrink)
-        for own in (moving.curves[:, :, moving.shape.inputs :], moving.shifts):
-            own.mul_(1 - rate * self.stage.stiffness)
+        for stiff in (moving.curves[:, :, moving.shape.inputs :], moving.shifts):
+            stiff.mul_(1 - rate * self.stage.stiffness)
 
     def _sensed(self, batch: Batch) -> Sensed:
         return batch if isinstance(batch, Sensed) else self.average.senses.read(batch)
