@@ -25,6 +25,7 @@ from .model.choice_model import ChoiceModel as ChoiceModel
 from .model.choice_model import load as load
 from .model.explanation import Explanation as Explanation
 from .runs.keep import keep as keep
+from .runs.pretrained import load_pretrained as load_pretrained
 from .runs.scenarios import load_scenario as load_scenario
 from .runs.scenarios import save_scenario as save_scenario
 from .specs.assembly import assemble as assemble

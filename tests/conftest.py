@@ -2,10 +2,9 @@ from functools import cache
 
 import pytest
 import torch
+from streamlit.components.v2.component_manager import BidiComponentManager
 
 import sda_core as sda
-from sda_core.runs.run import open_run
-from sda_core.runs.workspace import PRETRAINED
 from tests.worlds import read_trips, trips
 
 # Test models are too small to gain from threads, and workers and browsers need the other cores.
@@ -18,6 +17,14 @@ def workspace(tmp_path, monkeypatch):
     folder = tmp_path / "workspace"
     monkeypatch.setenv("SDA_WORKSPACE", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_search_for_components(monkeypatch):
+    """Each AppTest would read every installed package's metadata. Our components are inline."""
+    monkeypatch.setattr(
+        BidiComponentManager, "discover_and_register_components", lambda *_, **__: None
+    )
 
 
 @pytest.fixture(scope="session")
@@ -39,4 +46,4 @@ def fitted():
 @pytest.fixture(scope="session")
 def pretrained():
     """A bundled example's model, by the example's name."""
-    return cache(lambda name: open_run(PRETRAINED / name).model())
+    return cache(sda.load_pretrained)

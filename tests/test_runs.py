@@ -95,6 +95,16 @@ def test_only_the_users_own_runs_can_be_deleted(run_id):
         Workspace().delete(run_id)
 
 
+def test_a_pretrained_model_saw_only_the_split_that_its_manual_names(shop):
+    training, _ = shop.split(test=0.2, seed=0)
+    model = sda.load_pretrained("shop")
+    assert model.log_likelihood == pytest.approx(
+        -len(training) * sda.evaluate(model, training)["log_loss"]
+    )
+    with pytest.raises(sda.SdaError, match='Did you mean "shop"'):
+        sda.load_pretrained("shops")
+
+
 def test_naming_a_pretrained_dimension_changes_a_copy():
     workspace, shipped = Workspace(), (PRETRAINED / "shop" / "model.sda").read_bytes()
     workspace.name_dimensions(workspace.open("shop"), {1: "Thrift"})

@@ -12,7 +12,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell is the same engine, and loads a page with about a third less work.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("SDA_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
         reason = "No Chromium on PATH. Install it, or set SDA_TEST_BROWSER to its path."
@@ -25,6 +26,12 @@ def browser():
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server") / "workspace") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def classroom(browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("class") / "workspace", "--teach") as running:
         yield running
 
 

@@ -75,28 +75,27 @@ def test_the_analyst_goes_from_an_export_to_a_report(page, tmp_path):
         assert words in html
 
 
-def test_the_lecturer_teaches_takes_a_vote_and_hands_out_a_link(page, tmp_path):
-    with Server(tmp_path / "workspace", "--teach") as server:
-        page.goto(server.url)
-        page.get_by_role("radio", name="Guided tour").click()
-        for step, vote in enumerate(["Rises", "Stays", "Rises", "Falls"], 1):
-            expect(page.get_by_role("heading", name=f"{step} of 4")).to_be_in_viewport()
-            press(page, vote)
-            expect(page.get_by_text("Right.")).to_be_in_viewport()
-            press(page, "Next" if step < 4 else "Now play freely")
+def test_the_lecturer_teaches_takes_a_vote_and_hands_out_a_link(page, classroom):
+    page.goto(classroom.url)
+    page.get_by_role("radio", name="Guided tour").click()
+    for step, vote in enumerate(["Rises", "Stays", "Rises", "Falls"], 1):
+        expect(page.get_by_role("heading", name=f"{step} of 4")).to_be_in_viewport()
+        press(page, vote)
+        expect(page.get_by_text("Right.")).to_be_in_viewport()
+        press(page, "Next" if step < 4 else "Now play freely")
 
-        go_to(page, "Context effects")
-        expect(page.get_by_text("Noguchi and Stewart").first).to_be_visible()
-        page.get_by_role("radio", name="Show of hands").click()
-        votes = {"A on the first": 11, "B on the first": 19, "A on the second": 24}
-        for label, hands in votes.items():
-            page.get_by_label(label).fill(str(hands))
-            page.keyboard.press("Enter")
-            settle(page)
-        chance = fisher_exact([[11, 19], [24, 9]]).pvalue
-        expect(answer(page)).to_contain_text(f"p = {chance:.3f}")
-        sentence, link = answer(page).inner_text(), page.url
+    go_to(page, "Context effects")
+    expect(page.get_by_text("Noguchi and Stewart").first).to_be_visible()
+    page.get_by_role("radio", name="Show of hands").click()
+    votes = {"A on the first": 11, "B on the first": 19, "A on the second": 24}
+    for label, hands in votes.items():
+        page.get_by_label(label).fill(str(hands))
+        page.keyboard.press("Enter")
+        settle(page)
+    chance = fisher_exact([[11, 19], [24, 9]]).pvalue
+    expect(answer(page)).to_contain_text(f"p = {chance:.3f}")
+    sentence, link = answer(page).inner_text(), page.url
 
-        student = page.context.new_page()
-        student.goto(link)
-        expect(answer(student)).to_have_text(sentence)
+    student = page.context.new_page()
+    student.goto(link)
+    expect(answer(student)).to_have_text(sentence)

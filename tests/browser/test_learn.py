@@ -4,13 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import answer, go_to, press, settle
-from tests.browser.server import Server
-
-
-@pytest.fixture(scope="module")
-def classroom(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("class") / "workspace", "--teach") as running:
-        yield running
 
 
 @pytest.fixture

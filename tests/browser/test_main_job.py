@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import answer, choose_model, go_to, press, settle, shares, type_in_cell
+import sda_core as sda
+from tests.browser.actions import answer, go_to, press, settle, shares, type_in_cell
 
 
 def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
@@ -38,21 +39,10 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
     assert float(shares(page)["car"][:-1]) > float(before["car"][:-1])
 
 
-def test_training_can_be_cancelled(server, page):
-    page.goto(f"{server.url}/train")
-    choose_model(page, "SDA+")
-    page.get_by_role("button", name="Start training").click()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("This was cancelled.")).to_be_visible()
-
-
-def test_stability_runs_in_the_background(server, page):
-    page.goto(f"{server.url}/train")
-    choose_model(page, "Multinomial logit")
-    page.get_by_role("button", name="Start training").click()
-    expect(page.get_by_role("heading", name="Multinomial logit")).to_be_visible()
-    settle(page)
-    press(page, "Browse its dimensions")
+def test_stability_runs_in_the_background(server, page, swissmetro):
+    few = swissmetro.sample(500)
+    run_id = sda.keep(sda.fit(few, "mnl"), few, workspace=server.workspace)
+    page.goto(f"{server.url}/dimensions?run={run_id}")
     page.get_by_role("tab", name="Stability").click()
     page.get_by_role("button", name="Check stability").click()
     expect(page.get_by_text("1 of 1 comes back")).to_be_visible()

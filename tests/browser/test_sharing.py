@@ -11,7 +11,7 @@ from tests.browser.actions import answer, press, settle
 from tests.browser.server import Server
 
 
-def test_a_job_is_found_again_after_the_server_restarts(page, tmp_path):
+def test_a_job_is_found_again_after_the_server_restarts_and_can_be_cancelled(page, tmp_path):
     with Server(tmp_path) as server:
         page.goto(f"{server.url}/train")
         press(page, "Start training")
