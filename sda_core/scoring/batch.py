@@ -36,6 +36,17 @@ class Batch:
         rows = shift.repeat_interleave(sizes)
         return self._part(rows + torch.arange(len(rows), device=rows.device), which)
 
+    def followed_by(self, other: "Batch") -> "Batch":
+        """Both batches' sets. Either both have rows for "none of these", or neither has."""
+        masks = [sets.real for sets in (self.sets, other.sets) if sets.real is not None]
+        sizes = torch.cat([self.sets.sizes, other.sets.sizes])
+        return Batch(
+            torch.cat([self.x, other.x]),
+            torch.cat([self.context, other.context]),
+            Sets(sizes, torch.cat(masks) if masks else None),
+            torch.cat([self.picks, other.picks]),
+        )
+
     def sample(self, rows: int) -> "Batch":
         """Sets drawn at random, with about `rows` rows in all, or everything if that is less."""
         sets = max(1, rows * len(self) // len(self.x))

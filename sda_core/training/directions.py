@@ -1,7 +1,6 @@
 """Declared directions: "more of this is never better", or "never worse"."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -15,6 +14,27 @@ STRENGTH = 3.0
 # In log-odds per standard deviation. A margin leaves room for sets that training never saw.
 MARGIN = 0.02
 SMALLEST_STEP, LARGEST_STEP = 0.02, 0.3
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """A batch in which one row of each set was made worse by `step`."""
+
+    batch: Batch
+    rows: Tensor
+    step: Tensor
+
+    def penalty(self, before: Tensor, after: Tensor) -> Tensor:
+        """The charge for any gain in those rows' odds.
+
+        Both are log-probabilities, with a column for each member if there are several.
+        """
+        before, after = (logs[self.rows].movedim(0, -1) for logs in (before, after))
+        slope = (after - before) / self.step
+        excess = (slope + MARGIN * (1 - before.detach().exp())).relu()
+        real = self.batch.sets.real
+        charged: Tensor = excess if real is None else excess * real[self.rows]
+        return STRENGTH * charged.mean()
 
 
 class Directions:
@@ -31,15 +51,10 @@ class Directions:
         if len(self.columns) and isinstance(scorer.value, Bent):
             scorer.value.obey(self.signs.to(scorer.value.slopes))
 
-    def penalty(
-        self, predict: Callable[[Batch], Tensor], batch: Batch, log_probability: Tensor
-    ) -> Tensor | float:
-        """Make one option of each set a little worse, and charge for any gain in its odds.
-
-        `predict` gives log-probabilities, with a column for each member if there are several.
-        """
+    def nudge(self, batch: Batch) -> Nudge | None:
+        """Make one option of each set a little worse, if any direction was declared."""
         if not len(self.columns):
-            return 0.0
+            return None
         sets, device = batch.sets, batch.x.device
         place, size = torch.rand(2, len(sets)).to(device)
         rows = sets.starts + (place * sets.sizes).long().minimum(sets.sizes - 1)
@@ -47,11 +62,4 @@ class Directions:
         step = SMALLEST_STEP + (LARGEST_STEP - SMALLEST_STEP) * size
         worse = batch.x.clone()
         worse[rows, columns.to(device)] -= self.signs[columns].to(device) * step
-        before, after = (
-            logs[rows].movedim(0, -1)
-            for logs in (log_probability, predict(replace(batch, x=worse)))
-        )
-        slope = (after - before) / step
-        excess = (slope + MARGIN * (1 - before.detach().exp())).relu()
-        charged: Tensor = excess if sets.real is None else excess * sets.real[rows]
-        return STRENGTH * charged.mean()
+        return Nudge(replace(batch, x=worse), rows, step)

@@ -86,13 +86,13 @@ class Members(Learner):
         def log_probability(batch: Sensed) -> Tensor:
             return batch.sets.log_softmax(moving.scores(batch, masks=masks))
 
-        def when_edited(batch: Batch) -> Tensor:
-            return log_probability(moving.senses.read(batch))
-
         logs = log_probability(self._sensed(batch))
         seen = batch.sets.spread(held_by)[:, None] != torch.arange(members, device=logs.device)
         loss = -(batch.picks @ (logs * seen)).sum() * per_pick / (members - 1)
-        (loss + self.directions.penalty(when_edited, batch, logs)).backward()
+        penalty: Tensor | float = 0.0
+        if nudge := self.directions.nudge(batch):
+            penalty = nudge.penalty(logs, log_probability(moving.senses.read(nudge.batch)))
+        (loss + penalty).backward()
         with torch.no_grad():
             for own, average in zip(moving.parameters(), self.average.parameters(), strict=True):
                 if own.grad is not None:

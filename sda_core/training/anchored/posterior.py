@@ -97,9 +97,8 @@ class Posterior(Learner):
         doubt = self.log_doubt.exp()
         shake = doubt * self._next_noise()
         self.live.copy_(self.mean + shake)
-        log_probability = batch.sets.log_softmax(self.score(batch))
+        log_probability, penalty = self._predict(batch)
         loss = -(batch.picks @ log_probability) * per_pick
-        penalty = self.directions.penalty(self.scorer.log_probability, batch, log_probability)
         self.live_gradient.zero_()
         (loss + penalty).backward()
         gradient = self.live_gradient
@@ -116,6 +115,16 @@ class Posterior(Learner):
         self.live.copy_(self.mean)
         self.directions.constrain(self.scorer)
         self.mean.copy_(self.live)
+
+    def _predict(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
+        """Log-probabilities, and the penalty for going against declared directions."""
+        nudge = self.directions.nudge(batch)
+        if nudge is None:
+            return batch.sets.log_softmax(self.score(batch)), 0.0
+        # A pass costs mostly overhead, so one long pass is quicker than two.
+        both = batch.followed_by(nudge.batch)
+        before, after = both.sets.log_softmax(self.score(both)).chunk(2)
+        return before, nudge.penalty(before, after)
 
     def _prior_variance(self, squares: Tensor) -> Tensor:
         """The variance that best suits each parameter's group: empirical Bayes."""
