@@ -1,6 +1,5 @@
 """The entry point: navigation, and the rule that a user's mistake is a message."""
 
-import gc
 import sys
 from pathlib import Path
 
@@ -13,9 +12,9 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
 from app import navigation
 from app.text import markdown
 from sda_core.errors import SdaError, collecting_cautions
+from sda_core.garbage import collect_less
 
-# At Python's own pace, collecting garbage takes a seventh of the time that importing torch does.
-gc.set_threshold(10_000)
+collect_less()
 st.set_page_config(page_title="SDA dashboard", layout="wide")
 st.html(Path(__file__).with_name("style.css"))
 try:

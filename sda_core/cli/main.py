@@ -7,6 +7,7 @@ import typer
 
 from sda_core.cli import check, compare, dashboard, market, models, runs, training
 from sda_core.errors import SdaError
+from sda_core.garbage import collect_less
 
 cli = typer.Typer(
     help="See how the options on offer change what people choose.",
@@ -24,6 +25,7 @@ cli.add_typer(runs.cli, name="runs")
 
 
 def main() -> None:
+    collect_less()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         cli(prog_name="sda")

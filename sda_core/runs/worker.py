@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sda_core.errors import SdaError, StopRequestedError, collecting_cautions
+from sda_core.garbage import collect_less
 from sda_core.model.record import Epoch
 from sda_core.runs.job import Job, Status
 
@@ -86,4 +87,5 @@ def _turn(reporter: Reporter, queue: bool) -> Iterator[None]:
 
 
 if __name__ == "__main__":
+    collect_less()
     work(Job(Path(sys.argv[1]), sys.argv[2]), queue=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import torch
-from scipy.stats import t as student
+from scipy.special import stdtrit
 from torch import Tensor
 
 from sda_core.analysis.verdict.result import STEPS, WITHOUT_CONTEXT, Gain, Verdict
@@ -108,5 +108,5 @@ def _gain(data: ChoiceData, by_set: np.ndarray) -> Gain:
     mean = data.weights @ by_set / total
     by_person = np.bincount(data.person_of_set, data.weights * (by_set - mean))
     error = np.sqrt(by_person @ by_person * people / (people - 1)) / total
-    reach = student.ppf(0.975, people - 1) * error
+    reach = stdtrit(people - 1, 0.975) * error
     return Gain(float(mean), float(mean - reach), float(mean + reach))
