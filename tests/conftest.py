@@ -1,14 +1,22 @@
+import pickle
 from functools import cache
 
 import pytest
 import torch
+from filelock import FileLock
+from streamlit import config
 from streamlit.components.v2.component_manager import BidiComponentManager
 
 import sda_core as sda
+from sda_core.garbage import collect_less
+from tests.hasty import hurry
 from tests.worlds import read_trips, trips
 
 # Test models are too small to gain from threads, and workers and browsers need the other cores.
 torch.set_num_threads(1)
+collect_less()
+# As in app/.streamlit/config.toml, which an AppTest does not read.
+config.set_option("runner.magicEnabled", False)
 
 
 @pytest.fixture(autouse=True)
@@ -38,9 +46,28 @@ def shop():
 
 
 @pytest.fixture(scope="session")
-def fitted():
-    """Any catalog model by name, fitted once to `trips()`."""
-    return cache(lambda name: sda.fit(read_trips(trips()), name))
+def fitted(tmp_path_factory, worker_id):
+    """Any catalog model by name, fitted to `trips()` once for all of this run's processes."""
+    own = tmp_path_factory.getbasetemp()
+    folder = own if worker_id == "master" else own.parent
+
+    @cache
+    def model(name):
+        # Pickled, so that tests of the model file compare it with a model that never was in one.
+        path = folder / f"{name}.pickle"
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                path.write_bytes(pickle.dumps(sda.fit(read_trips(trips()), name)))
+        return pickle.loads(path.read_bytes())
+
+    return model
+
+
+@pytest.fixture
+def hasty(monkeypatch, fitted):
+    """Short anchored fits. The shared one is made first, so that it stays whole."""
+    fitted("sda_anchored")
+    hurry(monkeypatch.setattr)
 
 
 @pytest.fixture(scope="session")

@@ -48,7 +48,7 @@ def test_little_data_does_about_as_well_as_the_logit(fitted):
     assert anchored < 1.02 * logit
 
 
-def test_the_number_of_dimensions_can_be_fixed():
+def test_the_number_of_dimensions_can_be_fixed(hasty):
     assert sda.fit(read_trips(trips(60)), dimensions=7).dimensions == 7
 
 

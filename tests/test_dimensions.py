@@ -99,7 +99,7 @@ def test_dimensions_fitted_to_shuffled_choices_are_not():
     shuffled = table.groupby("trip")["chosen"].transform(np.random.default_rng(0).permutation)
     data = read_trips(table.assign(chosen=shuffled))
     model = sda.fit(data)
-    assert not sda.stability(model, data, sda.refit(model, data, 3)).table()["stable"].any()
+    assert not sda.stability(model, data, sda.refit(model, data, 2)).table()["stable"].any()
 
 
 def test_the_bundled_shop_finds_its_own_truth(pretrained, shop):

@@ -27,7 +27,7 @@ def samples(page, language):
 
 
 @pytest.mark.parametrize("page", RUNNABLE)
-def test_python_samples_run(page, tmp_path, monkeypatch):
+def test_python_samples_run(page, tmp_path, monkeypatch, hasty):
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(samples(page, "python")), names)

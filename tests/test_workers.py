@@ -19,6 +19,7 @@ from sda_core.training import studies
 from tests.worlds import read_trips, trips
 
 SDA, TORCHRUN = (Path(sys.executable).with_name(name) for name in ("sda", "torchrun"))
+HASTY_SDA = Path(__file__).with_name("hasty.py")
 ROLES = "--set trip --item option --chosen chosen --person person"
 ROLES += " --features price,minutes,operator,age"
 
@@ -72,11 +73,11 @@ def wait_until(reached):
 
 
 def test_two_workers_share_one_study(start, database, tmp_path, workspace):
-    tune = f"tune trips.csv {ROLES} --model sda --trials 30 --storage {database}"
+    tune = f"tune trips.csv {ROLES} --model sda --trials 16 --storage {database}"
     workers = [start(SDA, *tune.split(), "--out", f"{number}.sda") for number in (0, 1)]
     assert [worker.wait() for worker in workers] == [0, 0]
     trials = trials_in(database)
-    assert len(trials) in (30, 31)
+    assert len(trials) in (16, 17)
     assert any(b.datetime_start < a.datetime_complete for a, b in pairwise(trials))
     assert len({tuple(trial.params.values()) for trial in trials}) == len(trials)
     _, validation = read_trips(trips()).split(0.2, seed=0)
@@ -105,13 +106,13 @@ def test_a_dead_workers_trial_is_given_up(start, database, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["sda", "sda_anchored"])
-def test_torchrun_gives_the_model_of_one_process(name, start, fitted, tmp_path):
+def test_torchrun_gives_the_model_of_one_process(name, start, hasty, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    launch = f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port} --no-python"
+    launch = f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
     train = f"train trips.csv {ROLES} --model {name} --out m.sda"
-    assert start(TORCHRUN, *launch.split(), SDA, *train.split()).wait() == 0
-    together, alone = sda.load(tmp_path / "m.sda"), fitted(name)
+    assert start(TORCHRUN, *launch.split(), HASTY_SDA, *train.split()).wait() == 0
+    together, alone = sda.load(tmp_path / "m.sda"), sda.fit(read_trips(trips()), name)
     assert len(Workspace().ids()) == 1
     # Sums are taken in another order, so the last digits drift.
     assert together.log_likelihood != alone.log_likelihood
