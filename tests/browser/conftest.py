@@ -8,6 +8,12 @@ from tests.browser.server import Server
 
 PATIENCE_MS = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Without a GPU, drawing animations is a fifth of the browser's work.
+STILL = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync("*, ::before, ::after {animation: none !important; transition: none !important}");
+document.adoptedStyleSheets.push(sheet);
+"""
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +46,7 @@ def page(browser):
     """A projector-sized tab. A traceback, or a request to another host, fails its test."""
     context = browser.new_context(viewport={"width": 1280, "height": 720})
     context.set_default_timeout(PATIENCE_MS)
+    context.add_init_script(STILL)
     requested = []
     context.on("request", lambda request: requested.append(request.url))
     tab = context.new_page()
