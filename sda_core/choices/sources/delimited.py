@@ -16,6 +16,7 @@ import pyarrow.csv
 from sda_core.choices.recipe import FileOptions
 from sda_core.choices.sources import header
 from sda_core.errors import DataError, caution
+from sda_core.wording import counted
 
 SEPARATORS = ",;\t|"
 # In this order, since statistics take a short file's few accents for the wrong code page.
@@ -116,9 +117,9 @@ def _parse(name: str, body: pa.Buffer, names: list[str], separator: str) -> pa.T
             raise
         row = uneven[0]
         raise DataError(
-            f'Data row {row.number:,} of "{name}" has {row.actual_columns} fields where the header'
-            f' has {row.expected_columns}: "{row.text[:60]}". Delete the row if it is not data,'
-            f' or put quotes around values that hold "{separator}".'
+            f'Data row {row.number:,} of "{name}" has {counted(row.actual_columns, "field")} where'
+            f' the header has {row.expected_columns}: "{row.text[:60]}". Delete the row if it is'
+            f' not data, or put quotes around values that hold "{separator}".'
         ) from error
 
 
