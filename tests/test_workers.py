@@ -19,7 +19,7 @@ from sda_core.training import studies
 from tests.worlds import read_trips, trips
 
 SDA, TORCHRUN = (Path(sys.executable).with_name(name) for name in ("sda", "torchrun"))
-HASTY_SDA = Path(__file__).with_name("hasty.py")
+HASTY_SDA = [sys.executable, Path(__file__).with_name("hasty.py")]
 ROLES = "--set trip --item option --chosen chosen --person person"
 ROLES += " --features price,minutes,operator,age"
 
@@ -105,13 +105,13 @@ def test_a_dead_workers_trial_is_given_up(start, database, monkeypatch):
     assert [trial.state for trial in tuned.study.trials] == ["complete"] * (len(done) + 1)
 
 
-@pytest.mark.parametrize("name", ["sda", "sda_anchored"])
-def test_torchrun_gives_the_model_of_one_process(name, start, hasty, tmp_path):
+@pytest.mark.parametrize(("name", "program"), [("sda", [SDA]), ("sda_anchored", HASTY_SDA)])
+def test_torchrun_gives_the_model_of_one_process(name, program, start, hasty, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    launch = f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    launch = f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port} --no-python"
     train = f"train trips.csv {ROLES} --model {name} --out m.sda"
-    assert start(TORCHRUN, *launch.split(), HASTY_SDA, *train.split()).wait() == 0
+    assert start(TORCHRUN, *launch.split(), *program, *train.split()).wait() == 0
     together, alone = sda.load(tmp_path / "m.sda"), sda.fit(read_trips(trips()), name)
     assert len(Workspace().ids()) == 1
     # Sums are taken in another order, so the last digits drift.
