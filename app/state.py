@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from sda_core.charts.palette import option_colours
-from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values import cells
 from sda_core.runs.run import Run, open_run
 from sda_core.runs.workspace import Workspace
 

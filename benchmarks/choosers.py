@@ -11,7 +11,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import log_softmax
 
 import sda_core as sda
-from sda_core.choices.cells import Floats
+from sda_core.choices.values.cells import Floats
 
 ATTRIBUTES, MOST_OPTIONS, CHOICES_EACH = 4, 5, 10
 # [sets, options, attributes] of part-worths, NaN where there is no option -> [sets, options]

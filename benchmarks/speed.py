@@ -14,7 +14,7 @@ import torch
 import sda_core as sda
 from benchmarks import padded
 from benchmarks.shapes import AMADEUS, generate, read
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.training.gradient import BATCH_SETS

@@ -5,8 +5,8 @@ import numpy as np
 import torch
 
 import sda_core as sda
-from sda_core.choices.cells import Floats
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.values.cells import Floats
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
 

@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, Page, expect
 
 from benchmarks.browsing import chromium, serving
 from sda_core import bundle
-from sda_core.analysis.shop import draw_picks, hand_set_model
+from sda_core.analysis.lessons.shop import draw_picks, hand_set_model
 from sda_core.runs.run import Settings
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import VARIABLE, Workspace

@@ -13,7 +13,7 @@ import pandas as pd
 
 from data import manual, prepare
 from sda_core.analysis.compare.plan import make_plan
-from sda_core.analysis.shop import hand_set_model, simulate_shop
+from sda_core.analysis.lessons.shop import hand_set_model, simulate_shop
 from sda_core.choices.examples import EXAMPLES, load_example, table_path
 from sda_core.runs.comparisons import BUNDLED, Comparisons
 from sda_core.runs.job import Job

@@ -11,11 +11,11 @@ import sda_core as sda
 from sda_core.analysis.lessons import effects, shopper
 from sda_core.analysis.lessons.hands import show_of_hands
 from sda_core.analysis.lessons.learner import recover
+from sda_core.analysis.lessons.shop import hand_set_model, shopper_model, simulate_shop
 from sda_core.analysis.lessons.shopper import DECOY, PLAIN, A, B, Option, Shopper, on_the_scale
 from sda_core.analysis.lessons.studies import EFFECTS, NOGUCHI_STEWART
 from sda_core.analysis.lessons.tour import STEPS
 from sda_core.analysis.lessons.view import Outcome, View
-from sda_core.analysis.shop import hand_set_model, shopper_model, simulate_shop
 from sda_core.specs import catalog
 
 EXTREME = on_the_scale("C", -1, 2)

@@ -7,7 +7,7 @@ from scipy.special import lambertw
 
 import sda_core as sda
 from sda_core import Change, Launch, Scenario, Where, Withdraw
-from sda_core.analysis.market.from_edits import rules_from
+from sda_core.analysis.what_if.as_rules import rules_from
 from tests.worlds import read_trips, trips
 
 FULL_SET = 172  # A held-out trip that offers all three modes.

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 import sda_core as sda
+from sda_core.analysis.lessons.shop import shopper_model, simulate_shop
 from sda_core.analysis.lessons.shopper import Shopper
-from sda_core.analysis.shop import shopper_model, simulate_shop
 from sda_core.analysis.theory import regions
 from sda_core.analysis.theory.basis import basis_sentence, triple_basis
 from sda_core.analysis.theory.bounds import bound

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sda_core as sda
-from sda_core.analysis.shop import hand_set_model
+from sda_core.analysis.lessons.shop import hand_set_model
 from sda_core.scoring.aggregator import Aggregator
 from tests.worlds import shelf, shop_context, shop_scores, trips
 

@@ -10,7 +10,7 @@ from app.what_if.session import current_session
 from app.widgets.layout import answer, cautions, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.share_bars import share_bars
-from sda_core.analysis.market.from_edits import rules_from
+from sda_core.analysis.what_if.as_rules import rules_from
 
 opened = heading_with_run("What if")
 session = current_session(opened)

@@ -8,10 +8,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from app.importing.memory import remembered
 from app.importing.upload import Opened
-from sda_core.choices import cells, features
-from sda_core.choices.guess import guess_features
-from sda_core.choices.recipe import REPAIRS, Transform
-from sda_core.choices.roles import Roles
+from sda_core.choices.cleaning import features
+from sda_core.choices.cleaning.guess import guess_features
+from sda_core.choices.recipes.recipe import REPAIRS, Transform
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells
 from sda_core.errors import DataError
 
 TRANSFORMS = {

@@ -12,9 +12,9 @@ from app.importing.memory import remembered
 from app.importing.role_form import choose_roles
 from app.importing.upload import Opened
 from app.text import markdown
-from sda_core.choices.inspection import Inspection, inspect
-from sda_core.choices.recipe import REPAIRS
-from sda_core.choices.roles import Roles
+from sda_core.choices.cleaning.inspection import Inspection, inspect
+from sda_core.choices.recipes.recipe import REPAIRS
+from sda_core.choices.recipes.roles import Roles
 from sda_core.wording import counted
 
 CAUTIONS_IN_VIEW = 3

@@ -13,9 +13,9 @@ from app.text import markdown
 from app.widgets.layout import answer
 from sda_core.analysis.export import to_csv
 from sda_core.choices.examples import EXAMPLES
-from sda_core.choices.recipe_file import recipe_json
+from sda_core.choices.layouts.templates import template
+from sda_core.choices.recipes.recipe_file import recipe_json
 from sda_core.choices.summary import summarise
-from sda_core.choices.templates import template
 from sda_core.errors import SdaError
 from sda_core.runs.datasets import LONGEST_TITLE
 from sda_core.wording import counted

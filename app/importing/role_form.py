@@ -9,11 +9,11 @@ import streamlit as st
 from app.importing.memory import remembered
 from app.importing.upload import Opened
 from app.text import markdown
-from sda_core.choices.guess import guess_paper, guess_roles
+from sda_core.choices.cleaning.guess import guess_paper, guess_roles
 from sda_core.choices.layouts import survey, wide, wide_names
-from sda_core.choices.papers import PAPERS
-from sda_core.choices.recipe import Survey, Wide
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.papers import PAPERS
+from sda_core.choices.recipes.recipe import Survey, Wide
+from sda_core.choices.recipes.roles import Roles
 
 LAYOUTS = {
     "long": "Long: a row per option",

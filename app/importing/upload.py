@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from app.importing.memory import remembered
-from sda_core.choices.recipe import FileOptions
-from sda_core.choices.recipe_file import parse_recipe
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.recipe import FileOptions
+from sda_core.choices.recipes.recipe_file import parse_recipe
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table, Upload, open_tables, sheets_of
 from sda_core.errors import SdaError
 

@@ -6,11 +6,11 @@ from app.text import markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
 from sda_core.charts.dataset import choice_shares, set_sizes
-from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
 from sda_core.choices.summary import Summary
+from sda_core.choices.values import cells
 
 ROWS_SHOWN, COLUMNS_SHOWN = 50, 200
 

@@ -9,16 +9,16 @@ from app import state
 from app.components.plane import Star
 from app.components.readout import Bar, Bars, Piece
 from app.lessons.link import Linked
+from app.lessons.menu_editor import COLOURS, MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import Effects
-from app.lessons.shelf import COLOURS, Shelf
 from app.lessons.stage import look, share_bars
 from app.text import markdown
 from app.widgets.layout import answer, chart
 from sda_core.analysis.lessons.shopper import Shopper, presets
 from sda_core.charts.decoy import decoy_figure
-from sda_core.choices import cells
 from sda_core.choices.examples import EXAMPLES
+from sda_core.choices.values import cells
 from sda_core.runs.run import open_run
 from sda_core.runs.workspace import PRETRAINED
 
@@ -74,20 +74,20 @@ def _live_map(
         f" {100 * FULL_COLOUR:.0f} points."
     )
     controls.markdown("Drag C to try a spot. Drag A or B to redraw the map.")
-    shelf = Shelf(lambda: page.scene.options, lambda menu: page.change(options=menu))
+    editor = MenuEditor(lambda: page.scene.options, lambda menu: page.change(options=menu))
     model = model_of(shopper)
 
     @st.fragment
     def live() -> None:
         from sda_core.analysis.lessons.view import pair_map
 
-        view = look(model, shelf.menu())
+        view = look(model, editor.menu())
         found = pair_map(model, view.menu[:2])
         figures = {"alone": view.pair_share_alone, "beside C": view.pair_share}
         if found.best:
             figures["at best"] = found.best.pair_share
         bars = [Bar(name, [Piece(x, COLOURS["A"])], f"{x:.0%}") for name, x in figures.items()]
-        shelf.plane(
+        editor.plane(
             view.shares.tolist(),
             can_add=False,
             shading=found.shading(FULL_COLOUR),

@@ -6,9 +6,9 @@ import streamlit as st
 
 from app.components.readout import Bar, Bars, Piece, readout
 from app.lessons.link import Linked
+from app.lessons.menu_editor import COLOURS, MenuEditor
 from app.lessons.models import comparison
 from app.lessons.scenes import Effects
-from app.lessons.shelf import COLOURS, Shelf
 from app.lessons.stage import cross_hair, look
 from app.text import markdown
 from app.widgets.layout import answer
@@ -70,12 +70,12 @@ def show(page: Linked[Effects]) -> None:
         st.caption(markdown(effect.study.source))
 
     start = effect.trials[page.scene.menu - 1].menu
-    shelf = Shelf(lambda: page.scene.moved or start, lambda menu: page.change(moved=menu))
+    editor = MenuEditor(lambda: page.scene.moved or start, lambda menu: page.change(moved=menu))
 
     @st.fragment
     def live() -> None:
-        view = look(found.model, shelf.menu())
-        shelf.plane(view.shares.tolist(), reference=cross_hair(view), height=420)
+        view = look(found.model, editor.menu())
+        editor.plane(view.shares.tolist(), reference=cross_hair(view), height=420)
         figure = view.shares[0] if effect.absolute else view.pair_share
         st.caption(f"On this plane, the set-dependent model puts {found.measure} at {figure:.0%}.")
 

@@ -5,9 +5,9 @@ from dataclasses import asdict
 import streamlit as st
 
 from app.lessons.link import Linked
+from app.lessons.menu_editor import MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import Principles
-from app.lessons.shelf import Shelf
 from app.lessons.stage import stage
 from sda_core.analysis.lessons.shopper import LIMITS, REFERENCE_RULES, WEIGHT_RULES, Menu, presets
 
@@ -18,17 +18,17 @@ HOW = (
 )
 
 
-def shelf_of(page: Linked[Principles], field: str, start: Menu = ()) -> Shelf:
+def editor_of(page: Linked[Principles], field: str, start: Menu = ()) -> MenuEditor:
     """The arithmetic follows whichever option was last moved or added."""
 
     def menu() -> Menu:
         return getattr(page.scene, field) or start
 
-    def keep(changed: Menu) -> None:
+    def remember(changed: Menu) -> None:
         touched = [option.label for option in changed if option not in menu()]
         page.change(**{field: changed}, focus=touched[0] if touched else page.scene.focus)
 
-    return Shelf(menu, keep)
+    return MenuEditor(menu, remember)
 
 
 def preset_picker(page: Linked[Principles], label: str) -> None:
@@ -87,36 +87,36 @@ def dials(page: Linked[Principles]) -> None:
     )
 
 
-def below(page: Linked[Principles], shelf: Shelf) -> None:
+def below(page: Linked[Principles], editor: MenuEditor) -> None:
     st.caption(HOW)
     # Drawn only when open: the browser revisits every widget on the page at each step of a drag.
     table = st.expander("Edit the options as a table", key="table", on_change="rerun")
     if not table.open:
         return
     with table, st.container(width=460, gap="xsmall"):
-        shelf.table()
-        labels = [option.label for option in shelf.menu()]
+        editor.table()
+        labels = [option.label for option in editor.menu()]
         shown = page.scene.focus if page.scene.focus in labels else "A"
         st.segmented_control("Arithmetic for", labels, required=True, **page.bind("focus", shown))
 
 
 def show(page: Linked[Principles]) -> None:
-    headline, shelf = st.container(), shelf_of(page, "options")
+    headline, editor = st.container(), editor_of(page, "options")
     controls, scene = st.columns(COLUMNS, gap="medium")
     with controls, st.container(gap="xsmall"):
         preset_picker(page, "Shopper")
         dials(page)
-        shelf.buttons()
+        editor.buttons()
     shopper = page.scene.shopper
     with scene:
         stage(
-            shelf,
+            editor,
             model_of(shopper),
             headline=headline,
             focus=lambda: page.scene.focus,
             has_reference=shopper.has_reference,
         )
-    below(page, shelf)
+    below(page, editor)
     st.button(
         "Take the principles one at a time",
         icon=":material/arrow_forward:",

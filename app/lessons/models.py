@@ -24,7 +24,7 @@ _FITTING = threading.Lock()
 
 @lru_cache(maxsize=256)
 def model_of(shopper: Shopper) -> "ChoiceModel":
-    from sda_core.analysis.shop import shopper_model
+    from sda_core.analysis.lessons.shop import shopper_model
 
     return shopper_model(shopper)
 

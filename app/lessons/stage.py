@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.components.plane import Reference
 from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table
-from app.lessons.shelf import COLOURS, Shelf, points
+from app.lessons.menu_editor import COLOURS, MenuEditor, points
 from app.widgets.layout import answer
 from sda_core.analysis.lessons.shopper import Menu, dollars
 from sda_core.charts.palette import ACCENT
@@ -101,7 +101,7 @@ def arithmetic(view: "View", label: str) -> Table:
 
 
 def stage(
-    shelf: Shelf,
+    editor: MenuEditor,
     model: "ChoiceModel",
     *,
     headline: "DeltaGenerator | None",
@@ -114,9 +114,9 @@ def stage(
 
     @st.fragment
     def live() -> None:
-        view = look(model, shelf.menu())
+        view = look(model, editor.menu())
         shares = share_bars(view, look(truth, view.menu) if truth else None)
-        shelf.plane(
+        editor.plane(
             view.shares.tolist(),
             reference=cross_hair(view) if has_reference else None,
             ghosts=points(ghosts),

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app.lessons.free_play import COLUMNS, below, shelf_of
+from app.lessons.free_play import COLUMNS, below, editor_of
 from app.lessons.link import Linked
 from app.lessons.models import model_of
 from app.lessons.scenes import Principles
@@ -54,7 +54,7 @@ def steps(page: Linked[Principles]) -> None:
 def show(page: Linked[Principles]) -> None:
     guess, step = page.scene.guess, STEPS[page.scene.step - 1]
     headline = st.container()
-    shelf = shelf_of(page, "moved", step.after if guess else step.before)
+    editor = editor_of(page, "moved", step.after if guess else step.before)
     controls, scene = st.columns((COLUMNS[0] + 0.25, COLUMNS[1]), gap="medium")
     with controls, st.container(gap="xsmall"):
         st.subheader(f"{page.scene.step} of {len(STEPS)}: {step.title}", anchor=False)
@@ -67,11 +67,11 @@ def show(page: Linked[Principles]) -> None:
         steps(page)
     with scene:
         stage(
-            shelf,
+            editor,
             model_of(step.shopper),
             headline=headline,
             focus=lambda: page.scene.focus,
             has_reference=step.shopper.has_reference,
             ghosts=() if guess else step.newcomers,
         )
-    below(page, shelf)
+    below(page, editor)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app.components.readout import Table, readout
-from app.lessons.free_play import COLUMNS, below, preset_picker, shelf_of
+from app.lessons.free_play import COLUMNS, below, editor_of, preset_picker
 from app.lessons.link import Linked
 from app.lessons.models import recovery
 from app.lessons.scenes import SHOPPERS, Principles
@@ -13,7 +13,7 @@ from app.widgets.layout import answer
 
 
 def show(page: Linked[Principles]) -> None:
-    headline, shelf, scene = st.container(), shelf_of(page, "options"), page.scene
+    headline, editor, scene = st.container(), editor_of(page, "options"), page.scene
     controls, drawn = st.columns((COLUMNS[0] + 0.25, COLUMNS[1]), gap="medium")
     with controls, st.container(gap="xsmall"):
         preset_picker(page, "The true shopper")
@@ -32,10 +32,10 @@ def show(page: Linked[Principles]) -> None:
             "The model is told the shopper's rules but none of the numbers. It sees one choice"
             " from each shopper, on a random shelf. The plane shows what it learned."
         )
-        shelf.buttons()
+        editor.buttons()
     with headline:
         answer(found.sentence())
     with drawn:
-        stage(shelf, found.model, headline=None, focus=lambda: page.scene.focus, truth=found.truth)
-    below(page, shelf)
+        stage(editor, found.model, headline=None, focus=lambda: page.scene.focus, truth=found.truth)
+    below(page, editor)
     next_step("train", "Train a model that is told nothing, on real choices")

@@ -9,7 +9,7 @@ from app.market.session import Plan
 from app.text import markdown
 from sda_core.analysis import edits
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
-from sda_core.choices.attributes import OTHER, Amount, Attribute
+from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 from sda_core.runs.scenarios import Scenarios
 
 How = Literal["percent", "amount", "to"]

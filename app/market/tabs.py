@@ -13,7 +13,7 @@ from app.widgets.share_bars import share_bars
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.tables import readable
 from sda_core.charts import market as charts
-from sda_core.choices.attributes import Amount
+from sda_core.choices.encoding.attributes import Amount
 from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
 

@@ -13,7 +13,7 @@ from app.text import markdown
 from app.what_if.session import Session
 from sda_core.analysis.edits import OPTION
 from sda_core.analysis.what_if.what_if import WhatIf
-from sda_core.choices.attributes import Amount, Attribute
+from sda_core.choices.encoding.attributes import Amount, Attribute
 
 TALLEST = 290
 

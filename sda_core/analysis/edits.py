@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
-from sda_core.choices.attributes import OTHER, Amount, Attribute
-from sda_core.choices.cells import Floats, Ints
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.roles import Roles
+from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount, counted, no_such

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.stream import ChoiceStream
+from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.scoring.ranks import Standing
 from sda_core.scoring.sets import Sets

@@ -4,9 +4,9 @@ import plotly.graph_objects as go
 
 from sda_core.charts.base import figure, literal, row_figure
 from sda_core.charts.palette import ACCENT, OPTIONS, option_colours
-from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.summary import Summary
+from sda_core.choices.values import cells
 
 BARS = 8
 

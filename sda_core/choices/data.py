@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, popularity
-from sda_core.choices.cells import Flags, Floats, Ints
-from sda_core.choices.recipe import PICKED, Transform
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.recipe import PICKED, Transform
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells, popularity
+from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.errors import DataError, SdaError
 from sda_core.wording import counted, listed
 
@@ -198,3 +198,13 @@ class ChoiceData:
         """The other sets and the `held` ones. Popularity is learned again, without the latter."""
         data = self.learn_popularity(held)
         return data.select(~held), data.select(held)
+
+
+def some_sets(data: ChoiceData, affected: Flags, fault: str) -> str:
+    """`3 of 1,200 sets have no chosen item (search 17, 42, 96).`"""
+    found = np.flatnonzero(affected)
+    names = ", ".join(data.set_names(found[:5]))
+    more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""
+    verb = "has" if len(found) == 1 else "have"
+    where = f"{'/'.join(data.roles.set_id)} {names}{more}"
+    return f"{len(found):,} of {counted(len(data), 'set')} {verb} {fault} ({where})."

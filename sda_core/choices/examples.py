@@ -6,7 +6,7 @@ from pathlib import Path
 from sda_core import bundle
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import read_new
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.wording import no_such
 

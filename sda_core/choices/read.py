@@ -5,14 +5,15 @@ from dataclasses import fields, replace
 from os import PathLike
 from typing import Any, TypeVar
 
-from sda_core.choices import cells, checks
+from sda_core.choices.cleaning import checks
+from sda_core.choices.cleaning.inspection import follow, inspect, refuse
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.inspection import follow, inspect, refuse
-from sda_core.choices.recipe import LAYOUTS, Layout, Transform
-from sda_core.choices.recipe_file import load_recipe
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.recipe import LAYOUTS, Layout, Transform
+from sda_core.choices.recipes.recipe_file import load_recipe
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Source as Source
 from sda_core.choices.sources.tables import open_tables
+from sda_core.choices.values import cells
 from sda_core.errors import DataError, caution
 from sda_core.wording import no_such
 

@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sda_core.choices.cells import Ints
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import amended, names, read_like, read_new
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values.cells import Ints
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, no_such, quoted
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.recipe import PICKED
-from sda_core.choices.variation import comparable, idle_features
+from sda_core.choices.encoding.variation import comparable, idle_features
+from sda_core.choices.recipes.recipe import PICKED
+from sda_core.choices.values import cells
 from sda_core.wording import amount, counted, listed
 
 # With more options than this, each is shown too seldom for its share to mean much.

@@ -12,7 +12,7 @@ from sda_core.storage import write_atomically
 
 if TYPE_CHECKING:
     from sda_core.choices.data import ChoiceData
-    from sda_core.choices.roles import Roles
+    from sda_core.choices.recipes.roles import Roles
     from sda_core.choices.sources.tables import Table
 
 OPTIONS_SHOWN = 12
@@ -28,8 +28,8 @@ def check(
     ] = None,
 ) -> None:
     """Say what a file holds and everything that is wrong with it. Unnamed roles are guessed."""
-    from sda_core.choices.inspection import inspect
-    from sda_core.choices.recipe_file import recipe_json
+    from sda_core.choices.cleaning.inspection import inspect
+    from sda_core.choices.recipes.recipe_file import recipe_json
 
     check_destination("--save-recipe", save_recipe, files)
     tables = file_flags.open(files, RoleFlags(recipe=flags.recipe).roles(file_flags).recipe.file)
@@ -46,8 +46,8 @@ def check(
 
 
 def _guess(tables: list["Table"], flags: RoleFlags) -> "Roles":
-    from sda_core.choices.guess import guess_paper, guess_roles
-    from sda_core.choices.papers import PAPERS
+    from sda_core.choices.cleaning.guess import guess_paper, guess_roles
+    from sda_core.choices.recipes.papers import PAPERS
 
     if not flags.layout and (paper := guess_paper(tables)):
         echo(f"Guessed: --recipe {paper}", err=True)

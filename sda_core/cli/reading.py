@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from sda_core.choices.recipe import REPAIRS, TRANSFORMS, FileOptions, Transform
+from sda_core.choices.recipes.recipe import REPAIRS, TRANSFORMS, FileOptions, Transform
 from sda_core.cli.options import columns
 from sda_core.errors import SdaError
 
 if TYPE_CHECKING:
     from sda_core.choices.data import ChoiceData
-    from sda_core.choices.roles import Roles
+    from sda_core.choices.recipes.roles import Roles
     from sda_core.choices.sources.tables import Table
 
 ONE, MANY = "COL", "COL[,COL]"

@@ -13,12 +13,12 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.read import Source, read_like
-from sda_core.choices.recipe import Recipe
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.recipe import Recipe
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model

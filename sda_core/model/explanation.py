@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values.cells import Floats
 
 TERMS = ("value", "reference", "relative", "perceived", "weight", "contribution")
 

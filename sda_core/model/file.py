@@ -11,8 +11,8 @@ import safetensors.torch
 from pydantic import TypeAdapter
 from safetensors import SafetensorError
 
-from sda_core.choices.encoding import Encoding
-from sda_core.choices.roles import Roles
+from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import ModelFileError
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of

@@ -7,9 +7,9 @@ from itertools import accumulate
 import numpy as np
 import torch
 
-from sda_core.choices.attributes import Amount, Attribute
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.sets import Sets

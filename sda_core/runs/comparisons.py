@@ -11,9 +11,9 @@ from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.examples import table_path
 from sda_core.choices.read import read_like
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.roles import Roles
 from sda_core.runs.job import Job
-from sda_core.runs.shelf import DATA_FILE, Shelf
+from sda_core.runs.store import DATA_FILE, Store
 from sda_core.runs.stored import read_record
 from sda_core.runs.workspace import Workspace
 
@@ -63,7 +63,7 @@ def open_comparison(folder: Path) -> KeptComparison:
     return KeptComparison(folder, read_record(folder / "comparison.json", ComparisonRequest))
 
 
-class Comparisons(Shelf[KeptComparison]):
+class Comparisons(Store[KeptComparison]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.root / "comparisons", BUNDLED, "comparison", open_comparison)
 

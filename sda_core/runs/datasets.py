@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import read_like
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.runs.stored import read_record, table_bytes, write_record
 from sda_core.runs.workspace import Workspace

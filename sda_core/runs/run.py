@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Self
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.examples import table_path
 from sda_core.choices.read import read_like
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.roles import Roles
 from sda_core.model.study import Study
 from sda_core.runs.job import Job
-from sda_core.runs.shelf import DATA_FILE
+from sda_core.runs.store import DATA_FILE
 from sda_core.runs.stored import read_record
 from sda_core.specs.catalog import catalog, find_spec
 from sda_core.specs.search import Search

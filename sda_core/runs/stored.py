@@ -7,8 +7,8 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from sda_core.choices import cells
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values import cells
 from sda_core.errors import SdaError
 from sda_core.storage import write_atomically
 

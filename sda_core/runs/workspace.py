@@ -11,14 +11,14 @@ from filelock import FileLock
 from sda_core import bundle
 from sda_core.choices.data import ChoiceData
 from sda_core.runs.run import Request, Run, Settings, open_run
-from sda_core.runs.shelf import Shelf
+from sda_core.runs.store import Store
 from sda_core.storage import make_folder, write_atomically
 
 VARIABLE = "SDA_WORKSPACE"
 PRETRAINED = bundle.DATA / "runs"
 
 
-class Workspace(Shelf[Run]):
+class Workspace(Store[Run]):
     """Pretrained runs are read-only. Changing one copies it here, where it hides the original."""
 
     def __init__(self, root: Path | None = None) -> None:

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import torch
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.read import Names, declare
 from sda_core.choices.stream import ChoiceStream
 from sda_core.errors import DataError, SdaError, caution, collecting_cautions

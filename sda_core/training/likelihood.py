@@ -7,7 +7,7 @@ import torch
 from scipy.optimize import Bounds, OptimizeResult, minimize
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from sda_core.choices.cells import Floats
+from sda_core.choices.values.cells import Floats
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
 from sda_core.training.gradient import finish_on_stream, fit_by_gradient

@@ -11,8 +11,8 @@ from scipy.special import ndtri
 from scipy.stats import qmc
 from torch import Tensor
 
-from sda_core.choices.attributes import Amount
-from sda_core.choices.cells import Floats
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.scoring.baselines import Mixture
 from sda_core.scoring.batch import Batch

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
-from sda_core.choices.roles import Roles
+from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.stream import ChoiceStream
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch

@@ -7,9 +7,9 @@ from statistics import fmean
 
 import torch
 
-from sda_core.choices.cells import Flags
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.values.cells import Flags
 from sda_core.model.record import Coefficient, Epoch
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.aggregator import Aggregator

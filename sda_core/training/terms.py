@@ -7,8 +7,8 @@ from typing import Literal, Self
 import torch
 from torch import Tensor
 
-from sda_core.choices.attributes import Amount, Attribute
-from sda_core.choices.encoding import NONE_INPUT
+from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.encoding.encoding import NONE_INPUT
 from sda_core.errors import SdaError, caution
 from sda_core.model.record import Coefficient
 from sda_core.scoring.batch import Batch

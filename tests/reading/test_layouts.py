@@ -7,11 +7,11 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 import sda_core as sda
-from sda_core.choices.guess import guess_roles
+from sda_core.choices.cleaning.guess import guess_roles
+from sda_core.choices.layouts.templates import template
 from sda_core.choices.read import read_new
-from sda_core.choices.recipe import FileOptions
+from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources.tables import open_tables
-from sda_core.choices.templates import template
 from tests.reading.tables import MODES, assert_same_fit, coefficients, read, trips, wide
 
 TRIPS = trips()

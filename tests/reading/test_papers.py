@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
-from sda_core.choices.papers import PAPERS
+from sda_core.choices.recipes.papers import PAPERS
 from sda_core.runs.run import Settings
 from sda_core.runs.workspace import Workspace
 from tests.reading.tables import read, trips

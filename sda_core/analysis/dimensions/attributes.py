@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from sda_core.analysis.edits import usual_range
-from sda_core.choices.attributes import Amount, Attribute
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis.dimensions.context import context_dependence
-from sda_core.choices import cells
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import Explanation

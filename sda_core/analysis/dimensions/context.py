@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
-from sda_core.choices.attributes import Amount
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.values import cells
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from sda_core.choices.attributes import Amount, Attribute
+from sda_core.choices.encoding.attributes import Amount, Attribute
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import joined
 

@@ -10,8 +10,8 @@ from scipy.optimize import linear_sum_assignment
 
 from sda_core.analysis.dimensions.attributes import value_curves
 from sda_core.analysis.dimensions.views import Dimensions
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.model.explanation import Explanation

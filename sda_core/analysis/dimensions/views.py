@@ -10,9 +10,9 @@ from sda_core.analysis.dimensions.attributes import attribute_shares, value_curv
 from sda_core.analysis.dimensions.browser import SetBrowser
 from sda_core.analysis.dimensions.mechanisms import Mechanisms
 from sda_core.analysis.dimensions.naming import describe
-from sda_core.choices import cells
-from sda_core.choices.attributes import Amount
-from sda_core.choices.cells import Floats
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.wording import counted, no_such

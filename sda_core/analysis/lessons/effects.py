@@ -7,10 +7,10 @@ import pandas as pd
 
 from sda_core.analysis.lessons.hands import show_of_hands
 from sda_core.analysis.lessons.learner import climb
+from sda_core.analysis.lessons.shop import ENCODING, ROLES, hand_set_model, shelves_of
 from sda_core.analysis.lessons.studies import Effect, Study
 from sda_core.analysis.lessons.tour import direction
 from sda_core.analysis.lessons.view import menu_shares, pair_share, plain_model
-from sda_core.analysis.shop import ENCODING, ROLES, hand_set_model, shelves_of
 from sda_core.choices.data import ChoiceData
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import shape_of

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from sda_core.analysis.lessons.shop import PRICE, shop_model, shopper_model, simulate_shop
 from sda_core.analysis.lessons.shopper import Shopper
-from sda_core.analysis.shop import PRICE, shop_model, shopper_model, simulate_shop
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from sda_core.analysis.decoy import DecoyMap, decoy_map, share_of_two
+from sda_core.analysis.lessons.shop import PRICE, QUALITY, shelves_of, shopper_model
 from sda_core.analysis.lessons.shopper import PLAIN, PRICES, STARS, Menu
 from sda_core.analysis.lessons.tour import Step, direction
-from sda_core.analysis.shop import PRICE, QUALITY, shelves_of, shopper_model
-from sda_core.choices.cells import Floats
+from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import TERMS
 from sda_core.wording import joined

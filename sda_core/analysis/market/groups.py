@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis.market.offers import Offers
-from sda_core.choices.cells import Floats, Ints
+from sda_core.choices.values.cells import Floats, Ints
 
 MOST_GROUPS = 12
 OTHERS = "(all others)"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 

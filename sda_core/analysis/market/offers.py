@@ -10,9 +10,9 @@ import pandas as pd
 from sda_core.analysis import edits
 from sda_core.analysis.edits import OPTION
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
-from sda_core.choices import cells
-from sda_core.choices.cells import Flags, Floats, Ints
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import counted, no_such, quoted

@@ -10,8 +10,8 @@ from sda_core.analysis.market.groups import MOST_GROUPS, OTHERS, Groups
 from sda_core.analysis.market.intervals import Figures, Uncertainty, weighted_mean
 from sda_core.analysis.market.offers import Offers
 from sda_core.analysis.market.scenario import Launch, Scenario
-from sda_core.choices import cells
-from sda_core.choices.cells import Floats
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount

@@ -11,7 +11,7 @@ from sda_core.analysis.market.groups import Groups
 from sda_core.analysis.market.intervals import Uncertainty, weighted_mean
 from sda_core.analysis.market.offers import Offers
 from sda_core.analysis.market.scenario import Change
-from sda_core.choices.cells import Floats
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount

@@ -10,8 +10,8 @@ from sda_core.analysis import edits
 from sda_core.analysis.edits import OPTION, Cell
 from sda_core.analysis.market.intervals import Uncertainty
 from sda_core.analysis.market.offers import Offers
-from sda_core.choices.attributes import Amount
-from sda_core.choices.cells import Flags, Floats
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.values.cells import Flags, Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount

@@ -14,7 +14,7 @@ from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
 from sda_core.analysis.verdict.result import Verdict
-from sda_core.choices.attributes import Amount
+from sda_core.choices.encoding.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.wording import amount, listed
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from sda_core.choices.cells import Floats
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch

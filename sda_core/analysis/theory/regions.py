@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis.theory.basis import BASIS, Scored, aggregate
-from sda_core.choices.cells import Flags, Floats
+from sda_core.choices.values.cells import Flags, Floats
 from sda_core.errors import SdaError
 
 HOTELS = pd.DataFrame(

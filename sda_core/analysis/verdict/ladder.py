@@ -14,7 +14,7 @@ from sda_core.analysis.verdict.shrinkage import Logit
 from sda_core.analysis.verdict.tastes import crowds
 from sda_core.analysis.verdict.terms import Terms
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.errors import DataError, collecting_cautions
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.batch import Batch

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import exprel, softmax
 from torch import Tensor
 
-from sda_core.choices.cells import Flags, Floats
+from sda_core.choices.values.cells import Flags, Floats
 from sda_core.scoring.aggregator import Aggregating
 from sda_core.scoring.batch import Batch
 

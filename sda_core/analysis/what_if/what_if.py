@@ -15,7 +15,7 @@ from sda_core.analysis.market.intervals import Estimate, disagreement
 from sda_core.analysis.what_if import sentences
 from sda_core.analysis.what_if.draft import Draft
 from sda_core.analysis.what_if.split import CAUSES, Side, split
-from sda_core.choices.cells import Flags, Floats, Ints
+from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch

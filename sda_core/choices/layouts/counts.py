@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, limits, tidy
-from sda_core.choices.checks import some_sets
-from sda_core.choices.data import ChoiceData
-from sda_core.choices.recipe import PICKED, TIMES, Counts
-from sda_core.choices.roles import Roles
-from sda_core.choices.spelling import as_numbers
+from sda_core.choices import limits
+from sda_core.choices.data import ChoiceData, some_sets
+from sda_core.choices.recipes.recipe import PICKED, TIMES, Counts
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells, tidy
+from sda_core.choices.values.spelling import as_numbers
 from sda_core.errors import DataError, caution
 from sda_core.wording import no_such, quoted
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
+from sda_core.choices.values import cells
 
 
 def look_up(keys: pd.Series, table: pd.DataFrame, key: str, column: str) -> pd.Series:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from sda_core.choices import cells, tidy
 from sda_core.choices.layouts.lookup import look_up
+from sda_core.choices.values import cells, tidy
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, quoted
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from sda_core.choices import tidy
 from sda_core.choices.layouts import counts, outbrain, survey, wide
-from sda_core.choices.recipe import PICKED, Counts, Outbrain, Survey, Wide
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.recipe import PICKED, Counts, Outbrain, Survey, Wide
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
+from sda_core.choices.values import tidy
 from sda_core.errors import DataError
 from sda_core.wording import quoted
 

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, limits, tidy
-from sda_core.choices.recipe import Survey
-from sda_core.choices.roles import Roles
+from sda_core.choices import limits
+from sda_core.choices.recipes.recipe import Survey
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells, tidy
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, listed, no_such, quoted
 

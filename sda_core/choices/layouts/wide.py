@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, limits, tidy
-from sda_core.choices.cells import Flags
+from sda_core.choices import limits
 from sda_core.choices.layouts import wide_names
-from sda_core.choices.recipe import Wide
-from sda_core.choices.roles import Roles
-from sda_core.choices.spelling import looks_numeric
+from sda_core.choices.recipes.recipe import Wide
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells, tidy
+from sda_core.choices.values.cells import Flags
+from sda_core.choices.values.spelling import looks_numeric
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, no_such, quoted
 

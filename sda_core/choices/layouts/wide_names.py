@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from sda_core.choices import cells
+from sda_core.choices.values import cells
 
 # Outer keys are attributes, inner keys are options, and values are the file's columns.
 Columns = dict[str, dict[str, str]]

@@ -7,9 +7,10 @@ import zipfile
 import pandas as pd
 import pyarrow.parquet
 
-from sda_core.choices import cells, limits
-from sda_core.choices.recipe import FileOptions
+from sda_core.choices import limits
+from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources import header
+from sda_core.choices.values import cells
 from sda_core.errors import DataError
 from sda_core.wording import no_such, quoted
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from sda_core.choices.recipe import FileOptions
+from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources import header
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted

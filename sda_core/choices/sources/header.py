@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from sda_core.choices import cells, limits
+from sda_core.choices import limits
+from sda_core.choices.values import cells
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, quoted
 

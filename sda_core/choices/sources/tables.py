@@ -16,7 +16,7 @@ import pyarrow
 from python_calamine import CalamineError
 
 from sda_core.choices import limits
-from sda_core.choices.recipe import FileOptions
+from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources import binary, header
 from sda_core.choices.sources.delimited import read_delimited
 from sda_core.choices.sources.unpack import unpack

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from sda_core.choices.attributes import Attribute
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.attributes import Attribute
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.scoring.aggregator import Aggregator
 
 STRAIGHT_ENOUGH = math.log(0.3)

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sda_core.choices import cells
-from sda_core.choices.cells import Floats, Ints
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import DataError, caution
 
 _ANSWERS = {"yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0, "y": 1.0, "n": 0.0}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
-from sda_core.choices.cells import Floats
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 
 if TYPE_CHECKING:
     from sda_core.choices.data import ChoiceData

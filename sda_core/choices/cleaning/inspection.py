@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, checks, features, tidy
-from sda_core.choices.cautions import Caution, cautions
-from sda_core.choices.checks import Problem, some_sets
-from sda_core.choices.data import ChoiceData
+from sda_core.choices.cleaning import checks, features
+from sda_core.choices.cleaning.cautions import Caution, cautions
+from sda_core.choices.cleaning.checks import Problem
+from sda_core.choices.data import ChoiceData, some_sets
 from sda_core.choices.layouts.reshape import to_long
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
+from sda_core.choices.values import cells, tidy
 from sda_core.errors import DataError, caution, collecting_cautions
 from sda_core.wording import counted, no_such, quoted
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from sda_core.choices.papers import PAPERS
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.papers import PAPERS
+from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.wording import quoted
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sda_core.choices import cells
-from sda_core.choices.cells import Floats
-from sda_core.choices.checks import some_sets
-from sda_core.choices.data import ChoiceData
+from sda_core.choices.cleaning.repeats import repeated_rows
+from sda_core.choices.data import ChoiceData, some_sets
+from sda_core.choices.encoding.variation import comparable, idle_features
 from sda_core.choices.layouts.wide_names import AVAILABILITY
-from sda_core.choices.recipe import Counts
-from sda_core.choices.repeats import repeated_rows
-from sda_core.choices.variation import comparable, idle_features
+from sda_core.choices.recipes.recipe import Counts
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 from sda_core.wording import amount, counted, quoted
 
 # With fewer sets than this, a column can match every pick by luck.

@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, features
-from sda_core.choices.cells import Floats, Ints
+from sda_core.choices.cleaning import features
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts import survey, wide, wide_names
 from sda_core.choices.layouts.reshape import to_long
-from sda_core.choices.papers import PAPERS
-from sda_core.choices.recipe import Counts, Long, Recipe, Survey, Wide
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.papers import PAPERS
+from sda_core.choices.recipes.recipe import Counts, Long, Recipe, Survey, Wide
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import collecting_cautions
 
 _ROWS, _COLUMNS = 100_000, 40

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from sda_core.choices import cells
-from sda_core.choices.attributes import Amount, Attribute, Category
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.variation import comparable, idle_features
+from sda_core.choices.encoding.attributes import Amount, Attribute, Category
+from sda_core.choices.encoding.variation import comparable, idle_features
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import DataError, SdaError, caution
 from sda_core.wording import no_such
 

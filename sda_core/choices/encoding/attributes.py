@@ -6,8 +6,8 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells
-from sda_core.choices.cells import Floats
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import caution
 from sda_core.wording import counted, quoted
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sda_core.choices.recipe import Recipe
+from sda_core.choices.recipes.recipe import Recipe
 
 
 @dataclass(frozen=True)

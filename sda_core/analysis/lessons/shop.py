@@ -10,9 +10,9 @@ import pandas as pd
 import torch
 
 from sda_core.analysis.lessons.shopper import Menu, Shopper
-from sda_core.choices.attributes import Amount
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding import Encoding
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.read import read_like
 from sda_core.model.choice_model import ChoiceModel

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sda_core.choices import cells
+from sda_core.choices.values import cells
 
 _PROBED_ROWS = 200
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sda_core.choices import cells
-from sda_core.choices.cells import Floats
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 
 _COMPARED_FIRST = 1000
 

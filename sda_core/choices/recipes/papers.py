@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sda_core.choices.recipe import Outbrain, Recipe, Transform
-from sda_core.choices.roles import Roles
+from sda_core.choices.recipes.recipe import Outbrain, Recipe, Transform
+from sda_core.choices.recipes.roles import Roles
 
 _ONE_CLICK = ("no-pick", "several-picks")
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, limits
-from sda_core.choices.cells import Flags
-from sda_core.choices.data import ChoiceData
-from sda_core.choices.recipe import REPAIRS, TRANSFORMS
-from sda_core.choices.repeats import repeated_rows
-from sda_core.choices.roles import Roles
-from sda_core.choices.transforms import OF_NUMBERS
+from sda_core.choices import limits
+from sda_core.choices.cleaning.repeats import repeated_rows
+from sda_core.choices.data import ChoiceData, some_sets
+from sda_core.choices.recipes.recipe import REPAIRS, TRANSFORMS
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Flags
+from sda_core.choices.values.transforms import OF_NUMBERS
 from sda_core.wording import counted, listed, no_such, quoted
 
 LARGEST = 1e100  # Squares of anything larger overflow.
@@ -76,16 +77,6 @@ def direction_problems(roles: Roles) -> Iterator[str]:
             yield f'"{name}" holds categories, so it has no "more" or "less" to declare.'
         elif not roles.direction(name):
             yield f'"{name}" is declared as both less is better and more is better. Keep one.'
-
-
-def some_sets(data: ChoiceData, affected: Flags, fault: str) -> str:
-    """`3 of 1,200 sets have no chosen item (search 17, 42, 96).`"""
-    found = np.flatnonzero(affected)
-    names = ", ".join(data.set_names(found[:5]))
-    more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""
-    verb = "has" if len(found) == 1 else "have"
-    where = f"{'/'.join(data.roles.set_id)} {names}{more}"
-    return f"{len(found):,} of {counted(len(data), 'set')} {verb} {fault} ({where})."
 
 
 def blank_ids(data: ChoiceData) -> Iterator[Problem]:

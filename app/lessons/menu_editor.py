@@ -26,24 +26,26 @@ def points(menu: Menu, notes: Sequence[str] = ()) -> list[Point]:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class MenuEditor:
     """`menu` is asked afresh each time, since a drag changes it between full runs of the page."""
 
     menu: Callable[[], Menu]
-    keep: Callable[[Menu], None]
+    on_change: Callable[[Menu], None]
 
     def place(self, moved: Option) -> None:
-        self.keep(tuple(moved if option.label == moved.label else option for option in self.menu()))
+        self.on_change(
+            tuple(moved if option.label == moved.label else option for option in self.menu())
+        )
 
     def add(self, price: float, quality: float) -> None:
         taken = [option.label for option in self.menu()]
         if free := [label for label in LABELS if label not in taken]:
-            self.keep(tuple(sorted([*self.menu(), Option(free[0], price, quality)])))
+            self.on_change(tuple(sorted([*self.menu(), Option(free[0], price, quality)])))
 
     def remove(self, label: str) -> None:
         """A and B stay: the lessons follow their contest."""
         first, second, *others = self.menu()
-        self.keep((first, second, *(option for option in others if option.label != label)))
+        self.on_change((first, second, *(option for option in others if option.label != label)))
 
     def plane(self, shares: Sequence[float], can_add: bool = True, **drawn: Any) -> None:
         def move(to: Move) -> None:

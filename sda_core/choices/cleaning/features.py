@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from sda_core.choices import cells, transforms
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.roles import Roles
-from sda_core.choices.spelling import as_numbers, looks_numeric
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells, transforms
+from sda_core.choices.values.spelling import as_numbers, looks_numeric
 from sda_core.errors import DataError, caution
 from sda_core.wording import quoted
 

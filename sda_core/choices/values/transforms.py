@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sda_core.choices import cells, popularity
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.recipe import Transform
+from sda_core.choices.recipes.recipe import Transform
+from sda_core.choices.values import cells, popularity
 from sda_core.errors import DataError
 from sda_core.wording import quoted
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.cells import Flags, Floats, Ints
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.values.cells import Flags, Floats, Ints
 
 # A block this small stays in the processor's cache.
 BLOCK_ROWS = 30_000

@@ -25,7 +25,7 @@ class Work(Protocol):
 Kept = TypeVar("Kept", bound=Work)
 
 
-class Shelf(Generic[Kept]):
+class Store(Generic[Kept]):
     """A folder counts once it has its request, `NOUN.json`. A user's hides a bundled one."""
 
     def __init__(

@@ -1,0 +1,1 @@
+"""From a long table to checked choices: features, problems, repairs and warnings."""
