@@ -43,7 +43,7 @@ def read_workbook(name: str, content: bytes, options: FileOptions) -> pd.DataFra
     grid = pd.read_excel(
         io.BytesIO(content), sheet, header=None, dtype=object, engine="calamine", na_filter=False
     )
-    grid = grid.map(lambda cell: cell.strip() or None if isinstance(cell, str) else cell)
+    grid = grid.map(_trimmed)
     top = grid.head(header.ROWS_SEARCHED + (options.header_row or 0)).to_numpy().tolist()
     place = header.find_header(name, top, options.header_row)
     names = header.column_names(name, top[place])
@@ -80,8 +80,6 @@ def read_statistics(name: str, content: bytes, extension: str) -> pd.DataFrame:
 
 def _check_workbook(name: str, content: bytes) -> None:
     """A workbook is an archive, and a sheet is read as a full grid up to its farthest cell."""
-    from openpyxl.utils import column_index_from_string
-
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -90,9 +88,25 @@ def _check_workbook(name: str, content: bytes) -> None:
         for member in archive.namelist():
             with archive.open(member) as part:
                 last = _LAST_CELL.search(part.read(4096))
-            columns = column_index_from_string(last[1].decode()) if last else 0
-            if last and columns * int(last[2]) > limits.SHEET_CELLS:
+            if not last:
+                continue
+            letters, row = last[1].decode(), int(last[2])
+            if _column_number(letters) * row > limits.SHEET_CELLS:
                 raise DataError(
-                    f'A sheet of "{name}" reaches cell {(last[1] + last[2]).decode()}, past the'
-                    f" limit of {limits.SHEET_CELLS:,} cells. Copy the table to a new workbook."
+                    f'A sheet of "{name}" reaches cell {letters}{row}, past the limit of'
+                    f" {limits.SHEET_CELLS:,} cells. Copy the table to a new workbook."
                 )
+
+
+def _column_number(letters: str) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number
+
+
+def _trimmed(cell: object) -> object:
+    if isinstance(cell, str):
+        return cell.strip() or None
+    return cell

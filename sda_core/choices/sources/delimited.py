@@ -4,13 +4,12 @@ import codecs
 import csv
 import io
 import re
-from itertools import islice
-from statistics import median, mode
+from pathlib import Path
+from statistics import mode
+from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from sda_core.choices.recipes.recipe import FileOptions
@@ -18,32 +17,42 @@ from sda_core.choices.sources import header
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted
 
-SEPARATORS = ",;\t|"
 # In this order, since statistics take a short file's few accents for the wrong code page.
 USUAL_ENCODINGS = ["utf-8", "cp1252"]
 _SPACES = " \t\r\n\0\u00a0\u200b\u2009\u202f\u3000\ufeff"
-_HEAD_BYTES, _SNIFFED_CHARACTERS = 2**20, 10_000
+_HEAD_BYTES = 2**20
+# By default DuckDB fetches and loads any extension that a query could use.
+_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+# Padding lets titles and other short rows pass. Left to guess, it takes apostrophes for quotes.
+_SNIFF = """
+    SELECT Delimiter, len(Columns)
+    FROM sniff_csv(?, quote = '', null_padding = true, all_varchar = true)
+"""
 
 
 def read_delimited(name: str, content: bytes, options: FileOptions) -> tuple[pd.DataFrame, str]:
     """The table, and the separator of its fields."""
     content = _as_utf8(name, content, options.encoding)
-    head = io.StringIO(content[:_HEAD_BYTES].decode(errors="ignore"), newline="")
-    lines = list(islice(head, header.ROWS_SEARCHED + (options.header_row or 0)))
+    lines = io.StringIO(content[:_HEAD_BYTES].decode(errors="ignore"), newline="").readlines()
     if not "".join(lines).strip():
         raise header.empty(name)
     separator = options.separator or _separator(name, lines[(options.header_row or 1) - 1 :])
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+    searched = lines[: header.ROWS_SEARCHED + (options.header_row or 0)]
+    reader = csv.reader(searched, delimiter=separator, skipinitialspace=True)
+    rows, last_lines = [], []
+    for row in reader:
+        rows.append(row)
+        last_lines.append(reader.line_num)
     place = header.find_header(name, rows, options.header_row)
     names = header.column_names(name, _as_wide_as_the_data(rows[place], rows[place + 1 :]))
-    start = len("".join(lines[: ends[place]]).encode())
+    start = len("".join(lines[: last_lines[place]]).encode())
     if start == len(content):
         return pd.DataFrame(columns=names), separator
     table = _parse(name, pa.py_buffer(content)[start:], names, separator)
-    if len(table) and "\n" in (table[-1][-1].as_py() or "") and content.count(b'"') % 2:
+    last_cell = table.columns[-1][-1].as_py() if len(table) else None
+    if last_cell and "\n" in last_cell and content.count(b'"') % 2 == 1:
         raise DataError(f'A quote opens in data row {len(table):,} of "{name}" and never closes.')
-    return pa.table([_trimmed(column) for column in table.columns], names).to_pandas(), separator
+    return table.to_pandas().apply(_trimmed), separator
 
 
 def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
@@ -59,34 +68,36 @@ def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
 
 
 def _separator(name: str, lines: list[str]) -> str:
-    # A value that runs over several lines leaves each of them with an odd quote.
-    lines = [line for line in lines if line.count('"') % 2 == 0] or lines
-    # Separators inside quotes, and apostrophes that look like quotes, mislead the sniffer.
-    lines = [re.sub(r"\"[^\"]*\"|'", "_", line) for line in lines]
-    counts = [sum(map(line.count, SEPARATORS)) for line in lines]
-    # Titles and empty lines, which have few separators, would hide the pattern.
-    enough = median([count for count in counts if count] or [0]) / 3
-    sample = "\n".join(
-        line.rstrip("\r\n") for line, n in zip(lines, counts, strict=True) if n > enough
+    import duckdb
+
+    # Quoted text and blank lines say nothing about the separator, and mislead DuckDB.
+    unquoted = re.sub(r'"[^"]*"', "_", "".join(lines))
+    sample = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip()]
+    uneven = DataError(
+        f'The rows of "{name}" do not split evenly at commas, semicolons, tabs or bars. If it is a'
+        " table, set the separator."
     )
-    try:
-        whole_lines = sample[:_SNIFFED_CHARACTERS].rsplit("\n", 1)[0]
-        return csv.Sniffer().sniff(whole_lines, SEPARATORS).delimiter
-    except csv.Error as error:
-        raise DataError(
-            f'The rows of "{name}" do not split evenly at commas, semicolons, tabs or bars. If it'
-            " is a table, set the separator."
-        ) from error
+    with TemporaryDirectory() as folder, duckdb.connect(config={**_OFFLINE, "threads": 1}) as db:
+        path = Path(folder, "sample.csv")
+        path.write_text("\n".join(sample[: header.ROWS_SEARCHED]) + "\n", encoding="utf-8")
+        try:
+            separator, fields = db.execute(_SNIFF, [str(path)]).fetchall()[0]
+        except duckdb.Error as error:
+            raise uneven from error
+    if fields == 1:
+        raise uneven
+    return str(separator)
 
 
-def _as_wide_as_the_data(names: list[str], rows: tuple[list[str], ...]) -> list[str]:
+def _as_wide_as_the_data(names: list[str], rows: list[list[str]]) -> list[str]:
     """R leaves its row numbers without a name, and some exports end rows with a separator."""
-    rows = tuple(row for row in rows if len(row) > 1)
+    rows = [row for row in rows if len(row) > 1]
     if not rows or mode(map(len, rows)) != len(names) + 1:
         return names
     if not any(row[-1].strip() for row in rows):
         return [*names, ""]
-    return ["", *names] if len({row[0] for row in rows}) == len(rows) else names
+    first_cells_differ = len({row[0] for row in rows}) == len(rows)
+    return ["", *names] if first_cells_differ else names
 
 
 def _parse(name: str, body: pa.Buffer, names: list[str], separator: str) -> pa.Table:
@@ -123,11 +134,6 @@ def _parse(name: str, body: pa.Buffer, names: list[str], separator: str) -> pa.T
         ) from error
 
 
-def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    # As signed bytes, every kind of space is 32 or less. Columns of numbers seldom have any.
-    characters = (np.frombuffer(chunk.buffers()[2], np.int8) for chunk in column.chunks)
-    if all(part.min(initial=127) > 32 for part in characters):
-        return column
-    column = pc.utf8_trim(column, _SPACES)
-    blank = pc.equal(pc.binary_length(column), 0)
-    return pc.if_else(blank, None, column) if pc.any(blank).as_py() else column
+def _trimmed(column: pd.Series) -> pd.Series:
+    trimmed = column.str.strip(_SPACES)
+    return trimmed.mask(trimmed == "")

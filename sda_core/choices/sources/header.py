@@ -24,7 +24,7 @@ def find_header(name: str, rows: Sequence[Sequence[object]], given: int | None) 
         return given - 1
     width = max(map(len, filled))
     place = next(place for place, row in enumerate(filled) if 3 * len(row) > 2 * width)
-    if skipped := sum(map(bool, filled[:place])):
+    if skipped := sum(1 for row in filled[:place] if row):
         caution(
             f'Row {place + 1} of "{name}" is taken as the header row, and'
             f" {counted(skipped, 'row')} of text above it left out."

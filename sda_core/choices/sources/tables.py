@@ -23,8 +23,16 @@ from sda_core.choices.sources.unpack import unpack
 from sda_core.errors import DataError, SdaError, collecting_cautions
 
 _UNREADABLE = (
-    *(OSError, EOFError, ValueError, RuntimeError, csv.Error, pyarrow.ArrowException),
-    *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, CalamineError),
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    csv.Error,
+    pyarrow.ArrowException,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    CalamineError,
 )
 
 
@@ -107,7 +115,8 @@ def _parse(file: Upload, options: FileOptions) -> tuple[pd.DataFrame, bool, str 
     else:
         frame, separator = read_delimited(file.name, content, options)
     # Where semicolons separate fields, a point often separates thousands.
-    return _without_empty_margins(frame), False, "?" if separator == ";" else None
+    decimal = "?" if separator == ";" else None
+    return _without_empty_margins(frame), False, decimal
 
 
 def _without_empty_margins(frame: pd.DataFrame) -> pd.DataFrame:
