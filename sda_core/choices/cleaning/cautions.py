@@ -40,11 +40,10 @@ def cautions(data: ChoiceData) -> Iterator[Caution]:
         if how := _leak(data, name, values[name]):
             remedy = "If it was recorded after the choice, leave it out of the features."
             yield Caution(f'"{name}" {how}. {remedy}', name)
-    yield from (Caution(message, name) for name, message in idle.items())
+    for name, message in idle.items():
+        yield Caution(message, name)
     for name in roles.categories:
-        one_of_each = np.zeros(int(values[name].max()) + 1, dtype=np.intp)
-        one_of_each[values[name].astype(np.intp)] = np.arange(len(data.table))
-        yield from _spellings(name, cells.levels(data.table[name].iloc[one_of_each])[1])
+        yield from _spellings(name, cells.levels(data.table[name])[1])
     for name in used:
         yield from _about_feature(data, name, values[name])
     yield from _twins(data, values)
@@ -72,25 +71,23 @@ def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
     if (blank := np.isnan(values)).any():
         values = np.where(blank, _LOWEST, values)
     picked, passed = data.contested_rows
-    of_picks = values.take(picked)
-    # The first few rows clear nearly every column.
-    tried = (passed[:1000], passed)
+    of_picks, of_others = values[picked], values[passed]
     always = "singles out the chosen option in every set"
     if name in data.roles.categories:
-        codes = of_picks.astype(int)
-        elsewhere = np.bincount(values[passed].astype(int), minlength=codes.max() + 1)[codes] > 0
-        if values.max() + 1 < len(data) and not elsewhere.any():
+        # Labels that hardly recur, such as ids, would differ between picks and others by luck.
+        levels_recur = values.max() + 1 < len(data)
+        if levels_recur and not np.isin(of_picks, of_others).any():
             return always
     else:
-        best = np.empty(len(data))
-        best[data.set_of_row[picked]] = of_picks
-        pairs = ((best[data.set_of_row[rows]], values[rows]) for rows in tried)
-        if all((pick > other).all() or (pick < other).all() for pick, other in pairs):
+        pick_of_set = np.empty(len(data))
+        pick_of_set[data.set_of_row[picked]] = of_picks
+        rivals = pick_of_set[data.set_of_row[passed]]
+        if (rivals > of_others).all() or (rivals < of_others).all():
             return always
     # A booking follows only some clicks, but never anything else.
-    others_agree = all(np.ptp(values[rows]) == 0 for rows in tried)
-    telling = int((of_picks != values[passed[0]]).sum()) if others_agree else 0
-    if telling >= SETS_TO_SUSPECT_A_LEAK:
+    others_agree = (of_others == of_others[0]).all()
+    telling = int((of_picks != of_others[0]).sum())
+    if others_agree and telling >= SETS_TO_SUSPECT_A_LEAK:
         return f"stands out only on chosen options, in {counted(telling, 'set')}"
     return None
 
@@ -107,8 +104,10 @@ def _spellings(name: str, levels: list[str]) -> Iterator[Caution]:
 
 
 def _twins(data: ChoiceData, values: dict[str, Floats]) -> Iterator[Caution]:
-    if (twins := repeated_rows(data, [*values.values()]) & ~data.is_none).any():
-        affected, fault = data.per_set(twins) > 0, "options with identical attributes"
+    twins = repeated_rows(data, list(values.values())) & ~data.is_none
+    if twins.any():
+        affected = data.per_set(twins) > 0
+        fault = "options with identical attributes"
         yield Caution(f"{some_sets(data, affected, fault)} Such options get equal shares.")
 
 
@@ -116,7 +115,8 @@ def _expansion_weights(data: ChoiceData) -> Iterator[Caution]:
     if data.roles.weight is None or isinstance(data.roles.recipe.layout, Counts):
         return
     weights = data.weights
-    if weights.mean() > (USUAL_WEIGHT if (weights % 1).any() else USUAL_WHOLE_WEIGHT):
+    usual = USUAL_WHOLE_WEIGHT if (weights % 1 == 0).all() else USUAL_WEIGHT
+    if weights.mean() > usual:
         yield Caution(
             f'"{data.roles.weight}" averages {amount(weights.mean())}, and a weight of 2 counts as'
             " two observed choices. If these weights scale a sample up to a population, divide"

@@ -3,12 +3,8 @@
 from collections.abc import Iterable
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from sda_core.choices.values import cells
-
-_PROBED_ROWS = 200
 
 
 def with_names(table: pd.DataFrame, wanted: Iterable[str]) -> pd.DataFrame:
@@ -29,19 +25,14 @@ def as_labels(column: pd.Series) -> pd.Series:
         column = cells.texts(column)
     if column.empty or column.hasnans:
         return column
-    if str(column.iloc[0]).endswith(".0") and column.str.fullmatch(r"-?\d+\.0").all():
+    if column.str.endswith(".0").all() and column.str.fullmatch(r"-?\d+\.0").all():
         column = column.str.removesuffix(".0")
-    text = pa.chunked_array(pa.array(column))
     try:
-        text[:_PROBED_ROWS].cast(pa.int64())
-        integers = text.cast(pa.int64())
-    except pa.ArrowInvalid:
+        integers = column.astype("int64[pyarrow]")
+    except ValueError:
         return column
-    # Only a sign or a leading zero can make the text differ from its number.
-    unusual = text.filter(pc.less(text, "1"))
-    if not unusual.cast(pa.int64()).cast(text.type).equals(unusual):
-        return column
-    return pd.Series(integers.to_numpy(), column.index, name=column.name)
+    # 007 is not 7.
+    return integers.astype("int64") if (integers.astype("str") == column).all() else column
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
