@@ -12,7 +12,7 @@ import pandas as pd
 import sda_core as sda
 from sda_core.errors import collecting_cautions
 
-ROWS, SET_SIZE, ROUNDS = 1_000_000, 5, 7
+ROWS, SET_SIZE, ROUNDS = 1_000_000, 5, 3
 
 
 def choices() -> pd.DataFrame:

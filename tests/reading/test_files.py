@@ -3,6 +3,7 @@
 import gzip
 import re
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ import xlsxwriter
 
 import sda_core as sda
 from sda_core.choices import limits
+from sda_core.choices.recipes.recipe import FileOptions
+from sda_core.choices.sources.tables import open_tables
 from tests.reading.tables import read, said, save, trips
 
 TRIPS = trips(40)
@@ -51,6 +54,9 @@ SAVED = {
     "windows line ends": csv(lineterminator="\r\n"),
     "title": f"Trips, spring wave\n\n{CLEAN}",
     "padded title": f"Trips,,,,,,,\nExported,2024-01-05,,,,,,\n{CLEAN}",
+    "title with a comma over semicolons": f"Trips, spring wave\n{csv(sep=';', decimal=',')}",
+    "spaces between semicolon rows": csv(sep=";", decimal=",").replace("\n", "\n  \n", 3),
+    "bars": csv(sep="|"),
     "sep line": f"sep=;\n{csv(sep=';')}",
     "empty rows": f"\n{HEADER}\n\n,,,,,,,\n   \n{BODY},,,,,,,\n\n",
     "stray spaces": CLEAN.replace(",", " ,\u00a0"),
@@ -130,6 +136,30 @@ def test_a_value_may_run_over_two_lines(tmp_path):
     assert read(save(tmp_path, csv(table))).table["note"].tolist() == table["note"].tolist()
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_long_question_texts_do_not_hide_the_separator(separator, tmp_path):
+    text = Path(__file__).with_name("long_questions.csv").read_text(encoding="utf-8")
+    text = re.sub(",(?! )", separator, text)
+    table = open_tables(save(tmp_path, text), FileOptions())[0].frame
+    assert list(table.columns) == ["ResponseId", *(f"Q{number}" for number in range(12))]
+    assert table["ResponseId"].tolist() == ["Response ID", *(f"R_{number}" for number in range(6))]
+    assert table.loc[0, "Q0"].startswith("Town 0\nShops, parks, and schools, nearby.\n")
+
+
+def test_another_separator_must_be_named(tmp_path):
+    path = save(tmp_path, csv(sep=" "))
+    with pytest.raises(sda.DataError, match="set the separator"):
+        read(path)
+    assert_is_trips(read(path, separator=" "))
+
+
+@pytest.mark.parametrize("first", ["007", "+7", "-0", "0x7", "9" * 20])
+def test_ids_stay_text_where_a_number_would_differ(first, tmp_path):
+    ids = TRIPS["trip"].astype(str).replace("1", first)
+    data = read(save(tmp_path, csv(TRIPS.assign(trip=ids))))
+    assert data.table["trip"].tolist() == ids.tolist()
+
+
 def three_prices(folder, *prices):
     rows = (
         f"1;1;{mode};{int(mode == 'a')};{price}\n"
@@ -149,6 +179,12 @@ def three_prices(folder, *prices):
         (["0.125", "1.234", "NULL"], None, [0.125, 1.234, np.nan]),
         (["(3.5)", "\u22122", "4-"], None, [-3.5, -2, -4]),
         (["5 kg", "6 kg", "7.5 kg"], None, [5, 6, 7.5]),
+        (["500 m", "0", "1 200 m"], None, [500, 0, 1200]),
+        (["30 mins", "45 mins", "NA"], None, [30, 45, np.nan]),
+        (["64GB", "128GB", "256GB"], None, [64, 128, 256]),
+        (["$5 per month", "$7.50 per month", "$9 per month"], None, [5, 7.5, 9]),
+        (["5 kr", "6,50 kr", "7"], None, [5, 6.5, 7]),
+        (["1,5E-3", "2", "-"], None, [0.0015, 2, np.nan]),
     ],
 )
 def test_numbers(written, decimal, meant, tmp_path):
@@ -169,6 +205,38 @@ def test_different_units_are_not_one_amount(prices, tmp_path):
     assert read(three_prices(tmp_path, *prices)).roles.categories == ("price",)
 
 
+@pytest.mark.parametrize(
+    ("prices", "cause"),
+    [
+        (["1.5k", "2k", "900k"], '"1.5k" in "price" .* suffix may change the amount'),
+        (["900", "1.5k", "950"], '"1.5k" in "price" .* suffix may change the amount'),
+        (["$1.5M", "$2M", "$3M"], "suffix may change the amount"),
+        (["1.5m", "2m", "3m"], "suffix may change the amount"),
+        (["2 million", "3 million", "4 million"], "suffix may change the amount"),
+        (["2 lakh", "3 lakh", "4 lakh"], '"2 lakh" do not share one known unit'),
+        (["3G", "4G", "5G"], '"3G" do not share one known unit'),
+    ],
+)
+def test_a_suffix_that_is_not_a_unit_is_kept(prices, cause, tmp_path):
+    data, notes = said(lambda: read(three_prices(tmp_path, *prices)))
+    assert data.roles.categories == ("price",)
+    assert data.table["price"].tolist() == prices
+    assert re.search(cause, notes)
+
+
+def test_many_amounts_in_thousands_are_not_taken_for_free_text(tmp_path):
+    data, notes = said(lambda: read(save(tmp_path, priced("{}k".format))))
+    assert data.roles.categories == ("price", "class")
+    assert "suffix may change the amount" in notes
+
+
+@pytest.mark.parametrize(("last", "meant"), [("2,5", 2.5), ("1.234,5", 1234.5), ("3 €", 3)])
+def test_one_cell_in_a_long_column_may_be_spelled_differently(last, meant, tmp_path):
+    table = trips(2000).assign(price=["1", "2", "4"] * 1999 + ["1", "2", last])
+    data = read(save(tmp_path, csv(table, sep=";")))
+    assert data.table["price"].tolist()[-3:] == [1, 2, meant]
+
+
 def test_another_code_page_is_pointed_out_and_can_be_named(tmp_path):
     path = save(tmp_path, csv(TRIPS.assign(**{"class": "эконом"})), encoding="cp1251")
     assert "encoding" in said(lambda: read(path))[1]
@@ -184,9 +252,19 @@ def test_another_code_page_is_pointed_out_and_can_be_named(tmp_path):
         (CLEAN.replace("time", "price", 1), 'share a name: "price"'),
         (CLEAN[:-20], "Data row 120 .* fields where the header has 8"),
         (CLEAN.replace(",0\n", ',"0\n', 1), "never closes"),
+        (trips(4000).to_csv(index=False).replace(",0\n", ',"0\n', 1), "never closes"),
         (f"{HEADER}\n,,,CHF,min,,,\n{BODY}", r"is blank in 1 row \(data row 1\)"),
     ],
-    ids=["empty", "spaces", "header", "names", "cut off", "open quote", "units row"],
+    ids=[
+        "empty",
+        "spaces",
+        "header",
+        "names",
+        "cut off",
+        "open quote",
+        "in a long file",
+        "units row",
+    ],
 )
 def test_a_broken_file_says_why(text, cause, tmp_path):
     with pytest.raises(sda.DataError, match=cause):
