@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: app test lint data
+.PHONY: app quick test lint data
 
 app: $(READY)
 	$(BIN)/sda app $(ARGS)
@@ -10,6 +10,10 @@ app: $(READY)
 # One thread in each of two processes is far quicker than two threads in one.
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
+
+# Reading, worked arithmetic, contracts and pages.
+quick: $(READY)
+	$(MAKE) test ARGS='-m "not slow" $(ARGS)'
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -12,9 +12,7 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
 from app import navigation
 from app.text import markdown
 from sda_core.errors import SdaError, collecting_cautions
-from sda_core.garbage import collect_less
 
-collect_less()
 st.set_page_config(page_title="SDA dashboard", layout="wide")
 st.html(Path(__file__).with_name("style.css"))
 try:

@@ -1,7 +1,6 @@
 """The pages, in order."""
 
 import os
-import sys
 from pathlib import Path
 
 import streamlit as st
@@ -39,16 +38,7 @@ def run() -> None:
     current = st.navigation(pages(), position="top")
     st.session_state["switched"] = st.session_state.get("page_path") != current.url_path
     st.session_state["page_path"] = current.url_path
-    _fetch_controls_early()
     current.run()
-
-
-def _fetch_controls_early() -> None:
-    """A browser loads a widget's code on first meeting one. Let it, while a new server imports."""
-    with st.container(key="unseen"):
-        if "torch" not in sys.modules:
-            st.slider("Loading", disabled=True)
-            st.selectbox("Loading", (), disabled=True)
 
 
 def just_arrived() -> bool:

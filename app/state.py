@@ -1,23 +1,22 @@
-"""The workspace, and the run that follows the user from page to page."""
+"""The workspace, and the runs that are open."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from sda_core.analysis.dimensions.views import Dimensions
+from sda_core.analysis.uncertainty import Uncertainty
 from sda_core.charts.palette import option_colours
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.runs.library import Library
+from sda_core.runs.refits import stored_refits
 from sda_core.runs.run import Run, open_run
 from sda_core.runs.workspace import Workspace
-
-if TYPE_CHECKING:
-    from sda_core.analysis.dimensions.views import Dimensions
-    from sda_core.model.choice_model import ChoiceModel
-
-FIRST_RUN = "swissmetro"
+from sda_core.training.fit import fit_baseline
 
 
 @dataclass(frozen=True)
@@ -29,17 +28,21 @@ class Opened:
     data: ChoiceData
 
     @cached_property
-    def dimensions(self) -> "Dimensions":
-        from sda_core.analysis.dimensions.views import Dimensions
-
+    def dimensions(self) -> Dimensions:
         return Dimensions(self.model, self.data)
 
     @cached_property
     def baseline(self) -> "ChoiceModel":
         """A plain logit, fitted to the sets that the model learned from."""
-        from sda_core.training.fit import fit_baseline
-
         return fit_baseline(self.run.request.settings.split(self.data)[0])
+
+    @cached_property
+    def refits(self) -> list[ChoiceModel]:
+        return stored_refits(self.run)
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty.of(self.model, self.refits)
 
     @cached_property
     def options(self) -> list[str]:
@@ -55,38 +58,16 @@ def workspace() -> Workspace:
     return Workspace()
 
 
-def finished_runs() -> dict[str, Run]:
-    """The runs that have a model. A damaged one is listed on the Train page only."""
-    return {name: run for name, run in workspace().readable().items() if run.model_path.exists()}
-
-
-def current_run_id() -> str:
-    return str(st.session_state.get("run_id") or st.query_params.get("run", FIRST_RUN))
-
-
-def current_dataset_title() -> str:
-    """That of the dataset which was last chosen, by itself or through a run."""
-    return str(st.session_state.get("dataset_title", ""))
-
-
-def follow_dataset(title: str) -> None:
-    """Every page turns to this dataset, and to its newest model if it has one."""
-    st.session_state["dataset_title"] = title
-    st.session_state.pop("comparison", None)
-    own = [name for name, run in finished_runs().items() if run.request.dataset == title]
-    if own and current_run_id() not in own:
-        choose_run(own[0])
-
-
-def choose_run(run_id: str) -> None:
-    st.session_state["run_id"] = run_id
+def library() -> Library:
+    return Library(workspace())
 
 
 def opened(run: Run) -> Opened:
-    return _open(str(run.folder), run.model_path.stat().st_mtime_ns)
+    saved_at = run.model_path.stat().st_mtime_ns
+    return _open(str(run.folder), saved_at, run.stability.result.exists())
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the model")
-def _open(folder: str, saved_at: int) -> Opened:
+def _open(folder: str, saved_at: int, has_refits: bool) -> Opened:
     run = open_run(Path(folder))
     return Opened(run, run.model(), run.data())

@@ -21,6 +21,7 @@ import sda_core as sda
 from benchmarks.memory import forget_peak, megabytes
 from benchmarks.shapes import AMADEUS, OUTBRAIN, Shape, generate, read
 from sda_core.model.tensors import to_batch
+from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.loop import Learner, Schedule, train
 
 SCENARIO = sda.Scenario("", (sda.Change("x0", "amount", 0.5),))
@@ -35,7 +36,14 @@ def cost(work: str, path: Path, model_path: Path) -> tuple[float, float]:
     def epoch(data: sda.ChoiceData) -> None:
         batch = to_batch(data, model.encoding).to(torch.device("cpu"), torch.float32)
         learner = Learner(model.scorer.float().requires_grad_())
-        train(learner, batch, None, Schedule(1, 256, 1e-3, lambda _: 1), lambda *_: None)
+        train(
+            learner,
+            batch,
+            None,
+            Schedule(1, 256, 1e-3, lambda _: 1),
+            lambda *_: None,
+            Checkpoints(),
+        )
 
     ways: tuple[Callable[[sda.ChoiceData], object], ...] = (
         lambda data: read(data.table),

@@ -17,7 +17,8 @@ from benchmarks.shapes import AMADEUS, generate, read
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.aggregator import Aggregator
-from sda_core.training.gradient import BATCH_SETS
+from sda_core.specs.solvers import Descent
+from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.loop import Learner, Schedule, train
 
 RATE, LAPS = 3e-3, 5
@@ -70,10 +71,10 @@ def default() -> None:
 
 def epoch() -> None:
     """From the same weights, through the same batches, taking turns. Figures are medians."""
-    data = read(generate(AMADEUS, AMADEUS.sets // BATCH_SETS * BATCH_SETS))
+    data = read(generate(AMADEUS, AMADEUS.sets // Descent().batch_sets * Descent().batch_sets))
     encoding = Encoding.learn(data)
     batch = to_batch(data, encoding).to(torch.device("cpu"), torch.float32)
-    tensors, schedule = padded.pad(batch), Schedule(1, BATCH_SETS, RATE, lambda _: 1)
+    tensors, schedule = padded.pad(batch), Schedule(1, Descent().batch_sets, RATE, lambda _: 1)
 
     def race(name: str) -> None:
         spec, losses = sda.catalog()[name], []
@@ -81,12 +82,19 @@ def epoch() -> None:
         plain = padded.Padded(scorer)
 
         def ours() -> float:
-            train(Learner(scorer), batch, None, schedule, lambda *all: losses.append(all[0]))
+            train(
+                Learner(scorer),
+                batch,
+                None,
+                schedule,
+                lambda *all: losses.append(all[0]),
+                Checkpoints(),
+            )
             return float(losses[-1])
 
         laps = []
         for lap in range(LAPS):
-            for work in (ours, lambda: padded.epoch(plain, *tensors, BATCH_SETS, RATE)):
+            for work in (ours, lambda: padded.epoch(plain, *tensors, Descent().batch_sets, RATE)):
                 torch.manual_seed(lap)
                 laps.append(timed(work))
         own, theirs = (tuple(np.median(laps[side::2], axis=0)) for side in (0, 1))

@@ -24,10 +24,16 @@ from .errors import SdaError as SdaError
 from .model.choice_model import ChoiceModel as ChoiceModel
 from .model.choice_model import load as load
 from .model.explanation import Explanation as Explanation
-from .runs.keep import keep as keep
+from .runs.from_python import keep as keep
 from .runs.pretrained import load_pretrained as load_pretrained
 from .runs.scenarios import load_scenario as load_scenario
 from .runs.scenarios import save_scenario as save_scenario
+from .scoring.parts import Curve as Curve
+from .scoring.parts import Reference as Reference
+from .scoring.parts import SetValues as SetValues
+from .scoring.parts import Shape as Shape
+from .scoring.parts import Value as Value
+from .scoring.parts import Weight as Weight
 from .specs.assembly import assemble as assemble
 from .specs.catalog import catalog as catalog
 from .training.fit import fit as fit

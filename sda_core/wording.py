@@ -1,7 +1,8 @@
 """Small phrases shared by messages and computed sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from math import isfinite
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -45,3 +46,13 @@ def amount(number: float) -> str:
 def points(change: float) -> str:
     """The size of a change in share: `1.8 points`."""
     return f"{abs(change) * 100:.1f} points"
+
+
+def interval(low: float, high: float, style: Callable[[float], str] = amount) -> str:
+    """` (1.2 to 3.4)`, to follow a figure. Empty where no interval can be given."""
+    return f" ({style(low)} to {style(high)})" if isfinite(low) and isfinite(high) else ""
+
+
+def signed_points(change: float) -> str:
+    """`+1.8`, for a change in share."""
+    return f"{change * 100:+z.1f}"

@@ -8,13 +8,11 @@ from streamlit import config
 from streamlit.components.v2.component_manager import BidiComponentManager
 
 import sda_core as sda
-from sda_core.garbage import collect_less
 from tests.hasty import hurry
 from tests.worlds import read_trips, trips
 
 # Test models are too small to gain from threads, and workers and browsers need the other cores.
 torch.set_num_threads(1)
-collect_less()
 # As in app/.streamlit/config.toml, which an AppTest does not read.
 config.set_option("runner.magicEnabled", False)
 
@@ -67,7 +65,7 @@ def fitted(tmp_path_factory, worker_id):
 def hasty(monkeypatch, fitted):
     """Short anchored fits. The shared one is made first, so that it stays whole."""
     fitted("sda_anchored")
-    hurry(monkeypatch.setattr)
+    hurry(monkeypatch.setitem)
 
 
 @pytest.fixture(scope="session")

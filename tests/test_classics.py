@@ -7,11 +7,8 @@ import torch
 from scipy.special import logsumexp, softmax
 
 import sda_core as sda
-from sda_core.scoring.curves import CURVES
-from sda_core.scoring.references import REFERENCES
-from sda_core.scoring.values import VALUES
-from sda_core.scoring.weights import WEIGHTS
-from sda_core.specs.assembly import PARTS
+from sda_core.specs.assembly import rules_on_offer
+from sda_core.specs.registry import PARTS
 from tests.worlds import read_trips, trips
 
 RHO, LAMBDA, LEAN, NEST = 0.6, 2.2, 0.8, 0.5
@@ -77,7 +74,7 @@ def simulate(name, sets, seed):
     logs = true_logs(name, x, nest)
     luck = logs + random.gumbel(size=logs.shape)
     chosen = luck == luck.max(axis=1, keepdims=True)
-    features = ["a", "b", *["nest"] * (name == "mcfadden")]
+    features = ["a", "b", "nest"] if name == "mcfadden" else ["a", "b"]
     table = as_table(x, nest).assign(chosen=chosen.ravel())
     data = sda.read_choices(table, set_id="set", item="option", chosen="chosen", features=features)
     return data, -logs[chosen].mean()
@@ -120,13 +117,9 @@ def test_an_assembled_model_equals_the_row_with_the_same_parts(fitted, tmp_path)
     assert sda.load(tmp_path / "own.sda").predict(trips()).equals(fitted("lam").predict(trips()))
 
 
-@pytest.mark.parametrize(
-    ("part", "built"),
-    {"value": VALUES, "reference": REFERENCES, "curve": CURVES, "weight": WEIGHTS}.items(),
-)
-def test_every_part_on_offer_can_be_trained(part, built):
-    assert set(PARTS[part]) <= set(built)
+@pytest.mark.parametrize("part", PARTS)
+def test_every_part_on_offer_can_be_trained(part):
     data = read_trips(trips(100))
-    for rule in PARTS[part]:
+    for rule in rules_on_offer(part):
         model = sda.fit(data, sda.assemble(**{part: rule}))
         assert sda.evaluate(model, data)["log_loss"] < np.log(data.sizes).mean() + 0.05, rule

@@ -12,7 +12,6 @@ from sda_core.analysis.compare.violations import violation_capacity
 from sda_core.runs.comparisons import Comparisons
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import Workspace
-from sda_core.training.fit import FITTERS
 from tests.worlds import read_trips, trips
 
 DATA = read_trips(trips())
@@ -83,7 +82,7 @@ def test_the_layout_by_dimensions_fits_only_what_a_model_can_have():
 
 
 def test_one_failure_is_shown_and_loses_nothing(monkeypatch):
-    monkeypatch.setitem(FITTERS, "likelihood", lambda _: 1 / 0)
+    monkeypatch.setattr("sda_core.training.likelihood.maximise", lambda *_: 1 / 0)
     found = sda.compare(DATA, ["lam", "mnl"], splits=2)
     assert found.failures() == {"lam": "ZeroDivisionError: division by zero"}
     assert found.printed()["Log-loss"]["lam"] == "failed"
@@ -129,6 +128,6 @@ def test_a_number_of_trials_is_enough_to_ask_for_tuning():
 
 def test_a_kept_verdict_is_offered_only_for_the_data_that_it_is_about(swissmetro):
     kept = Comparisons(Workspace())
-    assert kept.verdict_on("Swissmetro", swissmetro) == kept.open("swissmetro").so_far().verdict
-    assert kept.verdict_on("Swissmetro", swissmetro.sample(500)) is None
-    assert kept.verdict_on("Trips", swissmetro) is None
+    assert kept.verdict_on(swissmetro) == kept.open("swissmetro").so_far().verdict
+    assert kept.verdict_on(swissmetro.sample(500)) is None
+    assert kept.verdict_on(DATA) is None

@@ -51,7 +51,7 @@ def test_contributions_sum_to_the_score(model):
         *("trip", "option", "dimension", "value", "reference"),
         *("relative", "perceived", "weight", "contribution"),
     ]
-    if model.spec.is_aggregator:
+    if model.offers.causes:
         np.testing.assert_allclose(terms["contribution"], terms["weight"] * terms["perceived"])
     else:
         assert len(terms) == len(TABLE)

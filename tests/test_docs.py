@@ -1,6 +1,9 @@
 """The manual's code runs, and its links lead somewhere."""
 
+import ast
+import doctest
 import re
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -17,6 +20,7 @@ RUNNABLE = [
     "docs/dimensions.md",
     "docs/ensemble.md",
     "docs/library.md",
+    "docs/models.md",
     "docs/teaching.md",
     "docs/what-if.md",
 ]
@@ -26,12 +30,29 @@ def samples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
 
 
+def run_samples(page):
+    """Run a page's Python. A comment `# -> text` below an expression is what it must print."""
+    source, names, shown = "\n".join(samples(page, "python")), {}, 0
+    lines = source.splitlines()
+    for statement in ast.parse(source).body:
+        below = takewhile(lambda line: line.startswith("#"), lines[statement.end_lineno :])
+        comment = " ".join(line.removeprefix("#") for line in below).strip()
+        if comment.startswith("->"):
+            found = str(eval(ast.unparse(statement), names))
+            flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            assert doctest.OutputChecker().check_output(comment[2:], found, flags), found
+            shown += 1
+        else:
+            exec(ast.unparse(statement), names)
+    assert shown == source.count("# ->") > 0
+    return names
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("page", RUNNABLE)
-def test_python_samples_run(page, tmp_path, monkeypatch, hasty):
+def test_python_samples_give_what_they_show(page, tmp_path, monkeypatch, hasty):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(samples(page, "python")), names)
-    assert names["sda"] is sda
+    run_samples(page)
 
 
 def test_the_sample_scenario_file_runs(tmp_path, pretrained, swissmetro):

@@ -8,8 +8,7 @@ from scipy.special import softmax
 
 import sda_core as sda
 from sda_core.model.tensors import to_batch
-from sda_core.scoring.ensemble import tastes
-from sda_core.scoring.ensemble.grouping import by_mechanism
+from sda_core.scoring import mixtures
 from sda_core.scoring.sets import Sets
 from tests.worlds import World, read_trips, trips
 
@@ -33,14 +32,14 @@ def test_a_taste_gives_the_shares_of_two_equal_crowds():
         torch.tensor(score)[:, None],
         torch.tensor(leaning)[:, None, None],
     )
-    term = tastes.felt(h, tastes.balance(sets, g, h))
+    term = mixtures.two_point_term(h, mixtures.two_point_reference(sets, g[:, :, None], h))
     np.testing.assert_allclose(softmax(score + term.flatten().numpy()), crowds)
 
 
 def test_mechanisms_sum_to_each_attributes_term(fitted):
     model = fitted("sda_ensemble")
     terms = pd.DataFrame(model.explain(TABLE).contribution)
-    parts = by_mechanism(model.scorer, to_batch(model.read(TABLE), model.encoding))
+    parts = model.scorer.by_mechanism(to_batch(model.read(TABLE), model.encoding))
     expected = terms - terms.groupby(TABLE["trip"]).transform("mean")
     np.testing.assert_allclose(parts.sum(dim=2), expected, atol=1e-9)
 
@@ -69,6 +68,6 @@ def test_bands_hold_the_estimate_and_widen_away_from_the_data(fitted):
 
 def test_other_models_say_that_they_have_no_members(fitted):
     with pytest.raises(sda.SdaError, match="no members"):
-        sda.WhatIf.start(fitted("mnl"), TABLE.query("trip == 't000'")).bands()
+        sda.WhatIf.start(fitted("lam"), TABLE.query("trip == 't000'")).bands()
     with pytest.raises(sda.SdaError, match="Only an ensemble"):
         sda.Dimensions(fitted("mnl"), read_trips(TABLE)).mechanisms()

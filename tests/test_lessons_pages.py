@@ -1,8 +1,6 @@
 """Links, and every lesson drawn without a browser."""
 
 import re
-import subprocess
-import sys
 from typing import get_args
 from urllib.parse import parse_qsl
 
@@ -141,9 +139,3 @@ def test_the_decoy_map_runs_on_each_pretrained_model(example, workspace):
 def test_an_empty_show_of_hands_asks_for_hands():
     app = visit("context_effects", "v=1&lesson=hands&first_a=0&first_b=0")
     assert "Nobody has chosen" in app.info[0].value
-
-
-def test_the_lessons_can_draw_their_controls_before_torch_loads():
-    modules = "free_play, tour, training, effect, decoy, hands, basis, regions, bounds"
-    code = f"import sys; from app.lessons import {modules}; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], cwd=bundle.APP.parent).returncode == 0

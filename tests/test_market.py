@@ -64,7 +64,7 @@ def test_willingness_to_pay_depends_on_the_set_when_context_matters(pretrained, 
         .willingness_to_pay("quality", 0.2, "price")
     )
     assert found.by_set["amount"].std() > 2
-    assert found.low < found.median < found.high
+    assert np.isnan([found.low, found.high]).all()
 
 
 def test_the_best_price_matches_the_closed_form(market):
@@ -142,12 +142,12 @@ def test_a_bad_rule_is_named(market, rule, message):
 def test_intervals_from_people_match_the_clustered_standard_error(market):
     table = market.data.table.assign(share=market.model.predict(market.data)["probability"])
     by_person = table[table["mode"] == "swissmetro"].groupby("person")["share"].mean()
-    row = market.simulate(FARE_RISE).shares().loc["swissmetro"]
+    certain = sda.Market(market.model, market.data, refits=[market.model] * 2)
+    row = certain.simulate(FARE_RISE).shares().loc["swissmetro"]
     assert row["before_high"] - row["before"] == pytest.approx(1.96 * by_person.sem(), rel=0.2)
-    assert "resampled people only" in market.intervals_cover
 
 
-def test_intervals_with_refits_match_how_much_the_answer_varies_between_studies():
+def test_intervals_from_refits_or_a_covariance_match_the_spread_between_studies():
     def study(seed):
         data = read_trips(trips(400, seed), features=["price", "operator"])
         return sda.fit(data, "mnl"), data
@@ -157,9 +157,8 @@ def test_intervals_with_refits_match_how_much_the_answer_varies_between_studies(
 
     spread = np.std([change(*study(seed))["change"] for seed in range(40)], ddof=1)
     model, data = study(100)
-    narrow, wide = change(model, data), change(model, data, sda.refit(model, data, 40))
-    assert wide["change_high"] - wide["change"] == pytest.approx(1.96 * spread, rel=0.35)
-    assert narrow["change_high"] - narrow["change"] < 0.7 * 1.96 * spread
+    for row in (change(model, data), change(model, data, sda.refit(model, data, 40))):
+        assert row["change_high"] - row["change"] == pytest.approx(1.96 * spread, rel=0.35)
 
 
 def test_a_weight_of_two_equals_a_duplicated_set():

@@ -17,7 +17,7 @@ def test_every_model_prints_and_has_figures_for_the_parts_it_has(name, fitted):
     assert repr(views).startswith(views.summary())
     drawn = sda.figures(views)
     np.testing.assert_allclose(drawn["influence"].data[0].x, views.overview()["influence"])
-    assert ("reference" in drawn) == model.spec.has_reference
+    assert ("reference" in drawn) == model.offers.reference_points
     assert len(sda.figures(model)["loss"].data) > 0 or not model.record.history
 
 

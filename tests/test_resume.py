@@ -13,6 +13,7 @@ from sda_core.runs.scenarios import Scenarios
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import Workspace
 from sda_core.training import checkpoints
+from sda_core.training.fit import fit_with
 from tests.test_runs import RULES, wait_for
 from tests.worlds import read_trips, trips
 
@@ -22,6 +23,11 @@ model = sda.load(sys.argv[1]).with_names({1: "Never kept"})
 os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
 model.save(sys.argv[1])
 """
+
+
+def fit_in(folder, like, on_epoch=None):
+    kept = checkpoints.Checkpoints(folder)
+    return fit_with(read_trips(trips()), like.spec, like.settings, "cpu", on_epoch, kept)
 
 
 def cut_off_at(last):
@@ -38,21 +44,19 @@ def test_cuts_in_every_stage_change_nothing(name, fitted, tmp_path, monkeypatch)
     data, whole = read_trips(trips()), fitted(name)
     epochs = len(whole.record.history)
     for last in (1, epochs // 3, 2 * epochs // 3, epochs):
-        with pytest.raises(KeyboardInterrupt), checkpoints.checkpointing(tmp_path):
-            sda.fit(data, name, on_epoch=cut_off_at(last))
+        with pytest.raises(KeyboardInterrupt):
+            fit_in(tmp_path, whole, cut_off_at(last))
     # All was done before the last cut, so any training now would be a restart.
     monkeypatch.setattr("sda_core.training.loop._epoch", None)
-    with checkpoints.checkpointing(tmp_path):
-        resumed = sda.fit(data, name)
+    resumed = fit_in(tmp_path, whole)
     assert resumed.record == whole.record
     assert resumed.predict(data).equals(whole.predict(data))
-    assert not list(tmp_path.iterdir())
 
 
 def test_a_damaged_checkpoint_is_named_and_trained_again(fitted, tmp_path):
     (tmp_path / "checkpoint.0.safetensors").write_bytes(b"half a file")
-    with pytest.warns(sda.DataWarning, match="checkpoint"), checkpoints.checkpointing(tmp_path):
-        assert sda.fit(read_trips(trips()), "sda").record == fitted("sda").record
+    with pytest.warns(sda.DataWarning, match="checkpoint"):
+        assert fit_in(tmp_path, fitted("sda")).record.history == fitted("sda").record.history
 
 
 def test_a_killed_worker_resumes_to_the_same_model(fitted):
@@ -63,6 +67,7 @@ def test_a_killed_worker_resumes_to_the_same_model(fitted):
         worker.kill()
     assert run.training.status().state == "interrupted"
     assert work(run.training).state == "finished"
+    assert not list(run.folder.glob("checkpoint.*"))
     assert run.model().predict(trips()).equals(fitted("sda_anchored").predict(trips()))
 
 

@@ -9,6 +9,7 @@ import torch
 import sda_core as sda
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.sets import Sets
+from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.loop import Learner, Schedule, train
 from tests.worlds import read_trips, trips
 
@@ -48,7 +49,7 @@ def test_leeway_keeps_the_last_epoch_that_is_nearly_the_best(fitted, leeway, kep
     batch = to_batch(read_trips(trips()), model.encoding)
     learner = Scripted(copy.deepcopy(model.scorer).requires_grad_())
     schedule = Schedule(5, 1_000, 0.01, lambda _: 1, leeway=leeway)
-    assert train(learner, batch, batch, schedule, lambda *_: None) == 1
+    assert train(learner, batch, batch, schedule, lambda *_: None, Checkpoints()).best_loss == 1
     final = torch.nn.utils.parameters_to_vector(learner.parameters())
     assert [torch.equal(final, each) for each in seen].index(True) == kept
 

@@ -99,7 +99,7 @@ def test_parts_sum_to_the_change_and_undo_restores_the_shares(fitted, name, step
     shares = edit.shares()
     table = edit.after.reset_index(names="option").assign(trip=1)
     np.testing.assert_allclose(shares["after"][edit.options], model.predict(table)["probability"])
-    assert edit.can_split == model.spec.is_aggregator
+    assert edit.can_split == model.offers.causes
     if edit.can_split:
         np.testing.assert_allclose(edit.parts().sum(axis=1), shares["change"], atol=1e-12)
     if edit.can_split and set(edit.after.index) == set(edit.before.index):

@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from app import state
+from app import selection, state
 from app.compare.form import new_comparison
 from app.compare.tabs import TABS
 from app.navigation import next_step
+from app.text import markdown
 from app.widgets.jobs import offer_to_resume, watch
 from app.widgets.layout import answer, open_tab
-from sda_core.runs.comparisons import Comparisons, KeptComparison
+from app.widgets.picker import pick
+from sda_core.runs.comparisons import KeptComparison
 from sda_core.wording import counted
 
 
@@ -16,39 +18,36 @@ def title(kept: KeptComparison) -> str:
     request = kept.request
     made = "bundled" if kept.id == request.example else f"{request.created.astimezone():%d %b %X}"
     what = counted(len(request.plan.models), "model") if request.plan.models else "verdict"
-    return f"{request.dataset} · {what} · {made}"
+    return f"{library.title_of(kept)} · {what} · {made}"
 
 
-def likeliest(kept: dict[str, KeptComparison]) -> str:
-    """The newest comparison on the dataset that the user is working with."""
-    dataset = state.current_dataset_title()
-    return next((name for name in kept if kept[name].request.dataset == dataset), state.FIRST_RUN)
+def delete(name: str) -> None:
+    library.comparisons.delete(name)
+    selection.after_deleting(name)
 
 
-shelf = Comparisons(state.workspace())
-readable = shelf.readable()
-wanted = st.session_state.pop("new_comparison", None) or st.session_state.get("comparison")
-wanted = wanted or st.query_params.get("comparison")
-st.session_state["comparison"] = wanted if wanted in readable else likeliest(readable)
+library, kept = state.library(), None
 heading, picker, button = st.columns([3, 4, 2], vertical_alignment="center")
 heading.title("Compare", anchor=False)
-shown = picker.selectbox(
-    "Comparison",
-    list(readable),
-    format_func=lambda name: title(readable[name]),
-    key="comparison",
-    label_visibility="collapsed",
-)
-st.query_params["comparison"] = shown
-if button.button("New comparison", type="primary", width="stretch"):
-    new_comparison(shelf)
+try:
+    kept = selection.comparison()
+finally:
+    with picker:
+        titles = {name: title(own) for name, own in library.comparisons.readable().items()}
+        chosen = kept.id if kept else None
+        pick("Comparison", titles, chosen, selection.choose_comparison, "collapsed")
+    if button.button("New comparison", type="primary", width="stretch"):
+        new_comparison(library.comparisons)
+if kept is None:
+    dataset = library.title(selection.current().dataset)
+    st.info(markdown(f"{dataset} has no comparison yet. Start one, or pick another above."))
+    st.stop()
 
-kept = readable[shown]
 status, found = kept.job.status(), kept.so_far()
 
 
 def refresh_on_news(_: object) -> None:
-    if kept.so_far() != found:
+    if kept and kept.so_far() != found:
         st.rerun()
 
 
@@ -63,7 +62,7 @@ if tabs := {name: tab for name, (tab, needs) in TABS.items() if getattr(found, n
 
 with st.container(horizontal=True):
     next_step("train", "Next: train the model that suits your data")
-    if shown in shelf.ids() and not status.active:
+    if kept.id in library.comparisons.ids() and not status.active:
         with st.popover("Delete", type="tertiary"):
             st.write("This deletes the comparison and its copy of the data.")
-            st.button("Delete for good", on_click=shelf.delete, args=(shown,))
+            st.button("Delete for good", on_click=delete, args=(kept.id,))

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from app import state
+from app import selection, state
+from app.train.data_source import choose_dataset
 from app.train.model_form import choose_model, more_settings
 from app.train.run_list import run_list
 from app.train.run_view import show_run
-from app.widgets.data_source import choose_dataset
 
 st.title("Train", anchor=False)
 form, result = st.columns([1, 2], gap="large")
@@ -22,12 +22,13 @@ with form:
     if pressed and dataset:
         run = workspace.create(dataset.data, dataset.title, settings, dataset.example)
         run.training.start()
-        state.choose_run(run.id)
+        selection.choose_run(run.id)
+        st.rerun()
 
 # Before the run itself, so that a damaged one can still be deleted.
 run_list()
-shown = state.current_run_id() if state.current_run_id() in workspace.all_ids() else state.FIRST_RUN
-state.choose_run(shown)
-st.query_params["run"] = shown
 with result:
-    show_run(workspace.open(shown))
+    if shown := selection.run():
+        show_run(shown)
+    else:
+        st.info("No model has been trained on this data yet.")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app import navigation
-from app.market.session import current_plan
+from app.market.session import market_session
 from app.text import markdown
 from app.what_if import editor, tabs
 from app.what_if.session import current_session
@@ -24,10 +24,8 @@ with result:
     if len(draft.after):
         logit = None if opened.baseline.spec == opened.model.spec else draft.shares(opened.baseline)
         with st.container(height=340 if len(draft.after) > 8 else "content", border=False):
-            shares = draft.bands() if opened.model.members else draft.shares()
-            st.html(share_bars(shares, session.colours, logit))
-        if opened.model.members:
-            st.caption("Bands, and the lines under the bars, show how far the members disagree.")
+            shares = draft.bands(opened.refits) if opened.uncertainty.source else draft.shares()
+            st.html(share_bars(shares, session.colours, logit, opened.uncertainty.heading))
         for sentence in draft.broken_rules():
             st.info(markdown(sentence))
         cautions(draft.cautions())
@@ -62,6 +60,6 @@ if draft.options:
     open_tab(questions, "ask", session)
 
 if draft.edited and st.button("Make these edits in every set", icon=":material/arrow_forward:"):
-    current_plan(opened).begin(rules_from(draft))
+    market_session(opened).begin(rules_from(draft))
     st.switch_page(navigation.page("market"))
 navigation.next_step("market", "Next: try a change on the whole market")

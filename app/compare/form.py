@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from app import selection
 from app.importing import library
 from app.text import markdown
 from app.widgets.tuning import ask_search
@@ -13,17 +14,17 @@ from sda_core.wording import counted
 
 
 @st.dialog("New comparison", width="medium")
-def new_comparison(shelf: Comparisons) -> None:
+def new_comparison(comparisons: Comparisons) -> None:
     try:
-        _form(shelf)
+        _form(comparisons)
     except SdaError as error:
         st.error(markdown(error))
 
 
-def _form(shelf: Comparisons) -> None:
+def _form(comparisons: Comparisons) -> None:
     left, right = st.columns(2)
     with left:
-        dataset = library.load(library.pick("Data"))
+        dataset = library.load(library.pick_dataset("Data"))
     layout = right.selectbox("Layout", LAYOUTS, format_func=lambda name: LAYOUTS[name].title)
     specs = catalog()
     models = st.multiselect(
@@ -40,7 +41,7 @@ def _form(shelf: Comparisons) -> None:
     plan = make_plan(dataset.data, models, layout, splits=splits, search=search)
     st.caption(f"{counted(len(plan.cells()), 'fit')}. Results appear as they come.")
     if st.button("Start comparing", type="primary", disabled=not (models or verdict)):
-        kept = shelf.create(dataset.data, dataset.title, plan, verdict, dataset.example)
+        kept = comparisons.create(dataset.data, dataset.title, plan, verdict, dataset.example)
         kept.job.start()
-        st.session_state["new_comparison"] = kept.id
+        selection.choose_comparison(kept.id)
         st.rerun()

@@ -28,7 +28,7 @@ def detail_tab(opened: state.Opened) -> None:
     doubt = " :orange-badge[Unstable: it does not come back reliably in refits]" if unstable else ""
     sentence.markdown(markdown(overview["rewards"][dimension]) + doubt)
 
-    if opened.model.spec.is_ensemble:
+    if opened.model.offers.mechanisms:
         ensemble.one_attribute(opened, dimension)
         return
     _made_of(opened, dimension)
@@ -39,7 +39,7 @@ def detail_tab(opened: state.Opened) -> None:
     with reference:
         _reference(opened, dimension, row)
     _weight(opened, dimension, overview)
-    if opened.model.spec.width == 1:
+    if opened.model.offers.values_on_a_line:
         st.subheader("The best and worst real options", anchor=False)
         value = {"value on the dimension": number("Value")}
         show_table(opened.dimensions.extremes(dimension), "best-and-worst", value)
@@ -72,7 +72,7 @@ def _made_of(opened: state.Opened, dimension: int) -> None:
 
 def _curve(opened: state.Opened, dimension: int, row: pd.Series) -> None:
     st.subheader("Gains and losses", anchor=False, help=r"The curve $\mu$.")
-    if not opened.model.spec.has_curve:
+    if not opened.model.offers.gain_loss_curve:
         st.caption("This model has no gain/loss curve: a loss counts as much as a gain.")
         return
     st.caption(f"A typical loss is felt {row['loss_aversion']:.2f} times as much as an equal gain.")
@@ -83,7 +83,7 @@ def _curve(opened: state.Opened, dimension: int, row: pd.Series) -> None:
 
 def _reference(opened: state.Opened, dimension: int, row: pd.Series) -> None:
     st.subheader("The reference point", anchor=False, help="$r(s)$")
-    if not opened.model.spec.has_reference:
+    if not opened.model.offers.reference_points:
         st.caption("This model has no reference point on a line.")
         return
     st.caption(
@@ -97,7 +97,7 @@ def _reference(opened: state.Opened, dimension: int, row: pd.Series) -> None:
 def _weight(opened: state.Opened, dimension: int, overview: pd.DataFrame) -> None:
     st.subheader("The weight", anchor=False, help="$w(s)$")
     model, views = opened.model, opened.dimensions
-    if not model.spec.has_set_weights:
+    if not model.offers.set_weights:
         st.caption("This model's weights are the same in every set.")
         return
     st.caption(
@@ -107,7 +107,7 @@ def _weight(opened: state.Opened, dimension: int, overview: pd.DataFrame) -> Non
     with by_size:
         st.selectbox("By", ["set size"], disabled=True)
         _trend(views.weight_by_size(dimension), "options in the set", "size")
-    if model.spec.width == 1:
+    if model.offers.values_on_a_line:
         with by_spread:
             names = overview["name"].to_dict()
             of = st.selectbox("By the spread of", list(names), dimension - 1, names.__getitem__)

@@ -32,13 +32,13 @@ def overview_tab(opened: state.Opened) -> None:
     stable = None if stability is None else stability.table()
     bars, names = st.columns([3, 1], gap="large")
     with bars:
-        if opened.model.spec.is_ensemble:
+        if opened.model.offers.mechanisms:
             overview = overview.drop(columns="weight").sort_values("influence", ascending=False)
             ensemble.mechanisms(opened, stable)
         else:
             chart(influence_bars(overview, stable))
     with names:
-        if opened.model.spec.is_ensemble:
+        if opened.model.offers.mechanisms:
             st.caption(ensemble.MECHANISMS)
         elif stability is not None:
             st.caption(f"{stability.summary()} Whiskers show how influence varied among them.")

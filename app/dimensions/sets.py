@@ -14,6 +14,10 @@ ORDERS = {
     "context": ("Most context-dependent", "The most share that one removal moves among the rest."),
     "extreme_weight": ("Most extreme weight", "Standard deviations from that weight's mean."),
 }
+POSITIONS = {
+    "contribution": "Each strip shows what its attribute adds to the options' scores in this set.",
+    "relative": "This model's values are vectors, so each strip shows their comparison instead.",
+}
 LISTED = 200
 
 
@@ -21,7 +25,7 @@ def sets_tab(opened: state.Opened) -> None:
     finder, drawing = st.columns([1, 3], gap="large")
     with finder:
         searched = st.text_input("Find a set by its id").strip()
-        has_weights = opened.model.spec.has_set_weights
+        has_weights = opened.model.offers.set_weights
         orders = [key for key in ORDERS if has_weights or key != "extreme_weight"]
         order = st.selectbox("Or sort by", orders, format_func=lambda key: ORDERS[key][0])
         ranked = opened.dimensions.sets.ranked(order)
@@ -54,9 +58,7 @@ def _draw(opened: state.Opened, name: str) -> None:
         st.session_state["what_if_set"] = (opened.run.id, name)
         st.switch_page(navigation.page("what_if"))
     colours = opened.colours(strips["option"].tolist())
-    chart(set_strips(strips, colours, opened.model.spec.has_reference))
-    if opened.model.spec.is_ensemble:
-        st.caption("Each strip shows what its attribute adds to the options' scores in this set.")
-    if opened.model.spec.width > 1:
-        st.caption("This model's values are vectors, so each strip shows their comparison instead.")
+    chart(set_strips(strips, colours, opened.model.offers.reference_points))
+    if meaning := POSITIONS.get(opened.model.offers.position):
+        st.caption(meaning)
     downloads(strips, "set-terms")

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from app.importing.memory import remembered
-from app.importing.upload import Opened
+from app.importing.upload import Files
 from sda_core.choices.cleaning import features
 from sda_core.choices.cleaning.guess import guess_features
 from sda_core.choices.recipes.recipe import REPAIRS, Transform
@@ -25,7 +25,7 @@ TRANSFORMS = {
 }
 
 
-def choose_features(opened: Opened, roles: Roles, key: str) -> Roles:
+def choose_features(opened: Files, roles: Roles, key: str) -> Roles:
     """A recipe comes with its features. Otherwise every spare column starts as one."""
     if roles.features:
         return _with_limits(
@@ -82,7 +82,7 @@ def _transforms(columns: list[str], key: str) -> tuple[Transform, ...]:
     )
 
 
-def _only(opened: Opened, key: str) -> dict[str, str]:
+def _only(opened: Files, key: str) -> dict[str, str]:
     names = dict.fromkeys(name for table in opened.tables for name in table.frame.columns)
     left, right = st.columns(2)
     column = left.selectbox("Keep only rows where", names, None, key=f"{key}only")

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from app.importing.feature_form import accept_repair, choose_features, leave_out
 from app.importing.memory import remembered
 from app.importing.role_form import choose_roles
-from app.importing.upload import Opened
+from app.importing.upload import Files
 from app.text import markdown
 from sda_core.choices.cleaning.inspection import Inspection, inspect
 from sda_core.choices.recipes.recipe import REPAIRS
@@ -27,7 +27,7 @@ class Reading:
     found: Inspection
 
 
-def read_with_form(opened: Opened) -> Reading:
+def read_with_form(opened: Files) -> Reading:
     roles, key = choose_roles(opened)
     roles = choose_features(opened, roles, key)
     return Reading(

@@ -1,17 +1,17 @@
-"""The examples and the kept datasets, and the one that follows the user from page to page."""
+"""The examples and the kept datasets: picking one, and renaming or deleting it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import streamlit as st
 
-from app import state
+from app import selection, state
 from app.text import markdown
+from app.widgets.picker import pick
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.examples import EXAMPLES, load_example
+from sda_core.choices.examples import EXAMPLES
 from sda_core.errors import SdaError
 from sda_core.runs.datasets import LONGEST_TITLE, Datasets
-
-FIRST = "swissmetro"
 
 
 @dataclass(frozen=True)
@@ -25,38 +25,32 @@ def datasets() -> Datasets:
     return Datasets(state.workspace())
 
 
-def choose(dataset_id: str) -> None:
-    st.session_state["dataset_id"] = dataset_id
-    if title := _titles().get(dataset_id):
-        state.follow_dataset(title)
+def pick_dataset(label: str, others: tuple[str, ...] = ()) -> str:
+    """The id of the selected dataset, or one of `others`, which leave the selection as it is."""
+    library, chosen = state.library(), selection.current().dataset
+    titles = {
+        name: f"{title} · example" if name in EXAMPLES else title
+        for name, title in library.titles.items()
+    }
+    if chosen not in titles:
+        with suppress(SdaError):
+            titles = {chosen: f"{library.title(chosen)} · not kept as a dataset"} | titles
 
+    def choose(name: str) -> None:
+        st.session_state[f"other_{label}"] = name
+        if name not in others:
+            selection.choose_dataset(name)
 
-def _titles() -> dict[str, str]:
-    return datasets().titles() | {name: example.title for name, example in EXAMPLES.items()}
-
-
-def pick(label: str, others: tuple[str, ...] = ()) -> str:
-    """The id of a kept dataset, the name of an example, or one of `others`."""
-    titles = _titles() | {name: name for name in others}
-    by_title = {title: name for name, title in titles.items()}
-    wanted = st.session_state.get("dataset_id") or by_title.get(state.current_dataset_title())
-    # The box knows an entry by its text, so it starts again whenever a title changes.
-    key = f"dataset_picker{hash(tuple(titles.values()))}"
-    st.session_state[key] = wanted if wanted in titles else FIRST
-    return st.selectbox(
-        label,
-        titles,
-        format_func=lambda name: f"{titles[name]} · example" if name in EXAMPLES else titles[name],
-        key=key,
-        on_change=lambda: choose(st.session_state[key]),
-    )
+    other = st.session_state.get(f"other_{label}")
+    shown = str(other) if other in others else chosen
+    pick(label, titles | {name: name for name in others}, shown, choose)
+    return shown
 
 
 def load(dataset_id: str) -> Dataset:
-    if dataset_id in EXAMPLES:
-        return Dataset(EXAMPLES[dataset_id].title, _example(dataset_id), dataset_id)
-    kept = datasets()
-    return Dataset(kept.record(dataset_id).title, _kept(str(kept.folder), dataset_id))
+    library = state.library()
+    title, data = library.title(dataset_id), _data(str(library.runs.root), dataset_id)
+    return Dataset(title, data, dataset_id if dataset_id in EXAMPLES else None)
 
 
 def credit(dataset_id: str) -> None:
@@ -79,14 +73,10 @@ def rename_or_delete(dataset_id: str) -> None:
             st.write("This deletes the workspace's copy. Your own file and your models stay.")
             if st.button("Delete for good", f"delete{dataset_id}"):
                 kept.delete(dataset_id)
+                selection.after_deleting(dataset_id)
                 st.rerun()
 
 
-@st.cache_resource(show_spinner=False)
-def _example(name: str) -> ChoiceData:
-    return load_example(name)
-
-
-@st.cache_resource(max_entries=4, show_spinner="Opening the dataset")
-def _kept(folder: str, dataset_id: str) -> ChoiceData:
-    return datasets().data(dataset_id)
+@st.cache_resource(max_entries=8, show_spinner="Opening the dataset")
+def _data(workspace: str, dataset_id: str) -> ChoiceData:
+    return state.library().data(dataset_id)

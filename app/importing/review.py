@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
+from app import selection
 from app.importing import library
 from app.importing.flow import Reading, read_with_form, show_notes, show_problems
 from app.importing.memory import remembered
-from app.importing.upload import Opened, upload
+from app.importing.upload import Files, upload
 from app.importing.views import show_rows, show_summary
 from app.text import markdown
 from app.widgets.layout import answer
 from sda_core.analysis.export import to_csv
-from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.layouts.templates import template
 from sda_core.choices.recipes.recipe_file import recipe_json
 from sda_core.choices.summary import summarise
@@ -41,9 +41,9 @@ def review() -> None:
     else:
         with form:
             _templates()
-            dataset_id = library.pick("Or look at a dataset")
+            dataset_id = library.pick_dataset("Or look at a dataset")
             library.credit(dataset_id)
-            if dataset_id not in EXAMPLES:
+            if dataset_id in library.datasets().ids():
                 library.rename_or_delete(dataset_id)
         with result:
             sentence = _show_dataset(library.load(dataset_id), dataset_id)
@@ -51,7 +51,7 @@ def review() -> None:
         answer(sentence)
 
 
-def _check_upload(opened: Opened, reading: Reading) -> str:
+def _check_upload(opened: Files, reading: Reading) -> str:
     found, name = reading.found, opened.tables[0].name
     show_problems(reading)
     if not found.problems:
@@ -73,7 +73,7 @@ def _check_upload(opened: Opened, reading: Reading) -> str:
 
 def _keep(reading: Reading, title: str) -> None:
     try:
-        library.choose(library.datasets().add(reading.found.checked(), title))
+        selection.choose_dataset(library.datasets().add(reading.found.checked(), title))
     except SdaError as error:
         st.error(markdown(error))
         return

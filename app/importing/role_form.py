@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from app.importing.memory import remembered
-from app.importing.upload import Opened
+from app.importing.upload import Files
 from app.text import markdown
 from sda_core.choices.cleaning.guess import guess_paper, guess_roles
 from sda_core.choices.layouts import survey, wide, wide_names
@@ -28,7 +28,7 @@ MOST_CODES = 30
 OPTIONAL = "None"
 
 
-def choose_roles(opened: Opened) -> tuple[Roles, str]:
+def choose_roles(opened: Files) -> tuple[Roles, str]:
     """The roles, and the start of the keys that belong to this layout."""
     tables = opened.tables
     layouts = {SAVED: "The uploaded recipe", **LAYOUTS} if opened.recipe else LAYOUTS
@@ -47,7 +47,7 @@ def choose_roles(opened: Opened) -> tuple[Roles, str]:
     return replace(roles, recipe=replace(roles.recipe, file=opened.options)), key
 
 
-def _guess(opened: Opened, layout: str | None = None) -> Roles:
+def _guess(opened: Files, layout: str | None = None) -> Roles:
     return remembered(f"guess_{layout}", opened.key, partial(guess_roles, opened.tables, layout))
 
 
@@ -66,7 +66,7 @@ def _none(guess: str | None, key: str) -> str | None:
     return typed.strip() or None
 
 
-def _long(opened: Opened, guess: Roles, key: str) -> Roles:
+def _long(opened: Files, guess: Roles, key: str) -> Roles:
     names = list(opened.tables[0].frame.columns)
     counts = guess.recipe.layout.kind == "counts"
     left, right = st.columns(2)
@@ -85,7 +85,7 @@ def _long(opened: Opened, guess: Roles, key: str) -> Roles:
     return Roles(tuple(set_id), item or "", chosen, person, weight, none, recipe=recipe)
 
 
-def _wide(opened: Opened, guess: Roles, key: str) -> Roles:
+def _wide(opened: Files, guess: Roles, key: str) -> Roles:
     table = opened.tables[0].frame
     found = guess.recipe.layout.options if isinstance(guess.recipe.layout, Wide) else ()
     options = st.multiselect(
@@ -140,7 +140,7 @@ def _codes(picks: list[str], options: list[str], key: str) -> dict[str, str | No
     return codes
 
 
-def _survey(opened: Opened, guess: Roles, key: str) -> Roles:
+def _survey(opened: Files, guess: Roles, key: str) -> Roles:
     frames = [table.frame for table in opened.tables]
     names = [*dict.fromkeys(name for frame in frames for name in frame.columns)]
     version = guess.recipe.layout.version if isinstance(guess.recipe.layout, Survey) else None

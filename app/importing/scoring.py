@@ -7,11 +7,11 @@ import streamlit as st
 
 from app import state
 from app.importing.memory import remembered
-from app.importing.upload import Opened, upload
+from app.importing.upload import Files, upload
 from app.text import markdown
 from app.widgets.downloads import downloads, number
 from app.widgets.layout import answer, cautions
-from app.widgets.run_picker import run_title
+from app.widgets.run_picker import pick_run, say_there_is_no_model
 from sda_core.errors import SdaError, collecting_cautions
 from sda_core.runs.run import Run
 from sda_core.wording import counted, quoted
@@ -22,11 +22,14 @@ ROWS_SHOWN = 1000
 def score_a_file() -> None:
     headline = st.container()
     form, result = st.columns([1, 2], gap="large")
-    runs, wanted = state.finished_runs(), state.current_run_id()
     with form:
-        first = [*runs].index(wanted) if wanted in runs else 0
-        run = runs[st.selectbox("Model", runs, first, lambda run_id: run_title(runs[run_id]))]
-        roles = run.request.roles
+        run = pick_run()
+    if run is None:
+        with result:
+            say_there_is_no_model()
+        return
+    roles, title = run.request.roles, state.library().title_of(run)
+    with form:
         try:
             opened = upload("File to score", "scored_upload", roles.recipe.file)
             if opened:
@@ -38,7 +41,7 @@ def score_a_file() -> None:
     if not opened:
         with headline:
             answer(
-                f"This model scores any {roles.recipe.layout.kind} file like {run.request.dataset},"
+                f"This model scores any {roles.recipe.layout.kind} file like {title},"
                 f" with {counted(len(roles.features), 'feature')}. No chosen column is needed."
             )
         result.caption(markdown(f"The features: {quoted(roles.features, 40)}."))
@@ -54,6 +57,6 @@ def score_a_file() -> None:
         downloads(scored, "predictions")
 
 
-def _score(run: Run, opened: Opened) -> tuple[pd.DataFrame, list[str]]:
+def _score(run: Run, opened: Files) -> tuple[pd.DataFrame, list[str]]:
     with collecting_cautions() as notes:
         return run.model().predict(opened.tables).reset_index(drop=True), notes

@@ -23,7 +23,7 @@ HELP = (
 
 
 @dataclass(frozen=True)
-class Opened:
+class Files:
     """`key` starts the key of every widget about these files, so that new files start afresh."""
 
     key: str
@@ -32,7 +32,7 @@ class Opened:
     recipe: Roles | None
 
 
-def upload(label: str, key: str, usual: FileOptions | None = None) -> Opened | None:
+def upload(label: str, key: str, usual: FileOptions | None = None) -> Files | None:
     files = st.file_uploader(
         label, accept_multiple_files=True, key=key, help=HELP, max_upload_size=LARGEST_UPLOAD_MB
     )
@@ -50,7 +50,7 @@ def upload(label: str, key: str, usual: FileOptions | None = None) -> Opened | N
     options = _file_options(key, sheets, recipe.recipe.file if recipe else usual or FileOptions())
     tables = remembered(f"tables_{label}", (key, options), lambda: open_tables(uploads, options))
     columns = hash(tuple(name for table in tables for name in table.frame.columns))
-    return Opened(f"{key}{columns}", tables, options, recipe)
+    return Files(f"{key}{columns}", tables, options, recipe)
 
 
 def _file_options(key: str, sheets: list[str], usual: FileOptions) -> FileOptions:

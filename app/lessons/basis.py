@@ -6,6 +6,7 @@ from app.components.readout import Bar, Bars, Piece, Table, readout
 from app.lessons.link import Linked
 from app.lessons.scenes import Theory
 from app.widgets.layout import answer
+from sda_core.analysis.theory.basis import BASIS, basis_sentence, triple_basis
 from sda_core.charts.palette import OPTIONS
 
 
@@ -25,8 +26,6 @@ def show(page: Linked[Theory]) -> None:
             help="$\\rho$ in `tversky`. Item 1 wins by $2^{1+\\rho} - 2$.",
             **page.bind("rho"),
         )
-
-    from sda_core.analysis.theory.basis import BASIS, basis_sentence, triple_basis
 
     scored = triple_basis(page.scene.rho)
     utilities = [f"u{number}" for number in range(1, len(BASIS) + 1)]

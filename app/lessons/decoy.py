@@ -1,9 +1,9 @@
 """The decoy map: live for a hand-set shopper, and as a figure for the pretrained models."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app import state
 from app.components.plane import Star
@@ -12,18 +12,17 @@ from app.lessons.link import Linked
 from app.lessons.menu_editor import COLOURS, MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import Effects
-from app.lessons.stage import look, share_bars
+from app.lessons.stage import share_bars
 from app.text import markdown
 from app.widgets.layout import answer, chart
+from sda_core.analysis.decoy import decoy_map
 from sda_core.analysis.lessons.shopper import Shopper, presets
+from sda_core.analysis.lessons.view import View, pair_map
 from sda_core.charts.decoy import decoy_figure
 from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.values import cells
 from sda_core.runs.run import open_run
 from sda_core.runs.workspace import PRETRAINED
-
-if TYPE_CHECKING:
-    from streamlit.delta_generator import DeltaGenerator
 
 # The change in share that gets the full colour. It is fixed, so that shoppers can be compared.
 FULL_COLOUR = 0.3
@@ -64,9 +63,9 @@ def _pick(
 def _live_map(
     page: Linked[Effects],
     shopper: Shopper,
-    headline: "DeltaGenerator",
-    controls: "DeltaGenerator",
-    drawn: "DeltaGenerator",
+    headline: DeltaGenerator,
+    controls: DeltaGenerator,
+    drawn: DeltaGenerator,
 ) -> None:
     controls.markdown(
         "Each spot is coloured by what a third option there would do to A's share against B:"
@@ -79,9 +78,7 @@ def _live_map(
 
     @st.fragment
     def live() -> None:
-        from sda_core.analysis.lessons.view import pair_map
-
-        view = look(model, editor.menu())
+        view = View(model, editor.menu())
         found = pair_map(model, view.menu[:2])
         figures = {"alone": view.pair_share_alone, "beside C": view.pair_share}
         if found.best:
@@ -105,12 +102,10 @@ def _live_map(
 def _trained_map(
     page: Linked[Effects],
     example: str,
-    headline: "DeltaGenerator",
-    controls: "DeltaGenerator",
-    drawn: "DeltaGenerator",
+    headline: DeltaGenerator,
+    controls: DeltaGenerator,
+    drawn: DeltaGenerator,
 ) -> None:
-    from sda_core.analysis.decoy import decoy_map
-
     opened = state.opened(open_run(PRETRAINED / example))
     data, amounts = opened.data, [amount.name for amount in opened.model.encoding.amounts]
     with controls, st.container(gap="xsmall"):

@@ -1,7 +1,5 @@
 """One context effect: what people did, beside what each model predicts."""
 
-from typing import TYPE_CHECKING
-
 import streamlit as st
 
 from app.components.readout import Bar, Bars, Piece, readout
@@ -9,17 +7,16 @@ from app.lessons.link import Linked
 from app.lessons.menu_editor import COLOURS, MenuEditor
 from app.lessons.models import comparison
 from app.lessons.scenes import Effects
-from app.lessons.stage import cross_hair, look
+from app.lessons.stage import cross_hair
 from app.text import markdown
 from app.widgets.layout import answer
+from sda_core.analysis.lessons.effects import Account
 from sda_core.analysis.lessons.shopper import LABELS
 from sda_core.analysis.lessons.studies import EFFECTS, Effect
-
-if TYPE_CHECKING:
-    from sda_core.analysis.lessons.effects import Account
+from sda_core.analysis.lessons.view import View
 
 
-def stacks(title: str, effect: Effect, account: "Account", aside: str) -> Bars:
+def stacks(title: str, effect: Effect, account: Account, aside: str) -> Bars:
     bars = [
         Bar(
             trial.title,
@@ -74,7 +71,7 @@ def show(page: Linked[Effects]) -> None:
 
     @st.fragment
     def live() -> None:
-        view = look(found.model, editor.menu())
+        view = View(found.model, editor.menu())
         editor.plane(view.shares.tolist(), reference=cross_hair(view), height=420)
         figure = view.shares[0] if effect.absolute else view.pair_share
         st.caption(f"On this plane, the set-dependent model puts {found.measure} at {figure:.0%}.")

@@ -6,6 +6,7 @@ from app.lessons.link import Linked
 from app.lessons.scenes import MOST_HANDS, Effects
 from app.text import markdown
 from app.widgets.layout import answer, chart
+from sda_core.analysis.lessons.hands import show_of_hands
 from sda_core.analysis.lessons.shopper import DECOY, A, B
 from sda_core.charts.hands import chance_figure, shares_figure
 from sda_core.errors import SdaError
@@ -29,8 +30,6 @@ def show(page: Linked[Effects]) -> None:
         counts = [f"{menu}_{option}" for menu in MENUS for option in "ab"]
         if all(getattr(scene, name) == scene.default(name) for name in counts):
             st.caption("These counts are made up. Type your own over them.")
-
-    from sda_core.analysis.lessons.hands import show_of_hands
 
     try:
         poll = show_of_hands((scene.first_a, scene.first_b), (scene.second_a, scene.second_b))

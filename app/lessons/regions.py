@@ -7,6 +7,7 @@ from app.lessons.link import Linked
 from app.lessons.scenes import Theory
 from app.text import markdown
 from app.widgets.layout import answer, chart
+from sda_core.analysis.theory import regions
 from sda_core.charts.theory import REGION_COLOURS, menus_figure
 
 
@@ -21,8 +22,6 @@ def show(page: Linked[Theory]) -> None:
         help="Each takes one triple basis, so there are $5k + 1$ dimensions.",
         **page.bind("k"),
     )
-
-    from sda_core.analysis.theory import regions
 
     built = regions.construct(page.scene.k)
     with headline:

@@ -1,22 +1,18 @@
 """The plane with its readings beside it. Only this part of a page reruns during a drag."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app.components.plane import Reference
 from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table
 from app.lessons.menu_editor import COLOURS, MenuEditor, points
 from app.widgets.layout import answer
 from sda_core.analysis.lessons.shopper import Menu, dollars
+from sda_core.analysis.lessons.view import View
 from sda_core.charts.palette import ACCENT
-
-if TYPE_CHECKING:
-    from streamlit.delta_generator import DeltaGenerator
-
-    from sda_core.analysis.lessons.view import View
-    from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.choice_model import ChoiceModel
 
 DIMENSIONS = ("price", "quality")
 HEIGHT = 412
@@ -24,19 +20,13 @@ HEIGHT = 412
 FULL_WEIGHT = 3.0
 
 
-def look(model: "ChoiceModel", menu: Menu) -> "View":
-    from sda_core.analysis.lessons.view import View
-
-    return View(model, menu)
-
-
-def cross_hair(view: "View") -> Reference:
+def cross_hair(view: View) -> Reference:
     price, quality = view.reference
     label = f"reference: {dollars(round(price))}, {quality:.2f} stars"
     return Reference(price, quality, label, *(1 if slope > 0 else -1 for slope in view.slopes))
 
 
-def share_bars(view: "View", other: "View | None" = None) -> Bars:
+def share_bars(view: View, other: View | None = None) -> Bars:
     marks = view.plain_shares if other is None else other.shares
     bars = [
         Bar(option.label, [Piece(share, COLOURS[option.label])], f"{share:.0%}", mark)
@@ -45,14 +35,14 @@ def share_bars(view: "View", other: "View | None" = None) -> Bars:
     return Bars("Share of all choices", bars, "▎ MNL" if other is None else "▎ the truth")
 
 
-def contest_bar(view: "View") -> Bars:
+def contest_bar(view: View) -> Bars:
     share = view.pair_share
     pieces = [Piece(share, COLOURS["A"]), Piece(1 - share, COLOURS["B"])]
     bar = Bar("A", pieces, f"{share:.0%}", view.pair_share_alone)
     return Bars("Between A and B", [bar], "▎ with those two alone")
 
 
-def weight_bars(view: "View") -> Bars:
+def weight_bars(view: View) -> Bars:
     full = max(FULL_WEIGHT, *view.weights)
     bars = [
         Bar(name, [Piece(weight / full, ACCENT)], f"{weight:.2f}")
@@ -61,7 +51,7 @@ def weight_bars(view: "View") -> Bars:
     return Bars("Weights", bars, "how much each dimension counts")
 
 
-def felt_curves(view: "View") -> Curves:
+def felt_curves(view: View) -> Curves:
     curve, colours = view.curve(), [COLOURS[option.label] for option in view.menu]
     relative, perceived = view.terms["relative"].T, view.terms["perceived"].T
     curves = [
@@ -80,7 +70,7 @@ def signed(number: float) -> str:
     return f"{number:z.2f}".replace("-", "−")
 
 
-def arithmetic(view: "View", label: str) -> Table:
+def arithmetic(view: View, label: str) -> Table:
     labels = [option.label for option in view.menu]
     row = labels.index(label) if label in labels else 0
     heading = ["", "value", "− reference", "= gain or loss", "felt as", "× weight", "= adds"]
@@ -102,20 +92,20 @@ def arithmetic(view: "View", label: str) -> Table:
 
 def stage(
     editor: MenuEditor,
-    model: "ChoiceModel",
+    model: ChoiceModel,
     *,
-    headline: "DeltaGenerator | None",
+    headline: DeltaGenerator | None,
     focus: Callable[[], str],
     has_reference: bool = True,
-    truth: "ChoiceModel | None" = None,
+    truth: ChoiceModel | None = None,
     ghosts: Menu = (),
 ) -> None:
     """`headline` receives the page's sentence. Shares are set beside `truth`'s, or else MNL's."""
 
     @st.fragment
     def live() -> None:
-        view = look(model, editor.menu())
-        shares = share_bars(view, look(truth, view.menu) if truth else None)
+        view = View(model, editor.menu())
+        shares = share_bars(view, View(truth, view.menu) if truth else None)
         editor.plane(
             view.shares.tolist(),
             reference=cross_hair(view) if has_reference else None,

@@ -10,6 +10,7 @@ from app.lessons.stage import stage
 from app.text import markdown
 from sda_core.analysis.lessons.shopper import PLAIN
 from sda_core.analysis.lessons.tour import GUESSES, STEPS, Step
+from sda_core.analysis.lessons.view import Reveal
 
 WORDS = {"rises": "Rises", "stays": "Stays", "falls": "Falls"}
 
@@ -23,9 +24,7 @@ def ask(page: Linked[Principles]) -> None:
 
 
 def reveal(step: Step, guess: str) -> None:
-    from sda_core.analysis.lessons.view import Outcome
-
-    outcome, plain = (Outcome.of(step, model_of(shopper)) for shopper in (step.shopper, PLAIN))
+    outcome, plain = (Reveal.of(step, model_of(shopper)) for shopper in (step.shopper, PLAIN))
     right = guess == outcome.direction
     verdict = "**Right.**" if right else f"**You said it {guess}.**"
     (st.success if right else st.info)(

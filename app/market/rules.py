@@ -5,7 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from app import state
-from app.market.session import Plan
+from app.market.session import MarketSession
 from app.text import markdown
 from sda_core.analysis import edits
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
@@ -16,22 +16,22 @@ How = Literal["percent", "amount", "to"]
 HOW: dict[How, str] = {"percent": "by a percentage", "amount": "by an amount", "to": "to a value"}
 
 
-def rule_list(plan: Plan) -> None:
-    for number, rule in enumerate(plan.scenario.rules):
+def rule_list(session: MarketSession) -> None:
+    for number, rule in enumerate(session.scenario.rules):
         text, button = st.columns([7, 1], vertical_alignment="center")
         text.markdown(markdown(f"{number + 1}. {rule}"))
         button.button(
             "",
             f"drop_{number}",
             f"Remove rule {number + 1}",
-            plan.drop,
+            session.drop,
             (number,),
             type="tertiary",
             icon=":material/close:",
         )
 
 
-def rule_form(plan: Plan) -> None:
+def rule_form(session: MarketSession) -> None:
     forms = {"Change": _change, "Withdraw": _withdraw, "Launch": _launch}
     with st.container(border=True):
         kind = st.segmented_control(
@@ -41,78 +41,80 @@ def rule_form(plan: Plan) -> None:
             required=True,
             label_visibility="collapsed",
         )
-        rule = forms[kind or "Change"](plan)
+        rule = forms[kind or "Change"](session)
         # Not a callback: that would hold the rule from before a value that is still being typed.
         if st.button("Add the rule", type="primary"):
-            plan.add(rule)
+            session.add(rule)
             st.rerun()
 
 
-def keeping(plan: Plan) -> None:
+def keeping(session: MarketSession) -> None:
     store = Scenarios(state.workspace())
     saved, problems = store.read_all()
     with st.form("save", border=False), st.container(horizontal=True):
         name = st.text_input(
             "Scenario name",
-            plan.scenario.name,
+            session.scenario.name,
             placeholder="Name this scenario",
             label_visibility="collapsed",
         )
         if st.form_submit_button("Save"):
-            plan.save(name)
+            session.save(name)
             st.rerun()
-    if plan.saved is not None:
-        st.caption("Saved." if plan.saved == plan.scenario else "Changed since it was saved.")
+    if session.saved is not None:
+        st.caption("Saved." if session.saved == session.scenario else "Changed since it was saved.")
     if saved:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = saved[st.selectbox("Saved scenarios", list(saved))]
-            st.button("Reopen", on_click=plan.open, args=(chosen,))
+            st.button("Reopen", on_click=session.open, args=(chosen,))
             with st.popover("More"):
                 file = store.path(chosen.name)
                 st.download_button("Download, for sda simulate", file.read_bytes, file.name)
                 if st.button("Delete it for good"):
                     store.delete(chosen.name)
-                    plan.saved = None if plan.saved == chosen else plan.saved
+                    session.saved = None if session.saved == chosen else session.saved
                     st.rerun()
     for problem in problems:
         st.warning(markdown(problem))
 
 
-def _change(plan: Plan) -> Rule:
-    model = plan.opened.model
-    names = [attribute.name for attribute in (*model.encoding.attributes, *model.encoding.context)]
+def _change(session: MarketSession) -> Rule:
+    model = session.opened.model
+    names = [attribute.name for attribute in (*model.columns.attributes, *model.columns.context)]
     left, right = st.columns(2)
-    name = left.selectbox("Attribute", names, names.index(plan.scenario.price or names[0]))
+    name = left.selectbox("Attribute", names, names.index(session.scenario.price or names[0]))
     with right:
-        options = _options(plan, "Of")
-    attribute = model.encoding.attribute(name)
+        options = _options(session, "Of")
+    attribute = model.columns.attribute(name)
     how: How = "to"
     if isinstance(attribute, Amount):
         how = left.selectbox("Change it", list(HOW), format_func=HOW.__getitem__)
     with right:
         value = ask_value(attribute, "Value", None if how == "to" else 10.0)
-    return Change(name, how, value, options, _conditions(plan))
+    return Change(name, how, value, options, _conditions(session))
 
 
-def _withdraw(plan: Plan) -> Rule:
-    return Withdraw(_options(plan, "Options"), _conditions(plan))
+def _withdraw(session: MarketSession) -> Rule:
+    return Withdraw(_options(session, "Options"), _conditions(session))
 
 
-def _launch(plan: Plan) -> Rule:
-    model = plan.opened.model
+def _launch(session: MarketSession) -> Rule:
+    model = session.opened.model
     left, right = st.columns(2)
     name = left.text_input("Name", "new option")
-    like = right.selectbox("A copy of", [o for o in plan.outcome.options if o != model.roles.none])
-    attributes = {attribute.name: attribute for attribute in model.encoding.attributes}
+    like = right.selectbox(
+        "A copy of", [o for o in session.outcome.options if o != model.roles.none]
+    )
+    attributes = {attribute.name: attribute for attribute in model.columns.attributes}
     values = {
         own: ask_value(attributes[own], model.roles.label(own))
         for own in st.multiselect("But with its own", list(attributes))
     }
-    return Launch(name.strip(), like, values, _conditions(plan))
+    return Launch(name.strip(), like, values, _conditions(session))
 
 
-def _options(plan: Plan, label: str) -> tuple[str, ...]:
-    options = plan.outcome.options
+def _options(session: MarketSession, label: str) -> tuple[str, ...]:
+    options = session.outcome.options
     return tuple(st.multiselect(label, options, options[:1], placeholder="every option"))
 
 
@@ -124,12 +126,12 @@ def ask_value(attribute: Attribute, label: str, start: float | None = None) -> e
     return st.selectbox(markdown(label), attribute.levels)
 
 
-def _conditions(plan: Plan) -> tuple[Where, ...]:
-    encoding = plan.opened.model.encoding
-    names = [attribute.name for attribute in (*encoding.context, *encoding.attributes)]
+def _conditions(session: MarketSession) -> tuple[Where, ...]:
+    columns = session.opened.model.columns
+    names = [attribute.name for attribute in (*columns.context, *columns.attributes)]
     conditions = []
     for name in st.multiselect("Only where", names, placeholder="everywhere"):
-        attribute, label = encoding.attribute(name), markdown(name)
+        attribute, label = columns.attribute(name), markdown(name)
         if isinstance(attribute, Amount):
             left, right = st.columns(2)
             low = left.number_input(

@@ -9,11 +9,11 @@ import streamlit as st
 
 from app import state
 from app.widgets.price import price_key
+from sda_core.analysis.edits import own_column
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.market.scenario import Rule, Scenario
 from sda_core.errors import SdaError
-from sda_core.runs.refits import stored_refits
 from sda_core.runs.scenarios import Scenarios
 
 # Sweeps score every set dozens of times, under every refit.
@@ -45,9 +45,7 @@ class Markets:
 
     @cached_property
     def whole(self) -> Market:
-        return Market(
-            self.opened.model, self.opened.dimensions.sample, stored_refits(self.opened.run)
-        )
+        return Market(self.opened.model, self.opened.dimensions.sample, self.opened.refits)
 
     @cached_property
     def quick(self) -> Market:
@@ -55,7 +53,7 @@ class Markets:
 
 
 @dataclass
-class Plan:
+class MarketSession:
     """`saved` is the stored version that this one was opened from, if any."""
 
     opened: state.Opened
@@ -66,8 +64,7 @@ class Plan:
 
     @property
     def markets(self) -> Markets:
-        run = self.opened.run
-        return _markets(self.opened, run.stability.result.exists())
+        return _markets(self.opened)
 
     @property
     def outcome(self) -> Outcome:
@@ -91,7 +88,8 @@ class Plan:
     def open(self, scenario: Scenario) -> None:
         if self._try(scenario):
             self.saved = scenario
-            st.session_state[price_key(self.opened)] = scenario.price
+            price = scenario.price and own_column(self.opened.model, scenario.price)
+            st.session_state[price_key(self.opened)] = price
 
     def save(self, name: str) -> None:
         named = replace(self.scenario, name=name.strip())
@@ -112,13 +110,13 @@ class Plan:
         return True
 
 
-def current_plan(opened: state.Opened) -> Plan:
-    plans: dict[str, Plan] = st.session_state.setdefault("market", {})
-    plan = plans.setdefault(opened.run.id, Plan(opened, Scenario("")))
-    plan.opened = opened
-    return plan
+def market_session(opened: state.Opened) -> MarketSession:
+    sessions: dict[str, MarketSession] = st.session_state.setdefault("market", {})
+    session = sessions.setdefault(opened.run.id, MarketSession(opened, Scenario("")))
+    session.opened = opened
+    return session
 
 
 @st.cache_resource(max_entries=6, show_spinner=False, hash_funcs={state.Opened: id})
-def _markets(opened: state.Opened, has_refits: bool) -> Markets:
+def _markets(opened: state.Opened) -> Markets:
     return Markets(opened)

@@ -5,7 +5,7 @@ import streamlit as st
 
 from app import state
 from app.market.rules import HOW, ask_value
-from app.market.session import Plan
+from app.market.session import MarketSession
 from app.text import markdown
 from app.widgets.downloads import downloads
 from app.widgets.layout import cautions, chart
@@ -18,58 +18,59 @@ from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
 
 
-def shares_tab(plan: Plan) -> None:
-    outcome = plan.outcome
+def shares_tab(session: MarketSession) -> None:
+    outcome = session.outcome
     shares = outcome.shares()
-    market = plan.markets.whole
-    is_band = market.model.members and not market.refits
-    st.html(share_bars(shares, plan.colours, interval="band" if is_band else "95% interval"))
+    market = session.markets.whole
+    st.html(share_bars(shares, session.colours, interval=market.uncertainty.heading))
     cautions(outcome.cautions())
-    if plan.scenario.price:
+    if session.scenario.price:
         st.markdown(markdown(outcome.revenue_summary()))
     st.dataframe(readable(shares))
     downloads(shares, "market-shares")
-    _note_sample(plan, market)
+    _note_sample(session, market)
 
 
-def segments_tab(plan: Plan) -> None:
-    columns = plan.markets.whole.segment_columns
+def segments_tab(session: MarketSession) -> None:
+    columns = session.markets.whole.segment_columns
     if not columns:
         raise SdaError("Segments need a column that describes the chooser, and this data has none.")
     column = st.selectbox("Segments of", columns)
-    table = plan.outcome.by_segment(column)
-    if plan.scenario.rules:
-        chart(charts.grouped_changes(table, plan.opened.model.roles.label(column), plan.colours))
+    table = session.outcome.by_segment(column)
+    if session.scenario.rules:
+        chart(
+            charts.grouped_changes(table, session.opened.model.roles.label(column), session.colours)
+        )
     st.dataframe(readable(table))
     downloads(table, "segments")
 
 
-def flows_tab(plan: Plan) -> None:
-    flows = plan.outcome.flows()
+def flows_tab(session: MarketSession) -> None:
+    flows = session.outcome.flows()
     if flows.empty:
         st.info("No share moves yet. Add a rule to see who gains from whom.")
         return
-    chart(charts.flow_bars(flows, plan.colours))
+    chart(charts.flow_bars(flows, session.colours))
     st.caption(
         "Net flows: in each set, a loser's loss goes to the gainers in proportion to their gains."
     )
     downloads(flows, "flows")
 
 
-def elasticities_tab(plan: Plan) -> None:
-    names = [amount.name for amount in plan.opened.model.encoding.amounts]
+def elasticities_tab(session: MarketSession) -> None:
+    names = [amount.name for amount in session.opened.model.columns.amounts]
     if not names:
         raise SdaError("Elasticities need a numeric attribute, and the model has none.")
-    name = st.selectbox("Elasticities of", names, names.index(plan.scenario.price or names[0]))
-    table = plan.markets.ask("quick", Market.elasticities, name, plan.by, plan.scenario)
+    name = st.selectbox("Elasticities of", names, names.index(session.scenario.price or names[0]))
+    table = session.markets.ask("quick", Market.elasticities, name, session.by, session.scenario)
     chart(charts.elasticity_grid(table, name))
     downloads(table, "elasticities")
-    _note_sample(plan, plan.markets.quick)
+    _note_sample(session, session.markets.quick)
 
 
-def willingness_tab(plan: Plan) -> None:
-    model, price = plan.opened.model, _price(plan)
-    amounts_first = (*model.encoding.amounts, *model.encoding.attributes)
+def willingness_tab(session: MarketSession) -> None:
+    model, price = session.opened.model, _price(session)
+    amounts_first = (*model.columns.amounts, *model.columns.attributes)
     others = {a.name: a for a in amounts_first if a.name != price}
     if not others:
         raise SdaError("Willingness to pay needs an attribute besides the price.")
@@ -79,8 +80,8 @@ def willingness_tab(plan: Plan) -> None:
     with right:
         better = -1.0 if model.roles.direction(attribute.name) < 0 else 1.0
         change = ask_value(attribute, "Of" if is_amount else "To", better)
-    found = plan.markets.ask(
-        "quick", Market.willingness_to_pay, attribute.name, change, price, plan.scenario
+    found = session.markets.ask(
+        "quick", Market.willingness_to_pay, attribute.name, change, price, session.scenario
     )
     st.markdown(markdown(found.summary()))
     chart(charts.willingness_histogram(found.by_set, model.roles.label(price)))
@@ -88,17 +89,17 @@ def willingness_tab(plan: Plan) -> None:
         "The price rise that would leave an option's share as it was. One option per set is tried."
     )
     downloads(found.by_set, "willingness-to-pay")
-    _note_sample(plan, plan.markets.quick)
+    _note_sample(session, session.markets.quick)
 
 
-def best_price_tab(plan: Plan) -> None:
-    model, price = plan.opened.model, _price(plan)
+def best_price_tab(session: MarketSession) -> None:
+    model, price = session.opened.model, _price(session)
     controls = st.columns([3, 4, 2, 2, 2])
     option = controls[0].selectbox(
-        "Price", [o for o in plan.outcome.options if o != model.roles.none]
+        "Price", [o for o in session.outcome.options if o != model.roles.none]
     )
     how = controls[1].selectbox("Move it", ["percent", "to"], format_func=HOW.__getitem__)
-    known = model.encoding.attribute(price)
+    known = model.columns.attribute(price)
     ends = (
         (known.knots[0], known.knots[-1])
         if how == "to" and isinstance(known, Amount)
@@ -109,41 +110,41 @@ def best_price_tab(plan: Plan) -> None:
         for column, label, end in zip(controls[2:], ("From", "Up to"), ends, strict=False)
     )
     cost = controls[4].number_input("Unit cost", value=0.0, step=1.0, format="%g")
-    found = plan.markets.ask(
-        "quick", Market.best_price, option, price, between, how, cost, plan.scenario
+    found = session.markets.ask(
+        "quick", Market.best_price, option, price, between, how, cost, session.scenario
     )
     st.markdown(markdown(found.summary()))
     label = f"change in {price} (%)" if how == "percent" else model.roles.label(price)
     chart(charts.profit_curve(found.curve, found.setting, label, found.earnings))
     cautions(found.cautions)
     downloads(found.curve, "best-price")
-    _note_sample(plan, plan.markets.quick)
+    _note_sample(session, session.markets.quick)
 
 
-def compare_tab(plan: Plan) -> None:
+def compare_tab(session: MarketSession) -> None:
     saved, _ = Scenarios(state.workspace()).read_all()
-    fitting = [name for name, scenario in saved.items() if plan.markets.whole.can_run(scenario)]
+    fitting = [name for name, scenario in saved.items() if session.markets.whole.can_run(scenario)]
     if not fitting:
         st.info("Save scenarios for this data to see them side by side.")
         return
     if names := st.multiselect("Scenarios", fitting, fitting[:4]):
-        table: pd.DataFrame = plan.markets.ask(
-            "whole", Market.compare, [saved[n] for n in names], plan.by
+        table: pd.DataFrame = session.markets.ask(
+            "whole", Market.compare, [saved[n] for n in names], session.by
         )
-        colours = plan.opened.colours(table.index.unique("option").tolist())
+        colours = session.opened.colours(table.index.unique("option").tolist())
         chart(charts.grouped_changes(table, "scenario", colours))
         st.dataframe(readable(table))
         downloads(table, "scenarios")
 
 
-def _price(plan: Plan) -> str:
-    if plan.scenario.price is None:
+def _price(session: MarketSession) -> str:
+    if session.scenario.price is None:
         raise SdaError("This needs a price. Choose which attribute it is, under the rules.")
-    return plan.scenario.price
+    return session.scenario.price
 
 
-def _note_sample(plan: Plan, market: Market) -> None:
-    if len(market.data) < len(plan.opened.data):
+def _note_sample(session: MarketSession, market: Market) -> None:
+    if len(market.data) < len(session.opened.data):
         st.caption(
-            f"From a random sample of {len(market.data):,} of {len(plan.opened.data):,} sets."
+            f"From a random sample of {len(market.data):,} of {len(session.opened.data):,} sets."
         )

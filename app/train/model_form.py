@@ -5,11 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from app.importing.library import Dataset
+from app.text import markdown
 from app.widgets.tuning import ask_search
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import declare
 from sda_core.runs.run import Settings
-from sda_core.specs.assembly import PARTS, assemble
+from sda_core.specs.assembly import assemble, rules_on_offer
 from sda_core.specs.catalog import DEFAULT_MODEL, catalog
 from sda_core.specs.options import with_options
 from sda_core.specs.spec import Spec
@@ -41,14 +42,14 @@ def choose_model(data: ChoiceData | None) -> Spec:
         label_visibility="collapsed",
     )
     spec = specs[name] if name in specs else _assembled()
-    st.caption(spec.summary, help=f"${spec.formula}$\n\n{spec.source}")
+    st.caption(markdown(spec.summary), help=f"${spec.formula}$\n\n{spec.source}")
     return spec
 
 
 def more_settings(dataset: Dataset, spec: Spec) -> tuple[Dataset, Settings]:
     search = ask_search("Tune it with Optuna") if spec.tunable else None
     with st.expander("More settings"):
-        if spec.obeys_directions:
+        if spec.fitted_by.obeys_directions:
             dataset = replace(dataset, data=_directions(dataset.data))
         spec = _options(dataset.data, spec)
         dimensions = None
@@ -67,9 +68,9 @@ def more_settings(dataset: Dataset, spec: Spec) -> tuple[Dataset, Settings]:
 def _assembled() -> Spec:
     columns = [*st.columns(2), *st.columns(2)]
     chosen = {}
-    for column, (part, rules) in zip(columns, PARTS.items(), strict=True):
-        names = {rule.title: name for name, rule in rules.items()}
-        chosen[part] = names[column.selectbox(PART_LABELS[part], names)]
+    for column, (part, label) in zip(columns, PART_LABELS.items(), strict=True):
+        titles = rules_on_offer(part)
+        chosen[part] = column.selectbox(label, titles, format_func=titles.__getitem__)
     return assemble(**chosen)
 
 
@@ -87,13 +88,13 @@ def _options(data: ChoiceData, spec: Spec) -> Spec:
     features = [name for name in roles.features if name != roles.item]
     if roles.item not in roles.features and st.checkbox("A constant for each option"):
         spec = with_options(spec, constants=True)
-    if spec.has_coefficients:
+    if spec.fitted_by.coefficients:
         spec = with_options(spec, by_option=st.multiselect("Coefficients by option", features))
-    if spec.has_tastes:
+    if spec.fitted_by.random_coefficients:
         usual = "Every amount and small category"
         varied = st.multiselect("Tastes differ on", roles.features, placeholder=usual)
         spec = with_options(spec, random=varied)
-    if spec.has_nests:
+    if spec.offers.nests:
         nests = st.selectbox("Nests", roles.categories, None, placeholder="Learn two from the data")
         spec = with_options(spec, nests=nests)
     return spec

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app import state
+from app import selection, state
 from app.text import markdown
 from app.widgets.run_picker import run_title
 from sda_core.errors import SdaError
@@ -11,7 +11,7 @@ SHOWN = 30
 
 
 def run_list() -> None:
-    workspace = state.workspace()
+    workspace, library = state.workspace(), state.library()
     ids = workspace.ids()
     if not ids:
         return
@@ -22,16 +22,15 @@ def run_list() -> None:
         try:
             run = workspace.open(run_id)
             ending.text(run.training.status().state)
-            title.text(run_title(run))
-            buttons.button("Show", f"show_{run_id}", on_click=state.choose_run, args=(run_id,))
+            title.text(run_title(run, library))
+            buttons.button("Show", f"show_{run_id}", on_click=selection.choose_run, args=(run_id,))
         except SdaError as error:
             title.error(markdown(error))
         with buttons.popover("Delete"):
             st.write("This deletes the model and its copy of the data.")
             if st.button("Delete for good", f"delete_{run_id}"):
                 workspace.delete(run_id)
-                if run_id == state.current_run_id():
-                    state.choose_run(state.FIRST_RUN)
+                selection.after_deleting(run_id)
                 st.rerun()
     older = f" The newest {SHOWN} are shown; `sda runs` lists all." if len(ids) > SHOWN else ""
     st.caption(f"Kept in {markdown(workspace.root)}.{older}")

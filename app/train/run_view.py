@@ -27,7 +27,7 @@ COEFFICIENTS = {
 
 
 def show_run(run: Run) -> None:
-    st.subheader(markdown(run_title(run)), anchor=False)
+    st.subheader(markdown(run_title(run, state.library())), anchor=False)
     status = run.training.status()
     if status.active:
         watch(run.training, partial(_so_far, run))
@@ -49,7 +49,6 @@ def _finished(run: Run, status: Status) -> None:
     answer(held_out_sentence(run, status))
     with st.container(horizontal=True):
         if st.button("Browse its dimensions", type="primary"):
-            state.choose_run(run.id)
             st.switch_page(navigation.page("dimensions"))
         st.download_button("Download the model", run.model_path.read_bytes, f"{run.id}.sda")
     if status.scores:

@@ -11,11 +11,12 @@ import streamlit as st
 from app.components.plane import Axis, Move, Point, plane
 from app.text import markdown
 from app.what_if.session import Session
-from sda_core.analysis.edits import OPTION
 from sda_core.analysis.what_if.what_if import WhatIf
 from sda_core.choices.encoding.attributes import Amount, Attribute
 
 TALLEST = 290
+# The key of the editor's first column, which must differ from every attribute's name.
+OPTION = "\N{ZERO WIDTH SPACE}option"
 
 
 def toolbar(session: Session) -> None:
@@ -46,7 +47,7 @@ def toolbar(session: Session) -> None:
 
 def table_editor(session: Session) -> None:
     draft, key = session.draft, session.key("options")
-    attributes = draft.model.encoding.attributes
+    attributes = draft.model.columns.attributes
     table = draft.after.loc[draft.options, [attribute.name for attribute in attributes]]
     columns = {attribute.name: _column(session, attribute, table) for attribute in attributes}
     st.data_editor(
@@ -73,7 +74,7 @@ def option_buttons(session: Session) -> None:
 
 def chooser_editor(session: Session) -> None:
     draft = session.draft
-    if not (draft.model.encoding.context and draft.options):
+    if not (draft.model.columns.context and draft.options):
         return
     first = draft.options[0]
 
@@ -81,7 +82,7 @@ def chooser_editor(session: Session) -> None:
         session.edit(lambda draft: draft.change(first, {name: st.session_state[key]}))
 
     with st.popover("The chooser"):
-        for trait in draft.model.encoding.context:
+        for trait in draft.model.columns.context:
             label, key = (
                 markdown(draft.model.roles.label(trait.name)),
                 session.key(f"trait_{trait.name}"),
@@ -98,7 +99,7 @@ def chooser_editor(session: Session) -> None:
 
 
 def two_attributes(session: Session, key: str) -> tuple[str, str] | None:
-    names = [amount.name for amount in session.draft.model.encoding.amounts]
+    names = [amount.name for amount in session.draft.model.columns.amounts]
     if len(names) < 2:
         st.info("This needs two numeric attributes, and the model has fewer.")
         return None

@@ -67,7 +67,7 @@ def contributions_tab(session: Session) -> None:
 
 def sweep_tab(session: Session) -> None:
     draft = session.draft
-    names = [attribute.name for attribute in draft.model.encoding.amounts]
+    names = [attribute.name for attribute in draft.model.columns.amounts]
     if not names:
         st.info("A sweep needs a numeric attribute, and the model has none.")
         return

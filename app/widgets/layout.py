@@ -1,15 +1,13 @@
 """The few things that every page says in the same way."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
 from app.text import markdown
 from sda_core.errors import SdaError
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 Subject = TypeVar("Subject")
 
@@ -19,7 +17,7 @@ def answer(sentence: str) -> None:
     st.container(key="answer").markdown(markdown(sentence))
 
 
-def chart(figure: "Figure", key: str | None = None) -> None:
+def chart(figure: Figure, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 

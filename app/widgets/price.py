@@ -7,7 +7,7 @@ from sda_core.analysis.edits import likely_price
 
 
 def choose_price(opened: state.Opened) -> str | None:
-    names = [amount.name for amount in opened.model.encoding.amounts]
+    names = [amount.name for amount in opened.model.columns.amounts]
     key = price_key(opened)
     st.session_state.setdefault(key, likely_price(opened.model))
     return st.selectbox(

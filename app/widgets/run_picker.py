@@ -1,45 +1,54 @@
 """A page's heading, with the model that it shows."""
 
+from typing import Literal
+
 import streamlit as st
 
-from app import state
+from app import navigation, selection, state
+from app.text import markdown
+from app.widgets.picker import pick
+from sda_core.runs.library import Library
 from sda_core.runs.run import Run
 from sda_core.specs.catalog import catalog
 
 
-def run_title(run: Run) -> str:
+def run_title(run: Run, library: Library) -> str:
     request = run.request
     spec = request.settings.spec or catalog().get(request.settings.model)
     made = f"{request.created.astimezone():%d %b %H:%M:%S}"
     when = "pretrained" if run.id == request.example else made
-    model = (spec.title if spec else request.settings.model) + ", tuned" * bool(
-        request.settings.search
-    )
-    return f"{request.dataset} · {model} · {when}"
+    model = spec.title if spec else request.settings.model
+    tuned = ", tuned" if request.settings.search else ""
+    return f"{library.title_of(run)} · {model}{tuned} · {when}"
 
 
-def _follow(run: Run) -> None:
-    state.choose_run(run.id)
-    state.follow_dataset(run.request.dataset)
-    st.session_state.pop("dataset_id", None)
+def pick_run(visibility: Literal["visible", "collapsed"] = "visible") -> Run | None:
+    """Among the runs that have a model. A damaged one is listed on the Train page only."""
+    library = state.library()
+    runs = [run for run in library.runs.readable().values() if run.model_path.exists()]
+    titles = {run.id: run_title(run, library) for run in runs}
+    chosen = None
+    try:
+        chosen = selection.run(finished=True)
+    finally:
+        # Whatever is wrong with the chosen run, another can still be picked.
+        pick("Model", titles, chosen.id if chosen else None, selection.choose_run, visibility)
+    return chosen
+
+
+def say_there_is_no_model() -> None:
+    title = state.library().title(selection.current().dataset)
+    st.info(markdown(f"{title} has no trained model yet. Train one, or pick another model."))
+    navigation.next_step("train", "Train a model")
 
 
 def heading_with_run(title: str) -> state.Opened:
-    runs = state.finished_runs()
-    wanted = state.current_run_id()
-    st.session_state["run_picker"] = wanted if wanted in runs else state.FIRST_RUN
+    """Ends the page if the chosen data has no model."""
     heading, picker = st.columns([3, 2], vertical_alignment="center")
     heading.title(title, anchor=False)
-    run_id = picker.selectbox(
-        "Model",
-        list(runs),
-        format_func=lambda run_id: run_title(runs[run_id]),
-        key="run_picker",
-        on_change=lambda: _follow(runs[st.session_state["run_picker"]]),
-        label_visibility="collapsed",
-    )
-    if run_id != wanted:
-        st.info("That run is not in this workspace, so this is a pretrained one.")
-    state.choose_run(run_id)
-    st.query_params["run"] = run_id
-    return state.opened(runs[run_id])
+    with picker:
+        run = pick_run("collapsed")
+    if run is None:
+        say_there_is_no_model()
+        st.stop()
+    return state.opened(run)

@@ -15,6 +15,7 @@ def share_bars(
     interval: str = "band",
 ) -> str:
     """`shares` has `before`, `after` and `change` by option, and may have their intervals."""
+    shares = shares.dropna(axis=1, how="all")
     widest = shares.filter(["before", "after", "after_high"]).to_numpy().max()
     rows = []
     for option, row in shares.to_dict("index").items():
@@ -37,7 +38,10 @@ def share_bars(
         figures = "".join(f"<td>{cell}</td>" for cell in cells)
         rows.append(f'<tr>{name}<td class="bars">{bars}</td>{figures}</tr>')
     headings = ["", "", "before", "after", "points"]
-    headings += [interval] * ("change_low" in shares) + ["a logit says"] * (logit is not None)
+    if "change_low" in shares:
+        headings.append(html(interval))
+    if logit is not None:
+        headings.append("a logit says")
     header = "".join(f"<th>{heading}</th>" for heading in headings)
     return f'<table class="shares"><tr>{header}</tr>{"".join(rows)}</table>'
 

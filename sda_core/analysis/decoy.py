@@ -1,14 +1,15 @@
 """What one more option, placed anywhere on two attributes, does to one option against another."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-from sda_core.analysis.edits import amount_named
-from sda_core.choices.data import ChoiceData
+from sda_core.analysis import edits
 from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
@@ -114,20 +115,39 @@ def decoy_map(
             training data either side, but no further than that data went.
         steps: How many spots lie along each axis.
     """
+    return map_of(model, _one_set(model, options), x, y, target, rival, x_range, y_range, steps)
+
+
+def map_of(
+    model: ChoiceModel,
+    menus: Menus,
+    x: str,
+    y: str,
+    target: object,
+    rival: object,
+    x_range: Span | None = None,
+    y_range: Span | None = None,
+    steps: int = 41,
+) -> DecoyMap:
+    """`decoy_map`, of one set that is ready to edit."""
     if not 2 <= steps <= MOST_STEPS:
         raise SdaError(f"A decoy map takes 2 to {MOST_STEPS} steps along each axis, not {steps}.")
     if x == y:
         raise SdaError(f'A decoy map needs two different attributes, and both are "{x}".')
-    data = _one_set(model, options)
-    codes, names = cells.levels(data.table[data.roles.item])
-    labels = [names[code] for code in codes]
-    first, second = _pair(data, labels, cells.label(target), cells.label(rival))
-    xs, ys = _axis(model, data, x, x_range, steps), _axis(model, data, y, y_range, steps)
+    labels = menus.option.tolist()
+    first, second = _pair(menus, cells.label(target), cells.label(rival))
+    xs, ys = _axis(model, menus, x, x_range, steps), _axis(model, menus, y, y_range, steps)
 
-    crowded = _with_decoys(data, first, dict(zip((x, y), np.meshgrid(xs, ys), strict=True)))
+    # One copy of the set for each spot, with the decoy last.
+    crowded = menus.with_copies(np.array([first]), "decoy").repeated(steps**2)
+    is_decoy = np.arange(len(crowded.table)) % (len(labels) + 1) == len(labels)
+    for name, grid in zip((x, y), np.meshgrid(xs, ys), strict=True):
+        crowded = edits.with_values(
+            model, crowded, name, is_decoy, grid.ravel()[crowded.set_of_row]
+        )
     after = model.log_probability(crowded).reshape(steps, steps, -1)
-    before = model.log_probability(data)
-    places = {"x": cells.numbers(data.table[x]), "y": cells.numbers(data.table[y])}
+    before = model.log_probability(menus)
+    places = {"x": model.encoding.values(menus, x), "y": model.encoding.values(menus, y)}
     return DecoyMap(
         target=labels[first],
         rival=labels[second],
@@ -135,17 +155,11 @@ def decoy_map(
         y_title=model.roles.label(y),
         xs=xs,
         ys=ys,
-        options=pd.DataFrame(places, index=labels)[~data.is_none].dropna(),
-        baseline=float(share_of_two(before[first] - before[second])),
-        pair_share=share_of_two(after[..., first] - after[..., second]),
+        options=pd.DataFrame(places).set_axis(labels)[~menus.is_none].dropna(),
+        baseline=float(expit(before[first] - before[second])),
+        pair_share=expit(after[..., first] - after[..., second]),
         decoy_share=np.exp(after[..., -1]),
     )
-
-
-def share_of_two(lead: Floats) -> Floats:
-    """The logistic function, which is not worth SciPy's import on the landing page."""
-    share: Floats = (1 + np.tanh(lead / 2)) / 2
-    return share
 
 
 def _phrase(title: str, value: float) -> str:
@@ -158,7 +172,7 @@ def _phrase(title: str, value: float) -> str:
     )
 
 
-def _one_set(model: ChoiceModel, options: pd.DataFrame) -> ChoiceData:
+def _one_set(model: ChoiceModel, options: pd.DataFrame) -> Menus:
     roles = model.roles
     unnamed = {name: 1 for name in roles.set_id if name not in options}
     data = model.read(options.drop(columns=[roles.chosen], errors="ignore").assign(**unnamed))
@@ -166,24 +180,27 @@ def _one_set(model: ChoiceModel, options: pd.DataFrame) -> ChoiceData:
         raise SdaError(
             f"A decoy map is of one set, and this table has {counted(len(data), 'set')}."
         )
-    return data
+    return edits.editable(model, data)
 
 
-def _pair(data: ChoiceData, labels: list[str], target: str, rival: str) -> tuple[int, int]:
+def _pair(menus: Menus, target: str, rival: str) -> tuple[int, int]:
+    labels = menus.option.tolist()
     for label in (target, rival):
         if label not in labels:
             raise SdaError(no_such("option", label, labels))
     if target == rival:
         raise SdaError(f'The target and the rival are both "{target}". Name two options.')
-    if data.is_none[labels.index(target)]:
+    if menus.is_none[labels.index(target)]:
         raise SdaError(f'"{target}" has no attributes for a decoy to copy. Name another target.')
     return labels.index(target), labels.index(rival)
 
 
-def _axis(model: ChoiceModel, data: ChoiceData, name: str, span: Span | None, steps: int) -> Floats:
-    known = amount_named(model, name)
+def _axis(model: ChoiceModel, menus: Menus, name: str, span: Span | None, steps: int) -> Floats:
+    known = edits.amount_named(model, name)
     if span is None:
-        span = _neighbourhood(known, cells.numbers(data.table[name])[~data.is_none])
+        span = _neighbourhood(
+            known, cells.numbers(model.encoding.values(menus, name))[~menus.is_none]
+        )
     if not (np.isfinite(span).all() and span[0] < span[1]):
         raise SdaError(f'The range of "{name}" must rise, and it runs from {span[0]} to {span[1]}.')
     return np.linspace(*span, steps)
@@ -195,17 +212,3 @@ def _neighbourhood(known: Amount, own: Floats) -> Span:
     low, high = (own.min(), own.max()) if len(own) else (known.mean, known.mean)
     below, above = max(low - known.scale, known.low), min(high + known.scale, known.high)
     return min(low, below), max(high, above)
-
-
-def _with_decoys(data: ChoiceData, target: int, spots: dict[str, Floats]) -> ChoiceData:
-    """One copy of the set for each spot, with the decoy last.
-
-    The decoy keeps the target's label, which may be a feature. Reading would refuse the repeat.
-    """
-    size, count = len(data.table) + 1, next(iter(spots.values())).size
-    table = data.table.iloc[np.tile([*range(size - 1), target], count)].reset_index(drop=True)
-    for name, grid in spots.items():
-        values = cells.numbers(table[name]).copy()
-        values[size - 1 :: size] = grid.ravel()
-        table[name] = values
-    return replace(data, table=table, set_of_row=np.arange(count).repeat(size))

@@ -1,4 +1,4 @@
-"""What What if and Market share: checking an edited value, and scoring edited tables."""
+"""What What if and Market share: checking an edit, and making it in the user's own column."""
 
 import math
 import re
@@ -10,16 +10,15 @@ import pandas as pd
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
-from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
-from sda_core.choices.values.cells import Floats, Ints
+from sda_core.choices.values.cells import Flags, Floats
+from sda_core.choices.values.transforms import OF_NUMBERS, undo
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount, counted, no_such
 
 Cell = float | str
-# An option's name has a column of its own, because the item column may also be an attribute.
-OPTION = "\N{ZERO WIDTH SPACE}option"
 NOT_CAUSE = (
     "A fit to observed choices is not proof of cause: these are predictions, and hold only if"
     " whatever set the attributes in the data had no other hand in the choices."
@@ -58,30 +57,56 @@ def usual_range(attribute: Amount) -> tuple[float, float]:
     return max(attribute.low, attribute.mean - reach), min(attribute.high, attribute.mean + reach)
 
 
+def attribute_named(model: ChoiceModel, name: str) -> Attribute:
+    """One of the user's columns, or a transform of one, such as "log price"."""
+    known = model.encoding if model.encoding.transform_named(name) else model.columns
+    return known.attribute(name)
+
+
 def amount_named(model: ChoiceModel, name: str) -> Amount:
     """An attribute that is a number and differs between options."""
-    amounts = {attribute.name: attribute for attribute in model.encoding.amounts}
+    own = {attribute.name: attribute for attribute in model.columns.amounts}
+    amounts = {attribute.name: attribute for attribute in model.encoding.amounts} | own
     if name not in amounts:
-        raise SdaError(no_such("numeric attribute", name, amounts))
+        raise SdaError(no_such("numeric attribute", name, own))
     return amounts[name]
+
+
+def own_column(model: ChoiceModel, name: str) -> str:
+    transform = model.encoding.transform_named(name)
+    return transform.column if transform else name
+
+
+def own_amount(model: ChoiceModel, name: str) -> Amount:
+    """For money and percentages, which mean something only in the user's own column."""
+    return amount_named(model, own_column(model, name))
+
+
+def least_value(model: ChoiceModel, column: str) -> float:
+    """The lowest number that the model's transforms of a column can take."""
+    scales = [OF_NUMBERS[each.kind] for each in model.encoding.transforms if each.column == column]
+    return max([scale.least for scale in scales], default=-math.inf)
+
+
+def of_the_chooser(model: ChoiceModel, name: str) -> bool:
+    return any(trait.name == own_column(model, name) for trait in model.columns.context)
 
 
 def likely_price(model: ChoiceModel) -> str | None:
     """The attribute that is most likely a price, going by its name."""
-    names = [attribute.name for attribute in model.encoding.amounts]
+    names = [attribute.name for attribute in model.columns.amounts]
     guesses = (n for word in ("price", "fare", "cost") for n in names if re.search(word, n, re.I))
     return next(guesses, None)
 
 
-def editable(data: ChoiceData, roles: Roles) -> pd.DataFrame:
-    """The features as plain floats and labels, with each row's `OPTION`."""
-    columns = {
-        name: labels(data.table[name])
-        if name in roles.categories
-        else cells.numbers(data.table[name])
-        for name in roles.features
-    }
-    return pd.DataFrame({OPTION: labels(data.table[data.roles.item]), **columns})
+def editable(model: ChoiceModel, data: ChoiceData) -> Menus:
+    """The sets with the model's columns as plain floats and labels, and no transform's copy."""
+    stale = [each.name for each in model.encoding.transforms] + [data.roles.item]
+    table = data.table.drop(columns=stale, errors="ignore").reset_index(drop=True)
+    for name, attribute in model.columns.by_name.items():
+        column = data.table[name]
+        table[name] = cells.numbers(column) if isinstance(attribute, Amount) else labels(column)
+    return replace(data.menus, table=table, option=labels(data.table[data.roles.item]))
 
 
 def labels(column: pd.Series) -> pd.Series:
@@ -89,29 +114,38 @@ def labels(column: pd.Series) -> pd.Series:
     return pd.Series(pd.array(names, dtype="str").take(codes))
 
 
-def as_choices(model: ChoiceModel, table: pd.DataFrame, set_of_row: Ints) -> ChoiceData:
-    """An editable table, ready to score. Its cells were checked as they were edited."""
-    roles = replace(model.roles, set_id=(), item=OPTION, chosen=None, person=None, weight=None)
-    return ChoiceData(table, roles, set_of_row)
+def with_values(
+    model: ChoiceModel, menus: Menus, name: str, rows: Flags, values: Floats | Cell
+) -> Menus:
+    """New values in some rows. Those of a transform are put in the column that it comes from."""
+    if transform := model.encoding.transform_named(name):
+        wanted = np.full(len(rows), values, dtype=float)
+        return menus.with_values(transform.column, rows, undo(wanted, transform.kind))
+    least = least_value(model, name)
+    if least > -math.inf and (np.full(len(rows), values, dtype=float)[rows] < least).any():
+        raise SdaError(
+            f'"{name}" cannot go below {least:g}: the model reads it through a transform.'
+        )
+    return menus.with_values(name, rows, values)
 
 
-def shares(model: ChoiceModel, table: pd.DataFrame, set_of_row: Ints) -> Floats:
-    return np.exp(model.log_probability(as_choices(model, table, set_of_row)))
+def shares(model: ChoiceModel, menus: Menus) -> Floats:
+    return np.exp(model.log_probability(menus))
 
 
-def takings(model: ChoiceModel, table: pd.DataFrame, price: str) -> Floats:
+def takings(model: ChoiceModel, menus: Menus, price: str) -> Floats:
     """What each row brings in when chosen. A missing price counts as the mean, and none as zero."""
-    mean = amount_named(model, price).mean
-    return np.where(table[OPTION] == model.roles.none, 0.0, table[price].fillna(mean))
+    known = own_amount(model, price)
+    return np.where(menus.is_none, 0.0, menus.table[known.name].fillna(known.mean))
 
 
-def beyond_training(model: ChoiceModel, table: pd.DataFrame, set_of_row: Ints) -> Iterator[str]:
-    """Where an edited table leaves the amounts, or the set sizes, that the model learned from."""
-    real = (table[OPTION] != model.roles.none).to_numpy()
-    for attribute in (*model.encoding.attributes, *model.encoding.context):
+def beyond_training(model: ChoiceModel, menus: Menus) -> Iterator[str]:
+    """Where edited sets leave the amounts, or the set sizes, that the model learned from."""
+    for attribute in model.columns.by_name.values():
         if isinstance(attribute, Amount):
-            values = table[attribute.name][real]
-            outside = values[(values < attribute.low) | (values > attribute.high)]
+            values = menus.table[attribute.name][~menus.is_none]
+            slack = 1e-9 * attribute.scale
+            outside = values[(values < attribute.low - slack) | (values > attribute.high + slack)]
             if len(outside):
                 furthest = outside.iloc[(outside - attribute.mean).abs().argmax()]
                 yield (
@@ -120,7 +154,12 @@ def beyond_training(model: ChoiceModel, table: pd.DataFrame, set_of_row: Ints) -
                     f" {counted(len(values), 'option')}, as far out as {amount(furthest)}."
                 )
     low, high = model.encoding.set_sizes
-    sizes = np.bincount(set_of_row, real).astype(int)
+    sizes = menus.per_set(~menus.is_none).astype(int)
     if len(odd := sizes[(sizes < low) | (sizes > high)]):
         seen = f"{low}" if low == high else f"{low} to {high}"
         yield f"The model only saw sets of {seen} options, so for a set of {odd[0]} it guesses."
+
+
+def newly_beyond_training(model: ChoiceModel, before: Menus, after: Menus) -> list[str]:
+    known = list(beyond_training(model, before))
+    return [note for note in beyond_training(model, after) if note not in known]

@@ -1,15 +1,12 @@
 """The decoy map: the plane, coloured by what an added option does to one share."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import plotly.graph_objects as go
 
+from sda_core.analysis.decoy import DecoyMap
 from sda_core.charts.base import figure, literal
 from sda_core.charts.palette import GAIN, LOSS, NEUTRAL, faded
-
-if TYPE_CHECKING:
-    from sda_core.analysis.decoy import DecoyMap
 
 # Transparent in the middle, so that "no effect" is the page's own colour in either theme.
 SCALE = [[0, faded(LOSS, 0.9)], [0.5, faded(LOSS, 0)], [0.5, faded(GAIN, 0)], [1, faded(GAIN, 0.9)]]
@@ -17,7 +14,7 @@ EDGE = {"color": "white", "width": 1.5}
 SPOT = {"mode": "markers", "hoverinfo": "name", "cliponaxis": False}
 
 
-def decoy_figure(found: "DecoyMap", colours: Mapping[str, str], height: int = 400) -> go.Figure:
+def decoy_figure(found: DecoyMap, colours: Mapping[str, str], height: int = 400) -> go.Figure:
     """`colours` maps an option's label to its colour."""
     drawn = figure(found.x_title, found.y_title, height)
     points = 100 * found.change

@@ -132,7 +132,8 @@ def set_strips(terms: pd.DataFrame, colours: dict[str, str], show_reference: boo
     strips = terms.drop_duplicates("dimension")
     weighted = bool((strips["weight"].fillna(1) != 1).any())
     labels = {
-        strip.dimension: literal(strip.name) + weighted * f"<br>weight {strip.weight:.2f}"
+        strip.dimension: literal(strip.name)
+        + (f"<br>weight {strip.weight:.2f}" if weighted else "")
         for strip in strips.itertuples()
     }
     drawn = row_figure("worse ← value on the dimension → better", len(strips), row_height=50)

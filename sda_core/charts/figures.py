@@ -57,13 +57,13 @@ def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
         "influence": dimensions.influence_bars(overview),
         "attributes": dimensions.attribute_bars(views.attributes(dimension)),
     }
-    if model.spec.is_ensemble:
+    if model.offers.mechanisms:
         drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])
-    if model.spec.has_curve:
+    if model.offers.gain_loss_curve:
         drawn["curve"] = dimensions.gain_loss_curve(views.gain_loss_curve(dimension))
-    if model.spec.has_reference:
+    if model.offers.reference_points:
         drawn["reference"] = dimensions.reference_histogram(views.reference_positions(dimension))
-    if model.spec.has_set_weights:
+    if model.offers.set_weights:
         by_size = views.weight_by_size(dimension)
         drawn["weight"] = dimensions.weight_trend(by_size, "options in the set")
     for name in curves["attribute"].unique():

@@ -1,19 +1,15 @@
 """A show of hands, and what chance would make of it."""
 
-from typing import TYPE_CHECKING
-
 import plotly.graph_objects as go
 
+from sda_core.analysis.lessons.hands import Poll
 from sda_core.charts.base import figure
 from sda_core.charts.palette import ACCENT, NEUTRAL, OPTIONS, faded
-
-if TYPE_CHECKING:
-    from sda_core.analysis.lessons.hands import Poll
 
 HEIGHT = 340
 
 
-def shares_figure(poll: "Poll") -> go.Figure:
+def shares_figure(poll: Poll) -> go.Figure:
     drawn = figure("", "A's share against B", HEIGHT)
     menus = ["first menu", "second menu"]
     drawn.add_bar(
@@ -27,7 +23,7 @@ def shares_figure(poll: "Poll") -> go.Figure:
     return drawn.update_yaxes(range=[0, 1.02], tickformat=".0%").update_layout(showlegend=False)
 
 
-def chance_figure(poll: "Poll") -> go.Figure:
+def chance_figure(poll: Poll) -> go.Figure:
     drawn = figure("second menu less first", "chance", HEIGHT)
     chance = poll.chance[(poll.chance["probability"] > 1e-5)]
     drawn.add_bar(

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from sda_core.charts.base import add_band, figure, literal, row_figure
 from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, PALE
+from sda_core.wording import interval
 
 
 def grouped_changes(table: pd.DataFrame, label: str, colours: Mapping[str, str]) -> go.Figure:
@@ -44,7 +45,7 @@ def elasticity_grid(table: pd.DataFrame, attribute: str) -> go.Figure:
     drawn = row_figure("% change in the share of", len(changed), row_height=44)
     labels = [
         f"<b>{row['elasticity']:+.2f}</b><br>"
-        f"{row['elasticity_low']:+.2f} to {row['elasticity_high']:+.2f}"
+        + interval(row["elasticity_low"], row["elasticity_high"], "{:+.2f}".format).strip(" ()")
         for row in table.to_dict("records")
     ]
     drawn.add_heatmap(

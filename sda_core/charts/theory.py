@@ -1,22 +1,19 @@
 """Every menu of Theorem 1's table, and the bounds of Theorems 2 and 3."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import plotly.graph_objects as go
 
+from sda_core.analysis.theory.regions import Construction
 from sda_core.charts.base import figure
 from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
-
-if TYPE_CHECKING:
-    from sda_core.analysis.theory.regions import Construction
 
 REGION_COLOURS = (ACCENT, OPTIONS[0], OPTIONS[1])
 # A log axis has no zero, so smaller gaps are drawn here, hollow.
 FLOOR = 0.003
 
 
-def menus_figure(built: "Construction") -> go.Figure:
+def menus_figure(built: Construction) -> go.Figure:
     """A column for each menu: its hotels, then whether each model picks what the traveller does."""
     menus = built.menus.sort_values("region", kind="stable")
     drawn = figure(height=215)

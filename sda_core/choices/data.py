@@ -8,16 +8,18 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from sda_core.choices.menus import Menus
 from sda_core.choices.recipes.recipe import PICKED, Transform
 from sda_core.choices.recipes.roles import Roles
-from sda_core.choices.values import cells, popularity
+from sda_core.choices.set_index import SetIndex
+from sda_core.choices.values import cells, popularity, transforms
 from sda_core.choices.values.cells import Flags, Floats, Ints
-from sda_core.errors import DataError, SdaError
+from sda_core.errors import DataError, SdaError, caution
 from sda_core.wording import counted, listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ChoiceData:
+class ChoiceData(SetIndex):
     """Checked choice sets, made by `read_choices`. Its length is the number of sets.
 
     Arrays by row follow `table`, which keeps the input's order. Sets are numbered from zero in
@@ -37,35 +39,21 @@ class ChoiceData:
         sets = table.groupby(list(roles.set_id), sort=False, dropna=False, observed=True)
         return cls(table, roles, np.asarray(sets.ngroup(), dtype=np.intp))
 
-    def __len__(self) -> int:
-        return len(self.sizes)
-
-    def __repr__(self) -> str:
+    def describe(self) -> str:
         low, high = self.sizes.min(), self.sizes.max()
         sizes = f"{low}" if low == high else f"{low} to {high}"
         people = f", {counted(self.people, 'person', 'people')}" if self.roles.person else ""
         features = listed(self.roles.features, 20)
-        return f"<{counted(len(self), 'set')} of {sizes} options{people}; features: {features}>"
+        return f"{counted(len(self), 'set')} of {sizes} options{people}; features: {features}"
 
-    @cached_property
-    def sizes(self) -> Ints:
-        return np.bincount(self.set_of_row)
+    def __repr__(self) -> str:
+        return f"<{self.describe()}>"
 
-    @cached_property
-    def order(self) -> Ints:
-        """Row numbers, arranged so that each set's rows are adjacent."""
-        return np.argsort(self.set_of_row, kind="stable")
-
-    @cached_property
-    def is_grouped(self) -> bool:
-        """Whether they are adjacent already."""
-        return bool((self.set_of_row[1:] >= self.set_of_row[:-1]).all())
-
-    @cached_property
-    def first_rows(self) -> Ints:
-        first = np.full(len(self), len(self.table), dtype=np.intp)
-        np.minimum.at(first, self.set_of_row, np.arange(len(self.table)))
-        return first
+    @property
+    def menus(self) -> Menus:
+        """What was on offer, and to whom."""
+        person = self.table[self.roles.person].iloc[self.first_rows] if self.roles.person else None
+        return Menus(self.table, self.set_of_row, self.table[self.roles.item], self.is_none, person)
 
     @cached_property
     def is_none(self) -> Flags:
@@ -117,10 +105,6 @@ class ChoiceData:
         ids = self.table[list(self.roles.set_id)].iloc[self.first_rows[sets]]
         return ["/".join(map(cells.label, parts)) for parts in ids.itertuples(index=False)]
 
-    def per_set(self, by_row: Floats | Flags) -> Floats:
-        """Sum a quantity over each set's rows."""
-        return np.bincount(self.set_of_row, by_row, len(self)).astype(float)
-
     def with_roles(self, roles: Roles) -> Self:
         return replace(self, roles=roles)
 
@@ -132,15 +116,53 @@ class ChoiceData:
             table[name] = column.array
         return replace(self, table=table)
 
+    def with_transforms(self) -> Self:
+        """With each transform's column in step with the user's own, which decides.
+
+        A table that has only the transformed numbers gets the user's column back from them.
+        """
+        columns = {}
+        for each in self.roles.recipe.transforms:
+            if each.kind == "popularity":
+                if each.name not in self.table:
+                    rates = self.roles.recipe.popularity.get(each.column, {})
+                    columns[each.name] = popularity.recall(self.table[each.column], rates)
+            elif each.column in self.table:
+                derived = transforms.derive(self.table[each.column].mask(self.is_none), each.kind)
+                if not self._holds(each, derived):
+                    columns[each.name] = derived
+            elif each.kind in transforms.OF_NUMBERS and each.name in self.table:
+                columns[each.column] = transforms.undo(
+                    cells.numbers(self.table[each.name]), each.kind
+                )
+        return self.with_columns({name: pd.Series(column) for name, column in columns.items()})
+
+    def _holds(self, transform: Transform, derived: Floats) -> bool:
+        if transform.name not in self.table:
+            return False
+        held = cells.numbers(self.table[transform.name])
+        both_missing = np.isnan(held) & ~np.isfinite(derived)
+        if (np.isclose(held, derived, rtol=1e-9, atol=0) | both_missing | self.is_none).all():
+            return True
+        caution(
+            f'"{transform.name}" does not match "{transform.column}", so it is worked out again.'
+            f' To set it yourself, leave "{transform.column}" out of the table.'
+        )
+        return False
+
     def learn_popularity(self, held: Flags | None = None) -> Self:
         """Work out every popularity feature, from the sets that are not `held` out."""
         names = self.roles.recipe.counted_for_popularity
         if not names or self.roles.chosen is None:
             return self
         seen = np.ones(len(self), dtype=bool) if held is None else ~held
-        training, by_row, rates = self.select(seen), {}, {}
+        training = self.select(seen)
+        weights = training.weights[training.set_of_row]
+        picks, chance = weights * training.picks, weights / training.sizes[training.set_of_row]
+        chooser = training.table[training.grouped_by]
+        by_row, rates = {}, {}
         for name in names:
-            own, rates[name] = popularity.learn(training, name)
+            own, rates[name] = popularity.learn(training.table[name], chooser, picks, chance)
             by_row[name] = popularity.recall(self.table[name], rates[name])
             by_row[name][seen[self.set_of_row]] = own
         return self._with_popularity(by_row, rates)

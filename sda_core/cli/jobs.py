@@ -33,7 +33,7 @@ def print_run(run: "Run", status: "Status", out: Path | None = None) -> None:
     if status.state != "finished":
         raise SdaError(status.message)
     fitted = run.model()
-    echo(f"{repr(fitted)[1:-1]}. Kept as run {run.id}.", err=True)
+    echo(f"{fitted.describe()}. Kept as run {run.id}.", err=True)
     if out:
         fitted.save(out)
     if study := run.study():

@@ -7,7 +7,6 @@ import typer
 
 from sda_core.cli import check, compare, dashboard, market, models, runs, training
 from sda_core.errors import SdaError
-from sda_core.garbage import collect_less
 
 cli = typer.Typer(
     help="See how the options on offer change what people choose.",
@@ -17,15 +16,21 @@ cli = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(dashboard.app, check.check, training.train, training.tune, compare.compare),
-    *(models.predict, models.evaluate, market.simulate, market.report),
+    dashboard.app,
+    check.check,
+    training.train,
+    training.tune,
+    compare.compare,
+    models.predict,
+    models.evaluate,
+    market.simulate,
+    market.report,
 ):
     cli.command()(command)
 cli.add_typer(runs.cli, name="runs")
 
 
 def main() -> None:
-    collect_less()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         cli(prog_name="sda")

@@ -101,7 +101,7 @@ class RoleFlags:
         data = open_stream(files[0], roles).sample if sample_only else read_new(files, roles)
         for note in data.notes:
             echo(f"Warning: {note}", err=True)
-        echo(f"{'Sampled' if sample_only else 'Read'} {repr(data)[1:-1]}.", err=True)
+        echo(f"{'Sampled' if sample_only else 'Read'} {data.describe()}.", err=True)
         return data
 
 

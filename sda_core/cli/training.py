@@ -18,8 +18,9 @@ from sda_core.cli.options import (
 )
 from sda_core.cli.reading import MANY, ONE, FileFlags, RoleFlags, Text, pairs, with_flags
 from sda_core.errors import SdaError
-from sda_core.specs.assembly import PARTS, assemble
+from sda_core.specs.assembly import assemble
 from sda_core.specs.catalog import DEFAULT_MODEL, catalog, find_spec
+from sda_core.specs.registry import PARTS
 from sda_core.specs.search import Search, check_tunable
 from sda_core.wording import no_such
 

@@ -1,7 +1,7 @@
 """`ChoiceModel`: a fitted model, which speaks in the user's columns."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -11,10 +11,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import torch
+from scipy.special import stdtr
 from torch import Tensor
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.encoding.encoding import Attributes, Encoding
+from sda_core.choices.menus import Menus
 from sda_core.choices.read import Source, read_like
 from sda_core.choices.recipes.recipe import Recipe
 from sda_core.choices.recipes.roles import Roles
@@ -23,10 +25,11 @@ from sda_core.errors import SdaError
 from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model
 from sda_core.model.record import FitRecord
-from sda_core.model.tensors import to_pieces
+from sda_core.model.tensors import encode
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.ensemble.ensemble import Ensemble
-from sda_core.scoring.scorer import Scorer
+from sda_core.scoring.scorer import Scorer, Terms
+from sda_core.specs.offers import Offers
+from sda_core.specs.solvers import FitSettings
 from sda_core.specs.spec import Spec
 from sda_core.wording import counted
 
@@ -47,13 +50,18 @@ class ChoiceModel:
     roles: Roles
     record: FitRecord
     names: dict[int, str] = field(default_factory=dict)
+    # Of the scorer's parameters, as one flat vector, where the fitter can give it.
+    covariance: Tensor | None = None
 
     def __post_init__(self) -> None:
         self.scorer.cpu().double().eval().requires_grad_(False)
 
-    def __repr__(self) -> str:
+    def describe(self) -> str:
         size = f"{counted(self.dimensions, 'dimension')}, {counted(self.parameters, 'parameter')}"
-        return f"<{self.spec.name}: {size}, fitted to {counted(self.record.sets, 'set')}>"
+        return f"{self.spec.name}: {size}, fitted to {counted(self.record.sets, 'set')}"
+
+    def __repr__(self) -> str:
+        return f"<{self.describe()}>"
 
     def _repr_markdown_(self) -> str:
         """For notebooks. It holds none of the user's text."""
@@ -66,6 +74,29 @@ class ChoiceModel:
     @property
     def spec(self) -> Spec:
         return self.scorer.spec
+
+    @property
+    def offers(self) -> Offers:
+        """The views and analyses that this model supports."""
+        return self.spec.offers
+
+    @property
+    def columns(self) -> Attributes:
+        """What it reads of the options and the chooser, in the user's own units."""
+        return self.encoding.columns
+
+    @property
+    def settings(self) -> FitSettings:
+        """What it was fitted with. A model stored without them has the defaults of its kind."""
+        less, more = self.roles.less_is_better, self.roles.more_is_better
+        return self.record.settings or FitSettings(
+            self.record.seed, None, less, more, self.spec.solver
+        )
+
+    @property
+    def converged(self) -> bool | None:
+        """Whether the fit met its stopping rule. None if the model was stored without saying."""
+        return self.record.converged
 
     @property
     def dimensions(self) -> int:
@@ -93,32 +124,31 @@ class ChoiceModel:
     @cached_property
     def members(self) -> tuple[Self, ...]:
         """An ensemble's members, each a model by itself. Other models have none."""
-        alone = self.scorer.members() if isinstance(self.scorer, Ensemble) else []
-        return tuple(replace(self, scorer=member) for member in alone)
+        return tuple(replace(self, scorer=member) for member in self.scorer.members())
 
     def coefficients(self) -> pd.DataFrame:
         """A logit's or mixed logit's estimates, per unit of each attribute.
 
         `standard_error` is classical. `clustered_error` allows for a person's choices being
-        related, and `z` and `p` are worked out from it.
+        related. `z` is worked out from it, and `p` from Student's t with one degree of freedom
+        fewer than there are people. With one person, all three are blank.
         """
         if not self.record.coefficients:
             raise SdaError(f'"{self.spec.name}" has no coefficient table. Fit "mnl" for one.')
         table = pd.DataFrame(map(asdict, self.record.coefficients)).set_index("term")
+        table = table.astype(float)
         z = table["estimate"] / table["clustered_error"]
-        return table.assign(z=z, p=(z.abs() / math.sqrt(2)).map(math.erfc))
+        freedom = (self.record.clusters or math.inf) - 1
+        return table.assign(z=z, p=2 * stdtr(freedom, -z.abs()))
 
     def read(self, choices: Choices) -> ChoiceData:
         """Choices, checked for the features that this model needs."""
         if not isinstance(choices, ChoiceData):
             return read_like(choices, self.roles)
         given, own = choices.roles, self.roles
-        if (given.features, given.categories, given.none) == (
-            own.features,
-            own.categories,
-            own.none,
-        ):
-            return choices.with_popularity_of(own)
+        same_features = given.features == own.features and given.categories == own.categories
+        if same_features and given.none == own.none and given.recipe.derived == own.recipe.derived:
+            return choices.with_popularity_of(own).with_transforms()
         ids = {
             name: getattr(given, name) for name in ("set_id", "item", "chosen", "person", "weight")
         }
@@ -127,11 +157,22 @@ class ChoiceModel:
         table = choices.with_popularity_of(own).table
         return read_like(table, replace(own, **ids, recipe=recipe))
 
-    def log_probability(self, choices: Choices) -> Floats:
+    def log_probability(self, choices: Choices | Menus) -> Floats:
         """The log of each row's probability, in input order."""
-        data = self.read(choices)
-        pieces = to_pieces(data, self.encoding)
-        return _in_input_order(data, ([self.scorer.log_probability(piece)] for piece in pieces))[0]
+        menus = choices if isinstance(choices, Menus) else self.read(choices).menus
+        return next(log_probabilities([self], menus))
+
+    def terms(self, menus: Menus) -> dict[str, Floats]:
+        """The fields of an `Explanation`, by name: each step of the sum, and `probability`."""
+
+        def explained(piece: Batch) -> list[Tensor]:
+            terms: Terms = self.scorer(piece)
+            absent = torch.full_like(terms.weight, torch.nan)
+            on_a_line = [term if term.dim() == 2 else absent for term in terms]
+            return [*on_a_line, piece.sets.log_softmax(terms.score).exp()]
+
+        found = _in_input_order(menus, map(explained, encode(menus, self.encoding).pieces()))
+        return dict(zip((*TERMS, "probability"), found, strict=True))
 
     def predict(self, choices: Choices) -> pd.DataFrame:
         """The input's id and chosen columns, with its order and index, and `probability`.
@@ -148,15 +189,7 @@ class ChoiceModel:
     def explain(self, choices: Choices) -> Explanation:
         """The terms that sum to each option's score."""
         data = self.read(choices)
-
-        def explained(piece: Batch) -> list[Tensor]:
-            terms = self.scorer(piece)
-            absent = torch.full_like(terms.weight, torch.nan)
-            on_a_line = [term if term.dim() == 2 else absent for term in terms]
-            return [*on_a_line, piece.sets.log_softmax(terms.score).exp()]
-
-        found = _in_input_order(data, map(explained, to_pieces(data, self.encoding)))
-        return Explanation(data, **dict(zip((*TERMS, "probability"), found, strict=True)))
+        return Explanation(data, **self.terms(data.menus))
 
     def with_names(self, names: Mapping[int, str]) -> Self:
         """A copy whose dimensions, numbered from 1, have these names. A blank name is forgotten."""
@@ -179,22 +212,33 @@ class ChoiceModel:
         header = Header(
             self.spec, self.dimensions, self.roles, self.encoding, self.record, self.names
         )
-        write_model(Path(path), header, self.scorer)
+        write_model(Path(path), header, self.scorer, self.covariance)
 
 
 def load(path: str | PathLike[str]) -> ChoiceModel:
     """Open a model written by `ChoiceModel.save`, or raise `ModelFileError`."""
-    header, scorer = read_model(Path(path))
-    return ChoiceModel(scorer, header.encoding, header.roles, header.record, header.names)
+    header, scorer, covariance = read_model(Path(path))
+    return ChoiceModel(
+        scorer, header.encoding, header.roles, header.record, header.names, covariance
+    )
 
 
-def _in_input_order(data: ChoiceData, pieces: Iterable[list[Tensor]]) -> list[Floats]:
+def log_probabilities(models: Iterable[ChoiceModel], menus: Menus) -> Iterator[Floats]:
+    """Each model's, by row. Models with one encoding, as members have, share the work of it."""
+    encoding, pieces = None, []
+    for model in models:
+        if model.encoding is not encoding:
+            encoding, pieces = model.encoding, list(encode(menus, model.encoding).pieces())
+        yield _in_input_order(menus, ([model.scorer.log_probability(own)] for own in pieces))[0]
+
+
+def _in_input_order(menus: Menus, pieces: Iterable[list[Tensor]]) -> list[Floats]:
     """Each piece has some rows of several tables. This gives the tables whole."""
     tables: list[Floats] = []
     done = 0
     for parts in pieces:
-        tables = tables or [np.empty((len(data.table), *part.shape[1:])) for part in parts]
-        rows = data.order[done : done + len(parts[0])]
+        tables = tables or [np.empty((len(menus.table), *part.shape[1:])) for part in parts]
+        rows = menus.order[done : done + len(parts[0])]
         for table, part in zip(tables, parts, strict=True):
             table[rows] = part.numpy()
         done += len(rows)

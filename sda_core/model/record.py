@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sda_core.specs.solvers import FitSettings
+
 
 @dataclass(frozen=True)
 class Epoch:
@@ -25,14 +27,18 @@ class Coefficient:
     term: str
     estimate: float
     standard_error: float
-    clustered_error: float
+    clustered_error: float | None
 
 
 @dataclass(frozen=True)
 class FitRecord:
-    """`log_likelihood` is over all the `sets` that were given to `fit`.
-
-    `parameters` is given where a fitter learns fewer numbers than its scorer holds.
+    """
+    Attributes:
+        log_likelihood: Over all the `sets` that were given to `fit`.
+        parameters: Given where a fitter learns fewer numbers than its scorer holds.
+        settings, converged: None in a model that was stored without them.
+        notes: The warnings that the fit gave.
+        clusters: How many independent choosers the clustered errors rest on.
     """
 
     sets: int
@@ -41,3 +47,7 @@ class FitRecord:
     history: tuple[Epoch, ...] = ()
     coefficients: tuple[Coefficient, ...] = ()
     parameters: int | None = None
+    settings: FitSettings | None = None
+    converged: bool | None = None
+    notes: tuple[str, ...] = ()
+    clusters: float | None = None

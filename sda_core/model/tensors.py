@@ -1,15 +1,16 @@
 """The bridge from tables to tensors."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
+import pandas as pd
 import torch
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute
 from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.menus import Menus
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.sets import Sets
@@ -17,29 +18,26 @@ from sda_core.specs.spec import Spec
 
 
 def to_batch(data: ChoiceData, encoding: Encoding) -> Batch:
-    """All of `data` in double precision, with its rows in `data.order`."""
-    return _packed(_by_column(data, encoding))
+    """All of `data` with its picks, in double precision, and with its rows in `data.order`."""
+    batch = encode(data.menus, encoding)
+    batch = replace(batch, person=torch.tensor(data.person_of_set))
+    if data.roles.chosen is None:
+        return batch
+    picks = data.picks * data.weights[data.set_of_row]
+    return replace(batch, picks=torch.from_numpy(picks[data.order]))
 
 
-def to_pieces(data: ChoiceData, encoding: Encoding) -> Iterator[Batch]:
-    """The same a piece at a time, which saves a copy of the whole."""
-    return map(_packed, _by_column(data, encoding).pieces())
-
-
-def _packed(batch: Batch) -> Batch:
-    return replace(batch, x=batch.x.contiguous())
-
-
-def _by_column(data: ChoiceData, encoding: Encoding) -> Batch:
-    labelled = data.roles.chosen is not None
-    picks = data.picks * data.weights[data.set_of_row] if labelled else np.zeros(len(data.table))
-    real = torch.from_numpy(~data.is_none[data.order]) if data.is_none.any() else None
-    x = torch.from_numpy(encoding.encode_options(data))
+def encode(menus: Menus, encoding: Encoding) -> Batch:
+    """The same for sets from which nobody has picked."""
+    x = torch.from_numpy(encoding.encode_options(menus))
+    real = torch.from_numpy(~menus.is_none[menus.order]) if menus.is_none.any() else None
+    person = np.arange(len(menus)) if menus.person is None else pd.factorize(menus.person)[0]
     return Batch(
-        x=x if data.is_grouped else x[torch.from_numpy(data.order)],
-        context=torch.from_numpy(encoding.encode_context(data)),
-        sets=Sets(torch.from_numpy(data.sizes), real),
-        picks=torch.from_numpy(picks[data.order]),
+        x=x if menus.is_grouped else x[torch.from_numpy(menus.order)],
+        context=torch.from_numpy(encoding.encode_context(menus)),
+        sets=Sets(torch.from_numpy(menus.sizes), real),
+        picks=x.new_zeros(len(x)),
+        person=torch.from_numpy(person),
     )
 
 
@@ -63,7 +61,7 @@ def shape_of(spec: Spec, encoding: Encoding, dimensions: int, item: str = "") ->
         by_option=columns(*spec.by_option),
         centres=(
             *_centres(encoding.attributes),
-            *[0.0] * encoding.has_none,
+            *([0.0] if encoding.has_none else []),
             *_centres(encoding.context),
         ),
     )

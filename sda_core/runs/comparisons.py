@@ -1,5 +1,6 @@
 """Comparisons kept in a workspace: each a folder with a request, data and results so far."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,11 +11,14 @@ from sda_core.analysis.compare.plan import Plan
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.examples import table_path
+from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.read import read_like
 from sda_core.choices.recipes.roles import Roles
+from sda_core.errors import SdaError
+from sda_core.records import read_record
 from sda_core.runs.job import Job
-from sda_core.runs.store import DATA_FILE, Store
-from sda_core.runs.stored import read_record
+from sda_core.runs.store import Store
+from sda_core.runs.tables import DATA_FILE, fingerprint_in
 from sda_core.runs.workspace import Workspace
 
 BUNDLED = bundle.DATA / "comparisons"
@@ -28,7 +32,8 @@ class ComparisonRequest:
     verdict: bool
     created: datetime
     example: str | None = None
-    version: int = 1
+    fingerprint: str | None = None
+    version: int = 2
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,10 @@ class KeptComparison:
     @property
     def id(self) -> str:
         return self.folder.name
+
+    @property
+    def fingerprint(self) -> str:
+        return self.request.fingerprint or fingerprint_in(self.folder, self.data)
 
     @property
     def job(self) -> Job:
@@ -56,11 +65,17 @@ class KeptComparison:
 
     def so_far(self) -> Comparison:
         stored = self.job.result
-        return read_record(stored, Comparison) if stored.exists() else Comparison(self.request.plan)
+        return (
+            read_record(stored, Comparison, "comparison")
+            if stored.exists()
+            else Comparison(self.request.plan)
+        )
 
 
 def open_comparison(folder: Path) -> KeptComparison:
-    return KeptComparison(folder, read_record(folder / "comparison.json", ComparisonRequest))
+    return KeptComparison(
+        folder, read_record(folder / "comparison.json", ComparisonRequest, "comparison")
+    )
 
 
 class Comparisons(Store[KeptComparison]):
@@ -71,15 +86,16 @@ class Comparisons(Store[KeptComparison]):
         self, data: ChoiceData, dataset: str, plan: Plan, verdict: bool, example: str | None = None
     ) -> KeptComparison:
         """Store a request. It starts with `.job.start()`."""
-        request = ComparisonRequest(dataset, data.roles, plan, verdict, datetime.now(UTC), example)
+        request = ComparisonRequest(
+            dataset, data.roles, plan, verdict, datetime.now(UTC), example, fingerprint(data)
+        )
         return self.add(request, request.created, "compare", None if example else data)
 
-    def verdict_on(self, dataset: str, data: ChoiceData) -> Verdict | None:
-        """The newest one that was reached on this dataset, with the same sets and features."""
-        for kept in self.readable().values():
-            request = kept.request
-            if (request.dataset, request.roles.features) == (dataset, data.roles.features):
-                found = kept.so_far().verdict
-                if found and found.sets_offered == len(data):
-                    return found
+    def verdict_on(self, data: ChoiceData) -> Verdict | None:
+        """The newest one that was reached on these very choices, with the same features."""
+        for kept in self.on(fingerprint(data)).values():
+            if set(kept.request.roles.features) == set(data.roles.features):
+                with suppress(SdaError):
+                    if found := kept.so_far().verdict:
+                        return found
         return None

@@ -7,16 +7,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.read import read_like
 from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import SdaError
-from sda_core.runs.stored import read_record, table_bytes, write_record
+from sda_core.records import read_record, write_record
+from sda_core.runs.tables import DATA_FILE, fingerprint_in, table_bytes
 from sda_core.runs.workspace import Workspace
 from sda_core.storage import new_folder, write_atomically
 from sda_core.wording import no_such
 
 LONGEST_TITLE = 120
-_RECORD, _TABLE = "dataset.json", "data.parquet"
+_RECORD = "dataset.json"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class DatasetRecord:
     roles: Roles
     notes: tuple[str, ...]
     created: datetime
-    version: int = 1
+    fingerprint: str | None = None
+    version: int = 2
 
 
 class Datasets:
@@ -46,19 +49,23 @@ class Datasets:
         for dataset_id in self.ids():
             try:
                 titles[dataset_id] = read_record(
-                    self.folder / dataset_id / _RECORD, DatasetRecord
+                    self.folder / dataset_id / _RECORD, DatasetRecord, "dataset"
                 ).title
             except SdaError:
                 titles[dataset_id] = f"{dataset_id} (damaged)"
         return titles
 
     def record(self, dataset_id: str) -> DatasetRecord:
-        return read_record(self._folder(dataset_id) / _RECORD, DatasetRecord)
+        return read_record(self._folder(dataset_id) / _RECORD, DatasetRecord, "dataset")
 
     def data(self, dataset_id: str) -> ChoiceData:
         record = self.record(dataset_id)
-        data = read_like(self._folder(dataset_id) / _TABLE, record.roles)
+        data = read_like(self._folder(dataset_id) / DATA_FILE, record.roles)
         return replace(data, notes=record.notes)
+
+    def fingerprint(self, dataset_id: str) -> str:
+        stored = self.record(dataset_id).fingerprint
+        return stored or fingerprint_in(self.folder / dataset_id, lambda: self.data(dataset_id))
 
     def add(self, data: ChoiceData, title: str) -> str:
         """Keep a dataset and return its id. A title in use gains a number."""
@@ -67,9 +74,10 @@ class Datasets:
         title = next(name for name in (title, *numbered) if name not in taken)
         folder = self.folder / f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
         with new_folder(folder):
-            write_atomically(folder / _TABLE, table_bytes(data))
+            write_atomically(folder / DATA_FILE, table_bytes(data))
             # Written last: a folder without it is not a dataset.
-            write_record(folder / _RECORD, DatasetRecord(title, data.roles, data.notes, now))
+            record = DatasetRecord(title, data.roles, data.notes, now, fingerprint(data))
+            write_record(folder / _RECORD, record)
         return folder.name
 
     def rename(self, dataset_id: str, title: str) -> None:

@@ -12,7 +12,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from sda_core.model.record import Epoch
-from sda_core.runs.stored import read_record, write_record
+from sda_core.records import read_record, write_record
 
 State = Literal["starting", "queued", "running", "finished", "cancelled", "failed", "interrupted"]
 # How long a new worker has to take its lock before it is presumed dead.
@@ -67,14 +67,14 @@ class Job:
         write_record(self.file("json"), status)
 
     def status(self) -> Status:
-        status = read_record(self.file("json"), Status)
+        status = read_record(self.file("json"), Status, "job status")
         age = time.time() - self.file("json").stat().st_mtime
         if not status.active or (status.state == "starting" and age < START_SECONDS):
             return status
         try:
             with self.lock.acquire(blocking=False):
                 # The worker is gone, but it may have finished since the first read.
-                status = read_record(self.file("json"), Status)
+                status = read_record(self.file("json"), Status, "job status")
         except Timeout:
             return status
         return replace(status, state="interrupted") if status.active else status

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.model.choice_model import ChoiceModel, load
+from sda_core.records import read_record
 from sda_core.runs.run import Run
-from sda_core.runs.stored import read_record
 
 
 def save_refits(run: Run, refits: Sequence[ChoiceModel]) -> None:
@@ -14,7 +14,11 @@ def save_refits(run: Run, refits: Sequence[ChoiceModel]) -> None:
 
 
 def stored_stability(run: Run) -> Stability | None:
-    return read_record(run.stability.result, Stability) if run.stability.result.exists() else None
+    return (
+        read_record(run.stability.result, Stability, "stability")
+        if run.stability.result.exists()
+        else None
+    )
 
 
 def stored_refits(run: Run) -> list[ChoiceModel]:

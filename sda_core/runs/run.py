@@ -10,11 +10,12 @@ from sda_core.choices.examples import table_path
 from sda_core.choices.read import read_like
 from sda_core.choices.recipes.roles import Roles
 from sda_core.model.study import Study
+from sda_core.records import read_record
 from sda_core.runs.job import Job
-from sda_core.runs.store import DATA_FILE
-from sda_core.runs.stored import read_record
+from sda_core.runs.tables import DATA_FILE, fingerprint_in
 from sda_core.specs.catalog import catalog, find_spec
 from sda_core.specs.search import Search
+from sda_core.specs.solvers import FitSettings
 from sda_core.specs.spec import Spec
 
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ class Settings:
     def is_baseline(self) -> bool:
         return self.model == "mnl" and self.spec is None
 
+    def for_fit(self, roles: Roles) -> FitSettings:
+        return FitSettings(self.seed, self.dimensions, roles.less_is_better, roles.more_is_better)
+
     def split(self, data: ChoiceData) -> tuple[ChoiceData, ChoiceData | None]:
         """The sets that the model learns from, and those kept from it, if any."""
         return data.split(self.test, self.seed) if self.test else (data, None)
@@ -63,14 +67,15 @@ class Settings:
 
 @dataclass(frozen=True)
 class Request:
-    """A run on a bundled `example` keeps no copy of the data."""
+    """`dataset` is the title that the data had then. A run on an `example` keeps no copy of it."""
 
     dataset: str
     roles: Roles
     settings: Settings
     created: datetime
     example: str | None = None
-    version: int = 1
+    fingerprint: str | None = None
+    version: int = 2
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,10 @@ class Run:
     @property
     def id(self) -> str:
         return self.folder.name
+
+    @property
+    def fingerprint(self) -> str:
+        return self.request.fingerprint or fingerprint_in(self.folder, self.data)
 
     @property
     def training(self) -> Job:
@@ -99,7 +108,7 @@ class Run:
         return self.folder / "study.json"
 
     def study(self) -> Study | None:
-        return read_record(self.study_path, Study) if self.study_path.exists() else None
+        return read_record(self.study_path, Study, "study") if self.study_path.exists() else None
 
     @property
     def model_path(self) -> Path:
@@ -124,4 +133,4 @@ class Run:
 
 
 def open_run(folder: Path) -> Run:
-    return Run(folder, read_record(folder / "run.json", Request))
+    return Run(folder, read_record(folder / "run.json", Request, "run"))

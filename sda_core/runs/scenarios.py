@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.errors import SdaError
-from sda_core.runs.stored import read_record, write_record
+from sda_core.records import read_record, write_record
 from sda_core.runs.workspace import Workspace
 from sda_core.storage import make_folder
 from sda_core.wording import no_such
@@ -22,7 +22,7 @@ def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
 
 
 def load_scenario(path: str | PathLike[str]) -> Scenario:
-    return read_record(Path(path), Scenario)
+    return read_record(Path(path), Scenario, "scenario")
 
 
 class Scenarios:

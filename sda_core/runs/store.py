@@ -3,21 +3,24 @@
 import secrets
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
+from sda_core.records import Versioned, write_record
 from sda_core.runs.job import Job, Status
-from sda_core.runs.stored import Versioned, table_bytes, write_record
+from sda_core.runs.tables import DATA_FILE, table_bytes
 from sda_core.storage import new_folder, write_atomically
 from sda_core.wording import no_such
 
-DATA_FILE = "data.parquet"
-
 
 class Work(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
     @property
     def jobs(self) -> tuple[Job, ...]: ...
 
@@ -56,6 +59,15 @@ class Store(Generic[Kept]):
                 found[name] = self.open(name)
             except SdaError:
                 continue
+        return found
+
+    def on(self, fingerprint: str) -> dict[str, Kept]:
+        """Those made from the data with this fingerprint: the user's own first, newest first."""
+        found = {}
+        for name, kept in self.readable().items():
+            with suppress(SdaError):
+                if kept.fingerprint == fingerprint:
+                    found[name] = kept
         return found
 
     def delete(self, name: str) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sda_core.analysis.compare.run import complete
 from sda_core.analysis.dimensions.stability import stability
@@ -18,30 +17,31 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.stream import open_stream
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import Epoch
+from sda_core.records import write_record
 from sda_core.runs.comparisons import open_comparison
 from sda_core.runs.refits import save_refits
+from sda_core.runs.reporter import Reporter
 from sda_core.runs.run import STORAGE_VARIABLE, Run, Settings, open_run
-from sda_core.runs.stored import write_record
+from sda_core.specs.assembly import check_installed
 from sda_core.specs.search import Search
-from sda_core.training.checkpoints import checkpointing
-from sda_core.training.fit import fit, fit_baseline
-from sda_core.training.refits import refit
-
-if TYPE_CHECKING:
-    from sda_core.runs.worker import Reporter
+from sda_core.training.checkpoints import Checkpoints
+from sda_core.training.fit import fit_baseline, fit_with
+from sda_core.training.refits import refit_with
 
 
-def train(folder: Path, reporter: "Reporter") -> dict[str, float]:
+def train(folder: Path, reporter: Reporter) -> dict[str, float]:
     """Fit and save the model. With test sets, score it and a plain logit on them."""
     run = open_run(folder)
     settings = run.request.settings
     training, test = settings.split(run.data())
+    check_installed(settings.fitted_spec)
+    checkpoints = Checkpoints(folder)
     if settings.search:
         model = _tuned(run, training, reporter)
     else:
-        with checkpointing(folder):
-            model = learn(training, settings, reporter.epoch)
+        model = learn(training, settings, reporter.epoch, checkpoints)
     model.save(run.model_path)
+    checkpoints.clear()
     if test is None:
         return {}
     baseline = evaluate(fit_baseline(training), test).add_prefix("mnl_")
@@ -49,20 +49,23 @@ def train(folder: Path, reporter: "Reporter") -> dict[str, float]:
 
 
 def learn(
-    training: ChoiceData, settings: Settings, on_epoch: Callable[[Epoch], None]
+    training: ChoiceData,
+    settings: Settings,
+    on_epoch: Callable[[Epoch], None],
+    checkpoints: Checkpoints | None = None,
 ) -> ChoiceModel:
     streamed = settings.stream
-    return fit(
+    return fit_with(
         open_stream(Path(streamed), training.roles, settings.passes) if streamed else training,
         settings.fitted_spec,
-        seed=settings.seed,
-        dimensions=settings.dimensions,
-        device=settings.device,
-        on_epoch=on_epoch,
+        settings.for_fit(training.roles),
+        settings.device,
+        on_epoch,
+        checkpoints,
     )
 
 
-def _tuned(run: Run, training: ChoiceData, reporter: "Reporter") -> ChoiceModel:
+def _tuned(run: Run, training: ChoiceData, reporter: Reporter) -> ChoiceModel:
     from sda_core.training.tune import tune
 
     settings = run.request.settings
@@ -82,26 +85,29 @@ def _tuned(run: Run, training: ChoiceData, reporter: "Reporter") -> ChoiceModel:
     return tuned.model
 
 
-def check_stability(folder: Path, reporter: "Reporter") -> dict[str, float]:
+def check_stability(folder: Path, reporter: Reporter) -> dict[str, float]:
     """Refit on halves of the people that the model learned from, and keep what came back."""
     run = open_run(folder)
     settings = run.request.settings
     model, (training, _) = run.model(), settings.split(run.data())
-    with checkpointing(folder):
-        refits = refit(
-            model,
-            training,
-            seed=settings.seed,
-            dimensions=settings.dimensions,
-            on_progress=reporter.progress,
-        )
+    checkpoints = Checkpoints(folder)
+    # A model of version 1 does not say whether its dimensions were fixed. Its run does.
+    again = replace(model.settings, dimensions=model.settings.dimensions or settings.dimensions)
+    refits = refit_with(
+        model.read(training),
+        model.spec,
+        again,
+        on_progress=reporter.progress,
+        checkpoints=checkpoints,
+    )
     save_refits(run, refits)
     found = stability(model, training, refits)
     write_record(run.stability.result, found)
+    checkpoints.clear()
     return {"stable": float(found.table()["stable"].sum()), "dimensions": found.dimensions}
 
 
-def compare(folder: Path, reporter: "Reporter") -> dict[str, float]:
+def compare(folder: Path, reporter: Reporter) -> dict[str, float]:
     """The verdict first, since it is the quicker answer. Then one fit after another."""
     kept = open_comparison(folder)
     found, data = kept.so_far(), kept.data()
@@ -116,7 +122,7 @@ def compare(folder: Path, reporter: "Reporter") -> dict[str, float]:
     return {}
 
 
-TASKS: dict[str, Callable[[Path, "Reporter"], dict[str, float]]] = {
+TASKS: dict[str, Callable[[Path, Reporter], dict[str, float]]] = {
     "train": train,
     "stability": check_stability,
     "compare": compare,

@@ -1,8 +1,7 @@
 """The life of a job. The dashboard runs this as a process, and the command line calls it."""
 
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,39 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sda_core.errors import SdaError, StopRequestedError, collecting_cautions
-from sda_core.garbage import collect_less
-from sda_core.model.record import Epoch
 from sda_core.runs.job import Job, Status
-
-SECONDS_BETWEEN_REPORTS = 0.25
-OnStatus = Callable[[Status], None] | None
-
-
-class Reporter:
-    """Keeps a job's status file up to date, and notices a request to cancel."""
-
-    def __init__(self, job: Job, on_status: OnStatus) -> None:
-        self.job = job
-        self.on_status = on_status
-        self.status = Status("queued")
-        self.written = 0.0
-
-    def epoch(self, epoch: Epoch) -> None:
-        self.status = replace(self.status, epochs=(*self.status.epochs, epoch))
-        self.progress(epoch.done)
-
-    def progress(self, done: float) -> None:
-        self.status = replace(self.status, done=done)
-        if self.on_status:
-            self.on_status(self.status)
-        if self.job.file("cancel").exists():
-            raise StopRequestedError
-        if time.monotonic() - self.written > SECONDS_BETWEEN_REPORTS:
-            self.publish(self.status)
-
-    def publish(self, status: Status) -> None:
-        self.status, self.written = status, time.monotonic()
-        self.job.write(status)
+from sda_core.runs.reporter import SECONDS_BETWEEN_REPORTS, OnStatus, Reporter
 
 
 def work(job: Job, on_status: OnStatus = None, queue: bool = False) -> Status:
@@ -87,5 +55,4 @@ def _turn(reporter: Reporter, queue: bool) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    collect_less()
     work(Job(Path(sys.argv[1]), sys.argv[2]), queue=True)

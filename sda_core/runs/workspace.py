@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from sda_core import bundle
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.run import Request, Run, Settings, open_run
 from sda_core.runs.store import Store
 from sda_core.storage import make_folder, write_atomically
@@ -30,7 +31,9 @@ class Workspace(Store[Run]):
         self, data: ChoiceData, dataset: str, settings: Settings, example: str | None = None
     ) -> Run:
         """Store a request to train. It starts with `run.training.start()`."""
-        request = Request(dataset, data.roles, settings, datetime.now(UTC), example)
+        request = Request(
+            dataset, data.roles, settings, datetime.now(UTC), example, fingerprint(data)
+        )
         return self.add(request, request.created, "train", None if example else data)
 
     def writable(self, run: Run) -> Run:

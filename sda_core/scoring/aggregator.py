@@ -1,43 +1,57 @@
 """The formula, written once."""
 
+from typing import Any
+
 from torch import Tensor
 
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.comparisons import COMPARISONS
-from sda_core.scoring.curves import CURVES
-from sda_core.scoring.parts import SetValues, Shape
-from sda_core.scoring.references import REFERENCES
+from sda_core.scoring.parts import Comparison, Curve, Reference, SetValues, Shape, Value, Weight
 from sda_core.scoring.scorer import Scorer, Terms
-from sda_core.scoring.values import VALUES
-from sda_core.scoring.weights import WEIGHTS
+from sda_core.specs import registry
+from sda_core.specs.offers import Offers
 from sda_core.specs.spec import Spec
 
-
-class Aggregating(Scorer):
-    """A sum of terms, made of three ingredients that What if can swap one at a time."""
-
-    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """Each row's values, and its set's references and weights."""
-        raise NotImplementedError
-
-    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
-        """The terms for any values, references and weights, given row by row."""
-        raise NotImplementedError
-
-    def forward(self, batch: Batch) -> Terms:
-        return self.combine(*self.ingredients(batch))
+MOST_DIMENSIONS = 256
 
 
-class Aggregator(Aggregating):
-    """g(x | s) = sum over i of w_i(s) * mu(f_i(x) - r_i(s)), with the parts that a spec names."""
+class Aggregator(Scorer):
+    """Eq. 5 of Rosenfeld, Oshiba and Singer (2020), with the rules that a spec names.
+
+        g(x | s) = sum over dimensions i of  w_i(s) * mu(f_i(x) - r_i(s))
+
+    The value f is [rows, dimensions]. The reference r and the weight w are [sets, dimensions].
+    """
+
+    name = "aggregator"
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
-        self.value = VALUES[spec.value](shape)
-        self.reference = REFERENCES[spec.reference](shape)
-        self.compare = COMPARISONS[spec.comparison]
-        self.curve = CURVES[spec.curve](shape)
-        self.weight = WEIGHTS[spec.weight](shape)
+        self.value: Value = rule_of(spec, "value")(shape)
+        self.reference: Reference = rule_of(spec, "reference")(shape)
+        self.compare: Comparison = rule_of(spec, "comparison")(shape)
+        self.curve: Curve = rule_of(spec, "curve")(shape)
+        self.weight: Weight = rule_of(spec, "weight")(shape)
+
+    @classmethod
+    def offers(cls, spec: Spec) -> Offers:
+        value, reference, curve, weight = [rule_of(spec, part) for part in registry.PARTS]
+        on_a_line = spec.width == 1
+        data_decides = value.dimension_for_each == "input" or spec.nests is not None
+        return Offers(
+            causes=True,
+            values_on_a_line=on_a_line,
+            identified=spec.identified,
+            reference_points=reference.is_a_point and on_a_line,
+            gain_loss_curve=not curve.is_straight,
+            set_weights=weight.depends_on_set,
+            position="value" if on_a_line else "relative",
+            most_dimensions=0 if data_decides else MOST_DIMENSIONS,
+            nests=value.dimension_for_each == "nest",
+            dropout=any(rule.has_dropout for rule in (value, reference, curve, weight)),
+        )
+
+    def forward(self, batch: Batch) -> Terms:
+        return self.combine(*self.ingredients(batch))
 
     def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         seen = SetValues(self.values(batch), batch.sets, batch.context)
@@ -59,3 +73,13 @@ class Aggregator(Aggregating):
     def felt(self, relative: Tensor) -> Tensor:
         perceived: Tensor = self.curve(relative)
         return perceived
+
+    def switch_off_context(self) -> None:
+        """Leave a plain logit, if the rules allow one."""
+        for rule in (self.reference, self.curve, self.weight):
+            rule.switch_off()
+
+
+def rule_of(spec: Spec, part: str) -> Any:
+    """The class of the rule that a spec names for one part."""
+    return registry.find(part, getattr(spec, part)).declared

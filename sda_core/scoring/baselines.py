@@ -1,26 +1,36 @@
 """Models that are not a sum of terms."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.design import design
+from sda_core.scoring.mixtures import crowd_log_probability
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.scorer import Scorer
+from sda_core.specs.offers import Offers
 from sda_core.specs.spec import Spec
 
 UNITS = 64
 
 
 class Uniform(Scorer):
+    name = "uniform"
+
     def score(self, batch: Batch) -> Tensor:
         return 0 * batch.x[:, 0]
 
 
-class OptionNetwork(Scorer):
+class Network(Scorer):
+    @classmethod
+    def offers(cls, spec: Spec) -> Offers:
+        return Offers(dropout=True)
+
+
+class OptionNetwork(Network):
     """Two hidden layers over an option and its context. It never sees the other options."""
+
+    name = "option_network"
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
@@ -32,8 +42,10 @@ class OptionNetwork(Scorer):
         return score.squeeze(1)
 
 
-class DeepSets(Scorer):
+class DeepSets(Network):
     """A network over each option's embedding beside the mean embedding of its set."""
+
+    name = "deep_sets"
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
@@ -51,6 +63,7 @@ class DeepSets(Scorer):
 class Mixture(Scorer):
     """The log of a logit's mean probability over fixed standard normal `draws` of its slopes."""
 
+    name = "mixture"
     DRAWS = 256
     draws: Tensor
 
@@ -62,7 +75,7 @@ class Mixture(Scorer):
 
     def score(self, batch: Batch) -> Tensor:
         utilities = design(batch, self.shape) @ (self.means + self.deviations * self.draws)
-        return batch.sets.log_softmax(utilities).logsumexp(dim=1) - math.log(self.DRAWS)
+        return crowd_log_probability(batch.sets, utilities)
 
     def values(self, batch: Batch) -> Tensor:
         """To a chooser of average taste."""
@@ -70,7 +83,11 @@ class Mixture(Scorer):
 
 
 def _hidden_layers(inputs: int) -> nn.Sequential:
-    first, second = (
-        [nn.Linear(width, UNITS), nn.ReLU(), nn.Dropout(0)] for width in (inputs, UNITS)
+    return nn.Sequential(
+        nn.Linear(inputs, UNITS),
+        nn.ReLU(),
+        nn.Dropout(0),
+        nn.Linear(UNITS, UNITS),
+        nn.ReLU(),
+        nn.Dropout(0),
     )
-    return nn.Sequential(*first, *second)

@@ -11,15 +11,26 @@ from sda_core.scoring.sets import Sets
 
 @dataclass(frozen=True)
 class Batch:
-    """`x` is [rows, inputs] and `context` [sets, context inputs].
-
-    `picks` [rows] is how often each row was chosen: its set's weight, or zero.
+    """
+    Attributes:
+        x: [rows, inputs].
+        context: [sets, context inputs]: what is known of the chooser and the occasion.
+        picks: [rows]: how often each row was chosen, which is its set's weight or zero.
+        person: [sets]: the number of the person who chooses.
     """
 
     x: Tensor
     context: Tensor
     sets: Sets
     picks: Tensor
+    person: Tensor
+
+    @classmethod
+    def of(cls, x: Tensor, sizes: list[int], context_inputs: int = 0) -> "Batch":
+        """Sets of these sizes, each before a different and average chooser who has not picked."""
+        context = x.new_zeros(len(sizes), context_inputs)
+        sets = Sets(torch.tensor(sizes))
+        return cls(x, context, sets, x.new_zeros(len(x)), torch.arange(len(sizes)))
 
     def __len__(self) -> int:
         return len(self.sets)
@@ -32,9 +43,16 @@ class Batch:
     def take(self, which: Tensor) -> "Batch":
         """The sets with these numbers, in this order. Numbers may repeat."""
         sizes = self.sets.sizes[which]
-        shift = self.sets.starts[which] - (sizes.cumsum(0) - sizes)
-        rows = shift.repeat_interleave(sizes)
-        return self._part(rows + torch.arange(len(rows), device=rows.device), which)
+        new_starts = sizes.cumsum(0) - sizes
+        shift = (self.sets.starts[which] - new_starts).repeat_interleave(sizes)
+        return self._part(torch.arange(len(shift), device=shift.device) + shift, which)
+
+    def without_rows(self, gone: Tensor) -> "Batch":
+        """The same sets, less these rows. No set may lose all of its own."""
+        stays = torch.ones(len(self.x), dtype=torch.bool).index_fill(0, gone, False)
+        real = None if self.sets.real is None else self.sets.real[stays]
+        sets = Sets(self.sets.sum(stays.long()), real)
+        return Batch(self.x[stays], self.context, sets, self.picks[stays], self.person)
 
     def followed_by(self, other: "Batch") -> "Batch":
         """Both batches' sets. Either both have rows for "none of these", or neither has."""
@@ -45,6 +63,7 @@ class Batch:
             torch.cat([self.context, other.context]),
             Sets(sizes, torch.cat(masks) if masks else None),
             torch.cat([self.picks, other.picks]),
+            torch.cat([self.person, other.person]),
         )
 
     def sample(self, rows: int) -> "Batch":
@@ -64,15 +83,15 @@ class Batch:
 
     def to(self, device: torch.device, dtype: torch.dtype) -> "Batch":
         real = None if self.sets.real is None else self.sets.real.to(device)
-        x, context, picks = (t.to(device, dtype) for t in (self.x, self.context, self.picks))
-        return Batch(x, context, Sets(self.sets.sizes.to(device), real), picks)
+        return Batch(
+            self.x.to(device, dtype),
+            self.context.to(device, dtype),
+            Sets(self.sets.sizes.to(device), real),
+            self.picks.to(device, dtype),
+            self.person.to(device),
+        )
 
     def _part(self, rows: Tensor | slice, which: Tensor | slice) -> "Batch":
         real = None if self.sets.real is None else self.sets.real[rows]
         sets = Sets(self.sets.sizes[which], real)
-        return Batch(some(self.x, rows), self.context[which], sets, self.picks[rows])
-
-
-def some(table: Tensor, rows: Tensor | slice) -> Tensor:
-    """`table[rows]`, by the quicker of torch's two ways."""
-    return table[rows] if isinstance(rows, slice) else table.index_select(0, rows)
+        return Batch(self.x[rows], self.context[which], sets, self.picks[rows], self.person[which])

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import ClassVar, Literal
 
-import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.sets import Sets
@@ -42,22 +42,75 @@ class Shape:
 
 
 class Part(nn.Module):
-    """A value, reference, curve or weight. All are built from a `Shape`."""
+    """A rule for one part of an aggregator. Its parameters are sized from a `Shape`.
+
+    Attributes:
+        name: A built-in rule's name in the registry. Other rules are named by their entry points.
+        title, formula: For the forms and the model's description. The formula is LaTeX.
+        needs_descent: It has too many parameters to be fitted without early stopping.
+        has_dropout: It has hidden units.
+    """
+
+    part: ClassVar[str]
+    name: ClassVar[str]
+    title: ClassVar[str] = ""
+    formula: ClassVar[str] = ""
+    needs_descent: ClassVar[bool] = False
+    has_dropout: ClassVar[bool] = False
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
 
+    def switch_off(self) -> None:
+        """Set the parameters, if any can be, so that the rule leaves a plain logit as it is."""
 
-def narrow_product(table: Tensor, matrix: Tensor) -> Tensor:
-    """`table @ matrix`. With few columns, BLAS is several times quicker this way round."""
-    return (matrix.T.contiguous() @ table.T).T.contiguous()
+
+class Value(Part):
+    """f. `forward` takes a `Batch`, and returns [rows, dimensions].
+
+    Attributes:
+        logit_slopes: The aggregator's parameter that can hold a logit's slopes, one an input.
+        dimension_for_each: What the data has one dimension for, if the number is not chosen.
+    """
+
+    part = "value"
+    logit_slopes: ClassVar[str | None] = None
+    dimension_for_each: ClassVar[Literal["attribute", "input", "nest"] | None] = None
+
+
+class Reference(Part):
+    """r. `forward` takes `SetValues`, and returns [sets, dimensions]."""
+
+    part = "reference"
+    is_a_point: ClassVar[bool] = True
+
+
+class Comparison(Part):
+    """`forward` takes values, references and weights by row, and returns [rows, dimensions]."""
+
+    part = "comparison"
+
+
+class Curve(Part):
+    """mu. `forward` takes and returns [rows, dimensions]."""
+
+    part = "curve"
+    is_straight: ClassVar[bool] = False
+
+
+class Weight(Part):
+    """w. `forward` takes `SetValues`, and returns [sets, dimensions]."""
+
+    part = "weight"
+    depends_on_set: ClassVar[bool] = True
+    sums_to_one: ClassVar[bool] = False
 
 
 class SetValues:
     """The values of every option, [rows, dimensions], with their statistics by set.
 
-    The reference and the weight both read these, so each is pooled only once.
+    `low`, `mean`, `high` and `range` are [sets, dimensions], and leave out "none of these".
     """
 
     def __init__(self, values: Tensor, sets: Sets, context: Tensor) -> None:
@@ -102,11 +155,6 @@ class SetNetwork(nn.Module):
 
     def forward(self, seen: SetValues) -> Tensor:
         vectors = seen.values if seen.values.dim() == 3 else seen.values[..., None]
-        # With the bias as one more input, and in these layouts, each pass over the hidden units is
-        # one product that BLAS is quick at.
-        columns = vectors.flatten(0, 1).T
-        rows = torch.cat([columns, torch.ones_like(columns[:1])]).T
-        weight = torch.cat([self.each.weight.T, self.each.bias[None]]).contiguous()
-        hidden = (rows @ weight).relu_().view(*vectors.shape[:2], self.UNITS)
+        hidden = self.each(vectors).relu()
         result: Tensor = self.pooled(seen.sets.mean(hidden))
         return result

@@ -1,13 +1,17 @@
 """What every model is: a function from sets to the terms of each option's score."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
+from sda_core.specs import registry
+from sda_core.specs.offers import Offers
 from sda_core.specs.spec import Spec
+
+MECHANISMS = ("own value", "reference points", "weights", "the chooser", "other attributes")
 
 
 class Terms(NamedTuple):
@@ -26,12 +30,22 @@ class Terms(NamedTuple):
 
 
 class Scorer(nn.Module):
-    """A model that is not an aggregator defines `score`, which is then its only term."""
+    """A model that is not an aggregator defines `score`, which is then its only term.
+
+    `offers` says which of the other methods a subclass gives a meaning to.
+    """
+
+    part: ClassVar[str] = "scorer"
+    name: ClassVar[str]
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__()
         self.spec = spec
         self.shape = shape
+
+    @classmethod
+    def offers(cls, spec: Spec) -> Offers:
+        return Offers()
 
     def score(self, batch: Batch) -> Tensor:
         """[rows]: g(x | s)."""
@@ -53,3 +67,24 @@ class Scorer(nn.Module):
     def felt(self, relative: Tensor) -> Tensor:
         """[rows, dimensions]: the gain/loss curve."""
         return relative
+
+    def members(self) -> list[Self]:
+        """The models whose mean this is, if it is a mean."""
+        return []
+
+    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """With `causes`: each row's values, and its set's references and weights."""
+        raise NotImplementedError
+
+    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
+        """With `causes`: the terms for any values, references and weights, given row by row."""
+        raise NotImplementedError
+
+    def by_mechanism(self, batch: Batch) -> Tensor:
+        """With `mechanisms`: [real rows, dimensions, `MECHANISMS`]."""
+        raise NotImplementedError
+
+
+def build_scorer(spec: Spec, shape: Shape) -> Scorer:
+    scorer: Scorer = registry.find("scorer", spec.scorer).declared(spec, shape)
+    return scorer

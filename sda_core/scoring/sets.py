@@ -5,9 +5,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag
-
-BULKY_ROWS = 1_500
 
 
 class Sets:
@@ -36,16 +33,10 @@ class Sets:
 
     def spread(self, by_set: Tensor) -> Tensor:
         """[sets, ...] -> [rows, ...]: each row gets its set's entry."""
-        if by_set.requires_grad and self._is_bulky(by_set):
-            spread: Tensor = _Spread.apply(by_set, self)  # type: ignore[no-untyped-call]
-            return spread
         return by_set.index_select(0, self.index)
 
     def sum(self, by_row: Tensor) -> Tensor:
         """[rows, ...] -> [sets, ...], over all rows."""
-        if self._is_bulky(by_row):
-            total: Tensor = _Sum.apply(by_row, self)  # type: ignore[no-untyped-call]
-            return total
         return by_row.new_zeros(len(self), *by_row.shape[1:]).index_add_(0, self.index, by_row)
 
     def centre(self, by_row: Tensor) -> Tensor:
@@ -73,40 +64,11 @@ class Sets:
         shifted = scores - self.spread(self._top(scores.detach()))
         return shifted - self.spread(self.sum(shifted.exp()).log())
 
-    def _is_bulky(self, table: Tensor) -> bool:
-        """Whether `embedding_bag`, which sums such tables up to eight times faster, will pay."""
-        wide = table.dim() > 1 and table.numel() > 0
-        return wide and len(self.index) > BULKY_ROWS and table.dtype == torch.float32
-
     def _real_rows(self, by_row: Tensor) -> Tensor:
         return by_row if self.real is None else by_row[self.real]
 
     def _top(self, by_row: Tensor) -> Tensor:
         return torch.segment_reduce(by_row, "max", lengths=self.sizes, unsafe=True)
-
-
-class _Sum(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, by_row: Tensor, sets: Sets) -> Tensor:
-        ctx.sets = sets
-        rows = torch.arange(len(by_row), device=by_row.device)
-        sums = embedding_bag(rows, by_row.detach().flatten(1).contiguous(), sets.starts, mode="sum")
-        return sums.view(len(sets), *by_row.shape[1:])
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return ctx.sets.spread(gradient), None
-
-
-class _Spread(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, by_set: Tensor, sets: Sets) -> Tensor:
-        ctx.sets = sets
-        return by_set.index_select(0, sets.index)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return ctx.sets.sum(gradient), None
 
 
 class _Maximum(torch.autograd.Function):
@@ -122,5 +84,5 @@ class _Maximum(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
         by_row, top = ctx.saved_tensors
-        is_top = ctx.sets.spread(top).eq_(by_row)
-        return ctx.sets.spread(gradient / ctx.sets.sum(is_top)).mul_(is_top), None
+        is_top = (by_row == ctx.sets.spread(top)).to(by_row.dtype)
+        return ctx.sets.spread(gradient / ctx.sets.sum(is_top)) * is_top, None

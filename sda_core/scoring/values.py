@@ -7,24 +7,18 @@ from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.design import design
-from sda_core.scoring.parts import Part, Shape, narrow_product
-from sda_core.scoring.segments import Segments
+from sda_core.scoring.parts import Shape, Value
+from sda_core.scoring.splines import Segments
 
 
-class Linear(Part):
-    """f = x @ slopes"""
-
-    def __init__(self, shape: Shape) -> None:
-        super().__init__(shape)
-        start = torch.randn(shape.terms, shape.dimensions) / math.sqrt(shape.terms)
-        self.slopes = nn.Parameter(start)
-
-    def forward(self, batch: Batch) -> Tensor:
-        return design(batch, self.shape) @ self.slopes
-
-
-class ByAttribute(Part):
+class ByAttribute(Value):
     """Each attribute is one dimension: beta * x, or a part-worth for each level of a category."""
+
+    name = "by_attribute"
+    title = "One dimension for each attribute"
+    formula = r"\beta_i x_i"
+    logit_slopes = "value.slopes"
+    dimension_for_each = "attribute"
 
     belongs: Tensor
 
@@ -40,19 +34,44 @@ class ByAttribute(Part):
         return (batch.x * self.slopes) @ self.belongs
 
 
-class ByInput(Part):
+class Linear(Value):
+    """f = x @ slopes"""
+
+    name = "linear"
+    title = "Learned dimensions"
+    formula = r"\beta_i^\top x"
+    needs_descent = True
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        start = torch.randn(shape.terms, shape.dimensions) / math.sqrt(shape.terms)
+        self.slopes = nn.Parameter(start)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return design(batch, self.shape) @ self.slopes
+
+
+class ByInput(Value):
     """Each input is one dimension, as it stands."""
+
+    name = "by_input"
+    logit_slopes = "weight.slopes"
+    dimension_for_each = "input"
 
     def forward(self, batch: Batch) -> Tensor:
         return batch.x
 
 
-class Nested(Part):
+class Nested(Value):
     """Each nest is one dimension. With V = x @ slopes, a value is (V if in it, 1 if in it, alone).
 
     `alone` is a share of V for an option in no nest. Without `shape.groups`, belonging to a nest
     is a matter of degree, and is learned.
     """
+
+    name = "nested"
+    logit_slopes = "value.slopes"
+    dimension_for_each = "nest"
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
@@ -72,11 +91,13 @@ class Nested(Part):
         return torch.stack([utility * belongs, belongs, alone.expand_as(belongs)], dim=2)
 
 
-class Affine(Part):
+class Affine(Value):
     """The paper's f: one linear layer over the option and its context.
 
     With a width above one, each value is a vector: [rows, dimensions, width].
     """
+
+    name = "affine"
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
@@ -94,6 +115,9 @@ class Bent(Linear):
     plus the dimension's own `bend`.
     """
 
+    name = "bent"
+    title = ""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.segments = Segments(shape.knots)
@@ -103,22 +127,16 @@ class Bent(Linear):
     def forward(self, batch: Batch) -> Tensor:
         straight = self.slopes.index_select(0, self.segments.column)
         extra = straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
-        return narrow_product(batch.x, self.slopes) + narrow_product(self.segments(batch.x), extra)
+        bent: Tensor = self.segments(batch.x) @ extra
+        return batch.x @ self.slopes + bent
 
     @torch.no_grad()
     def obey(self, directions: Tensor) -> None:
         """Flatten every slope that runs against its input's direction (-1, 0 or 1)."""
-        sign, column = directions[:, None], self.segments.column
+        sign = directions[:, None]
         self.slopes.masked_fill_(sign * self.slopes < 0, 0)
+        # The bend at which a segment is exactly flat is as far as it may go.
+        column = self.segments.column
         flat = -self.slopes[column] * self.warps.exp() / self.segments.stretch[:, None]
-        self.bends.copy_(torch.where(sign[column] * (self.bends - flat) < 0, flat, self.bends))
-
-
-VALUES: dict[str, type[Part]] = {
-    "linear": Linear,
-    "by_attribute": ByAttribute,
-    "by_input": ByInput,
-    "nested": Nested,
-    "affine": Affine,
-    "bent": Bent,
-}
+        too_far = sign[column] * (self.bends - flat) < 0
+        self.bends.copy_(torch.where(too_far, flat, self.bends))

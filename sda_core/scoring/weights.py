@@ -5,69 +5,114 @@ import math
 import torch
 from torch import Tensor, nn
 
-from sda_core.scoring.parts import TINY, Part, SetNetwork, SetValues, Shape
-from sda_core.scoring.segments import Segments
+from sda_core.scoring.parts import TINY, SetNetwork, SetValues, Shape, Weight
+from sda_core.scoring.splines import Segments
 
 
-class One(Part):
+class One(Weight):
+    name = "one"
+    title = "Equal"
+    formula = "1"
+    depends_on_set = False
+
     def forward(self, seen: SetValues) -> Tensor:
         return seen.values.new_ones(len(seen.sets), self.shape.dimensions)
 
 
-class Learned(Part):
+class Learned(Weight):
     """The v of section D.6: one number for each dimension, whatever the set."""
+
+    name = "learned"
+    title = "Learned, the same in every set"
+    formula = "v_i"
+    depends_on_set = False
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.weights = nn.Parameter(torch.full((shape.dimensions,), shape.dimensions**-0.5))
 
+    def switch_off(self) -> None:
+        nn.init.ones_(self.weights)
+
     def forward(self, seen: SetValues) -> Tensor:
         return self.weights.expand(len(seen.sets), -1)
 
 
-class Range(Part):
+class Range(Weight):
+    name = "range"
+    title = "The range"
+    formula = "M_i - m_i"
+
     def forward(self, seen: SetValues) -> Tensor:
         return seen.range
 
 
-class RangePower(Part):
+class RangePower(Weight):
     """Tversky's (M - m) ** rho. One rho is learned, and kept positive: zero is the plain logit."""
+
+    name = "range_power"
+    title = "Grow with range"
+    formula = r"(M_i - m_i)^\rho"
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.log_power = nn.Parameter(torch.tensor(math.log(0.1)))
+
+    def switch_off(self) -> None:
+        nn.init.constant_(self.log_power, math.log(TINY))
 
     def forward(self, seen: SetValues) -> Tensor:
         # A fractional power has an infinite slope at zero, so a tie is cut off from the gradient.
         return torch.where(seen.range > TINY, seen.range, 0).pow(self.log_power.exp())
 
 
-class RangeShare(Part):
+class RangeShare(Weight):
     """Section A.2: a fixed `total` of attention, shared in proportion to range ** `power`."""
+
+    name = "range_share"
+    title = "Shared out by range"
+    formula = r"c\, (M_i - m_i)^\rho / \sum_j (M_j - m_j)^\rho"
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.total = nn.Parameter(torch.tensor(3.0))
         self.power = nn.Parameter(torch.tensor(0.5))
 
+    def switch_off(self) -> None:
+        nn.init.constant_(self.total, self.shape.dimensions)
+        nn.init.zeros_(self.power)
+
     def forward(self, seen: SetValues) -> Tensor:
         return self.total * (self.power * (seen.range + TINY).log()).softmax(dim=1)
 
 
-class BestOnOffer(Part):
+class BestOnOffer(Weight):
     """softmax(a * M + b) across dimensions. An attribute's zero is arbitrary, hence b."""
+
+    name = "best_on_offer"
+    title = "Follow the best on offer"
+    formula = r"\mathrm{softmax}_i(a_i M_i + b_i)"
+    sums_to_one = True
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.pull = nn.Parameter(torch.full((shape.dimensions,), 0.3))
         self.lead = nn.Parameter(torch.zeros(shape.dimensions))
 
+    def switch_off(self) -> None:
+        nn.init.zeros_(self.pull)
+
     def forward(self, seen: SetValues) -> Tensor:
         return (self.pull * seen.high + self.lead).softmax(dim=1)
 
 
-class LinearInMean(Part):
+class LinearInMean(Weight):
     """theta + A @ the set's mean values."""
+
+    name = "linear_in_mean"
+    title = "Linear in the set's means"
+    formula = r"\theta_i + A_i \bar{s}"
+    needs_descent = True
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
@@ -78,8 +123,14 @@ class LinearInMean(Part):
         return self.slopes + seen.mean @ self.by_mean
 
 
-class Network(Part):
+class Network(Weight):
     """The paper's w: a set network. Nothing keeps it positive."""
+
+    name = "network"
+    title = "A set network"
+    formula = "w(s_i)"
+    needs_descent = True
+    has_dropout = True
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
@@ -90,7 +141,7 @@ class Network(Part):
         return weight.squeeze(2)
 
 
-class Anchored(Part):
+class Anchored(Weight):
     """A positive weight that answers to the whole set, and to who is choosing.
 
     log w_i is a bounded, linear function of every dimension's range and level, of the total
@@ -98,6 +149,8 @@ class Anchored(Part):
     a dimension with little influence also has little say in the others' weights. How small a
     range still counts, and the power under which ranges add up, are learned.
     """
+
+    name = "anchored"
 
     BOUND = 4.0
     SMALL_RANGE, NO_RANGE = 0.15, 1e-3
@@ -132,16 +185,3 @@ class Anchored(Part):
         )
         weight: Tensor = self.unit * (self.BOUND * (shift / self.BOUND).tanh()).exp()
         return weight
-
-
-WEIGHTS: dict[str, type[Part]] = {
-    "one": One,
-    "learned": Learned,
-    "range": Range,
-    "range_power": RangePower,
-    "range_share": RangeShare,
-    "best_on_offer": BestOnOffer,
-    "linear_in_mean": LinearInMean,
-    "network": Network,
-    "anchored": Anchored,
-}

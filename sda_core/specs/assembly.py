@@ -1,60 +1,17 @@
-"""The parts from which users assemble an aggregator of their own."""
-
-from typing import NamedTuple
+"""An aggregator of the user's own, from a rule for each part."""
 
 from sda_core.errors import SdaError
+from sda_core.specs import registry
 from sda_core.specs.spec import Spec
 from sda_core.wording import no_such
 
 LEARNED_DIMENSIONS = 4
 
 
-class Rule(NamedTuple):
-    title: str
-    formula: str
-
-
-# Each key names a class in the matching module of `sda_core.scoring`.
-PARTS = {
-    "value": {
-        "by_attribute": Rule("One dimension for each attribute", r"\beta_i x_i"),
-        "linear": Rule("Learned dimensions", r"\beta_i^\top x"),
-    },
-    "reference": {
-        "zero": Rule("None", "0"),
-        "mean": Rule("The set's average", r"\bar{s}_i"),
-        "worst": Rule("The set's worst", "m_i"),
-        "best": Rule("The set's best", "M_i"),
-        "midpoint": Rule("Midway between extremes", "(M_i + m_i) / 2"),
-        "weighted_mean": Rule("A mean that leans to one end", r"\mathrm{softmax}(t s_i)^\top s_i"),
-        "blend": Rule("A learned blend", r"a_i m_i + b_i \bar{s}_i + c_i M_i"),
-        "network": Rule("A set network", "r(s_i)"),
-    },
-    "curve": {
-        "identity": Rule("Straight", "z"),
-        "kinked_linear": Rule("Straight, with loss aversion", r"\mathrm{kink}_\lambda(z)"),
-        "tanh": Rule("S-shaped", r"\tanh z"),
-        "kinked_tanh": Rule("S-shaped, with loss aversion", r"\mathrm{kink}_\lambda(\tanh z)"),
-        "anchored": Rule(
-            "S-shaped, learned by dimension", r"\mathrm{kink}_{\lambda_i}(\tanh(k_i z) / k_i)"
-        ),
-        "log": Rule("Logarithmic", r"\log(1 + z)"),
-        "power": Rule("A power", r"z^\rho"),
-    },
-    "weight": {
-        "one": Rule("Equal", "1"),
-        "learned": Rule("Learned, the same in every set", "v_i"),
-        "range": Rule("The range", "M_i - m_i"),
-        "range_power": Rule("Grow with range", r"(M_i - m_i)^\rho"),
-        "range_share": Rule(
-            "Shared out by range", r"c\, (M_i - m_i)^\rho / \sum_j (M_j - m_j)^\rho"
-        ),
-        "best_on_offer": Rule("Follow the best on offer", r"\mathrm{softmax}_i(a_i M_i + b_i)"),
-        "linear_in_mean": Rule("Linear in the set's means", r"\theta_i + A_i \bar{s}"),
-        "network": Rule("A set network", "w(s_i)"),
-    },
-}
-_NEEDS_DESCENT = {"linear", "network", "linear_in_mean"}
+def rules_on_offer(part: str) -> dict[str, str]:
+    """Each rule's title, by name. A rule without one makes sense only inside a catalog model."""
+    titles = {name: rule.declared.title for name, rule in registry.registered(part).items()}
+    return {name: title for name, title in titles.items() if title}
 
 
 def assemble(
@@ -66,11 +23,12 @@ def assemble(
 ) -> Spec:
     """An aggregator made of the named parts, to give to `fit`, `tune` or `compare`."""
     named = {"value": value, "reference": reference, "curve": curve, "weight": weight}
-    for part, name in named.items():
-        if name not in PARTS[part]:
-            raise SdaError(no_such(part, name, PARTS[part]))
-    f, r, mu, w = (PARTS[part][name] for part, name in named.items())
-    descends = not _NEEDS_DESCENT.isdisjoint(named.values())
+    rules = {part: registry.find(part, name) for part, name in named.items()}
+    for part, rule in rules.items():
+        if not rule.declared.title:
+            raise SdaError(no_such(part, named[part], rules_on_offer(part)))
+    f, r, mu, w = [rule.declared for rule in rules.values()]
+    descends = any(rule.declared.needs_descent for rule in rules.values())
     return Spec(
         name="/".join(named.values()),
         title="Your own aggregator",
@@ -85,4 +43,22 @@ def assemble(
         dimensions=LEARNED_DIMENSIONS,
         fitter="gradient" if descends else "likelihood",
         identified=not descends,
+        providers=tuple((part, rule.provider) for part, rule in rules.items() if rule.provider),
     )
+
+
+def check_installed(spec: Spec) -> None:
+    """Refuse a stored spec whose rules are missing here, or now come from another package."""
+    providers = dict(spec.providers)
+    for part in registry.PARTS:
+        name, provider = getattr(spec, part), providers.get(part)
+        try:
+            found = registry.find(part, name)
+        except SdaError:
+            found = None
+        if found is not None and provider in (None, found.provider):
+            continue
+        remedy = f'Install the package "{provider}"' if provider else "Install its package"
+        raise SdaError(
+            f'The model uses the {part} rule "{name}", which is not available. {remedy}.'
+        )

@@ -17,13 +17,13 @@ def with_options(
     nests: str | None = None,
 ) -> Spec:
     """The spec with whichever options were given, or an error that names who takes them."""
-    if by_option and not spec.has_coefficients:
+    if by_option and not spec.fitted_by.coefficients:
         raise SdaError(
             f'Only "mnl" and "mixed_mnl" take coefficients by option, not "{spec.name}".'
         )
-    if random and not spec.has_tastes:
+    if random and not spec.fitted_by.random_coefficients:
         raise SdaError(f'Only "mixed_mnl" has random coefficients, not "{spec.name}".')
-    if nests and not spec.has_nests:
+    if nests and not spec.offers.nests:
         raise SdaError(f'Only "mcfadden" has nests, not "{spec.name}".')
     return replace(
         spec,

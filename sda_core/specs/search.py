@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sda_core.errors import SdaError
 from sda_core.specs.catalog import catalog
-from sda_core.specs.spec import Descent, Spec
+from sda_core.specs.solvers import Descent
+from sda_core.specs.spec import Spec
 from sda_core.wording import no_such, quoted
 
 

@@ -1,30 +1,18 @@
 """A model as data: the parts it is assembled from, how it is fitted, its formula and its source."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+
+from sda_core.specs import registry
+from sda_core.specs.fitter import Fitter
+from sda_core.specs.offers import Offers
+from sda_core.specs.solvers import Descent, Solver
 
 PAPER = "Rosenfeld, Oshiba and Singer 2020"
-_DESCENDING = ("gradient", "pairwise")
-
-
-@dataclass(frozen=True)
-class Descent:
-    """How a network is trained. `keep` is the share of hidden units that dropout keeps.
-
-    Training stops after `patience` epochs in which `stop_on` got no better on validation sets.
-    """
-
-    rate: float = 3e-3
-    weight_decay: float = 1e-4
-    keep: float = 1.0
-    epochs: int = 100
-    patience: int = 10
-    stop_on: Literal["log_loss", "top_1"] = "log_loss"
 
 
 @dataclass(frozen=True)
 class Spec:
-    """One model. Each part is named by its key in the matching module of `sda_core.scoring`.
+    """One model. Each part is named as in the registry.
 
     Attributes:
         scorer: "aggregator", or a model that is not a sum of terms and so has no parts.
@@ -32,7 +20,9 @@ class Spec:
             A model whose values go by attribute has as many as the data has attributes.
         width: The length of each value. Above one, a dimension is not a line.
         identified: Whether a refit should find the same dimensions, so that they can be read.
+        descent: The model's own defaults, if it is trained by descent.
         constants, by_option, random, nests: The arguments of `fit` with those names.
+        providers: For each part whose rule comes from another package, that package's name.
     """
 
     name: str
@@ -50,68 +40,48 @@ class Spec:
     width: int = 1
     fitter: str = "gradient"
     identified: bool = True
-    descent: Descent = Descent()
+    descent: Descent = field(default_factory=Descent)
     constants: bool = False
     by_option: tuple[str, ...] = ()
     random: tuple[str, ...] = ()
     nests: str | None = None
+    providers: tuple[tuple[str, str], ...] = ()
 
     @property
-    def is_aggregator(self) -> bool:
-        return self.scorer in ("aggregator", "ensemble")
+    def offers(self) -> Offers:
+        offers: Offers = registry.find("scorer", self.scorer).declared.offers(self)
+        return offers
 
     @property
-    def is_ensemble(self) -> bool:
-        """Whether it has members, and more terms than can be shown without grouping them."""
-        return self.scorer == "ensemble"
+    def fitted_by(self) -> Fitter:
+        fitter: Fitter = registry.find("fitter", self.fitter).declared
+        return fitter
 
     @property
-    def has_reference(self) -> bool:
-        """Whether options are compared with a reference point that lies on a line."""
-        return self.reference != "zero" and self.width == 1
-
-    @property
-    def by_attribute(self) -> bool:
-        """Whether each attribute is one dimension, as in the classic models of Table 2."""
-        return self.value == "by_attribute"
+    def solver(self) -> Solver | None:
+        """The settings that `fit` uses unless it is given others."""
+        usual = self.fitted_by.solver
+        return self.descent if isinstance(usual, Descent) else usual
 
     @property
     def most_dimensions(self) -> int:
         """The most that `dimensions=` may ask for. Zero where the data decides them."""
-        if self.fitter == "anchored":
-            return self.dimensions
-        if self.is_aggregator and self.fitter in ("gradient", "likelihood"):
-            return 0 if self.value == "by_input" or self.nests else 256
-        return int(self.dimensions == 1 and not self.is_ensemble)
-
-    @property
-    def obeys_directions(self) -> bool:
-        return self.fitter in ("anchored", "ensemble")
-
-    @property
-    def has_coefficients(self) -> bool:
-        return self.fitter in ("exact", "mixed")
-
-    @property
-    def has_tastes(self) -> bool:
-        return self.fitter == "mixed"
-
-    @property
-    def has_nests(self) -> bool:
-        return self.value == "nested"
-
-    @property
-    def has_curve(self) -> bool:
-        return self.curve != "identity"
-
-    @property
-    def has_set_weights(self) -> bool:
-        return self.weight not in ("one", "learned")
+        return min(self.offers.most_dimensions, self.fitted_by.most_dimensions or self.dimensions)
 
     @property
     def tunable(self) -> tuple[str, ...]:
         """The fields of `descent` that a study searches over."""
-        if self.fitter not in _DESCENDING:
-            return ("weight_decay",) if self.fitter == "svm" else ()
-        has_hidden_units = not self.is_aggregator or "network" in (self.reference, self.weight)
-        return ("rate", "weight_decay", *["keep"] * has_hidden_units)
+        searched = self.fitted_by.tunable
+        return tuple(name for name in searched if name != "keep" or self.offers.dropout)
+
+    # Released names, which programs may still use.
+    is_aggregator = property(lambda spec: spec.offers.causes)
+    is_ensemble = property(lambda spec: spec.offers.mechanisms)
+    has_reference = property(lambda spec: spec.offers.reference_points)
+    has_curve = property(lambda spec: spec.offers.gain_loss_curve)
+    has_set_weights = property(lambda spec: spec.offers.set_weights)
+    has_nests = property(lambda spec: spec.offers.nests)
+    has_coefficients = property(lambda spec: spec.fitted_by.coefficients)
+    has_tastes = property(lambda spec: spec.fitted_by.random_coefficients)
+    obeys_directions = property(lambda spec: spec.fitted_by.obeys_directions)
+    by_attribute = property(lambda spec: spec.value == "by_attribute")

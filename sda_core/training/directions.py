@@ -27,9 +27,12 @@ class Nudge:
     def penalty(self, before: Tensor, after: Tensor) -> Tensor:
         """The charge for any gain in those rows' odds.
 
+            STRENGTH * mean of relu(d log p / d step + MARGIN * (1 - p))
+
         Both are log-probabilities, with a column for each member if there are several.
         """
-        before, after = (logs[self.rows].movedim(0, -1) for logs in (before, after))
+        before = before[self.rows].movedim(0, -1)
+        after = after[self.rows].movedim(0, -1)
         slope = (after - before) / self.step
         excess = (slope + MARGIN * (1 - before.detach().exp())).relu()
         real = self.batch.sets.real
@@ -43,7 +46,7 @@ class Directions:
     def __init__(self, task: Task) -> None:
         signs = torch.zeros(len(task.encoding.inputs))
         for name, span in task.encoding.spans.items():
-            signs[span.start] = task.data.roles.direction(name)
+            signs[span.start] = task.settings.direction(name)
         self.signs = signs
         self.columns = signs.nonzero().squeeze(1)
 

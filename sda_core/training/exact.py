@@ -1,6 +1,8 @@
 """The fitter for `mnl`: the exact optimum on all the data, with standard errors."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -8,65 +10,67 @@ from torch import Tensor
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import caution
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.scorer import Scorer
+from sda_core.specs.fitter import Fitter
+from sda_core.specs.solvers import Newton
 from sda_core.training import logit
-from sda_core.training.task import Task
-from sda_core.training.terms import Design, coefficients
+from sda_core.training.task import Fitted, Task
+from sda_core.training.terms import Design, count_clusters, estimates, placed
 from sda_core.wording import quoted
 
-RIDGE = 1.0
-# At a true optimum Newton's next move vanishes. Along a separating input it never shrinks.
-STILL_MOVING = 1e-2
 
-
-def fit_exact(task: Task) -> Scorer:
+def fit_exact(task: Task, solver: Newton) -> Fitted:
     design = Design.of(task)
+    on_step = partial(task.history.report_step, typical=3)
 
     def pieces() -> Iterator[tuple[ChoiceData, Batch]]:
         if task.stream is None:
             return iter([(task.data, design.batch)])
         return ((data, design.columns_of(batch)) for data, batch in task.stream.exactly())
 
-    best, ridge = solve(task, design)
+    def batches() -> Iterator[Batch]:
+        return (batch for _, batch in pieces())
+
+    best = solve(design, solver, on_step)
     if task.stream:
-        best = _climb(task, lambda: (batch for _, batch in pieces()), best.slopes, ridge)
-    task.log_likelihood = best.log_likelihood
-    by_person = (_by_person(data, logit.set_gradients(own, best.slopes)) for data, own in pieces())
-    task.coefficients += coefficients(design.terms, best.slopes, best.information, by_person)
+        best = logit.newton(batches, best.slopes, best.ridge, solver, on_step)
+    by_person, clusters = [], 0.0
+    for data, batch in pieces():
+        by_person.append(_by_person(data, batch, best.slopes))
+        clusters += count_clusters(data)
+    found = estimates(design.terms, best.slopes, best.information, by_person, clusters)
     for term, slope in zip(design.terms, best.slopes, strict=True):
-        if task.data.roles.direction(term.name) * slope < 0:
+        if task.settings.direction(term.name) * slope < 0:
             caution(f'The coefficient of "{term.name}" runs against its declared direction.')
-    return task.linear_scorer(design.widened(best.slopes))
-
-
-def solve(task: Task, design: Design) -> tuple[logit.Step, float]:
-    """The optimum, and the ridge that it took for one to exist."""
-    start = design.batch.x.new_zeros(len(design.terms))
-    best = _climb(task, lambda: [design.batch], start, ridge=0.0)
-    moves = zip(design.terms, best.move, strict=True)
-    separating = [term.name for term, move in moves if abs(move) > STILL_MOVING]
-    if not separating:
-        return best, 0.0
-    caution(
-        f"No exact fit exists, because {quoted(separating)} can separate chosen options from"
-        f" the rest. A ridge of {RIDGE:g} on the standardised coefficients keeps them finite."
+    covariance = placed(found.covariance, design.columns, design.shape.terms)
+    return Fitted(
+        task.linear_scorer(design.widened(best.slopes)),
+        best.converged,
+        best.log_likelihood,
+        len(design.terms),
+        replace(found, covariance=covariance),
     )
-    return _climb(task, lambda: [design.batch], start, RIDGE), RIDGE
 
 
-def _climb(
-    task: Task, batches: Callable[[], Iterable[Batch]], start: Tensor, ridge: float
-) -> logit.Step:
-    # For a mixed logit, this is only the beginning.
-    typical = 3 if task.spec.fitter == "exact" else 100
-    for step in logit.newton(batches, start, ridge):
-        task.report_step(step.loss, typical)
-    return step
+def solve(design: Design, solver: Newton, on_step: Callable[[float], None]) -> logit.Optimum:
+    best, separating = logit.finite_optimum(design.batch, solver, on_step)
+    if names := [term.name for term, flag in zip(design.terms, separating, strict=True) if flag]:
+        caution(
+            f"No exact fit exists, because {quoted(names)} can separate chosen options from the"
+            f" rest. A ridge of {best.ridge:g} on the standardised coefficients keeps them finite."
+        )
+    return best
 
 
-def _by_person(data: ChoiceData, by_set: Tensor) -> Tensor:
+def _by_person(data: ChoiceData, batch: Batch, slopes: Tensor) -> Tensor:
+    """A matrix with the same S' S as the choosers' shares of the gradient, and at most square."""
+    by_set = logit.set_gradients(batch, slopes)
     if data.roles.person is None:
         # A set of weight 2 is two independent choices, not one choice twice the size.
-        return by_set / torch.tensor(data.weights).sqrt().clamp(min=1e-150)[:, None]
-    people = by_set.new_zeros(data.people, by_set.shape[1])
-    return people.index_add(0, torch.tensor(data.person_of_set), by_set)
+        shares = by_set / torch.tensor(data.weights).sqrt()[:, None]
+    else:
+        shares = by_set.new_zeros(data.people, len(slopes)).index_add(0, batch.person, by_set)
+    factor: Tensor = torch.linalg.qr(shares, mode="r").R
+    return factor
+
+
+EXACT = Fitter("exact", fit_exact, Newton(), streams=True, coefficients=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 
 import torch
 
@@ -12,40 +13,22 @@ from sda_core.choices.stream import ChoiceStream
 from sda_core.errors import DataError, SdaError, caution, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import Epoch, FitRecord
-from sda_core.scoring.build import build_scorer
-from sda_core.scoring.scorer import Scorer
+from sda_core.scoring.aggregator import rule_of
 from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
 from sda_core.specs.options import check_dimensions, suited, with_options
+from sda_core.specs.solvers import Descent, FitSettings, Solver
 from sda_core.specs.spec import Spec
-from sda_core.training.anchored.fitter import fit_anchored
+from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.distributed import find_device
-from sda_core.training.ensemble import fit_ensemble
-from sda_core.training.exact import fit_exact
-from sda_core.training.gradient import fit_by_gradient, fit_on_pairs
-from sda_core.training.likelihood import fit_by_likelihood
 from sda_core.training.loop import log_loss
-from sda_core.training.mixed import fit_mixed
-from sda_core.training.progress import progress_bar
-from sda_core.training.rankers import fit_adarank, fit_single, fit_svm
+from sda_core.training.progress import History, progress_bar
 from sda_core.training.stream import Stream
-from sda_core.training.task import Task
+from sda_core.training.task import Fitted, Task
 
-FITTERS: dict[str, Callable[[Task], Scorer]] = {
-    "exact": fit_exact,
-    "gradient": fit_by_gradient,
-    "pairwise": fit_on_pairs,
-    "likelihood": fit_by_likelihood,
-    "anchored": fit_anchored,
-    "ensemble": fit_ensemble,
-    "mixed": fit_mixed,
-    "svm": fit_svm,
-    "adarank": fit_adarank,
-    "single": fit_single,
-    "none": lambda task: build_scorer(task.spec, task.shape()),
-}
-
-
-STREAMING = ("exact", "gradient", "pairwise", "likelihood", "anchored")
+NOT_CONVERGED = (
+    '"{}" stopped before it had converged, so its figures may not be its best. Allow its solver'
+    " more steps, or fit a simpler model."
+)
 
 
 def fit(
@@ -62,6 +45,7 @@ def fit(
     nests: str | None = None,
     device: str = "auto",
     on_epoch: Callable[[Epoch], None] | None = None,
+    solver: Solver | None = None,
 ) -> ChoiceModel:
     """Fit a catalog model. It holds out its own validation sets.
 
@@ -80,36 +64,89 @@ def fit(
         nests: For `mcfadden`, the categorical feature that names each option's nest.
         device: "cpu", "cuda" or "cuda:N". By default, a GPU if torch finds one.
         on_epoch: Called after each epoch, in place of the progress bar. It may raise to stop.
+        solver: In place of the model's usual settings, `catalog()[name].solver`.
     """
     spec = with_options(find_spec(name), constants, by_option, random, nests)
-    source, data = (data, data.sample) if isinstance(data, ChoiceStream) else (None, data)
-    check_settings(data, spec, seed, dimensions)
-    if source and spec.fitter not in STREAMING:
+    sample = data.sample if isinstance(data, ChoiceStream) else data
+    check_settings(sample, spec, seed, dimensions)
+    roles = declare(suited(sample, spec), less_is_better, more_is_better).roles
+    if (less_is_better or more_is_better) and not spec.fitted_by.obeys_directions:
+        caution(f'"{spec.name}" does not enforce declared directions. "{DEFAULT_MODEL}" does.')
+    settings = FitSettings(seed, dimensions, roles.less_is_better, roles.more_is_better, solver)
+    return fit_with(data, spec, settings, device, on_epoch)
+
+
+def fit_with(
+    data: ChoiceData | ChoiceStream,
+    spec: Spec,
+    settings: FitSettings,
+    device: str = "auto",
+    on_epoch: Callable[[Epoch], None] | None = None,
+    checkpoints: Checkpoints | None = None,
+) -> ChoiceModel:
+    """`fit`, given its settings whole, as a refit or a job has them."""
+    source = data if isinstance(data, ChoiceStream) else None
+    data = data.sample if isinstance(data, ChoiceStream) else data
+    check_settings(data, spec, settings.seed, settings.dimensions)
+    if source and not spec.fitted_by.streams:
         raise SdaError(f'"{spec.name}" needs its data in memory. Fit it to a sample instead.')
-    data = declare(suited(data, spec), less_is_better, more_is_better)
-    if (less_is_better or more_is_better) and not spec.obeys_directions:
-        message = f'"{spec.name}" does not enforce declared directions. "{DEFAULT_MODEL}" does.'
-        caution(message)
-    place, encoding = find_device(device), Encoding.learn(data)
-    stream = Stream(source, data.roles, encoding, seed, place) if source else None
+    if settings.dimensions and rule_of(spec, "value").dimension_for_each == "attribute":
+        # Asked for so many dimensions, a classic model learns them, which takes early stopping.
+        solver = settings.solver if isinstance(settings.solver, Descent) else None
+        spec, settings = (
+            replace(spec, value="linear", fitter="gradient"),
+            replace(settings, solver=solver),
+        )
+    settings = replace(settings, solver=_checked_solver(spec, settings.solver))
+    data = declare(suited(data, spec), settings.less_is_better, settings.more_is_better)
+    data, place = data.with_transforms(), find_device(device)
     # Random numbers are drawn on the CPU only, and the caller's generator is left as it was.
     with (
+        collecting_cautions() as notes,
         nullcontext(on_epoch) if on_epoch else progress_bar() as report,
         torch.random.fork_rng(devices=[]),
     ):
-        torch.default_generator.manual_seed(seed)
-        task = Task(data, encoding, spec, dimensions, seed, place, report, stream)
-        scorer = FITTERS[spec.fitter](task).cpu().double().eval()
-    choices = float(task.exact.picks.sum())
+        torch.default_generator.manual_seed(settings.seed)
+        encoding, history = Encoding.learn(data), History(report)
+        stream = Stream(source, data.roles, encoding, settings.seed, place) if source else None
+        task = Task(
+            data, encoding, spec, settings, place, history, checkpoints or Checkpoints(), stream
+        )
+        fitted = spec.fitted_by.run(task, settings.solver)
+        if not fitted.converged:
+            caution(NOT_CONVERGED.format(spec.name))
+    for note in notes:
+        caution(note)
+    return _model(task, fitted, len(source or data), tuple(notes))
+
+
+def _checked_solver(spec: Spec, given: Solver | None) -> Solver | None:
+    usual = spec.solver
+    if given is not None and type(given) is not type(usual):
+        takes = f"a {type(usual).__name__}" if usual else "none"
+        raise SdaError(f'As its solver, "{spec.name}" takes {takes}, not a {type(given).__name__}.')
+    return given or usual
+
+
+def _model(task: Task, fitted: Fitted, sets: int, notes: tuple[str, ...]) -> ChoiceModel:
+    scorer, estimates = fitted.scorer.cpu().double().eval(), fitted.estimates
+    log_likelihood = fitted.log_likelihood
+    if log_likelihood is None:
+        log_likelihood = -log_loss(scorer, task.exact) * float(task.exact.picks.sum())
     record = FitRecord(
-        len(source or data),
-        seed,
-        task.log_likelihood or -log_loss(scorer, task.exact) * choices,
-        tuple(task.history),
-        tuple(task.coefficients),
-        len(task.coefficients) or task.parameters,
+        sets=sets,
+        seed=task.settings.seed,
+        log_likelihood=log_likelihood,
+        history=tuple(task.history.epochs),
+        coefficients=estimates.coefficients if estimates else (),
+        parameters=fitted.parameters,
+        settings=task.settings,
+        converged=fitted.converged,
+        notes=notes,
+        clusters=estimates.clusters if estimates else None,
     )
-    return ChoiceModel(scorer, task.encoding, data.roles, record)
+    covariance = estimates.covariance if estimates else None
+    return ChoiceModel(scorer, task.encoding, task.data.roles, record, covariance=covariance)
 
 
 def fit_baseline(data: ChoiceData) -> ChoiceModel:

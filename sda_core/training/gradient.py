@@ -1,20 +1,19 @@
 """The fitter for networks: Adam, stopped early on validation sets."""
 
+from dataclasses import replace
 from functools import partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
+from sda_core.scoring.aggregator import MOST_DIMENSIONS
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.scorer import Scorer
-from sda_core.training.loop import Learner, Schedule, cosine, train
+from sda_core.specs.fitter import Fitter
+from sda_core.specs.solvers import Descent
+from sda_core.training.loop import Learner, Schedule, train
 from sda_core.training.start import starting_scorer
-from sda_core.training.stream import STREAM_BATCH_SETS
-from sda_core.training.task import Task
-
-# Section D.3.
-BATCH_SETS, DECAY, DECAY_EPOCHS = 128, 0.95, 10
+from sda_core.training.task import Fitted, Task
 
 
 class OnPairs(Learner):
@@ -27,38 +26,46 @@ class OnPairs(Learner):
         sets, score, picked = batch.sets, self.score(batch), batch.picks > 0
         lead = score - sets.spread(sets.sum(score * picked))
         share = sets.sum(batch.picks) / (sets.sizes - 1).clamp(min=1)
-        ((sets.spread(share) * ~picked) @ softplus(lead) * per_pick).backward()
+        pair_weights = sets.spread(share) * ~picked
+        (pair_weights @ softplus(lead) * per_pick).backward()
         return -(batch.picks @ sets.log_softmax(score.detach())) * per_pick
 
 
-def fit_by_gradient(task: Task, learner: type[Learner] = Learner) -> Scorer:
-    descent = task.spec.descent
+def fit_by_gradient(task: Task, solver: Descent, learner: type[Learner] = Learner) -> Fitted:
     schedule = Schedule(
-        descent.epochs,
-        BATCH_SETS,
-        descent.rate,
-        decay=lambda epoch: DECAY ** (epoch // DECAY_EPOCHS),
-        patience=descent.patience,
-        weight_decay=descent.weight_decay,
-        by_accuracy=descent.stop_on == "top_1",
+        solver.epochs,
+        solver.batch_sets,
+        solver.rate,
+        decay=lambda epoch: solver.decay ** (epoch // solver.decay_epochs),
+        patience=solver.patience,
+        weight_decay=solver.weight_decay,
+        by_accuracy=solver.stop_on == "top_1",
     )
     scorer = starting_scorer(task).to(task.device)
     for module in scorer.modules():
         if isinstance(module, nn.Dropout):
-            module.p = 1 - descent.keep
-    train(learner(scorer), *task.split(), schedule, partial(task.report, "Training"))
-    return finish_on_stream(task, learner(scorer))
+            module.p = 1 - solver.keep
+    training, validation = task.split(solver.validation_share)
+    report = partial(task.history.report, "Training")
+    trained = train(learner(scorer), training, validation, schedule, report, task.checkpoints)
+    return finish_on_stream(task, learner(scorer), solver.rate, trained.converged)
 
 
-def finish_on_stream(task: Task, learner: Learner) -> Scorer:
+def finish_on_stream(task: Task, learner: Learner, rate: float, converged: bool) -> Fitted:
     """What was learned from a stream's sample, trained on through the whole file."""
-    if stream := task.stream:
-        learner.scorer.to(task.device, torch.float32)
-        rate, epochs = task.spec.descent.rate, stream.epochs
-        schedule = Schedule(epochs, STREAM_BATCH_SETS, rate, cosine(epochs))
-        train(learner, stream.epoch, None, schedule, task.report_stream)
-    return learner.scorer
+    if task.stream is None:
+        return Fitted(learner.scorer, converged)
+    learner.scorer.to(task.device, torch.float32)
+    log_likelihood, finite = task.stream.train(learner, rate, task.history, task.checkpoints)
+    return Fitted(learner.scorer, converged and finite, log_likelihood)
 
 
-def fit_on_pairs(task: Task) -> Scorer:
-    return fit_by_gradient(task, OnPairs)
+GRADIENT = Fitter(
+    "gradient",
+    fit_by_gradient,
+    Descent(),
+    tunable=("rate", "weight_decay", "keep"),
+    most_dimensions=MOST_DIMENSIONS,
+    streams=True,
+)
+PAIRWISE = replace(GRADIENT, name="pairwise", run=partial(fit_by_gradient, learner=OnPairs))

@@ -1,71 +1,89 @@
 """The fitter for models with a handful of parameters: maximum likelihood on all the data."""
 
+import copy
 from collections.abc import Callable
-from dataclasses import replace
 
 import torch
 from scipy.optimize import Bounds, OptimizeResult, minimize
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from sda_core.choices.values.cells import Floats
+from sda_core.scoring.aggregator import MOST_DIMENSIONS, Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
-from sda_core.training.gradient import finish_on_stream, fit_by_gradient
-from sda_core.training.loop import Learner
-from sda_core.training.start import starting_scorer
-from sda_core.training.task import Task
-
-MOST_STEPS = 400
-# A weak pull towards the start keeps the fit finite when a few choices can be told apart exactly.
-RIDGE = 0.1
-# No parameter strays further than this. Most are logs, so a bold trial step could overflow.
-REACH = 4.0
-# Steps that gain less than this share of the loss cannot be told from sampling noise.
-GOOD_ENOUGH = 1e-7
+from sda_core.specs.fitter import Fitter
+from sda_core.specs.solvers import QuasiNewton
+from sda_core.training import logit
+from sda_core.training.gradient import finish_on_stream
+from sda_core.training.loop import Learner, log_loss
+from sda_core.training.start import set_slopes, starting_scorer
+from sda_core.training.task import Fitted, Task
 
 
-def fit_by_likelihood(task: Task) -> Scorer:
-    if task.dimensions and task.spec.by_attribute:
-        # Learned dimensions have too many parameters to do without early stopping.
-        return fit_by_gradient(replace(task, spec=replace(task.spec, value="linear")))
+def fit_by_likelihood(task: Task, solver: QuasiNewton) -> Fitted:
+    """Start with some context, since no context is often a saddle.
+
+    These likelihoods have several peaks. If that start ends below the plain logit, or does not
+    end, a second one begins at the logit itself, and the better of the two is kept.
+    """
+    batch, on_step = task.exact, task.history.report_step
     scorer = starting_scorer(task).double()
-    maximise(scorer, task.exact, task.report_step, GOOD_ENOUGH)
-    return finish_on_stream(task, Learner(scorer))
+    second = copy.deepcopy(scorer)
+    converged = maximise(scorer, batch, solver, on_step)
+    if isinstance(second, Aggregator) and second.value.logit_slopes:
+        plain, _ = logit.finite_optimum(batch)
+        loss = log_loss(scorer, batch)
+        if not converged or loss > -plain.log_likelihood / float(batch.picks.sum()):
+            set_slopes(second, plain.slopes)
+            second.switch_off_context()
+            second_converged = maximise(second, batch, solver, on_step)
+            if log_loss(second, batch) < loss:
+                scorer, converged = second, second_converged
+    return finish_on_stream(task, Learner(scorer), task.spec.descent.rate, converged)
 
 
 def maximise(
     scorer: Scorer,
     batch: Batch,
+    solver: QuasiNewton,
     on_step: Callable[[float], None] = lambda _: None,
-    tolerance: float = 1e-9,
-) -> None:
-    """Move the parameters that are not frozen to the best likelihood, by L-BFGS."""
+) -> bool:
+    """Move the parameters that are not frozen, by L-BFGS-B, and say whether that converged.
+
+    It minimises (ridge * |parameters - initial|^2 - log-likelihood) / choices.
+    """
     choices = float(batch.picks.sum())
     free = [parameter for parameter in scorer.parameters() if parameter.requires_grad]
-    start = parameters_to_vector(free).detach().numpy().copy()
+    initial = parameters_to_vector(free).detach().numpy().copy()
     pieces = list(batch.pieces())
 
-    def loss(at: Floats) -> tuple[float, Floats]:
+    def loss_and_gradient(at: Floats) -> tuple[float, Floats]:
         vector_to_parameters(torch.tensor(at), free)
-        strayed = at - start
-        total, slope = RIDGE * float(strayed @ strayed), 2 * RIDGE * strayed
+        moved = at - initial
+        loss, gradient = solver.ridge * float(moved @ moved), 2 * solver.ridge * moved
         for piece in pieces:
-            misfit = -piece.picks @ scorer.log_probability(piece)
-            slopes = torch.autograd.grad(misfit, free, materialize_grads=True)
-            total += float(misfit.detach())
-            slope += parameters_to_vector(slopes).numpy()
-        return total / choices, slope / choices
+            own_loss = -piece.picks @ scorer.log_probability(piece)
+            own_gradients = torch.autograd.grad(own_loss, free, materialize_grads=True)
+            loss += float(own_loss.detach())
+            gradient += parameters_to_vector(own_gradients).numpy()
+        return loss / choices, gradient / choices
 
     def stepped(intermediate_result: OptimizeResult) -> None:
         on_step(float(intermediate_result.fun))
 
     best = minimize(
-        loss,
-        start,
+        loss_and_gradient,
+        initial,
         jac=True,
         method="L-BFGS-B",
-        bounds=Bounds(start - REACH, start + REACH),
+        bounds=Bounds(initial - solver.max_distance, initial + solver.max_distance),
         callback=stepped,
-        options={"maxiter": MOST_STEPS, "maxcor": 30, "ftol": tolerance},
+        options={"maxiter": solver.max_iter, "maxcor": 30, "ftol": solver.tol},
     )
     vector_to_parameters(torch.tensor(best.x), free)
+    return bool(best.success)
+
+
+LIKELIHOOD = Fitter(
+    "likelihood", fit_by_likelihood, QuasiNewton(), most_dimensions=MOST_DIMENSIONS, streams=True
+)

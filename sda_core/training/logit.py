@@ -1,24 +1,29 @@
-"""Maximum likelihood for the multinomial logit, by Newton's method."""
+"""Maximum likelihood for the multinomial logit, by Newton's method (McFadden 1973).
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+With p = softmax(x @ slopes) in each set, and x less its mean under p written z:
+
+    log-likelihood = sum over rows of  picks * log p
+    gradient       = sum over rows of  picks * z                   [slopes]
+    information    = sum over rows of  set's weight * p * z z'     [slopes, slopes]
+"""
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from sda_core.scoring.batch import Batch
+from sda_core.specs.solvers import Newton
 
-MOST_STEPS = 60
-# Newton stops when it expects to gain less log-likelihood than this, per choice.
-TOLERANCE = 1e-13
-# Small enough that a piece's columns stay in the processor's cache.
-PIECE_ROWS = 8_000
+# At a true optimum Newton's next step vanishes. Along a separating input it never shrinks.
+STILL_MOVING = 1e-2
+USUAL = Newton()
 
 
 @dataclass(frozen=True)
-class Slope:
-    """The log-likelihood at some point, its gradient, and `information`: minus its Hessian."""
+class Derivatives:
+    """`information` is minus the Hessian, and `choices` the sets' total weight."""
 
     log_likelihood: float
     gradient: Tensor
@@ -27,43 +32,64 @@ class Slope:
 
 
 @dataclass(frozen=True)
-class Step:
-    """The state before one Newton step. `loss` is the log-loss, without the ridge."""
+class Optimum:
+    """`information` includes the `ridge`, and `log_likelihood` does not.
+
+    `separating` marks the slopes that would grow without end if there were no ridge.
+    """
 
     slopes: Tensor
     log_likelihood: float
-    loss: float
     information: Tensor
-    move: Tensor
+    ridge: float
+    separating: Tensor
+    converged: bool
 
 
 def newton(
-    batches: Callable[[], Iterable[Batch]], slopes: Tensor, ridge: float = 0.0
-) -> Iterator[Step]:
-    """Climb log-likelihood - ridge * |slopes|^2 / 2, one pass a step. The last is the optimum."""
+    batches: Callable[[], Iterable[Batch]],
+    initial_slopes: Tensor,
+    ridge: float,
+    solver: Newton = USUAL,
+    on_step: Callable[[float], None] = lambda _: None,
+) -> Optimum:
+    """Maximise log-likelihood - ridge * |slopes|^2 / 2. `on_step` is told each step's log-loss."""
+    slopes = initial_slopes
     prior = ridge * torch.eye(len(slopes), dtype=slopes.dtype, device=slopes.device)
     here = derivatives(batches(), slopes)
-    for _ in range(MOST_STEPS):
+    for number in range(solver.max_iter + 1):
         gradient, information = here.gradient - ridge * slopes, here.information + prior
-        move = torch.linalg.pinv(information, hermitian=True) @ gradient
-        loss = -here.log_likelihood / here.choices
-        yield Step(slopes, here.log_likelihood, loss, information, move)
-        if gradient @ move < TOLERANCE * here.choices:
-            return
-        # A fall this small is rounding.
+        step = torch.linalg.pinv(information, hermitian=True) @ gradient
+        on_step(-here.log_likelihood / here.choices)
+        converged = bool(gradient @ step < solver.tol * here.choices)
+        if converged or number == solver.max_iter:
+            break
+        # Halve the step until it does no harm beyond rounding.
         floor = here.log_likelihood - 100 * torch.finfo(slopes.dtype).eps * here.choices
         while True:
-            here = derivatives(batches(), slopes + move)
-            height = here.log_likelihood - ridge * float(move @ (slopes + move / 2))
-            if height >= floor or not move.abs().max() > 1e-12:
+            here = derivatives(batches(), slopes + step)
+            added_penalty = ridge * float(step @ (slopes + step / 2))
+            if here.log_likelihood - added_penalty >= floor or not step.abs().max() > 1e-12:
                 break
-            move = move / 2
-        slopes = slopes + move
+            step = step / 2
+        slopes = slopes + step
+    separating = (step.abs() > STILL_MOVING) & (converged or number >= USUAL.max_iter)
+    return Optimum(slopes, here.log_likelihood, information, ridge, separating, converged)
+
+
+def finite_optimum(
+    batch: Batch, solver: Newton = USUAL, on_step: Callable[[float], None] = lambda _: None
+) -> tuple[Optimum, Tensor]:
+    """The optimum, and the inputs that separate the picks. If any do, it has a ridge."""
+    zeros = batch.x.new_zeros(batch.x.shape[1])
+    exact = newton(lambda: [batch], zeros, 0.0, solver, on_step)
+    if not exact.separating.any():
+        return exact, exact.separating
+    return newton(lambda: [batch], zeros, solver.ridge, solver, on_step), exact.separating
 
 
 def best_slopes(batch: Batch, ridge: float) -> Tensor:
-    steps = newton(lambda: [batch], batch.x.new_zeros(batch.x.shape[1]), ridge)
-    return deque(steps, maxlen=1)[0].slopes
+    return newton(lambda: [batch], batch.x.new_zeros(batch.x.shape[1]), ridge).slopes
 
 
 def set_gradients(batch: Batch, slopes: Tensor) -> Tensor:
@@ -74,22 +100,21 @@ def set_gradients(batch: Batch, slopes: Tensor) -> Tensor:
         expected = sets.log_softmax(piece.x @ slopes).exp() * sets.spread(sets.sum(piece.picks))
         return sets.sum((piece.picks - expected)[:, None] * piece.x)
 
-    return torch.cat([of(piece) for piece in batch.pieces(PIECE_ROWS)])
+    return torch.cat([of(piece) for piece in batch.pieces()])
 
 
-def derivatives(batches: Iterable[Batch], slopes: Tensor) -> Slope:
-    gradient, information = torch.zeros_like(slopes), slopes.new_zeros(len(slopes), len(slopes))
-    height = choices = 0.0
-    for piece in (piece for batch in batches for piece in batch.pieces(PIECE_ROWS)):
-        sets, counts = piece.sets, piece.sets.sum(piece.picks)
+def derivatives(batches: Iterable[Batch], slopes: Tensor) -> Derivatives:
+    gradient = torch.zeros_like(slopes)
+    information = slopes.new_zeros(len(slopes), len(slopes))
+    log_likelihood = choices = 0.0
+    for piece in (piece for batch in batches for piece in batch.pieces()):
+        sets, weights = piece.sets, piece.sets.sum(piece.picks)
         log_probability = sets.log_softmax(piece.x @ slopes)
         probability = log_probability.exp()
         centred = piece.x - sets.spread(sets.sum(probability[:, None] * piece.x))
+        scaled = centred * (probability * sets.spread(weights)).sqrt()[:, None]
         gradient += piece.picks @ centred
-        centred *= (probability * sets.spread(counts)).sqrt()[:, None]
-        information += centred.T @ centred
-        height, choices = (
-            height + float(piece.picks @ log_probability),
-            choices + float(counts.sum()),
-        )
-    return Slope(height, gradient, information, choices)
+        information += scaled.T @ scaled
+        log_likelihood += float(piece.picks @ log_probability)
+        choices += float(weights.sum())
+    return Derivatives(log_likelihood, gradient, information, choices)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -13,7 +14,9 @@ from sda_core.scoring.batch import Batch
 from sda_core.scoring.ranks import Standing
 from sda_core.scoring.scorer import Scorer
 from sda_core.training import distributed
-from sda_core.training.checkpoints import Checkpoint, Course
+from sda_core.training.checkpoints import Checkpoints, Course
+
+STILL_FALLING = 0.01
 
 # Called after each epoch with the training loss, the validation loss and the share done.
 Report = Callable[[float, float | None, float], None]
@@ -40,6 +43,25 @@ class Schedule:
     leeway: float = 0.0
 
 
+@dataclass(frozen=True)
+class Trained:
+    """`losses` has each epoch's training loss. `best_loss` is infinite without validation sets."""
+
+    losses: list[float]
+    best_loss: float
+    stopped_early: bool
+    diverged: bool
+
+    @property
+    def converged(self) -> bool:
+        """It stopped early, or its loss fell by under `STILL_FALLING` in the last fifth."""
+        if self.diverged or self.stopped_early:
+            return not self.diverged
+        fifth = max(1, len(self.losses) // 5)
+        before, last = self.losses[-2 * fifth : -fifth], self.losses[-fifth:]
+        return bool(before) and fmean(last) > (1 - STILL_FALLING) * fmean(before)
+
+
 class Learner:
     """What the optimiser moves, and in which direction. This one descends the log-loss."""
 
@@ -64,7 +86,7 @@ class Learner:
         loss.backward()
         return loss.detach()
 
-    def settle(self) -> None:
+    def after_step(self) -> None:
         """Bring the scorer into line after the parameters have moved."""
 
     def validation_loss(self, batch: Batch) -> float:
@@ -92,19 +114,19 @@ def train(
     validation: Batch | None,
     schedule: Schedule,
     report: Report,
-) -> float:
+    checkpoints: Checkpoints,
+) -> Trained:
     """Train in place. With validation sets, stop early and keep the epoch that suited them best.
 
-    `training` is the sets, or a function from an epoch's number to its sets. The result is the
-    best validation loss.
+    `training` is the sets, or a function from an epoch's number to its sets.
     """
     parameters = learner.parameters()
     optimiser = torch.optim.Adam(
         parameters, betas=schedule.betas, weight_decay=schedule.weight_decay, fused=True
     )
-    checkpoint = Checkpoint(optimiser)
-    course = checkpoint.restore() or Course(_copies(parameters))
-    learner.settle()
+    checkpoint = checkpoints.next(optimiser)
+    course, best = checkpoint.restore() or (Course(), _copies(parameters))
+    learner.after_step()
     for epoch, losses in enumerate(course.losses):
         report(*losses, (epoch + 1) / schedule.epochs)
     while not course.ended:
@@ -117,26 +139,37 @@ def train(
             caution("The loss stopped being a number. Training ended at the best epoch before it.")
             break
         if validation is None or validation_loss is None or epoch < schedule.warm_up:
-            course.best_epoch, course.best = epoch, _copies(parameters)
+            course.best_epoch, best = epoch, _copies(parameters)
         else:
             loss = -top_1(learner.scorer, validation) if schedule.by_accuracy else validation_loss
             # Machines may round differently, and all must stop at the same epoch.
             loss = float(distributed.follow_the_leader(torch.tensor(loss, dtype=torch.float64)))
-            if loss < course.best_loss * (1 + schedule.leeway):
-                course.best = _copies(parameters)
-            if loss < course.best_loss:
+            if loss < _best_loss(course) * (1 + schedule.leeway):
+                best = _copies(parameters)
+            if loss < _best_loss(course):
                 course.best_loss, course.best_epoch = loss, epoch
         course.losses.append((training_loss, validation_loss))
-        course.ended = (
-            epoch + 1 == schedule.epochs or epoch - course.best_epoch >= schedule.patience
-        )
-        checkpoint.save(course)
+        course.ended = epoch + 1 == schedule.epochs or _out_of_patience(course, schedule)
+        checkpoint.save(course, best)
         report(training_loss, validation_loss, (epoch + 1) / schedule.epochs)
-    for parameter, kept in zip(parameters, course.best, strict=True):
+    for parameter, kept in zip(parameters, best, strict=True):
         parameter.detach().copy_(kept)
-    learner.settle()
+    learner.after_step()
     learner.scorer.eval()
-    return course.best_loss
+    return Trained(
+        losses=[loss for loss, _ in course.losses],
+        best_loss=_best_loss(course),
+        stopped_early=_out_of_patience(course, schedule),
+        diverged=not course.ended,
+    )
+
+
+def _best_loss(course: Course) -> float:
+    return math.inf if course.best_loss is None else course.best_loss
+
+
+def _out_of_patience(course: Course, schedule: Schedule) -> bool:
+    return len(course.losses) - 1 - course.best_epoch >= schedule.patience
 
 
 def cosine(epochs: int) -> Callable[[float], float]:
@@ -160,7 +193,7 @@ def _epoch(
         batch, parts = distributed.own_part(whole)
         total += learner.find_gradients(batch, per_pick * parts, so_far / schedule.epochs)
         optimiser.step()
-        learner.settle()
+        learner.after_step()
     learner.scorer.eval()
     # Processes draw different amounts of dropout, and must shuffle alike again.
     torch.set_rng_state(distributed.follow_the_leader(torch.get_rng_state()))

@@ -1,32 +1,34 @@
-"""The fitter for `mixed_mnl`: simulated maximum likelihood, with one taste for each person."""
+"""The fitter for `mixed_mnl`: simulated maximum likelihood, with one taste for each person.
 
-import math
+    likelihood of person n = mean over draws d of  the product over their sets of  P(pick | beta_nd)
+    beta_nd = means + deviations * normal_nd
+
+See Revelt and Train (1998). Parameters are all the terms' means, then the random ones' deviations.
+"""
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
 from scipy.optimize import OptimizeResult, minimize
-from scipy.special import ndtri
-from scipy.stats import qmc
 from torch import Tensor
 
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
+from sda_core.scoring import mixtures
 from sda_core.scoring.baselines import Mixture
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.scorer import Scorer
+from sda_core.specs.fitter import Fitter
+from sda_core.specs.solvers import Newton, SimulatedLikelihood
 from sda_core.training.exact import solve
-from sda_core.training.task import Task
-from sda_core.training.terms import Design, Term, coefficients
+from sda_core.training.task import Fitted, Task
+from sda_core.training.terms import Design, Term, count_clusters, estimates, placed
 
-DRAWS = 128
 MOST_RANDOM_LEVELS = 6
-GROUP_ROWS, MOST_STEPS = 2_000, 200
-FIRST_DEVIATION = 0.3
-# The fit ends when no parameter is further than this many standard errors from the optimum.
-TOLERANCE = 0.01
+GROUP_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -42,64 +44,71 @@ class Group:
 
 
 class Panel:
-    """The simulated likelihood of each person's whole run of choices.
+    """Everyone shares one quasi-random sequence, shifted for each person so that errors cancel."""
 
-    Parameters are the means of all terms, then the deviations of the `random` ones. Everyone
-    shares one quasi-random sequence, shifted at random for each person so that errors cancel.
-    """
-
-    def __init__(self, task: Task, batch: Batch, random: list[int]) -> None:
+    def __init__(self, task: Task, batch: Batch, random: list[int], draws: int) -> None:
         self.random = random
-        self.sequence = torch.from_numpy(qmc.Sobol(len(random), rng=task.seed).random(DRAWS).T)
+        self.sequence = mixtures.uniform_draws(len(random), draws, task.settings.seed)
         self.groups = list(_groups(task, batch, len(random)))
         self.weights = torch.cat([group.weight for group in self.groups])
 
     def at(self, parameters: Tensor) -> tuple[float, Tensor]:
         """The log-likelihood, and [people, parameters]: each person's share of its gradient."""
-        logs, gradients = zip(*(self._of(group, parameters) for group in self.groups), strict=True)
-        return float(self.weights @ torch.cat(logs)), self.weights[:, None] * torch.cat(gradients)
+        total = 0.0
+        gradients: list[Tensor] = []
+        for group in self.groups:
+            # With a copy of the parameters for each person, one pass gives each one's gradient.
+            copies = parameters.repeat(len(group.weight), 1).requires_grad_()
+            log_likelihood = group.weight @ self._by_person(group, copies)
+            gradients += torch.autograd.grad(log_likelihood, copies)
+            total += float(log_likelihood.detach())
+        return total, torch.cat(gradients)
 
-    def _of(self, group: Group, parameters: Tensor) -> tuple[Tensor, Tensor]:
-        batch, people = group.batch, len(group.weight)
-        means, deviations = parameters.split([batch.x.shape[1], len(self.random)])
+    def _by_person(self, group: Group, parameters: Tensor) -> Tensor:
+        batch, terms = group.batch, group.batch.x.shape[1]
+        # [people, terms or random terms, 1 or draws]
+        means, deviations = parameters[:, :, None].split([terms, len(self.random)], dim=1)
         uniform = (self.sequence + group.shifts[:, :, None]).frac()
-        draws = torch.special.ndtri(uniform.clamp(1e-6, 1 - 1e-6))
-        x = batch.x.view(people, -1, len(means))
-        varied = x[:, :, self.random]
-        utility = torch.baddbmm((x @ means)[:, :, None], varied * deviations, draws)
-        log_probability = batch.sets.log_softmax(utility.view(-1, DRAWS)).view_as(utility)
-        picks = batch.picks.view(people, -1, 1)
-        by_draw = (picks.mT @ log_probability).squeeze(1)
-        counts = batch.sets.spread(batch.sets.sum(batch.picks)).view_as(picks)
-        surprise = picks - counts * log_probability.exp_()
-        # [people, terms, draws]: each draw's gradient, weighted by how well that draw fits.
-        pulls = (x.mT @ surprise) * by_draw.softmax(dim=1)[:, None]
-        gradient = torch.cat([pulls, pulls[:, self.random] * draws], dim=1).sum(dim=2)
-        return by_draw.logsumexp(dim=1) - math.log(DRAWS), gradient
+        normal = torch.special.ndtri(uniform.clamp(1e-6, 1 - 1e-6))
+        x = batch.x.view(len(parameters), -1, terms)
+        utilities = x @ means + (x[:, :, self.random] * deviations.mT) @ normal
+        return mixtures.panel_log_likelihood(
+            batch.sets, utilities.flatten(0, 1), batch.picks, batch.person
+        )
 
 
-def fit_mixed(task: Task) -> Scorer:
+def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
     design = Design.of(task)
     random = [number for number, term in enumerate(design.terms) if _is_random(task, term)]
     if not random:
         raise SdaError("A mixed logit needs a feature for tastes to differ on. Name one in random.")
-    plain, ridge = solve(task, design)
-    panel = Panel(task, design.batch, random)
-    start = torch.cat([plain.slopes, plain.slopes.new_full((len(random),), FIRST_DEVIATION)])
-    best = _maximise(task, panel, start, ridge)
-    task.log_likelihood, by_person = panel.at(best)
+    plain = solve(design, Newton(), partial(task.history.report_step, typical=100))
+    panel = Panel(task, design.batch, random, solver.draws)
+    initial = torch.cat([plain.slopes, plain.slopes.new_full((len(random),), solver.initial_sd)])
+    best, converged = _maximise(task, solver, panel, initial, plain.ridge)
+    log_likelihood, by_person = panel.at(best)
     if task.data.roles.person is None:
         by_person = by_person / panel.weights.sqrt()[:, None]
+    information = _information(panel, best, plain.ridge)
 
-    means, deviations = best.split([len(design.terms), len(random)])
+    # A deviation's sign means nothing, so each is reported as positive.
+    signs = torch.ones_like(best)
+    signs[len(design.terms) :] = torch.ones(()).copysign(best[len(design.terms) :])
     spreads = [replace(design.terms[n], name=f"sd of {design.terms[n].name}") for n in random]
-    task.coefficients += coefficients(
+    found = estimates(
         design.terms + spreads,
-        torch.cat([means, deviations.abs()]),
-        _information(panel, best, ridge),
-        [by_person],
+        signs * best,
+        signs.outer(signs) * information,
+        [signs * by_person],
+        count_clusters(task.data),
     )
-    return _scorer(task, design, random, means, deviations.abs())
+    # The scorer holds a mean for every column of the design, then a deviation for every column.
+    width = design.shape.terms
+    columns = design.columns + [width + design.columns[number] for number in random]
+    found = replace(found, covariance=placed(found.covariance, columns, 2 * width))
+    means, deviations = (signs * best).split([len(design.terms), len(random)])
+    scorer = _scorer(task, design, random, means, deviations)
+    return Fitted(scorer, converged, log_likelihood, len(best), found)
 
 
 def _is_random(task: Task, term: Term) -> bool:
@@ -113,53 +122,69 @@ def _is_random(task: Task, term: Term) -> bool:
 
 
 def _groups(task: Task, batch: Batch, random: int) -> Iterator[Group]:
+    """People with equally many rows go together, so that their utilities are one product."""
     data = task.data
     # Without a person column, the copies of a counted set are different people.
     person = data.person_of_set if data.roles.person else np.arange(len(data))
-    rows = np.bincount(person, data.sizes)
-    weight = np.bincount(person, data.weights) / np.bincount(person)
-    order = np.lexsort((person, rows[person]))
-    order = order[weight[person[order]] > 0]
-    for same in np.split(order, np.flatnonzero(np.diff(rows[person[order]])) + 1):
-        people, place = np.unique(person[same], return_inverse=True)
-        at_once = max(1, GROUP_ROWS // int(rows[people[0]]))
-        for sets in np.split(same, np.flatnonzero(np.diff(place // at_once)) + 1):
+    rows_of = np.bincount(person, data.sizes)
+    weight_of = np.bincount(person, data.weights) / np.bincount(person)
+    by_rows = np.lexsort((person, rows_of[person]))
+    for alike in _runs(by_rows, rows_of[person[by_rows]]):
+        place = np.unique(person[alike], return_inverse=True)[1]
+        people_at_once = max(1, GROUP_ROWS // int(rows_of[person[alike[0]]]))
+        for sets in _runs(alike, place // people_at_once):
+            people, within = np.unique(person[sets], return_inverse=True)
             own = batch.take(torch.from_numpy(sets))
-            picks = own.picks / own.sets.spread(torch.from_numpy(weight[person[sets]]))
-            weights = torch.from_numpy(weight[np.unique(person[sets])])
-            shifts = torch.rand(len(weights), random, dtype=torch.float64)
-            yield Group(replace(own, x=own.x.contiguous(), picks=picks), weights, shifts)
+            picks = own.picks / own.sets.spread(torch.from_numpy(weight_of[person[sets]]))
+            own = replace(own, x=own.x.contiguous(), picks=picks, person=torch.from_numpy(within))
+            shifts = torch.rand(len(people), random, dtype=torch.float64)
+            yield Group(own, torch.from_numpy(weight_of[people]), shifts)
 
 
-def _maximise(task: Task, panel: Panel, start: Tensor, ridge: float) -> Tensor:
-    """BFGS, in coordinates where the likelihood starts out about as steep in every direction."""
-    _, by_person = panel.at(start)
-    outer = by_person.T @ (by_person / panel.weights[:, None]) + torch.eye(len(start))
-    stretch = torch.linalg.cholesky(torch.linalg.inv(outer))
+def _runs(items: np.ndarray, keys: np.ndarray) -> list[np.ndarray]:
+    """The items, cut wherever their key changes."""
+    return np.split(items, np.flatnonzero(np.diff(keys)) + 1)
+
+
+def _maximise(
+    task: Task, solver: SimulatedLikelihood, panel: Panel, initial: Tensor, ridge: float
+) -> tuple[Tensor, bool]:
+    """L-BFGS, in coordinates whitened by the outer product of the first gradients (BHHH)."""
+    _, by_person = panel.at(initial)
+    outer = by_person.T @ (by_person / panel.weights[:, None]) + torch.eye(len(initial))
+    whitening = torch.linalg.cholesky(torch.linalg.inv(outer))
     choices = float(task.exact.picks.sum())
 
-    def loss(at: Floats) -> tuple[float, Floats]:
-        parameters = start + stretch @ torch.from_numpy(at)
-        height, by_person = panel.at(parameters)
-        slope = ridge * parameters - by_person.sum(dim=0)
-        return ridge * float(parameters @ parameters) / 2 - height, (slope @ stretch).numpy()
+    def loss_and_gradient(at: Floats) -> tuple[float, Floats]:
+        parameters = initial + whitening @ torch.from_numpy(at)
+        log_likelihood, by_person = panel.at(parameters)
+        loss = ridge * float(parameters @ parameters) / 2 - log_likelihood
+        gradient = ridge * parameters - by_person.sum(dim=0)
+        return loss, (gradient @ whitening).numpy()
 
     def stepped(intermediate_result: OptimizeResult) -> None:
-        task.report_step(float(intermediate_result.fun) / choices)
+        task.history.report_step(float(intermediate_result.fun) / choices)
 
-    options = {"maxiter": MOST_STEPS, "gtol": TOLERANCE, "maxcor": 50, "ftol": 1e-10}
-    best = minimize(  # type: ignore[call-overload]
-        loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", callback=stepped, options=options
+    best = minimize(
+        loss_and_gradient,
+        np.zeros(len(initial)),
+        jac=True,
+        method="L-BFGS-B",
+        callback=stepped,
+        options={"maxiter": solver.max_iter, "gtol": solver.tol, "maxcor": 50, "ftol": 1e-10},
     )
-    found: Tensor = start + stretch.mv(torch.from_numpy(best.x))
-    return found
+    return initial + whitening.mv(torch.from_numpy(best.x)), bool(best.success)
 
 
 def _information(panel: Panel, best: Tensor, ridge: float, step: float = 1e-5) -> Tensor:
     """Minus the Hessian, by differences of the exact gradient."""
+
+    def gradient(at: Tensor) -> Tensor:
+        return panel.at(at)[1].sum(dim=0)
+
     identity = torch.eye(len(best), dtype=best.dtype)
-    slopes = torch.stack([panel.at(at)[1].sum(dim=0) for at in (best, *best + step * identity)])
-    information = (slopes[0] - slopes[1:]) / step
+    nearby = torch.stack([gradient(best + step * unit) for unit in identity])
+    information = (gradient(best) - nearby) / step
     return (information + information.T) / 2 + ridge * identity
 
 
@@ -167,10 +192,19 @@ def _scorer(
     task: Task, design: Design, random: list[int], means: Tensor, deviations: Tensor
 ) -> Mixture:
     scorer = Mixture(task.spec, task.shape()).double()
-    half = ndtri(qmc.Sobol(len(random), rng=task.seed).random(Mixture.DRAWS // 2).T)
     draws = torch.zeros_like(scorer.draws)
-    draws[[design.columns[number] for number in random]] = torch.from_numpy(np.c_[half, -half])
+    columns = [design.columns[number] for number in random]
+    draws[columns] = mixtures.normal_draws(len(random), Mixture.DRAWS, task.settings.seed)
     spread = torch.zeros_like(means).index_copy(0, torch.tensor(random), deviations)
-    state = {"means": design.widened(means), "deviations": design.widened(spread)}
-    scorer.load_state_dict({name: state[name][:, None] for name in state} | {"draws": draws})
+    state = {
+        "means": design.widened(means)[:, None],
+        "deviations": design.widened(spread)[:, None],
+        "draws": draws,
+    }
+    scorer.load_state_dict(state)
     return scorer
+
+
+MIXED = Fitter(
+    "mixed", fit_mixed, SimulatedLikelihood(), coefficients=True, random_coefficients=True
+)

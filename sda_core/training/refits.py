@@ -1,13 +1,17 @@
 """The same model fitted to other people: the measure of how far a fit can be trusted."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.model.record import Epoch
-from sda_core.training.fit import fit
+from sda_core.specs.solvers import FitSettings
+from sda_core.specs.spec import Spec
+from sda_core.training.checkpoints import Checkpoints
+from sda_core.training.fit import fit_with
 
 REFITS = 10
 
@@ -24,29 +28,38 @@ def refit(
     """Fit the model again on `count` random halves of the people.
 
     Halves vary about as much as bootstrap samples do, but hold no repeated choices that a fit
-    could mistake for evidence. Pass `dimensions` if the model's number was fixed.
+    could mistake for evidence. Each refit has the model's own settings, apart from the seed and
+    any `dimensions` that are given.
     """
     if count < 2:
         raise SdaError("Refits show how much a fit varies, so ask for at least two.")
-    data = model.read(choices)
+    settings = replace(
+        model.settings, seed=seed, dimensions=dimensions or model.settings.dimensions
+    )
+    return refit_with(model.read(choices), model.spec, settings, count, on_progress)
 
+
+def refit_with(
+    data: ChoiceData,
+    spec: Spec,
+    settings: FitSettings,
+    count: int = REFITS,
+    on_progress: Callable[[float], None] | None = None,
+    checkpoints: Checkpoints | None = None,
+) -> list[ChoiceModel]:
     def report(number: int, epoch: Epoch) -> None:
         if on_progress:
             on_progress((number + epoch.done) / count)
 
-    with collecting_cautions():
-        return [
-            fit(
-                halves(data, seed + 1 + number)[0],
-                model.spec,
-                seed=seed + 1 + number,
-                dimensions=dimensions,
-                less_is_better=model.roles.less_is_better,
-                more_is_better=model.roles.more_is_better,
-                on_epoch=partial(report, number) if on_progress else None,
-            )
-            for number in range(count)
-        ]
+    refits = []
+    for number in range(count):
+        own = replace(settings, seed=settings.seed + 1 + number)
+        on_epoch = partial(report, number) if on_progress else None
+        # The data's warnings were given by the first fit. Each refit's record keeps its own.
+        with collecting_cautions():
+            half, _ = halves(data, own.seed)
+            refits.append(fit_with(half, spec, own, on_epoch=on_epoch, checkpoints=checkpoints))
+    return refits
 
 
 def halves(data: ChoiceData, seed: int) -> tuple[ChoiceData, ChoiceData]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -12,8 +14,11 @@ from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.stream import ChoiceStream
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
+from sda_core.training.checkpoints import Checkpoints
+from sda_core.training.loop import Learner, Schedule, cosine, train
+from sda_core.training.progress import History
 
-STREAM_BATCH_SETS = 1024
+BATCH_SETS = 1024
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,19 @@ class Stream:
     @property
     def choices(self) -> float:
         return len(self.source) * float(self.source.sample.weights.mean())
+
+    def train(
+        self, learner: Learner, rate: float, history: History, checkpoints: Checkpoints
+    ) -> tuple[float, bool]:
+        """Train through the whole file. Returns the log-likelihood, and whether it stayed finite.
+
+        That likelihood is of each piece as the last pass met it.
+        """
+        schedule = Schedule(self.epochs, BATCH_SETS, rate, cosine(self.epochs))
+        report = partial(history.report, "Streaming")
+        trained = train(learner, self.epoch, None, schedule, report, checkpoints)
+        last_pass = trained.losses[-self.source.pieces :] or [history.epochs[-1].training_loss]
+        return -self.choices * fmean(last_pass), not trained.diverged
 
     def epoch(self, number: int) -> Batch:
         """Each pass takes the pieces in another order, since a file is often sorted by time."""

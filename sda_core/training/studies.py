@@ -12,8 +12,7 @@ import optuna
 import pandas as pd
 from filelock import FileLock, Timeout
 from optuna.storages import BaseStorage, InMemoryStorage, JournalStorage, RDBStorage
-from optuna.storages.journal import JournalFileBackend
-from optuna.storages.journal._file import BaseJournalFileLock
+from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
 from optuna.study import StudyDirection
 from optuna.trial import TrialState
 from sqlalchemy.exc import SQLAlchemyError
@@ -31,6 +30,7 @@ TRIALS_FOR_IMPORTANCE = 4
 
 def study_name(data: ChoiceData, *settings: object) -> str:
     """The same for the same choices and settings, so that only like work ever shares a study."""
+    # Stored studies go by this name, so it cannot become the dataset's fingerprint.
     rows = pd.util.hash_pandas_object(data.table[data.roles.columns], index=False)
     digest = hashlib.sha256(rows.to_numpy().tobytes() + repr((data.roles, settings)).encode())
     return f"sda-1-{digest.hexdigest()[:16]}"
@@ -84,14 +84,16 @@ def _opened(storage: Storage) -> Iterator[BaseStorage]:
     else:
         path = Path(storage)
         try:
-            lock = FileLock(f"{path}.lock").acquire(blocking=False)
+            lock = FileLock(f"{path}.worker.lock").acquire(blocking=False)
         except Timeout as error:
             message = f'Another worker is using "{path}". To share a study, use a database URL.'
             raise SdaError(message) from error
         with lock:
             if path.exists():
                 _drop_torn_line(path)
-            yield JournalStorage(JournalFileBackend(str(path), _AlreadyLocked()))
+            # Optuna's own lock is a file, which a killed worker leaves behind.
+            Path(f"{path}.lock").unlink(missing_ok=True)
+            yield JournalStorage(JournalFileBackend(str(path), JournalFileOpenLock(str(path))))
 
 
 def _database(url: str) -> RDBStorage:
@@ -117,13 +119,3 @@ def _drop_torn_line(path: Path) -> None:
         if text and not text.startswith(b'{"op_code"'):
             raise SdaError(f'"{path}" is not a study file. Choose another name.')
         file.truncate(text.rfind(b"\n") + 1)
-
-
-class _AlreadyLocked(BaseJournalFileLock):
-    """Optuna's own lock is a file that outlives a killed worker."""
-
-    def acquire(self) -> bool:
-        return True
-
-    def release(self) -> None:
-        pass

@@ -7,6 +7,7 @@ from typing import Literal, Self
 import torch
 from torch import Tensor
 
+from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute
 from sda_core.choices.encoding.encoding import NONE_INPUT
 from sda_core.errors import SdaError, caution
@@ -15,7 +16,7 @@ from sda_core.scoring.batch import Batch
 from sda_core.scoring.design import design
 from sda_core.scoring.parts import Shape
 from sda_core.training import logit
-from sda_core.training.task import Task
+from sda_core.training.task import Estimates, Task
 from sda_core.wording import quoted
 
 
@@ -57,20 +58,57 @@ class Design:
         return slopes.new_zeros(self.shape.terms).index_copy(0, torch.tensor(self.columns), slopes)
 
 
-def coefficients(
-    terms: list[Term], estimates: Tensor, information: Tensor, by_cluster: Iterable[Tensor]
-) -> list[Coefficient]:
-    """`by_cluster` has, in pieces, each chooser's share of the log-likelihood's gradient."""
+def estimates(
+    terms: list[Term],
+    values: Tensor,
+    information: Tensor,
+    by_cluster: Iterable[Tensor],
+    clusters: float,
+) -> Estimates:
+    """Coefficients with classical errors, and with the sandwich of Liang and Zeger (1986).
+
+        covariance = G / (G - 1) * inverse(information) @ (S' S) @ inverse(information)
+
+    S is [clusters, terms]: each chooser's share of the gradient, which `by_cluster` gives in
+    pieces. G is their number. With only one, the classical covariance is all that there is.
+    """
     classical = torch.linalg.pinv(information, hermitian=True)
-    clusters, clustered = 0, torch.zeros_like(estimates)
+    outer = torch.zeros_like(classical)
     for piece in by_cluster:
-        clusters, clustered = clusters + len(piece), clustered + (piece @ classical).square().sum(0)
-    clustered *= clusters / max(clusters - 1, 1)
-    figures = torch.column_stack([estimates, classical.diagonal().sqrt(), clustered.sqrt()])
-    return [
-        Coefficient(term.name, *(row / term.scale).tolist())
-        for term, row in zip(terms, figures, strict=True)
-    ]
+        outer += piece.T @ piece
+    if clusters >= 2:
+        covariance = clusters / (clusters - 1) * classical @ outer @ classical
+    else:
+        covariance = classical
+        caution(
+            "All the choices are one person's, so there are no clustered errors or p-values."
+            " Standard errors and intervals describe that person alone."
+        )
+    classical_errors = classical.diagonal().clamp(min=0).sqrt().tolist()
+    clustered_errors = covariance.diagonal().clamp(min=0).sqrt().tolist()
+    rows = zip(terms, values.tolist(), classical_errors, clustered_errors, strict=True)
+    coefficients = tuple(
+        Coefficient(
+            term.name,
+            value / term.scale,
+            error / term.scale,
+            clustered / term.scale if clusters >= 2 else None,
+        )
+        for term, value, error, clustered in rows
+    )
+    return Estimates(coefficients, covariance, clusters)
+
+
+def count_clusters(data: ChoiceData) -> float:
+    """Without a person column, a set of weight 2 is the choices of two people."""
+    return data.people if data.roles.person else max(float(data.weights.sum()), len(data))
+
+
+def placed(covariance: Tensor, columns: list[int], size: int) -> Tensor:
+    """[size, size], with zeros for the parameters that were not estimated."""
+    whole, at = covariance.new_zeros(size, size), torch.tensor(columns)
+    whole[at[:, None], at] = covariance
+    return whole
 
 
 def _terms(task: Task) -> list[Term]:
@@ -84,7 +122,9 @@ def _terms(task: Task) -> list[Term]:
         replace(term, standing="replaced") if attribute.name in varied else term
         for attribute in encoding.attributes
         for term in _own_terms(attribute)
-    ] + [Term(NONE_INPUT)] * encoding.has_none
+    ]
+    if encoding.has_none:
+        terms.append(Term(NONE_INPUT))
     if varied and item not in encoding.spans:
         raise SdaError(f'"{item}" never differs within a set, so nothing can differ by option.')
     for attribute in map(encoding.attribute, varied):
@@ -107,11 +147,12 @@ def _own_terms(attribute: Attribute) -> list[Term]:
 
 
 def _identifiable(batch: Batch, terms: list[Term]) -> list[int]:
-    """The terms that, within sets, are no combination of earlier ones."""
-    wanted, spare = (
-        [column for column, term in enumerate(terms) if term.standing == standing]
-        for standing in ("wanted", "spare")
-    )
+    """The terms that, within sets, are no combination of earlier ones.
+
+    This is Gaussian elimination on the information matrix, which skips each pivot near zero.
+    """
+    wanted = [column for column, term in enumerate(terms) if term.standing == "wanted"]
+    spare = [column for column, term in enumerate(terms) if term.standing == "spare"]
     unexplained = logit.derivatives([batch], batch.x.new_zeros(len(terms))).information
     negligible = 1e-10 * unexplained.diagonal() + 1e-20 * batch.picks.sum()
     kept = []

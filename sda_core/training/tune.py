@@ -96,7 +96,9 @@ class _Trier:
         self.data, self.spec, self.budget, self.seed = data, spec, budget, seed
         self.plan = PRESETS[budget.preset]
         self.dimensions, self.device, self.on_progress = dimensions, device, on_progress
-        self.validation = data.select(validation_sets(data, seed))
+        self.validation = data.select(
+            validation_sets(data, seed, self.plan.descent.validation_share)
+        )
         self.started = time.monotonic()
         self.best: ChoiceModel | None = None
         self.best_settings: dict[str, float] = {}
@@ -107,8 +109,14 @@ class _Trier:
 
     def fit(self, settings: dict[str, float], on_epoch: Callable[[Epoch], None]) -> ChoiceModel:
         spec = replace(self.spec, descent=replace(self.plan.descent, **settings))  # type: ignore[arg-type]
-        options = {"seed": self.seed, "dimensions": self.dimensions, "device": self.device}
-        return fit(self.data, spec, on_epoch=on_epoch, **options)  # type: ignore[arg-type]
+        return fit(
+            self.data,
+            spec,
+            seed=self.seed,
+            dimensions=self.dimensions,
+            device=self.device,
+            on_epoch=on_epoch,
+        )
 
     def score(self, trial: optuna.Trial) -> float:
         earlier = [t for t in trial.study.get_trials(False, STANDING) if t.number < trial.number]

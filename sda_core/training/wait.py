@@ -3,12 +3,12 @@
 from sda_core.specs.spec import Spec
 from sda_core.wording import counted
 
-# By fitter: seconds for any table, and more for each million rows. From `benchmarks.scaling wait`.
-SECONDS = {"anchored": (20, 20), "ensemble": (20, 170)}
-
 
 def expected_wait(spec: Spec, rows: int) -> str:
-    fixed, per_million = SECONDS[spec.fitter]
+    """Empty if its fitter does not say. The figures are from `benchmarks.scaling wait`."""
+    if spec.fitted_by.seconds is None:
+        return ""
+    fixed, per_million = spec.fitted_by.seconds
     seconds = fixed + per_million * rows / 1e6
     if seconds < 55:
         return f"Takes about {round(seconds, -1):.0f} seconds."

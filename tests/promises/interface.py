@@ -14,7 +14,8 @@ from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.cli.main import cli
 from sda_core.model.study import Study
-from sda_core.specs.assembly import PARTS
+from sda_core.specs.assembly import rules_on_offer
+from sda_core.specs.registry import PARTS
 from sda_core.training.tune import Tuned
 
 RESULTS = (Comparison, DecoyMap, Outcome, SetBrowser, Stability, Study, Tuned, Verdict)
@@ -55,6 +56,6 @@ def offered():
     for kind in RESULTS:
         yield from members(kind)
     yield from (f"model {name}" for name in sda.catalog())
-    yield from (f"rule {part}={rule}" for part, rules in PARTS.items() for rule in rules)
+    yield from (f"rule {part}={rule}" for part in PARTS for rule in rules_on_offer(part))
     yield from flags("sda", typer.main.get_command(cli))
     yield from (f"/{name}" for name in navigation.LEARN | navigation.WORK)

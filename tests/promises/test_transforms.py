@@ -11,6 +11,7 @@ import pytest
 import sda_core as sda
 from sda_core.runs.comparisons import Comparisons
 from sda_core.runs.datasets import Datasets
+from sda_core.runs.library import Library
 from sda_core.runs.scenarios import Scenarios
 from sda_core.runs.workspace import Workspace
 
@@ -62,3 +63,16 @@ def test_each_dataset_run_and_comparison_opens(dataset, stored):
         assert sda.evaluate(run.model(), test)["log_loss"] == pytest.approx(expected["log_loss"])
     found = Comparisons(stored).open(expected["comparison"]).so_far()
     assert found.verdict.log_loss == pytest.approx(expected["ladder"])
+
+
+def test_each_run_and_comparison_is_joined_to_its_own_dataset(stored):
+    library = Library(stored)
+    for dataset, expected in EXPECTED["datasets"].items():
+        assert list(library.runs_on(dataset)) == [expected["run"]]
+        assert list(library.comparisons_on(dataset)) == [expected["comparison"]]
+    assert library.title_of(stored.open(EXPECTED["datasets"][AUTUMN]["run"])) == "Autumn, renamed"
+
+
+def test_a_dataset_that_was_stored_without_its_prices_gets_them_back(stored):
+    prices = pd.read_csv(V1 / "spring.csv")["price"]
+    assert Datasets(stored).data(SPRING).table["price"].tolist() == prices.tolist()

@@ -30,7 +30,7 @@ class Comparison:
     plan: Plan
     results: tuple[Result, ...] = ()
     verdict: Verdict | None = None
-    version: int = 1
+    version: int = 2
 
     def __repr__(self) -> str:
         return f"{self.summary()}\n{self.printed().to_string()}"

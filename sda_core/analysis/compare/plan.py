@@ -32,8 +32,15 @@ LAYOUTS = {
     "sizes": Layout(
         "By maximum set size (the paper's Table 6)",
         (
-            *("sda_plus", "mnl", "svmrank", "ranknet", "mixed_mnl", "adarank", "deep_sets"),
-            *("price_quality", "random"),
+            "sda_plus",
+            "mnl",
+            "svmrank",
+            "ranknet",
+            "mixed_mnl",
+            "adarank",
+            "deep_sets",
+            "price_quality",
+            "random",
         ),
     ),
     "ablations": Layout(

@@ -9,7 +9,6 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.ranks import Standing
-from sda_core.scoring.sets import Sets
 
 MOST_ROWS = 100_000
 
@@ -45,7 +44,4 @@ def _without(batch: Batch, rows: torch.Tensor) -> Batch:
     """For each of the rows, its set without it."""
     which = batch.sets.index[rows]
     whole = batch.take(which)
-    gone = whole.sets.starts + rows - batch.sets.starts[which]
-    kept = torch.ones(len(whole.x), dtype=torch.bool).index_fill(0, gone, False)
-    real = None if whole.sets.real is None else whole.sets.real[kept]
-    return Batch(whole.x[kept], whole.context, Sets(whole.sets.sizes - 1, real), whole.picks[kept])
+    return whole.without_rows(whole.sets.starts + rows - batch.sets.starts[which])

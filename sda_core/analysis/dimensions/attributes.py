@@ -15,11 +15,9 @@ from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.sets import Sets
 
 # Below this correlation with the attribute, a bent value is neither rising nor falling.
 ONE_WAY = 0.5
-# An ensemble also bends between the knots.
 FINE_POINTS = 41
 
 
@@ -64,15 +62,14 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
     tables = []
     for attribute in (like or model.encoding).attributes:
         span = model.encoding.spans.get(attribute.name)
-        if span is None or model.spec.width > 1:
+        if span is None or not model.offers.values_on_a_line:
             continue
         is_amount = isinstance(attribute, Amount)
-        points, usual = _points(attribute, FINE_POINTS * model.spec.is_ensemble)
+        points, usual = _points(attribute, FINE_POINTS if model.offers.bends_between_knots else 0)
         x = torch.zeros(len(points), len(model.encoding.inputs), dtype=torch.float64)
         with collecting_cautions():
             x[:, span] = torch.from_numpy(model.encoding.attribute(attribute.name).encode(points))
-        context = x.new_zeros(1, len(model.encoding.context_inputs))
-        probe = Batch(x, context, Sets(torch.tensor([len(x)])), x.new_zeros(len(x)))
+        probe = Batch.of(x, [len(x)], len(model.encoding.context_inputs))
         columns = {
             "dimension": np.arange(1, model.dimensions + 1).repeat(len(points)),
             "attribute": attribute.name,

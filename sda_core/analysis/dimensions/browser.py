@@ -62,8 +62,7 @@ class SetBrowser:
         ensemble it is the contribution.
         """
         terms = self.model.explain(self.find(set_id))
-        spec = self.model.spec
-        position = terms.relative if spec.width > 1 or spec.is_ensemble else terms.value
+        position = getattr(terms, self.model.offers.position)
         options, count = _labels(terms.data), self.model.dimensions
         columns = {
             "option": np.repeat(options, count),

@@ -1,7 +1,5 @@
 """How far each set's shares depend on which options are in it."""
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 
@@ -10,7 +8,6 @@ from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.sets import Sets
 
 MOST_REMOVALS = 8
 
@@ -31,12 +28,10 @@ def _largest_move(model: ChoiceModel, batch: Batch) -> Floats:
     removals = min(MOST_REMOVALS, int(sets.sizes.max()))
     can_lose_one = sets.sizes > 1
     for turn in range(removals):
-        stays = torch.ones(len(before), dtype=torch.bool)
-        stays[(sets.starts + turn * sets.sizes // removals)[can_lose_one]] = False
-        rest = Sets(
-            sets.sizes - can_lose_one.long(), None if sets.real is None else sets.real[stays]
-        )
-        after = model.scorer.log_probability(replace(batch, x=batch.x[stays], sets=rest))
-        moved = rest.sum((after.exp() - rest.log_softmax(before[stays]).exp()).abs()) / 2
+        gone = (sets.starts + turn * sets.sizes // removals)[can_lose_one]
+        rest = batch.without_rows(gone)
+        among_the_rest = rest.sets.log_softmax(torch.from_numpy(np.delete(before.numpy(), gone)))
+        after = model.scorer.log_probability(rest)
+        moved = rest.sets.sum((after.exp() - among_the_rest.exp()).abs()) / 2
         largest = largest.maximum(moved)
     return largest.numpy()

@@ -9,19 +9,18 @@ from sda_core.choices.values import cells
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
-from sda_core.scoring.ensemble.ensemble import Ensemble
-from sda_core.scoring.ensemble.grouping import MECHANISMS, by_mechanism
+from sda_core.scoring.scorer import MECHANISMS
 
 SAMPLE_ROWS, BANDS = 20_000, 12
 
 
 class Mechanisms:
     def __init__(self, model: ChoiceModel, data: ChoiceData) -> None:
-        if not isinstance(model.scorer, Ensemble):
+        if not model.offers.mechanisms:
             raise SdaError(f"Only an ensemble is grouped by mechanism, not {model.spec.title}.")
         self._attributes = model.encoding.attributes
         self._data = data.sample_rows(SAMPLE_ROWS)
-        self._parts = by_mechanism(model.scorer, to_batch(self._data, model.encoding)).numpy()
+        self._parts = model.scorer.by_mechanism(to_batch(self._data, model.encoding)).numpy()
 
     def shares(self) -> pd.DataFrame:
         """By dimension: each mechanism's share of how far it moves the odds within sets."""

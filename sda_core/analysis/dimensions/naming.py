@@ -22,7 +22,7 @@ def describe(model: ChoiceModel, shares: pd.DataFrame) -> pd.DataFrame:
         name = model.names.get(dimension) or (f"{made} ({dimension})" if made in taken else made)
         taken.add(name)
         first, *others = _phrases(model, own, WORTH_MENTIONING)[:4]
-        verb = "Rewards" if model.spec.width == 1 else "Draws on"
+        verb = "Rewards" if model.offers.values_on_a_line else "Draws on"
         rows[dimension] = name, f"{verb} {first}{', then ' + joined(others) if others else ''}."
     return pd.DataFrame.from_dict(rows, orient="index", columns=["name", "rewards"])
 
@@ -39,6 +39,6 @@ def _phrase(attribute: Attribute, best: str) -> str:
         return name
     if not isinstance(attribute, Amount):
         return f"{best} ({name})"
-    if attribute.knots == (0, 1):
+    if attribute.is_yes_or_no:
         return f"no {name}" if best == "less" else name
     return {"more": f"high {name}", "less": f"low {name}", "some": f"the right {name}"}[best]

@@ -100,7 +100,7 @@ def stability(
 
 
 def _match(number: int, original: Dimensions, again: Dimensions, unseen: ChoiceData) -> list[Twin]:
-    ours, theirs = _directions(original.explanation), _directions(again.explanation)
+    ours, theirs = _directions(original), _directions(again)
     correlation = ours.T @ theirs
     gains = _usefulness(again.model.explain(unseen.sample(len(original.sample))))
     overview = again.overview()[list(_MEASURES)]
@@ -124,9 +124,12 @@ def _match(number: int, original: Dimensions, again: Dimensions, unseen: ChoiceD
     return twins
 
 
-def _directions(terms: Explanation) -> Floats:
+def _directions(views: Dimensions) -> Floats:
     """Each dimension's differences within sets, at unit length: [rows, dimensions]."""
-    within = terms.centred(terms.contribution if np.isnan(terms.value).all() else terms.value)
+    terms = views.explanation
+    within = terms.centred(
+        terms.value if views.model.offers.values_on_a_line else terms.contribution
+    )
     unit: Floats = within / np.linalg.norm(within, axis=0).clip(min=1e-12)
     return unit
 

@@ -93,7 +93,7 @@ class Dimensions:
 
     def reference_positions(self, dimension: int) -> pd.DataFrame:
         """By set: its `worst`, `reference` and `best` value, and the reference's `position`."""
-        if not self.model.spec.has_reference:
+        if not self.model.offers.reference_points:
             raise SdaError(f"{self.model.spec.title} has no reference point on a line.")
         columns = {
             "worst": self._low,
@@ -146,7 +146,7 @@ class Dimensions:
 
     @cached_property
     def _overview(self) -> pd.DataFrame:
-        terms, spec = self.explanation, self.model.spec
+        terms, offers = self.explanation, self.model.offers
         strength = np.sqrt(np.mean(terms.centred(terms.contribution) ** 2, axis=0))
         typical = np.quantile(np.abs(terms.relative[self._real]), 0.75, axis=0)
         loss, gain = self._felt(np.array([-typical, typical]))
@@ -154,9 +154,11 @@ class Dimensions:
         return table.assign(
             influence=strength / (strength.sum() or 1),
             strength=strength,
-            loss_aversion=pd.Series(-loss).div(gain).to_numpy() if spec.has_curve else np.nan,
+            loss_aversion=pd.Series(-loss).div(gain).to_numpy()
+            if offers.gain_loss_curve
+            else np.nan,
             reference=pd.DataFrame(self._positions).mean().to_numpy()
-            if spec.has_reference
+            if offers.reference_points
             else np.nan,
             weight=self._weights.mean(axis=0),
             rewards=table.pop("rewards"),
@@ -203,7 +205,7 @@ class Dimensions:
         return term[:, dimension - 1]
 
     def _on_a_line(self, term: Floats, dimension: int) -> Floats:
-        if self.model.spec.width > 1:
+        if not self.model.offers.values_on_a_line:
             raise SdaError(f"{self.model.spec.title}'s values are vectors, so they have no order.")
         return self._column(term, dimension)
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from sda_core.analysis.lessons.hands import show_of_hands
 from sda_core.analysis.lessons.learner import climb
-from sda_core.analysis.lessons.shop import ENCODING, ROLES, hand_set_model, shelves_of
-from sda_core.analysis.lessons.studies import Effect, Study
+from sda_core.analysis.lessons.shop import ENCODING, ROLES, hand_set_model
+from sda_core.analysis.lessons.studies import Effect, Experiment
 from sda_core.analysis.lessons.tour import direction
 from sda_core.analysis.lessons.view import menu_shares, pair_share, plain_model
 from sda_core.choices.data import ChoiceData
@@ -20,25 +20,23 @@ from sda_core.training.fit import fit_baseline
 from sda_core.wording import counted
 
 
-def as_choices(study: Study) -> ChoiceData:
+def as_choices(study: Experiment) -> ChoiceData:
     """One set for each option that somebody picked, counted as often as it was picked."""
-    picks = [
-        (trial.menu, place, count)
-        for trial in study.trials
-        for place, count in enumerate(trial.choices)
-        if count
-    ]
-    table = shelves_of([menu for menu, _, _ in picks]).table
-    marks = [(row == place, count) for menu, place, count in picks for row in range(len(menu))]
-    table = table.join(pd.DataFrame(marks, columns=[ROLES.chosen, "count"]))
+    rows: list[tuple[object, ...]] = []
+    for trial in study.trials:
+        for picked, count in zip(trial.menu, trial.choices, strict=True):
+            if count:
+                visit = len(rows)
+                rows += [(visit, *option, option == picked, count) for option in trial.menu]
+    table = pd.DataFrame(rows, columns=[*ROLES.ids, *ROLES.features, ROLES.chosen, "count"])
     return ChoiceData.group(table, replace(ROLES, weight="count"))
 
 
-def best_mnl(study: Study) -> ChoiceModel:
+def best_mnl(study: Experiment) -> ChoiceModel:
     return fit_baseline(as_choices(study))
 
 
-def fitted_anchored(study: Study) -> ChoiceModel:
+def fitted_anchored(study: Experiment) -> ChoiceModel:
     """The default model's parts, on price and quality, fitted to all of a study's menus."""
     spec = replace(catalog()[DEFAULT_MODEL], value="by_attribute", dimensions=2)
     scorer = Aggregator(spec, shape_of(spec, ENCODING, 2)).double()
@@ -46,7 +44,7 @@ def fitted_anchored(study: Study) -> ChoiceModel:
     return climb(scorer, as_choices(study), plain_model())
 
 
-def worst_miss(model: ChoiceModel, study: Study) -> float:
+def worst_miss(model: ChoiceModel, study: Experiment) -> float:
     """The largest distance between a predicted share and the observed one."""
     predicted = menu_shares(model, [trial.menu for trial in study.trials])
     observed = [trial.shares for trial in study.trials]
@@ -87,7 +85,7 @@ def account(effect: Effect, model: ChoiceModel | None = None) -> Account:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Accounts:
     effect: Effect
     model: ChoiceModel
     logit: ChoiceModel
@@ -130,8 +128,8 @@ class Comparison:
         )
 
 
-def compare(effect: Effect, fitted: bool = False) -> Comparison:
+def compare(effect: Effect, fitted: bool = False) -> Accounts:
     """People, the MNL that fits their study best, and the hand-set model or a fitted one."""
     model = fitted_anchored(effect.study) if fitted else hand_set_model()
     logit = best_mnl(effect.study)
-    return Comparison(effect, model, logit, *(account(effect, by) for by in (None, logit, model)))
+    return Accounts(effect, model, logit, *(account(effect, by) for by in (None, logit, model)))

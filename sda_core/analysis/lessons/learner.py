@@ -13,6 +13,7 @@ from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.scorer import Scorer
+from sda_core.specs.solvers import QuasiNewton
 from sda_core.training.fit import fit_baseline
 from sda_core.training.likelihood import maximise
 from sda_core.training.loop import log_loss
@@ -24,7 +25,7 @@ TEST_SHELVES = 2_000
 def climb(scorer: Scorer, data: ChoiceData, like: ChoiceModel) -> ChoiceModel:
     """It draws no random numbers, so fits for several visitors cannot disturb one another."""
     batch = to_batch(data, like.encoding)
-    maximise(scorer, batch)
+    maximise(scorer, batch, QuasiNewton(tol=1e-9))
     return shop_model(scorer, len(data), -log_loss(scorer, batch) * float(batch.picks.sum()))
 
 

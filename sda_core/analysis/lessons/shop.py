@@ -14,6 +14,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.examples import EXAMPLES
+from sda_core.choices.menus import Menus
 from sda_core.choices.read import read_like
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import FitRecord
@@ -79,11 +80,10 @@ def shop_model(scorer: Scorer, sets: int = 0, log_likelihood: float = 0.0) -> Ch
     return ChoiceModel(scorer, ENCODING, ROLES, record, {1: "Cheapness", 2: "Quality"})
 
 
-def shelves_of(menus: Sequence[Menu]) -> ChoiceData:
-    """One set for each menu. The checks of reading are skipped, since a drag cannot wait."""
-    rows = [(number, *option) for number, menu in enumerate(menus) for option in menu]
-    table = pd.DataFrame(rows, columns=[*ROLES.ids, *ROLES.features])
-    return ChoiceData(table, replace(ROLES, chosen=None), np.array([row[0] for row in rows]))
+def shelves_of(menus: Sequence[Menu]) -> Menus:
+    rows = [option for menu in menus for option in menu]
+    options = pd.DataFrame(rows).set_index("label").astype(float)
+    return Menus.of(options, [len(menu) for menu in menus])
 
 
 def simulate_shop(model: ChoiceModel, sets: int, seed: int = 0) -> ChoiceData:

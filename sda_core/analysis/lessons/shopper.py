@@ -1,11 +1,12 @@
-"""A shopper's four dials, and the options on the shelf. Nothing here imports torch."""
+"""A shopper's four dials, and the options on the shelf."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from sda_core.errors import SdaError
-from sda_core.specs.assembly import PARTS
+from sda_core.specs.assembly import rules_on_offer
 from sda_core.specs.catalog import catalog
+from sda_core.specs.classics import CLASSICS
 from sda_core.specs.spec import Spec
 from sda_core.wording import no_such
 
@@ -38,14 +39,13 @@ def on_the_scale(label: str, cheapness: float, quality: float) -> Option:
 
 
 def classics() -> dict[str, Spec]:
-    """The catalog's rows from Table 2. Each is one setting of a shopper's dials."""
-    specs = catalog().items()
-    return {name: spec for name, spec in specs if spec.by_attribute or spec.fitter == "exact"}
+    """The rows of Table 2 that are each one setting of a shopper's dials."""
+    return {spec.name: spec for spec in CLASSICS if spec.offers.values_on_a_line}
 
 
 def _with_classics(part: str, titles: dict[str, str]) -> dict[str, str]:
     rules = (getattr(spec, part) for spec in classics().values())
-    return titles | {rule: PARTS[part][rule].title for rule in rules if rule not in titles}
+    return titles | {rule: rules_on_offer(part)[rule] for rule in rules if rule not in titles}
 
 
 REFERENCE_RULES = _with_classics(
@@ -96,7 +96,7 @@ class Shopper:
     def like(cls, spec: Spec) -> Self:
         # A straight curve is the S-shaped one with its dials at rest, which leaves them to turn.
         kinked = spec.curve == "kinked_linear"
-        curve = spec.curve if spec.has_curve and not kinked else "anchored"
+        curve = spec.curve if spec.offers.gain_loss_curve and not kinked else "anchored"
         return cls(
             spec.reference, cls.loss_aversion if kinked else 1.0, 0.0, spec.weight, curve=curve
         )

@@ -1,4 +1,4 @@
-"""What real people chose, and the context effect that it shows. Nothing here imports torch."""
+"""What real people chose, and the context effect that it shows."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from sda_core.analysis.lessons.shopper import A, B, Menu, Option, on_the_scale
 
 
 @dataclass(frozen=True)
-class Trial:
+class Condition:
     """One menu and how its choices fell: counts, or percentages where only those are known."""
 
     title: str
@@ -19,9 +19,9 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Study:
+class Experiment:
     source: str
-    trials: tuple[Trial, ...]
+    trials: tuple[Condition, ...]
     has_counts: bool = False
 
     @property
@@ -41,16 +41,16 @@ class Effect:
     change: str
     claim: str
     mechanism: str
-    study: Study
-    trials: tuple[Trial, ...]
+    study: Experiment
+    trials: tuple[Condition, ...]
     absolute: bool = False
 
 
-def _with_third(title: str, cheapness: float, quality: float, *choices: int) -> Trial:
-    return Trial(title, (A, B, on_the_scale("C", cheapness, quality)), choices)
+def _with_third(title: str, cheapness: float, quality: float, *choices: int) -> Condition:
+    return Condition(title, (A, B, on_the_scale("C", cheapness, quality)), choices)
 
 
-NOGUCHI_STEWART = Study(
+NOGUCHI_STEWART = Experiment(
     "Counts from the public data of Noguchi and Stewart 2014 (CC BY 4.0): 93 people, each"
     " choosing many times. The dollars and stars are our scale.",
     (
@@ -65,22 +65,22 @@ NOGUCHI_STEWART = Study(
 )
 
 _CAMERAS = Option("A", 239.99, 3.2), Option("B", 169.99, 2.5), Option("C", 469.99, 5)
-SIMONSON_TVERSKY = Study(
+SIMONSON_TVERSKY = Experiment(
     "Simonson and Tversky 1992, as widely reported: 106 people chose between two cameras, and 115"
     " among three. The stars are ours.",
     (
-        Trial("Two cameras", _CAMERAS[:2], (50, 50)),
-        Trial("Three cameras", _CAMERAS, (57, 22, 21)),
+        Condition("Two cameras", _CAMERAS[:2], (50, 50)),
+        Condition("Three cameras", _CAMERAS, (57, 22, 21)),
     ),
 )
 
 _SUBSCRIPTIONS = Option("A", 125, 3.5), Option("B", 59, 3), Option("C", 125, 3)
-ARIELY = Study(
+ARIELY = Experiment(
     "Ariely 2008, as widely reported: A is print and web, B is web alone, and C is print alone."
     " The stars are ours, with print alone as good as web alone.",
     (
-        Trial("Two offers", _SUBSCRIPTIONS[:2], (32, 68)),
-        Trial("With print alone", _SUBSCRIPTIONS, (84, 16, 0)),
+        Condition("Two offers", _SUBSCRIPTIONS[:2], (32, 68)),
+        Condition("With print alone", _SUBSCRIPTIONS, (84, 16, 0)),
     ),
 )
 

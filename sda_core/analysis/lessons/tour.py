@@ -1,4 +1,4 @@
-"""The four principles, switched on one at a time. Nothing here imports torch."""
+"""The four principles, switched on one at a time."""
 
 from dataclasses import dataclass, replace
 

@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 import torch
+from scipy.special import expit
 
-from sda_core.analysis.decoy import DecoyMap, decoy_map, share_of_two
+from sda_core.analysis.decoy import DecoyMap, map_of
 from sda_core.analysis.lessons.shop import PRICE, QUALITY, shelves_of, shopper_model
 from sda_core.analysis.lessons.shopper import PLAIN, PRICES, STARS, Menu
 from sda_core.analysis.lessons.tour import Step, direction
@@ -27,8 +28,8 @@ def plain_model() -> ChoiceModel:
 
 
 def menu_shares(model: ChoiceModel, menus: Sequence[Menu]) -> list[Floats]:
-    data = shelves_of(menus)
-    return np.split(np.exp(model.log_probability(data)), data.first_rows[1:])
+    shelves = shelves_of(menus)
+    return np.split(np.exp(model.log_probability(shelves)), shelves.first_rows[1:])
 
 
 def pair_share(shares: Sequence[float] | Floats) -> float:
@@ -39,19 +40,9 @@ def pair_share(shares: Sequence[float] | Floats) -> float:
 @lru_cache(maxsize=32)
 def pair_map(model: ChoiceModel, pair: Menu) -> DecoyMap:
     """The decoy map of two options over the whole plane. Dragging the decoy reuses it."""
-    first, second = (option.label for option in pair)
-    table = shelves_of([pair]).table
-    return decoy_map(
-        model,
-        table,
-        "price",
-        "quality",
-        target=first,
-        rival=second,
-        x_range=PRICES,
-        y_range=STARS,
-        steps=MAP_STEPS,
-    )
+    target, rival = pair[0].label, pair[1].label
+    shelf = shelves_of([pair])
+    return map_of(model, shelf, "price", "quality", target, rival, PRICES, STARS, MAP_STEPS)
 
 
 class View:
@@ -62,12 +53,12 @@ class View:
 
     def __init__(self, model: ChoiceModel, menu: Menu) -> None:
         self.model, self.menu = model, menu
-        found = model.explain(shelves_of([menu, menu[:2]]))
-        size, score = len(menu), found.score
-        self.terms: dict[str, Floats] = {name: getattr(found, name)[:size] for name in TERMS}
-        self.scores, self.shares = score[:size], found.probability[:size]
-        self.pair_share = float(share_of_two(score[0] - score[1]))
-        self.pair_share_alone = float(found.probability[size])
+        found = model.terms(shelves_of([menu, menu[:2]]))
+        size, score = len(menu), found["contribution"].sum(axis=1)
+        self.terms: dict[str, Floats] = {name: found[name][:size] for name in TERMS}
+        self.scores, self.shares = score[:size], found["probability"][:size]
+        self.pair_share = float(expit(score[0] - score[1]))
+        self.pair_share_alone = float(found["probability"][size])
 
     @cached_property
     def plain_shares(self) -> Floats:
@@ -110,7 +101,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Reveal:
     """A's share against B, before and after a step's change."""
 
     before: float

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
-from sda_core.analysis.market.offers import Offers
-from sda_core.choices.values.cells import Floats, Ints
+from sda_core.analysis import edits
+from sda_core.analysis.market import rules
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Ints
+from sda_core.model.choice_model import ChoiceModel
 
 MOST_GROUPS = 12
 OTHERS = "(all others)"
@@ -17,28 +19,39 @@ OTHERS = "(all others)"
 class Groups:
     """The commonest `MOST_GROUPS` names, plus any that must be shown, in order of appearance."""
 
+    model: ChoiceModel
     names: pd.Index
     by: str | None
 
     @classmethod
     def of(
-        cls, before: Offers, after: Offers, by: str | None, shown: set[str] | None = None
+        cls,
+        model: ChoiceModel,
+        before: Menus,
+        after: Menus,
+        by: str | None,
+        shown: set[str] | None = None,
     ) -> Self:
-        old, new = before.groups(by), after.groups(by)
+        old, new = _labels(model, before, by), _labels(model, after, by)
         everyone = pd.Index(pd.concat([old, new]).unique())
         arrivals = everyone.difference(old.unique().tolist())[:MOST_GROUPS]
         kept = everyone.isin({*old.value_counts().index[:MOST_GROUPS], *arrivals, *(shown or ())})
         names = [*everyone[kept], *([] if kept.all() else [OTHERS])]
-        return cls(pd.Index(names, name="option"), by)
+        return cls(model, pd.Index(names, name="option"), by)
 
-    def codes(self, offers: Offers) -> Ints:
-        """Each row's place in `names`."""
-        return self.names.get_indexer(pd.Index(offers.groups(self.by))) % len(self.names)
+    def codes(self, menus: Menus) -> Ints:
+        """Each row's place in `names`. A row of no named group takes the last, `OTHERS`."""
+        places = self.names.get_indexer(pd.Index(_labels(self.model, menus, self.by)))
+        return places % len(self.names)
 
-    def totals(self, offers: Offers, by_row: Floats) -> Floats:
-        """[sets, groups]"""
-        count = len(self.names)
-        places = offers.set_of_row * count + self.codes(offers)
-        return (
-            np.bincount(places, by_row, len(offers.data) * count).reshape(-1, count).astype(float)
-        )
+    def subject(self, name: str) -> str:
+        """A group as a sentence names it: `train`, or `brand 1`."""
+        is_an_option = self.by in (None, self.model.roles.item) or name == self.model.roles.none
+        return name if is_an_option else f"{self.by} {name}"
+
+
+def _labels(model: ChoiceModel, menus: Menus, by: str | None) -> pd.Series:
+    """Each row's option, or its level of `by`. "None of these" keeps its own name."""
+    if by is None:
+        return menus.option
+    return edits.labels(rules.column(model, menus, by)).mask(menus.is_none, menus.option)

@@ -6,17 +6,19 @@ from typing import Literal
 
 import pandas as pd
 
-from sda_core.analysis.market import pricing, willingness
-from sda_core.analysis.market.intervals import Uncertainty
-from sda_core.analysis.market.offers import Offers
+from sda_core.analysis import edits
+from sda_core.analysis.market import pricing, rules, willingness
 from sda_core.analysis.market.outcome import Outcome
+from sda_core.analysis.market.replicates import Replicates
 from sda_core.analysis.market.scenario import Scenario
+from sda_core.analysis.uncertainty import Uncertainty
+from sda_core.choices.menus import Menus
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
 
 
 class Market:
-    """Sets count by their weights. With `refits`, intervals cover model uncertainty too.
+    """Sets count by their weights. Intervals need a covariance, members or `refits`.
 
     Wherever there is `by`, results are gathered by that column's levels instead of by option.
     Wherever there is `under`, the question is put to the market as that scenario leaves it.
@@ -25,13 +27,12 @@ class Market:
     def __init__(
         self, model: ChoiceModel, choices: Choices, refits: Sequence[ChoiceModel] = ()
     ) -> None:
-        if len(refits) == 1:
-            raise SdaError("Refits show how much a fit varies, so give at least two.")
         self.model = model
         self.data = model.read(choices)
         self.refits = tuple(refits)
-        self._offers = Offers.of(model, self.data)
-        self._uncertainty = Uncertainty(self.data, model, self.refits)
+        self.uncertainty = Uncertainty.of(model, self.refits)
+        self._menus = edits.editable(model, self.data)
+        self._replicates = Replicates(self.data, self.uncertainty)
 
     def __repr__(self) -> str:
         return f"<Market of {len(self.data):,} sets under {self.model.spec.name}>"
@@ -39,13 +40,14 @@ class Market:
     @property
     def intervals_cover(self) -> str:
         """What the intervals do and do not cover, in words."""
-        return self._uncertainty.covers
+        return self._replicates.covers
 
     @cached_property
     def segment_columns(self) -> list[str]:
         """The columns that can define segments: those that are constant within every set."""
         data = self.data
         ids = {*data.roles.ids, data.roles.chosen, data.roles.weight}
+        ids |= {each.name for each in self.model.encoding.transforms}
         others = data.table[[name for name in data.table.columns if name not in ids]][~data.is_none]
         mixed = others.groupby(data.set_of_row[~data.is_none]).nunique().max() > 1
         return [str(name) for name in mixed.index[~mixed] if others[name].nunique() > 1]
@@ -64,7 +66,7 @@ class Market:
 
     def simulate(self, scenario: Scenario, by: str | None = None) -> Outcome:
         """Shares and revenue before and after a scenario's rules."""
-        return Outcome(self._offers, self._uncertainty, scenario, by)
+        return Outcome(self._menus, self._replicates, scenario, by)
 
     def compare(self, scenarios: Iterable[Scenario], by: str | None = None) -> pd.DataFrame:
         """Several scenarios' shares, by `scenario` and `option`."""
@@ -77,14 +79,14 @@ class Market:
         self, attribute: str, by: str | None = None, under: Scenario | None = None
     ) -> pd.DataFrame:
         """The percent change in the `share of` each option for a 1% rise in the `changed` one."""
-        return pricing.elasticities(self._under(under), self._uncertainty, attribute, by)
+        return pricing.elasticities(self._under(under), self._replicates, attribute, by)
 
     def willingness_to_pay(
         self, attribute: str, change: float | str, price: str, under: Scenario | None = None
     ) -> willingness.Willingness:
         """What it is worth to add `change` to an amount, or to switch a category to that level."""
-        offers = self._under(under)
-        return willingness.willingness_to_pay(offers, self._uncertainty, attribute, change, price)
+        menus = self._under(under)
+        return willingness.willingness_to_pay(menus, self._replicates, attribute, change, price)
 
     def best_price(
         self,
@@ -96,8 +98,8 @@ class Market:
         under: Scenario | None = None,
     ) -> pricing.BestPrice:
         """The most profitable of 21 evenly spaced settings, with rivals' prices held still."""
-        offers = self._under(under)
-        return pricing.best_price(offers, self._uncertainty, option, price, between, how, unit_cost)
+        menus = self._under(under)
+        return pricing.best_price(menus, self._replicates, option, price, between, how, unit_cost)
 
-    def _under(self, scenario: Scenario | None) -> Offers:
-        return self._offers.after(scenario.rules if scenario else ())
+    def _under(self, scenario: Scenario | None) -> Menus:
+        return rules.after(self.model, self._menus, scenario.rules if scenario else ())

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
+from sda_core.analysis.market import rules
 from sda_core.analysis.market.groups import MOST_GROUPS, OTHERS, Groups
-from sda_core.analysis.market.intervals import Figures, Uncertainty, weighted_mean
-from sda_core.analysis.market.offers import Offers
-from sda_core.analysis.market.scenario import Launch, Scenario
+from sda_core.analysis.market.replicates import Replicates
+from sda_core.analysis.market.scenario import Change, Launch, Scenario
+from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
-from sda_core.choices.values.cells import Floats
+from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import SdaError
-from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import amount
+from sda_core.wording import amount, interval, signed_points
 
 BANDS = 4
 OPTIONS_LISTED = 1_000
@@ -24,24 +24,25 @@ _STAGES = ("before", "after", "change")
 class Outcome:
     """Shares are of all choices, so an option counts as zero in the sets that lack it.
 
-    Revenue is per choice made: share times price. Each figure has `_low` and `_high` columns.
+    Revenue is per choice made: share times price. Each figure has `_low` and `_high` columns,
+    which are blank unless the model's own uncertainty is known.
     """
 
     def __init__(
-        self, offers: Offers, uncertainty: Uncertainty, scenario: Scenario, by: str | None
+        self, menus: Menus, replicates: Replicates, scenario: Scenario, by: str | None
     ) -> None:
-        self.scenario = scenario
-        self.before, self.after = offers, offers.after(scenario.rules)
-        self._uncertainty = uncertainty
-        self._named = [
+        self.scenario, self._replicates, self._model = scenario, replicates, replicates.model
+        self.before, self.after = menus, rules.after(self._model, menus, scenario.rules)
+        named = [
             name
             for rule in scenario.rules
             for name in ([rule.name] if isinstance(rule, Launch) else rule.options)
         ]
-        self._groups = Groups.of(self.before, self.after, by, None if by else set(self._named))
-        self._scored: dict[ChoiceModel, Floats] = {}
-        if scenario.price is not None:
-            edits.amount_named(offers.model, scenario.price)
+        # A level of `by` may share its text with an option, and is no more than a namesake.
+        self._named = named if by in (None, self._model.roles.item) else []
+        self._groups = Groups.of(self._model, self.before, self.after, by, set(self._named))
+        price = scenario.price
+        self._price = None if price is None else edits.own_amount(self._model, price).name
 
     def __repr__(self) -> str:
         return f"<Outcome: {self.summary()}>"
@@ -49,7 +50,7 @@ class Outcome:
     @cached_property
     def options(self) -> list[str]:
         """The options on offer after the rules, commonest first."""
-        return [str(name) for name in self.after.groups(None).value_counts().index[:OPTIONS_LISTED]]
+        return [str(name) for name in self.after.option.value_counts().index[:OPTIONS_LISTED]]
 
     def shares(self) -> pd.DataFrame:
         """By option: `before`, `after` and `change`. A price adds `revenue_before` and so on."""
@@ -59,34 +60,27 @@ class Outcome:
         """The whole market's `before`, `after` and `change`."""
         if self.scenario.price is None:
             raise SdaError("Revenue needs a price. Name the scenario's price attribute.")
-        found = self._uncertainty.estimate(
-            lambda m: self._by_set(m)[:, 1].sum(axis=2), weighted_mean
-        )
-        columns = (found.columns(stage, number) for number, stage in enumerate(_STAGES))
-        return pd.Series({name: value[0] for part in columns for name, value in part.items()})
+        found = self._replicates.estimate(self._whole[:, 1].sum(axis=(2, 3)))
+        figures: dict[str, Floats] = {}
+        for number, stage in enumerate(_STAGES):
+            figures |= found[number].columns(stage)
+        return pd.DataFrame(figures).iloc[0].rename(None)
 
     def by_segment(self, column: str) -> pd.DataFrame:
         """`shares` for each `segment`: a value of a column that is constant within sets."""
         codes, names = pd.factorize(self._segments(column), sort=True)
-        members = [np.flatnonzero(codes == code) for code in range(len(names))]
-
-        def figures(by_set: Floats, weights: Floats) -> Floats:
-            return np.stack(
-                [weighted_mean(by_set[sets], weights[sets]) for sets in members], axis=2
-            )
-
         index = pd.MultiIndex.from_product([names.astype(str), self._groups.names])
-        return self._table(figures, index.set_names(["segment", "option"]))
+        return self._table(self._means(codes), index.set_names(["segment", "option"]))
 
     def flows(self) -> pd.DataFrame:
         """The `share` that moves `from` each option `to` each other.
 
         Within a set, each loser's loss is shared among the gainers in proportion to their gains.
         """
-        change = self._by_set(self._uncertainty.model)[:, 0, 2]
+        change = self._by_set(self.after) - self._by_set(self.before)
         gains, losses = change.clip(min=0), (-change).clip(min=0)
         split = gains / gains.sum(axis=1, keepdims=True).clip(min=1e-300)
-        weights, names = self.before.data.weights, self._groups.names
+        weights, names = self._replicates.data.weights, self._groups.names
         moved = (losses * (weights / weights.sum())[:, None]).T @ split
         index = pd.MultiIndex.from_product([names, names], names=["from", "to"])
         flows = pd.DataFrame({"share": moved.ravel()}, index).reset_index()
@@ -96,75 +90,95 @@ class Outcome:
 
     def cautions(self) -> list[str]:
         """Where the rules take the sets beyond what the model was trained on."""
-        return self.after.cautions(since=self.before)
+        notes = edits.newly_beyond_training(self._model, self.before, self.after)
+        for rule in self.scenario.rules:
+            if isinstance(rule, Change) and rule.how == "percent":
+                own = edits.own_column(self._model, rule.attribute)
+                if own != rule.attribute:
+                    notes.append(
+                        f'A percentage of "{rule.attribute}" is not a percentage of "{own}". To'
+                        f' change "{own}" itself by {rule.value}%, name it in the rule.'
+                    )
+        return notes
 
     def summary(self) -> str:
         table = self._shares.drop(index=OTHERS, errors="ignore")
         if not self.scenario.rules:
             leader = table.iloc[table["before"].argmax()]
+            ends = interval(leader["before_low"], leader["before_high"], "{:.1%}".format)
             return (
-                f"As things stand, {leader.name} leads with {leader['before']:.1%} of all choices"
-                f" ({leader['before_low']:.1%} to {leader['before_high']:.1%})."
+                f"As things stand, {self._groups.subject(str(leader.name))} leads with"
+                f" {leader['before']:.1%} of all choices{ends}."
             )
         named = table.index.intersection(self._named)
         option = table["change"][named if len(named) else table.index].abs().idxmax()
         row = table.loc[[option]].iloc[0]
         return (
-            f"The share of {option} goes from {row['before']:.1%} to {row['after']:.1%}:"
-            f" {row['change'] * 100:+z.1f} points ({row['change_low'] * 100:+z.1f} to"
-            f" {row['change_high'] * 100:+z.1f})."
+            f"The share of {self._groups.subject(str(option))} goes from {row['before']:.1%} to"
+            f" {row['after']:.1%}: {signed_points(row['change'])} points"
+            f"{interval(row['change_low'], row['change_high'], signed_points)}."
         )
 
     def revenue_summary(self) -> str:
-        total = self.total_revenue().round(9).map(amount)
-        unit = self.before.model.roles.units.get(str(self.scenario.price))
+        total = self.total_revenue().round(9)
+
+        def figure(stage: str) -> str:
+            return amount(total[stage]) + interval(total[f"{stage}_low"], total[f"{stage}_high"])
+
+        unit = self._model.roles.units.get(str(self._price))
         start = f"Revenue per choice, over all options{f' and in {unit}' if unit else ''},"
         if not self.scenario.rules:
-            return (
-                f"{start} is {total['before']} ({total['before_low']} to {total['before_high']})."
-            )
+            return f"{start} is {figure('before')}."
         return (
-            f"{start} goes from {total['before']} to {total['after']}: a change of"
-            f" {total['change']} ({total['change_low']} to {total['change_high']})."
+            f"{start} goes from {amount(total['before'])} to {amount(total['after'])}: a change of"
+            f" {figure('change')}."
         )
 
     @cached_property
-    def _shares(self) -> pd.DataFrame:
-        return self._table(weighted_mean, self._groups.names)
+    def _whole(self) -> Floats:
+        return self._means(None)
 
-    def _table(self, figures: Figures, index: pd.Index) -> pd.DataFrame:
-        found = self._uncertainty.estimate(self._by_set, figures)
+    @cached_property
+    def _shares(self) -> pd.DataFrame:
+        return self._table(self._whole, self._groups.names)
+
+    def _means(self, segment: Ints | None) -> Floats:
+        """[replicates, share and revenue, stages, segments, groups]"""
+
+        def of(menus: Menus) -> Floats:
+            prices = [edits.takings(self._model, menus, self._price)] if self._price else []
+            codes, count = self._groups.codes(menus), len(self._groups.names)
+            return self._replicates.means(menus, codes, count, prices, segment)
+
+        before = of(self.before)
+        after = of(self.after) if self.scenario.rules else before
+        return np.stack([before, after, after - before], axis=2)
+
+    def _table(self, means: Floats, index: pd.Index) -> pd.DataFrame:
+        found = self._replicates.estimate(means)
         columns: dict[str, Floats] = {}
-        for measure, prefix in enumerate(["", "revenue_"][: len(found.value)]):
+        for measure, prefix in enumerate(["", "revenue_"] if self._price else [""]):
             for number, stage in enumerate(_STAGES):
-                columns |= found.columns(prefix + stage, (measure, number))
+                columns |= found[measure, number].columns(prefix + stage)
         table = pd.DataFrame(columns, index)
         bounded = ["before_low", "before_high", "after_low", "after_high"]
         return table.assign(**{name: table[name].clip(0, 1) for name in bounded})
 
-    def _by_set(self, model: ChoiceModel) -> Floats:
-        """[sets, share and revenue, stages, groups]"""
-        if model not in self._scored:
-            before, after = (self._measures(model, offers) for offers in (self.before, self.after))
-            self._scored[model] = np.stack([before, after, after - before], axis=2)
-        return self._scored[model]
-
-    def _measures(self, model: ChoiceModel, offers: Offers) -> Floats:
-        by_row = [offers.shares(model)]
-        if self.scenario.price is not None:
-            by_row.append(
-                by_row[0] * edits.takings(offers.model, offers.table, self.scenario.price)
-            )
-        return np.stack([self._groups.totals(offers, measure) for measure in by_row], axis=1)
+    def _by_set(self, menus: Menus) -> Floats:
+        """[sets, groups]: each group's share."""
+        shares = np.zeros((len(menus), len(self._groups.names)))
+        places = (menus.set_of_row, self._groups.codes(menus))
+        np.add.at(shares, places, edits.shares(self._model, menus))
+        return shares
 
     def _segments(self, column: str) -> pd.Series:
         """Each set's segment. Many amounts are banded, and many labels cut to the commonest."""
-        offers = self.before
-        values = offers.column(column)
-        by_set = values[offers.real].groupby(offers.set_of_row[offers.real])
+        menus = self.before
+        values = rules.column(self._model, menus, column)
+        by_set = values[~menus.is_none].groupby(menus.set_of_row[~menus.is_none])
         if (by_set.nunique(dropna=False) > 1).any():
             raise SdaError(f'"{column}" differs within sets, so it cannot define segments.')
-        firsts = by_set.first().reindex(range(len(offers.data)))
+        firsts = by_set.first().reindex(range(len(menus)))
         if cells.holds_amounts(firsts) and firsts.nunique() > MOST_GROUPS:
             bands = pd.qcut(firsts, BANDS, duplicates="drop")
             ends = firsts.groupby(bands, observed=False).agg(["min", "max"])

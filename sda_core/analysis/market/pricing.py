@@ -7,43 +7,38 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
+from sda_core.analysis.market import rules
 from sda_core.analysis.market.groups import Groups
-from sda_core.analysis.market.intervals import Uncertainty, weighted_mean
-from sda_core.analysis.market.offers import Offers
+from sda_core.analysis.market.replicates import Replicates
 from sda_core.analysis.market.scenario import Change
-from sda_core.choices.values.cells import Floats
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Flags, Floats
+from sda_core.choices.values.transforms import undo
 from sda_core.errors import SdaError
-from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import amount
+from sda_core.wording import amount, interval
 
 NUDGE = 1e-4
 PRICES_TRIED = 21
 
 
 def elasticities(
-    offers: Offers, uncertainty: Uncertainty, attribute: str, by: str | None
+    menus: Menus, replicates: Replicates, attribute: str, by: str | None
 ) -> pd.DataFrame:
-    edits.amount_named(offers.model, attribute)
-    groups = Groups.of(offers, offers, by)
-    codes, now = groups.codes(offers), offers.table[attribute]
-    changed = np.unique(codes[offers.real])
-    nudged = [
-        [offers.with_values(attribute, codes == code, now * (1 + way * NUDGE)) for way in (-1, 1)]
-        for code in changed
-    ]
+    """d log share / d log attribute, by central differences."""
+    name = edits.own_amount(replicates.model, attribute).name
+    groups = Groups.of(replicates.model, menus, menus, by)
+    codes, now = groups.codes(menus), menus.table[name].to_numpy()
 
-    def by_set(model: ChoiceModel) -> Floats:
-        """[changed, down and up, sets, groups], with the sets moved to the front."""
-        shares = [[groups.totals(offers, way.shares(model)) for way in pair] for pair in nudged]
-        return np.ascontiguousarray(np.moveaxis(np.array(shares), 2, 0))
+    def shares(rows: Flags, factor: float) -> Floats:
+        nudged = menus.with_values(name, rows, now * factor)
+        return replicates.means(nudged, codes, len(groups.names))[:, 0, 0]
 
-    def figures(shares: Floats, weights: Floats) -> Floats:
-        down, up = weighted_mean(shares, weights).swapaxes(0, 1)
-        slope: Floats = (up - down) / (up + down).clip(min=1e-300) / NUDGE
-        return slope
-
+    changed, slopes = np.unique(codes[~menus.is_none]), []
+    for code in changed:
+        down, up = shares(codes == code, 1 - NUDGE), shares(codes == code, 1 + NUDGE)
+        slopes.append((up - down) / (up + down).clip(min=1e-300) / NUDGE)
     index = pd.MultiIndex.from_product([groups.names[changed], groups.names])
-    columns = uncertainty.estimate(by_set, figures).columns("elasticity")
+    columns = replicates.estimate(np.stack(slopes, axis=1)).columns("elasticity")
     return pd.DataFrame(columns, index.set_names(["changed", "share of"]))
 
 
@@ -61,24 +56,23 @@ class BestPrice:
     cautions: tuple[str, ...]
 
     def summary(self) -> str:
-        setting, low, high = (
-            f"{value:+.0f}%" if self.how == "percent" else amount(value)
-            for value in (self.setting, self.low, self.high)
-        )
+        def written(setting: float) -> str:
+            return f"{setting:+.0f}%" if self.how == "percent" else amount(setting)
+
+        at_the_edge = self.setting in self.curve["setting"].iloc[[0, -1]].tolist()
+        ends = "" if at_the_edge else interval(self.low, self.high, written)
         best = self.curve.iloc[self.curve["profit"].argmax()]
         sentence = (
-            f"For {self.option}, {self.earnings} per choice is highest at {setting}"
-            f" ({low} to {high}), where it"
-            f" is {amount(best['profit'])} ({amount(best['profit_low'])} to"
-            f" {amount(best['profit_high'])})."
+            f"For {self.option}, {self.earnings} per choice is highest at"
+            f" {written(self.setting)}{ends}, where it is {amount(best['profit'])}"
+            f"{interval(best['profit_low'], best['profit_high'])}."
         )
-        at_the_edge = self.setting in self.curve["setting"].iloc[[0, -1]].tolist()
         return f"{sentence} That is the edge of the range, not a peak." if at_the_edge else sentence
 
 
 def best_price(
-    offers: Offers,
-    uncertainty: Uncertainty,
+    menus: Menus,
+    replicates: Replicates,
     option: str,
     price: str,
     between: tuple[float, float],
@@ -87,30 +81,44 @@ def best_price(
 ) -> BestPrice:
     if not between[0] < between[1]:
         raise SdaError("The range of prices must run from a lower figure to a higher one.")
-    settings = np.linspace(*between, PRICES_TRIED)
-    rows, sets = offers.matching([option], []), offers.set_of_row
-    tried = [offers.after([Change(price, how, float(s), (option,))]) for s in settings]
-    margins = [edits.takings(offers.model, trial.table, price) - unit_cost for trial in tried]
+    model, ends = replicates.model, np.array(between, dtype=float)
+    if how == "to" and (transform := model.encoding.transform_named(price)):
+        ends = undo(ends, transform.kind)
+    price = edits.own_amount(model, price).name
+    settings = np.linspace(ends[0], ends[1], PRICES_TRIED)
+    is_ours = rules.matching(model, menus, [option]).astype(np.intp)
 
-    def by_set(model: ChoiceModel) -> Floats:
-        """[sets, share and profit, settings]"""
-        found = np.zeros((len(offers.data), 2, len(settings)))
-        for number, (trial, margin) in enumerate(zip(tried, margins, strict=True)):
-            share = trial.shares(model)[rows]
-            found[sets[rows], :, number] = np.column_stack([share, share * margin[rows]])
-        return found
+    def priced(setting: float) -> Menus:
+        return rules.after(model, menus, [Change(price, how, setting, (option,))])
 
-    def figures(outcomes: Floats, weights: Floats) -> Floats:
-        share, profit = weighted_mean(outcomes, weights)
-        return np.array([share, profit, np.full(len(settings), settings[profit.argmax()])])
+    def share_and_profit(trial: Menus) -> Floats:
+        margin = edits.takings(model, trial, price) - unit_cost
+        return replicates.means(trial, is_ours, 2, [margin])[:, :, 0, 1]
 
-    found = uncertainty.estimate(by_set, figures)
+    # [replicates, share and profit, settings]
+    figures = np.stack([share_and_profit(priced(at)) for at in settings.tolist()], axis=2)
+    found = replicates.estimate(figures)
     curve = pd.DataFrame(
-        {"setting": settings, **found.columns("share", 0), **found.columns("profit", 1)}
+        {"setting": settings, **found[0].columns("share"), **found[1].columns("profit")}
     )
-    best, low, high = (float(np.clip(c[0], *between)) for c in found.columns("best", 2).values())
-    winner = tried[int(curve["profit"].argmax())]
+    best = float(settings[curve["profit"].argmax()])
+    peak = replicates.estimate(_peaks(settings, figures[:, 1]))
+    # The setting that is named was tried, so it may lie a little off the peak.
+    low = np.minimum(peak.value - peak.margin, best).clip(*ends)
+    high = np.maximum(peak.value + peak.margin, best).clip(*ends)
+    cautions = tuple(edits.newly_beyond_training(model, menus, priced(best)))
     earnings = "profit" if unit_cost else "revenue"
-    return BestPrice(
-        curve, option, earnings, how, best, low, high, tuple(winner.cautions(since=offers))
-    )
+    return BestPrice(curve, option, earnings, how, best, float(low), float(high), cautions)
+
+
+def _peaks(settings: Floats, profits: Floats) -> Floats:
+    """By row of profits: the top of the parabola through the best setting and its neighbours."""
+    best = profits.argmax(axis=1)
+    middle, rows = best.clip(1, len(settings) - 2), np.arange(len(profits))
+    left, centre, right = [profits[rows, middle + step] for step in (-1, 0, 1)]
+    curvature = left - 2 * centre + right
+    concave = curvature < 0
+    steps = (left - right) / (2 * np.where(concave, curvature, -1))
+    top = settings[middle] + steps * (settings[1] - settings[0])
+    peaks: Floats = np.where(concave, top, settings[best]).clip(settings[0], settings[-1])
+    return peaks

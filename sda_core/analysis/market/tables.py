@@ -2,25 +2,34 @@
 
 import pandas as pd
 
-from sda_core.wording import amount
+from sda_core.wording import amount, interval, signed_points
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:.1f}"
+
+
+def _signed(change: float) -> str:
+    return f"+{amount(change)}" if change > 0 else amount(change)
+
+
+STYLES = {
+    "before": ("before (%)", _percent),
+    "after": ("after (%)", _percent),
+    "change": ("change (points)", signed_points),
+    "revenue_after": ("revenue per choice", amount),
+    "revenue_change": ("its change", _signed),
+}
 
 
 def readable(shares: pd.DataFrame) -> pd.DataFrame:
-    """Each figure as text, with its interval in brackets."""
-    styles = {
-        "before": ("before (%)", lambda share: f"{share * 100:.1f}"),
-        "after": ("after (%)", lambda share: f"{share * 100:.1f}"),
-        "change": ("change (points)", lambda change: f"{change * 100:+z.1f}"),
-        "revenue_after": ("revenue per choice", amount),
-        "revenue_change": ("its change", lambda change: f"{'+' * (change > 0)}{amount(change)}"),
-    }
+    """Each figure as text, with any interval in brackets."""
     columns = {}
-    for name, (heading, style) in styles.items():
+    for name, (heading, style) in STYLES.items():
         if name in shares:
-            value, low, high = (
-                shares[name + end].round(9).map(style) for end in ("", "_low", "_high")
-            )
-            columns[heading] = (value + " (" + low + " to " + high + ")").where(
-                shares[name].notna(), ""
-            )
-    return pd.DataFrame(columns)
+            figures = shares[[name, f"{name}_low", f"{name}_high"]].round(9).to_numpy()
+            columns[heading] = [
+                "" if pd.isna(value) else style(value) + interval(low, high, style)
+                for value, low, high in figures
+            ]
+    return pd.DataFrame(columns, shares.index)

@@ -57,7 +57,7 @@ def report(
         views=views,
         dimensions=[_dimension(views, number) for number in range(1, model.dimensions + 1)],
         mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
-        if model.spec.is_ensemble
+        if model.offers.mechanisms
         else None,
         stability=stability,
         verdict=verdict,
@@ -67,7 +67,7 @@ def report(
 
 
 def _attributes(model: ChoiceModel) -> pd.DataFrame:
-    encoding = model.encoding
+    encoding = model.columns
     rows = {
         model.roles.label(attribute.name): {
             "describes": "the chooser" if attribute in encoding.context else "the option",

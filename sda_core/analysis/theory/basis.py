@@ -11,7 +11,6 @@ from sda_core.errors import SdaError
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
-from sda_core.scoring.sets import Sets
 from sda_core.specs.catalog import catalog
 
 # A row for each of the five utilities, and a column for each of the three items.
@@ -56,8 +55,7 @@ def aggregate(utilities: Floats, menus: Sequence[tuple[int, ...]], rho: float) -
     scorer.get_parameter("weight.log_power").fill_(rho).log_()
     sizes = [len(menu) for menu in menus]
     x = torch.tensor(utilities.T[[item for menu in menus for item in menu]], dtype=torch.float64)
-    batch = Batch(x, x.new_zeros(len(menus), 0), Sets(torch.tensor(sizes)), x.new_zeros(len(x)))
-    terms = scorer(batch)
+    terms = scorer(Batch.of(x, sizes))
     pieces = zip(menus, terms.weight.split(sizes), terms.contribution.split(sizes), strict=True)
     return [Scored(menu, weight[0].numpy(), parts.numpy()) for menu, weight, parts in pieces]
 

@@ -1,4 +1,4 @@
-"""Theorems 2 and 3: how far test error can exceed training error. Nothing here imports torch.
+"""Theorems 2 and 3: how far test error can exceed training error.
 
 The paper leaves the constant of its confidence term open. It is taken as one here, so these show
 how the gap scales and certify nothing.

@@ -1,6 +1,6 @@
 """The gap between training and test error, measured on simulated choices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
@@ -9,7 +9,6 @@ from sda_core.errors import SdaError
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
-from sda_core.scoring.sets import Sets
 from sda_core.specs.catalog import catalog
 from sda_core.wording import no_such
 
@@ -75,7 +74,7 @@ def _simulate(sets: int, attributes: int, random: torch.Generator) -> Batch:
     scores = SIGNAL * x.sum(dim=2) / (attributes / 3) ** 0.5
     chosen = scores.softmax(dim=1).multinomial(1, generator=random)
     picks = torch.zeros(sets, OPTIONS).scatter(1, chosen, 1.0).flatten()
-    return Batch(x.flatten(0, 1), x.new_zeros(sets, 0), Sets(torch.full((sets,), OPTIONS)), picks)
+    return replace(Batch.of(x.flatten(0, 1), [OPTIONS] * sets), picks=picks)
 
 
 @torch.no_grad()

@@ -24,7 +24,7 @@ RHO = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Habit:
     """On a menu whose hotels all pass `test` (the paper's f' > 0), take the highest `score` (f)."""
 
     words: str
@@ -35,9 +35,9 @@ class Rule:
 _RATING, _PRICE, _DISTANCE = (HOTELS[name].to_numpy(dtype=float) for name in HOTELS)
 # Where several apply, the last one decides.
 RULES = (
-    Rule("As a rule, take the best rated.", _RATING > 0, _RATING),
-    Rule("But if all cost over $150, take the nearest.", _PRICE > 150, -_DISTANCE),
-    Rule("And if all are over 3 km out, take the cheapest.", _DISTANCE > 3, -_PRICE),
+    Habit("As a rule, take the best rated.", _RATING > 0, _RATING),
+    Habit("But if all cost over $150, take the nearest.", _PRICE > 150, -_DISTANCE),
+    Habit("And if all are over 3 km out, take the cheapest.", _DISTANCE > 3, -_PRICE),
 )
 
 
@@ -50,7 +50,7 @@ def choice(menu: tuple[int, ...]) -> int:
     return max(menu, key=lambda hotel: RULES[region(menu)].score[hotel])
 
 
-def module(rule: Rule) -> Floats:
+def module(rule: Habit) -> Floats:
     """Lemma 2: [5, hotels]. The region's best hotel plays item 1, its others 2, and outsiders 3.
 
     One threshold singles out one hotel. On a menu without it the module ties, and the earlier

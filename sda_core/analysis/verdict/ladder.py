@@ -10,9 +10,9 @@ from scipy.special import stdtrit
 from torch import Tensor
 
 from sda_core.analysis.verdict.result import STEPS, WITHOUT_CONTEXT, Gain, Verdict
-from sda_core.analysis.verdict.shrinkage import Logit
+from sda_core.analysis.verdict.shrinkage import ShrunkLogit
 from sda_core.analysis.verdict.tastes import crowds
-from sda_core.analysis.verdict.terms import Terms
+from sda_core.analysis.verdict.terms import Candidates
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.errors import DataError, collecting_cautions
@@ -70,14 +70,14 @@ def _climb(data: ChoiceData, held: Tensor, seed: int) -> tuple[pd.DataFrame, int
     whole = to_batch(data, encoding)
     batch = replace(whole, picks=whole.picks * ~whole.sets.spread(held))
     slopes = logit.best_slopes(batch, ridge=1.0)
-    terms = Terms(batch, shape_of(find_spec("mnl"), encoding, 1), slopes)
+    terms = Candidates(batch, shape_of(find_spec("mnl"), encoding, 1), slopes)
 
-    plain = Logit.empty(batch).plus([batch.x], doubt=0).fitted().fitted()
+    plain = ShrunkLogit.empty(batch).plus([batch.x], penalty_factor=0).fitted().fitted()
     # One person's choices are not independent evidence about people like them.
     repeats = len(data) / data.people
     flexible = plain.plus(terms.of_the_option()).plus(terms.of_the_chooser(), repeats**0.5).fitted()
     tasted = torch.cat([terms.main, terms.levels()], dim=1)
-    mixed = crowds(batch, flexible.score, tasted, torch.tensor(data.person_of_set), seed)
+    mixed = crowds(batch, flexible.score, tasted, seed)
     tastes = flexible.plus([crowd - flexible.score[:, None] for crowd in mixed]).fitted()
     weights, references = terms.of_weights(), terms.of_references()
     scores = {

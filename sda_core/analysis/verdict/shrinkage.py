@@ -1,4 +1,9 @@
-"""A logit over many groups of columns, each shrunk as far as the evidence for it allows."""
+"""A logit over many groups of columns, each shrunk as far as the evidence for it allows.
+
+This is automatic relevance determination (MacKay 1992). Each group's ridge is set in turn to
+
+    ridge = penalty factor * sum of (1 - ridge * posterior variance) / sum of slope^2
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -14,12 +19,12 @@ FIRST_RIDGE, FREE_RIDGE, LARGEST_RIDGE = 300.0, 1.0, 1e7
 
 
 @dataclass(frozen=True)
-class Logit:
-    """`batch.x` holds the columns. `doubt` is how sceptical to be of each: zero leaves it free."""
+class ShrunkLogit:
+    """`batch.x` holds the columns, and the rest go by column. No penalty leaves one free."""
 
     batch: Batch
     group: Tensor
-    doubt: Tensor
+    penalty_factor: Tensor
     slopes: Tensor
     ridge: Tensor
 
@@ -32,7 +37,7 @@ class Logit:
     def score(self) -> Tensor:
         return self.batch.x @ self.slopes
 
-    def plus(self, groups: list[Tensor], doubt: float = 1.0) -> Self:
+    def plus(self, groups: list[Tensor], penalty_factor: float = 1.0) -> Self:
         """With these columns too, at a slope of zero."""
         if not groups:
             return self
@@ -40,17 +45,16 @@ class Logit:
         size = columns.square().mean(dim=0).sqrt()
         varies = size > 1e-8
         widths = torch.tensor([group.shape[1] for group in groups])
-        group = torch.repeat_interleave(widths)[varies] + int(
-            self.group.max() + 1 if len(self) else 0
-        )
+        groups_so_far = int(self.group.max()) + 1 if len(self) else 0
+        group = groups_so_far + torch.repeat_interleave(widths)[varies]
         ones = size.new_ones(len(group))
         x = torch.cat([self.batch.x, columns[:, varies] / size[varies]], dim=1)
         return type(self)(
             replace(self.batch, x=x),
             torch.cat([self.group, group]),
-            torch.cat([self.doubt, doubt * ones]),
+            torch.cat([self.penalty_factor, penalty_factor * ones]),
             torch.cat([self.slopes, 0 * ones]),
-            torch.cat([self.ridge, (FIRST_RIDGE if doubt else FREE_RIDGE) * ones]),
+            torch.cat([self.ridge, (FIRST_RIDGE if penalty_factor else FREE_RIDGE) * ones]),
         )
 
     def __len__(self) -> int:
@@ -65,7 +69,9 @@ class Logit:
             covariance = torch.linalg.inv(information + ridge.diag())
             slopes = self._step(slopes, ridge, covariance)
             determined = self._by_group(1 - ridge * covariance.diagonal()).clamp(min=1e-9)
-            suited = self.doubt * determined / self._by_group(slopes.square()).clamp(min=1e-30)
+            suited = (
+                self.penalty_factor * determined / self._by_group(slopes.square()).clamp(min=1e-30)
+            )
             ridge = suited.clamp(FREE_RIDGE, LARGEST_RIDGE)
         slopes = self._step(slopes, ridge, torch.linalg.inv(information + ridge.diag()))
         return replace(self, slopes=slopes, ridge=ridge)
@@ -73,7 +79,7 @@ class Logit:
     def _step(self, slopes: Tensor, ridge: Tensor, covariance: Tensor) -> Tensor:
         sets, x, picks = self.batch.sets, self.batch.x, self.batch.picks
 
-        def height(at: Tensor, score: Tensor) -> Tensor:
+        def log_posterior(at: Tensor, score: Tensor) -> Tensor:
             return picks @ sets.log_softmax(score) - ridge @ at.square() / 2
 
         score = x @ slopes
@@ -82,7 +88,7 @@ class Logit:
         shift = x @ move
         lengths = (0, 0.1, 0.3, 0.6, 1, 1.5)
         return slopes + move * max(
-            lengths, key=lambda t: height(slopes + t * move, score + t * shift)
+            lengths, key=lambda t: log_posterior(slopes + t * move, score + t * shift)
         )
 
     def _by_group(self, by_column: Tensor) -> Tensor:

@@ -10,14 +10,15 @@ from torch import Tensor
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import SetValues, Shape
+from sda_core.scoring.splines import hinges
 
 MOST_ATTRIBUTES, MOST_PAIRED, MOST_TRAITS, MOST_DISTINCT_OPTIONS = 8, 4, 30, 60
-BENDS = (0.1, 0.3, 0.5, 0.7, 0.9)
+KNOT_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 # In standard deviations. It keeps the log of a range finite where options tie.
 SMALL_RANGE = 0.2
 
 
-class Terms:
+class Candidates:
     """Built on likely dimensions: the main attributes, sums of two, and a logit's whole score."""
 
     def __init__(self, batch: Batch, shape: Shape, slopes: Tensor) -> None:
@@ -40,8 +41,7 @@ class Terms:
     def of_the_option(self) -> list[Tensor]:
         """Curves and interactions, none of which looks at another option."""
         values, x = self.seen.values, self.batch.x
-        knots = values.quantile(values.new_tensor(BENDS), dim=0)
-        groups = [(own[:, None] - at).relu() for own, at in zip(values.T, knots.T, strict=True)]
+        groups = [hinges(own, KNOT_LEVELS) for own in values.T]
         groups += [values.square(), _products(self.main, self.main.tanh())]
         groups += [(a * b)[:, None] for a, b in combinations(self.main.T, 2)]
         # An attribute with no slope of its own may still have a best amount.
@@ -89,12 +89,13 @@ class Terms:
     def of_references(self) -> list[Tensor]:
         """Curves over the gap to the set's mean, middle, worst and best."""
         seen = self.seen
-        mean, middle, worst, best = (
-            seen.values - seen.sets.spread(point)
-            for point in (seen.mean, (seen.low + seen.high) / 2, seen.low, seen.high)
-        )
+
+        def gap_to(point: Tensor) -> Tensor:
+            return seen.values - seen.sets.spread(point)
+
+        mean, middle = gap_to(seen.mean), gap_to((seen.low + seen.high) / 2)
         curves = [mean.abs(), mean.tanh(), mean.tanh().abs(), middle.abs()]
-        for gap in (worst.abs(), best.abs()):
+        for gap in (gap_to(seen.low).abs(), gap_to(seen.high).abs()):
             curves += [gap.sqrt(), gap.log1p()]
         return self._real([group for curve in curves for group in self._by_kind(curve)])
 

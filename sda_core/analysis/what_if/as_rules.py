@@ -10,7 +10,7 @@ from sda_core.analysis.what_if.draft import Draft
 
 def rules_from(draft: Draft) -> tuple[Rule, ...]:
     """Amounts change by the same difference everywhere. Changes to the chooser are left out."""
-    attributes = [attribute.name for attribute in draft.model.encoding.attributes]
+    attributes = [attribute.name for attribute in draft.model.columns.attributes]
     before, after = draft.before[attributes], draft.after[attributes]
     rules: list[Rule] = []
     for option in draft.options:

@@ -1,14 +1,16 @@
 """A set being edited. Every edit is checked, returns a new draft, and can be undone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
-from sda_core.analysis.edits import OPTION
+from sda_core.choices.menus import Menus
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.wording import no_such
@@ -18,32 +20,43 @@ MOST_OPTIONS = 500
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """`before` and `after` have a row per option, indexed by its name, and a column per feature."""
+    """`original` and `current` are the one set, before and after the edits."""
 
     model: ChoiceModel
-    before: pd.DataFrame
-    after: pd.DataFrame
+    original: Menus
+    current: Menus
     previous: Self | None = None
 
     @classmethod
     def start(cls, model: ChoiceModel, one_set: Choices | None = None) -> Self:
         """Begin with a real set, or with nothing."""
+        columns = list(model.columns.by_name)
         if one_set is None:
-            options = pd.DataFrame(columns=[*model.roles.features])
-        else:
-            data = model.read(one_set)
-            if len(data) != 1:
-                raise SdaError(f"What if edits one set, and this table has {len(data):,}.")
-            if len(data.table) > MOST_OPTIONS:
-                raise SdaError(f"What if edits sets of at most {MOST_OPTIONS} options.")
-            options = edits.editable(data, model.roles).set_index(OPTION)
-        options = options.rename_axis(None)
-        return cls(model, options, options)
+            menus = Menus.of(pd.DataFrame(columns=columns), [])
+            return cls(model, menus, menus)
+        data = model.read(one_set)
+        if len(data) != 1:
+            raise SdaError(f"What if edits one set, and this table has {len(data):,}.")
+        if len(data.table) > MOST_OPTIONS:
+            raise SdaError(f"What if edits sets of at most {MOST_OPTIONS} options.")
+        menus = edits.editable(model, data)
+        menus = replace(menus, table=menus.table[columns])
+        return cls(model, menus, menus)
+
+    @cached_property
+    def before(self) -> pd.DataFrame:
+        """A row per option, indexed by its name, and a column for each that the model reads."""
+        return _by_name(self.original)
+
+    @cached_property
+    def after(self) -> pd.DataFrame:
+        """The same, after the edits."""
+        return _by_name(self.current)
 
     @property
     def options(self) -> list[str]:
         """The names of the options now in the set, without "none of these"."""
-        return [name for name in self.after.index if name != self.model.roles.none]
+        return self.current.option[~self.current.is_none].tolist()
 
     @property
     def edited(self) -> bool:
@@ -52,12 +65,7 @@ class Draft:
     def change(self, option: str, values: Mapping[str, object]) -> Self:
         """Give one option new values. An attribute of the chooser changes for the whole set."""
         self._check_present(option)
-        after, context = self.after.copy(), self.model.encoding.context
-        for name, cell in values.items():
-            attribute = self.model.encoding.attribute(name)
-            rows = self.options if attribute in context else [option]
-            after.loc[rows, name] = edits.checked(attribute, cell)
-        return self._then(after)
+        return self._then(self._changed(self.current, option, values))
 
     def add(
         self,
@@ -70,45 +78,44 @@ class Draft:
             raise SdaError(f"A set can have at most {MOST_OPTIONS} options here.")
         name = self._unused(f"{like} copy" if like else "new option") if name is None else name
         name = self._checked_name(name, self.after.index)
-        row = self._typical_row() if like is None else self._row(like)
-        after = (
-            pd.concat([self.after, row.set_axis([name])])
-            if len(self.after)
-            else row.set_axis([name])
-        )
-        none = self.model.roles.none
-        if none is not None and not len(self.after):
-            after = pd.concat([after, row.set_axis([none])])
-        return self._then(replace(self, after=after).change(name, values or {}).after)
+        grown = self._with_typical(name) if like is None else self._with_copy(like, name)
+        return self._then(self._changed(grown, name, values or {}))
 
     def remove(self, option: str) -> Self:
         if option not in self.after.index:
             raise SdaError(no_such("option", option, self.after.index))
         if self.options == [option]:
             raise SdaError(f'"{option}" is the last option. Add another before you remove it.')
-        return self._then(self.after.drop(index=option))
+        return self._then(self.current.take(~self.current.named(option)))
 
     def rename(self, option: str, name: object) -> Self:
         """A new name for the same option. Its shares do not move."""
         self._check_present(option)
-        others = self.after.index.union(self.before.index).drop(option)
-        names = {option: self._checked_name(name, others)}
-        before, after = self.before.rename(index=names), self.after.rename(index=names)
-        return replace(self, before=before, after=after, previous=self)
+        new = self._checked_name(name, self.after.index.union(self.before.index).drop(option))
+        original = self.original.renamed(self.original.named(option), new)
+        current = self.current.renamed(self.current.named(option), new)
+        return replace(self, original=original, current=current, previous=self)
 
     def undo(self) -> Self:
         return self.previous or self
 
     def reset(self) -> Self:
         """Back to the starting set. This can be undone too."""
-        return self._then(self.before)
+        return self._then(self.original)
 
     def keep(self) -> Self:
         """Make the edited set the one that later edits are compared with."""
-        return replace(self, before=self.after, previous=self)
+        return replace(self, original=self.current, previous=self)
 
-    def _then(self, after: pd.DataFrame) -> Self:
-        return replace(self, after=after, previous=self)
+    def _then(self, menus: Menus) -> Self:
+        return replace(self, current=menus, previous=self)
+
+    def _changed(self, menus: Menus, option: str, values: Mapping[str, object]) -> Menus:
+        for name, cell in values.items():
+            value = edits.checked(edits.attribute_named(self.model, name), cell)
+            rows = ~menus.is_none if edits.of_the_chooser(self.model, name) else menus.named(option)
+            menus = edits.with_values(self.model, menus, name, rows, value)
+        return menus
 
     def _check_present(self, option: str) -> None:
         if option == self.model.roles.none:
@@ -116,30 +123,35 @@ class Draft:
         if option not in self.options:
             raise SdaError(no_such("option", option, self.options))
 
-    def _row(self, option: str) -> pd.DataFrame:
+    def _with_copy(self, option: str, name: str) -> Menus:
         self._check_present(option)
-        return self.after.loc[[option]]
+        return self.current.with_copies(np.flatnonzero(self.current.named(option)), name)
 
-    def _typical_row(self) -> pd.DataFrame:
+    def _with_typical(self, name: str) -> Menus:
         """Midway among the set's options, or typical of the training data if it has none."""
-        encoding, roles = self.model.encoding, self.model.roles
-        if self.options:
-            middle = self.after.loc[self.options, [a.name for a in encoding.amounts]].median()
-            return self._row(self.options[0]).assign(
-                **{str(name): value for name, value in middle.items()}
-            )
-        unused = {name: "" if name in roles.categories else 0.0 for name in roles.features}
-        used = {a.name: edits.typical(a) for a in (*encoding.attributes, *encoding.context)}
-        return pd.DataFrame([unused | used])
+        columns, none = self.model.columns, self.model.roles.none
+        if not self.options:
+            row = {own: edits.typical(attribute) for own, attribute in columns.by_name.items()}
+            names = [name] if none is None else [name, none]
+            return Menus.of(pd.DataFrame([row] * len(names), names), [len(names)], none)
+        grown = self._with_copy(self.options[0], name)
+        for amount in columns.amounts:
+            middle = self.after[amount.name][self.options].median()
+            grown = grown.with_values(amount.name, grown.named(name), middle)
+        return grown
 
     def _unused(self, stem: str) -> str:
         names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
         return next(n for n in names if n not in self.after.index and n not in self.before.index)
 
-    def _checked_name(self, name: object, taken: pd.Index) -> str:
+    def _checked_name(self, name: object, taken: Iterable[str]) -> str:
         text = "" if name is None else str(name).strip()
         if not text:
             raise SdaError("An option's name cannot be blank.")
         if text in taken or text == self.model.roles.none:
             raise SdaError(f'There is already an option called "{text}". Choose another name.')
         return text
+
+
+def _by_name(menus: Menus) -> pd.DataFrame:
+    return menus.table.set_axis(pd.Index(menus.option).rename(None))

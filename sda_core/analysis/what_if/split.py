@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import exprel, softmax
 from torch import Tensor
 
-from sda_core.choices.values.cells import Flags, Floats
-from sda_core.scoring.aggregator import Aggregating
+from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.scorer import Scorer
 
 CAUSES = ("own values", "rivals", "reference points", "weights")
 
@@ -29,11 +29,12 @@ class Side:
     weight: Tensor
 
     @classmethod
-    def of(cls, scorer: Aggregating, batch: Batch, present: Flags) -> "Side":
-        """`batch` holds the options that are present, if any are."""
+    def of(cls, scorer: Scorer, batch: Batch, places: Ints, options: int) -> "Side":
+        """`places` says where the batch's rows stand among all the options. It may be empty."""
         value, reference, weight = scorer.ingredients(batch)
-        values = value.new_zeros(len(present), *value.shape[1:])
-        values[np.flatnonzero(present)] = value[: present.sum()]
+        values = value.new_zeros(options, *value.shape[1:])
+        values[places] = value[: len(places)]
+        present = np.isin(np.arange(options), places)
         return cls(present, values, reference[:1], weight[:1])
 
 
@@ -46,7 +47,7 @@ class _Scene:
     shares: Floats
 
 
-def split(scorer: Aggregating, before: Side, after: Side) -> Floats:
+def split(scorer: Scorer, before: Side, after: Side) -> Floats:
     """[options, causes, dimensions + 1]. The last column is for options joining or leaving."""
     sides = (before, after)
     contributions = {

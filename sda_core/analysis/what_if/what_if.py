@@ -1,7 +1,7 @@
 """`WhatIf`: a draft, and what its edits do to the shares."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,18 +9,16 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from sda_core.analysis import edits
-from sda_core.analysis.decoy import DecoyMap, decoy_map
-from sda_core.analysis.edits import OPTION
-from sda_core.analysis.market.intervals import Estimate, disagreement
+from sda_core.analysis.decoy import DecoyMap, map_of
+from sda_core.analysis.uncertainty import Estimate, Uncertainty
 from sda_core.analysis.what_if import sentences
 from sda_core.analysis.what_if.draft import Draft
 from sda_core.analysis.what_if.split import CAUSES, Side, split
-from sda_core.choices.values.cells import Flags, Floats, Ints
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.model.tensors import to_batch
-from sda_core.scoring.aggregator import Aggregating
-from sda_core.scoring.batch import Batch
+from sda_core.model.tensors import encode
 
 JOINED_OR_LEFT = 0
 STAGES = ["before", "after", "change"]
@@ -43,25 +41,34 @@ class WhatIf(Draft):
 
         An absent option has a share of zero.
         """
-        stages = self._own_stages if model is None else self._stages(model, self._encoded(model))
+        stages = self._own_stages if model is None else self._stages(model)
         return pd.DataFrame(stages.T, self._everyone, STAGES, copy=True)
 
-    def bands(self) -> pd.DataFrame:
-        """`shares`, with `_low` and `_high` columns for how far an ensemble's members disagree."""
-        if not self.model.members:
-            raise SdaError(f"{self.model.spec.title} has no members, so it gives no bands.")
-        theirs = [self._stages(member, self._batches) for member in self.model.members]
-        found = Estimate(self._own_stages, disagreement(theirs))
-        before, after, change = (
-            pd.DataFrame(found.columns(stage, number), self._everyone)
-            for number, stage in enumerate(STAGES)
-        )
-        return pd.concat([before.clip(0, 1), after.clip(0, 1), change], axis=1)
+    def bands(self, refits: Sequence[ChoiceModel] = ()) -> pd.DataFrame:
+        """`shares`, with `_low` and `_high` columns for the model's uncertainty.
+
+        From `refits` or a logit's covariance they are 95% intervals. From an ensemble's members
+        they show only how far those disagree.
+        """
+        uncertainty = Uncertainty.of(self.model, refits)
+        if uncertainty.source is None:
+            raise SdaError(
+                f"{self.model.spec.title} has no members or covariance. Give it refits for bands."
+            )
+        before, after = [
+            self._among_everyone(menus, list(uncertainty.shares(menus or self.current)))
+            for menus in (self.original, self.current)
+        ]
+        margin = uncertainty.margin(np.stack([before, after, after - before], axis=1))
+        found = Estimate(self._own_stages, margin)
+        before_and_after = found[0].columns("before") | found[1].columns("after")
+        table = pd.DataFrame(before_and_after, self._everyone).clip(0, 1)
+        return table.assign(**found[2].columns("change"))
 
     @property
     def can_split(self) -> bool:
         """Only an aggregator has reference points and weights to tell apart."""
-        return self.model.spec.is_aggregator
+        return self.model.offers.causes
 
     def parts(self) -> pd.DataFrame:
         """By option: the four causes of its change in share, which sum to that change."""
@@ -76,9 +83,10 @@ class WhatIf(Draft):
 
     def contributions(self) -> pd.DataFrame:
         """What each dimension adds to each option's score, after the edits."""
-        terms = self.model.explain(edits.as_choices(self.model, *_flat(self.after)))
         numbers = pd.RangeIndex(1, self.model.dimensions + 1, name="dimension")
-        return pd.DataFrame(terms.contribution.T, numbers, self.after.index)
+        return pd.DataFrame(
+            self.model.terms(self.current)["contribution"].T, numbers, self.after.index
+        )
 
     def summary(self) -> str:
         return sentences.summary(self, self.shares(), self.parts() if self.can_split else None)
@@ -93,7 +101,7 @@ class WhatIf(Draft):
 
     def cautions(self) -> list[str]:
         """Where the edited set leaves the values or the set sizes that the model was trained on."""
-        return list(edits.beyond_training(self.model, *_flat(self.after)))
+        return list(edits.beyond_training(self.model, self.current))
 
     def view_range(self, attribute: str, close: bool = False) -> tuple[float, float]:
         """An axis that shows this set, and the training range less any long tail.
@@ -103,8 +111,8 @@ class WhatIf(Draft):
         known = edits.amount_named(self.model, attribute)
         low, high = edits.usual_range(known)
         before, after = (
-            table[attribute].drop([self.model.roles.none], errors="ignore").dropna()
-            for table in (self.before, self.after)
+            self._values(self.original, attribute),
+            self._values(self.current, attribute),
         )
         if close and len(before):
             low, high = max(low, before.min() - known.scale), min(high, before.max() + known.scale)
@@ -124,17 +132,14 @@ class WhatIf(Draft):
         """
         self._check_present(option)
         span = self.view_range(attribute)
-        grid = np.linspace(*span, SWEEP_POINTS) if values is None else values
-        one, _ = _flat(self.after)
-        copies = np.arange(len(grid)).repeat(len(one))
-        table = one.iloc[np.tile(np.arange(len(one)), len(grid))].reset_index(drop=True)
-        table.loc[table[OPTION] == option, attribute] = np.asarray(grid, dtype=float)
-        share = edits.shares(self.model, table, copies)
-        result = pd.DataFrame(
-            {"value": np.asarray(grid)[copies], "option": table[OPTION], "share": share}
-        )
+        grid = np.linspace(*span, SWEEP_POINTS) if values is None else np.asarray(values, float)
+        copies = self.current.repeated(len(grid))
+        value = grid[copies.set_of_row]
+        swept = edits.with_values(self.model, copies, attribute, copies.named(option), value)
+        share = edits.shares(self.model, swept)
+        result = pd.DataFrame({"value": value, "option": swept.option, "share": share})
         if price is not None:
-            result["revenue"] = share * edits.takings(self.model, table, price)
+            result["revenue"] = share * edits.takings(self.model, swept, price)
         return result
 
     def reach(self, option: str, attribute: str, share: float) -> float | None:
@@ -146,7 +151,8 @@ class WhatIf(Draft):
             raise SdaError("A target share must lie between 0% and 100%.")
         self._check_present(option)
         known = edits.amount_named(self.model, attribute)
-        now = float(self.after[attribute].fillna(known.mean)[option])
+        values = self.model.encoding.values(self.current, attribute).fillna(known.mean)
+        now = float(values[self.current.named(option)].iloc[0])
 
         def gaps(values: Sequence[float] | Floats) -> Floats:
             swept = self.sweep(option, attribute, values)
@@ -160,9 +166,7 @@ class WhatIf(Draft):
 
     def decoy_map(self, target: str, rival: str, x: str, y: str) -> DecoyMap:
         """What one more option, placed anywhere on two attributes, does to the edited set."""
-        data = edits.as_choices(self.model, *_flat(self.after))
-        by_name = replace(self.model, roles=replace(data.roles, set_id=(OPTION + " set",)))
-        return decoy_map(by_name, data.table, x, y, target=target, rival=rival)
+        return map_of(self.model, self.current, x, y, target, rival)
 
     @cached_property
     def _everyone(self) -> pd.Index:
@@ -171,42 +175,39 @@ class WhatIf(Draft):
         return self.before.index.append(self.after.index).unique().rename("option")
 
     @cached_property
-    def _batches(self) -> list[tuple[Flags, Batch]]:
-        return self._encoded(self.model)
-
-    @cached_property
     def _own_stages(self) -> Floats:
-        return self._stages(self.model, self._batches)
+        return self._stages(self.model)
 
     @cached_property
     def _split(self) -> Floats:
-        scorer = self.model.scorer
-        if not isinstance(scorer, Aggregating):
+        if not self.can_split:
             raise SdaError(
                 f"{self.model.spec.title} is not an aggregator, so its changes cannot be split."
             )
-        return split(scorer, *(Side.of(scorer, batch, present) for present, batch in self._batches))
+        return split(self.model.scorer, self._side(self.original), self._side(self.current))
 
-    def _encoded(self, model: ChoiceModel) -> list[tuple[Flags, Batch]]:
-        """Who is present, and the set, before and after.
+    def _side(self, menus: Menus) -> Side:
+        # An empty set has no references or weights to move from, so it borrows the later ones.
+        batch = encode(menus or self.current, self.model.encoding)
+        return Side.of(self.model.scorer, batch, self._places(menus), len(self._everyone))
 
-        An empty set has no references or weights to move from, so it borrows the later ones.
-        """
-        sides = []
-        for options in (self.before, self.after):
-            shown = options if len(options) else self.after
-            in_order = shown.loc[self._everyone[self._everyone.isin(shown.index)]]
-            batch = to_batch(edits.as_choices(model, *_flat(in_order)), model.encoding)
-            sides.append((self._everyone.isin(options.index), batch))
-        return sides
-
-    def _stages(self, model: ChoiceModel, sides: list[tuple[Flags, Batch]]) -> Floats:
+    def _stages(self, model: ChoiceModel) -> Floats:
         """[stages, options]"""
-        before, after = shares = np.zeros((2, len(self._everyone)))
-        for row, (present, batch) in zip(shares, sides, strict=True):
-            row[present] = model.scorer.log_probability(batch).exp().numpy()[: present.sum()]
+        (before,), (after,) = [
+            self._among_everyone(menus, [edits.shares(model, menus or self.current)])
+            for menus in (self.original, self.current)
+        ]
         return np.stack([before, after, after - before])
 
+    def _among_everyone(self, menus: Menus, shares: list[Floats]) -> Floats:
+        """[models, options]. Whoever is not in these menus has nothing."""
+        found = np.zeros((len(shares), len(self._everyone)))
+        if menus:
+            found[:, self._places(menus)] = shares
+        return found
 
-def _flat(options: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
-    return options.reset_index(names=OPTION), np.zeros(len(options), dtype=np.intp)
+    def _places(self, menus: Menus) -> Ints:
+        return self._everyone.get_indexer(pd.Index(menus.option))
+
+    def _values(self, menus: Menus, attribute: str) -> pd.Series:
+        return self.model.encoding.values(menus, attribute)[~menus.is_none].dropna()

@@ -196,11 +196,11 @@ def _unclear_marks(data: ChoiceData, column: str, marks: cells.Floats) -> Iterat
     if (unclear := np.isnan(marks)).any():
         found = quoted(cells.levels(data.table[column][unclear])[1])
         counts = ' If these are counts, choose the layout "counts".'
+        remedy = f'"{column}" holds {found}; use 1 and 0, yes and no, or true and false.'
         could_count = column == data.roles.chosen and not cells.words(data.table[column]).any()
         yield Problem(
             some_sets(data, data.per_set(unclear) > 0, "an unclear mark"),
-            f'"{column}" holds {found}; use 1 and 0, yes and no, or true and false.'
-            + counts * could_count,
+            remedy + counts if could_count else remedy,
         )
 
 

@@ -43,7 +43,9 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
             f' "{roles.item}" as a feature.'
         )
     if not data.roles.features:
-        others = f" Left out as row numbers, dates or free text: {quoted(skipped)}." * bool(skipped)
+        others = (
+            f" Left out as row numbers, dates or free text: {quoted(skipped)}." if skipped else ""
+        )
         caution(f"The features are {quoted(roles.features, 30)}.{others}")
     parsed = with_values(data.with_roles(replace(roles, categories=tuple(codes))), decimal)
     table, wordy = parsed.table, []
@@ -61,9 +63,8 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
 def with_values(data: ChoiceData, decimal: str | None) -> ChoiceData:
     """Numbers in place of their text, and the features that transforms make."""
     roles = data.roles
-    pending = [each for each in roles.recipe.transforms if each.name not in data.table]
     names = [name for name in roles.features if name not in roles.categories and name in data.table]
-    names += [each.column for each in pending if each.kind in transforms.OF_NUMBERS]
+    names += [name for name in roles.recipe.transformed_amounts if name in data.table]
     columns = {name: data.table[name] for name in names}
     if data.is_none.any():
         # Whatever fills the cells of "none of these" is not a value.
@@ -73,8 +74,7 @@ def with_values(data: ChoiceData, decimal: str | None) -> ChoiceData:
         }
     if roles.weight:
         columns[roles.weight] = data.table[roles.weight]
-    data = data.with_columns(as_numbers(columns, decimal))
-    return data.with_columns({each.name: transforms.derive(data, each) for each in pending})
+    return data.with_columns(as_numbers(columns, decimal)).with_transforms()
 
 
 def with_derived(roles: Roles) -> Roles:

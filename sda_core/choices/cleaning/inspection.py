@@ -21,8 +21,12 @@ Check = Callable[[ChoiceData], Iterator[Problem]]
 _BEFORE_VALUES: tuple[Check, ...] = (checks.blank_ids, checks.unavailable_picks)
 # Repeated rows go before picks are counted, since a repeated pick looks like a second one.
 _AFTER_VALUES: tuple[Check, ...] = (
-    *(checks.shared_sets, checks.duplicates, checks.missing_picks, checks.several_picks),
-    *(checks.bad_weights, checks.bad_attributes),
+    checks.shared_sets,
+    checks.duplicates,
+    checks.missing_picks,
+    checks.several_picks,
+    checks.bad_weights,
+    checks.bad_attributes,
 )
 
 

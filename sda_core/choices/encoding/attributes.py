@@ -6,9 +6,11 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.values import cells
+from sda_core.choices.recipes.recipe import Transform
+from sda_core.choices.values import cells, transforms
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import caution
+from sda_core.knots import quantile_knots
 from sda_core.wording import counted, quoted
 
 SEGMENTS = 6
@@ -41,14 +43,9 @@ class Amount:
             values, weights = values[known], weights[known]
         mean = values @ weights / weights.sum()
         scale = np.sqrt((values - mean) ** 2 @ weights / weights.sum())
-        steps = np.linspace(0, 1, SEGMENTS + 1)
-        knots, counts = np.unique(values, return_counts=True)
-        if len(knots) > len(steps):
-            if weights.min() != weights.max():
-                counts = np.bincount(knots.searchsorted(values), weights)
-            knots = np.unique(np.quantile(knots, steps, method="inverted_cdf", weights=counts))
+        knots = quantile_knots(values, np.linspace(0, 1, SEGMENTS + 1), weights)
         spread = float(scale) if len(knots) > 1 else 1.0
-        return cls(str(column.name), float(mean), spread, tuple(knots.tolist()), not known.all())
+        return cls(str(column.name), float(mean), spread, tuple(knots), not known.all())
 
     @property
     def low(self) -> float:
@@ -59,13 +56,23 @@ class Amount:
         return self.knots[-1]
 
     @property
+    def is_yes_or_no(self) -> bool:
+        return self.knots == (0, 1)
+
+    @property
     def inputs(self) -> list[str]:
         return [self.name, f"{self.name} is missing"] if self.flags_missing else [self.name]
 
     @property
     def centres(self) -> tuple[float, ...]:
         """What was taken off each input."""
-        return (self.mean / self.scale, *[0.0] * self.flags_missing)
+        return (self.mean / self.scale, 0.0) if self.flags_missing else (self.mean / self.scale,)
+
+    def before(self, transform: Transform) -> "Amount":
+        """The same amount in the user's own column. Its mean is what a missing value counts as."""
+        points = np.array([self.mean - self.scale, self.mean, self.mean + self.scale, *self.knots])
+        below, mean, above, *knots = transforms.undo(points, transform.kind).tolist()
+        return Amount(transform.column, mean, (above - below) / 2, tuple(knots), self.flags_missing)
 
     def encode(self, column: pd.Series) -> Floats:
         values = cells.numbers(column)

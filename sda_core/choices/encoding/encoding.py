@@ -1,15 +1,20 @@
 """From a table's features to a model's inputs. The encoding travels with the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute, Category
 from sda_core.choices.encoding.variation import comparable, idle_features
+from sda_core.choices.menus import Menus
+from sda_core.choices.recipes.recipe import Transform
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
+from sda_core.choices.values.transforms import OF_NUMBERS
 from sda_core.errors import DataError, SdaError, caution
 from sda_core.wording import no_such
 
@@ -17,13 +22,33 @@ NONE_INPUT = "none of these"
 
 
 @dataclass(frozen=True)
-class Encoding:
+class Attributes:
     """`attributes` differ between a set's options. `context` describes the chooser or occasion."""
 
     attributes: tuple[Attribute, ...]
     context: tuple[Attribute, ...]
+
+    @property
+    def by_name(self) -> dict[str, Attribute]:
+        return {attribute.name: attribute for attribute in (*self.attributes, *self.context)}
+
+    @property
+    def amounts(self) -> list[Amount]:
+        return [attribute for attribute in self.attributes if isinstance(attribute, Amount)]
+
+    def attribute(self, name: str) -> Attribute:
+        if name not in self.by_name:
+            raise SdaError(no_such("attribute", name, self.by_name))
+        return self.by_name[name]
+
+
+@dataclass(frozen=True)
+class Encoding(Attributes):
+    """An amount named by one of `transforms` is worked out from the user's column when scoring."""
+
     has_none: bool
     set_sizes: tuple[int, int]
+    transforms: tuple[Transform, ...] = ()
 
     @classmethod
     def learn(cls, data: ChoiceData) -> Self:
@@ -40,17 +65,51 @@ class Encoding:
                 continue
             kind = Category if name in data.roles.categories else Amount
             own = values[name][real]
-            # Most attributes show in the first few rows that they vary.
-            varies = any(
-                not np.array_equal(own[:rows], own[firsts[:rows]], equal_nan=True)
-                for rows in (1000, None)
-            )
+            varies = not np.array_equal(own, own[firsts], equal_nan=True)
             (attributes if varies else context).append(kind.learn(options[name], weights))
         if not attributes:
             raise DataError("No feature differs between the options of a set. Add one that does.")
         sizes = data.per_set(~data.is_none)
         set_sizes = (int(sizes.min()), int(sizes.max()))
-        return cls(tuple(attributes), tuple(context), bool(data.is_none.any()), set_sizes)
+        encoding = cls(tuple(attributes), tuple(context), bool(data.is_none.any()), set_sizes)
+        return encoding.with_transforms(data.roles.recipe.transforms)
+
+    def with_transforms(self, steps: tuple[Transform, ...]) -> Self:
+        """Take on those of a recipe's transforms that make one of the amounts from a number."""
+        own = [
+            each
+            for each in steps
+            if each.kind in OF_NUMBERS and isinstance(self.by_name.get(each.name), Amount)
+        ]
+        return replace(self, transforms=tuple(own))
+
+    def transform_named(self, name: str) -> Transform | None:
+        return next((each for each in self.transforms if each.name == name), None)
+
+    @cached_property
+    def columns(self) -> Attributes:
+        """The attributes as the user has them: "price", where the model reads "log price"."""
+
+        def untransformed(attributes: tuple[Attribute, ...]) -> tuple[Attribute, ...]:
+            found: dict[str, Attribute] = {}
+            for attribute in attributes:
+                transform = self.transform_named(attribute.name)
+                if transform and isinstance(attribute, Amount):
+                    found.setdefault(transform.column, attribute.before(transform))
+                else:
+                    found[attribute.name] = attribute
+            return tuple(found.values())
+
+        return Attributes(untransformed(self.attributes), untransformed(self.context))
+
+    def values(self, menus: Menus, name: str) -> pd.Series:
+        """A column of the menus, or a transform of one."""
+        if (transform := self.transform_named(name)) is None:
+            return menus.table[name]
+        own = np.where(menus.is_none, np.nan, cells.numbers(menus.table[transform.column]))
+        # An infinity is there only if reading was told to treat it as missing.
+        own[np.isinf(own)] = np.nan
+        return pd.Series(OF_NUMBERS[transform.kind].forward(own), menus.table.index, name=name)
 
     @property
     def inputs(self) -> list[str]:
@@ -71,38 +130,28 @@ class Encoding:
             for attribute, end in zip(self.attributes, ends, strict=True)
         }
 
-    @property
-    def amounts(self) -> list[Amount]:
-        return [attribute for attribute in self.attributes if isinstance(attribute, Amount)]
-
-    def attribute(self, name: str) -> Attribute:
-        known = {attribute.name: attribute for attribute in (*self.attributes, *self.context)}
-        if name not in known:
-            raise SdaError(no_such("attribute", name, known))
-        return known[name]
-
-    def encode_options(self, data: ChoiceData) -> Floats:
+    def encode_options(self, menus: Menus) -> Floats:
         """[rows, inputs], in the table's order. A none option is average but for its own flag."""
-        real = _real_rows(data)
-        inputs = np.zeros((len(data.table), len(self.inputs)), order="F")
+        real = _real_rows(menus)
+        inputs = np.zeros((len(menus.table), len(self.inputs)))
         for attribute, span in zip(self.attributes, self.spans.values(), strict=True):
-            inputs[real, span] = attribute.encode(data.table[attribute.name].iloc[real])
+            inputs[real, span] = attribute.encode(self.values(menus, attribute.name).iloc[real])
         if self.has_none:
-            inputs[:, -1] = data.is_none
+            inputs[:, -1] = menus.is_none
         return inputs
 
-    def encode_context(self, data: ChoiceData) -> Floats:
+    def encode_context(self, menus: Menus) -> Floats:
         """[sets, context inputs]: the mean over each set's options, which normally all agree."""
-        real = _real_rows(data)
-        sets = data.set_of_row[real]
+        real = _real_rows(menus)
+        sets = menus.set_of_row[real]
         sums = [
-            np.bincount(sets, column, len(data))
+            np.bincount(sets, column, len(menus))
             for attribute in self.context
-            for column in attribute.encode(data.table[attribute.name].iloc[real]).T
+            for column in attribute.encode(self.values(menus, attribute.name).iloc[real]).T
         ]
-        sizes = np.bincount(sets, minlength=len(data)).clip(min=1)
-        return np.ascontiguousarray((np.reshape(sums, (len(sums), len(data))) / sizes).T)
+        sizes = np.bincount(sets, minlength=len(menus)).clip(min=1)
+        return np.ascontiguousarray((np.reshape(sums, (len(sums), len(menus))) / sizes).T)
 
 
-def _real_rows(data: ChoiceData) -> cells.Ints | slice:
-    return np.flatnonzero(~data.is_none) if data.is_none.any() else slice(None)
+def _real_rows(menus: Menus | ChoiceData) -> cells.Ints | slice:
+    return np.flatnonzero(~menus.is_none) if menus.is_none.any() else slice(None)

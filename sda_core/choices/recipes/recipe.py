@@ -131,5 +131,10 @@ class Recipe:
         return [each.column for each in self.transforms if each.kind == "popularity"]
 
     @property
+    def transformed_amounts(self) -> list[str]:
+        """The user's own columns of numbers, which a model reads through a transform."""
+        return [each.column for each in self.transforms if each.kind in ("log", "sqrt", "hours")]
+
+    @property
     def derived(self) -> list[str]:
         return [transform.name for transform in self.transforms]

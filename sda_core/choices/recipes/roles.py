@@ -37,8 +37,9 @@ class Roles:
 
     @property
     def kept(self) -> list[str]:
-        """What a stored table needs: every role, and the labels that popularity is counted by."""
-        return _distinct(*self.columns, *self.recipe.counted_for_popularity)
+        """What a stored table needs: every role, and the columns that features are made from."""
+        recipe = self.recipe
+        return _distinct(*self.columns, *recipe.counted_for_popularity, *recipe.transformed_amounts)
 
     def label(self, attribute: str) -> str:
         """An attribute's name with its unit, for an axis or a heading."""

@@ -1,15 +1,10 @@
 """How often a label is picked, against chance. A row's own pick never counts towards it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
-
-if TYPE_CHECKING:
-    from sda_core.choices.data import ChoiceData
 
 # A label starts as if picked this often where chance expects as many, so rare ones stay near 1.
 PRIOR_PICKS = 5
@@ -17,17 +12,25 @@ FOLDS = 5
 MOST_REMEMBERED = 50_000
 
 
-def learn(data: "ChoiceData", column: str) -> tuple[Floats, dict[str, float]]:
-    """Each row's popularity among other people's sets, and each label's for new data."""
-    codes, names = cells.levels(data.table[column])
+def learn(
+    column: pd.Series, chooser: pd.DataFrame, picks: Floats, chance: Floats
+) -> tuple[Floats, dict[str, float]]:
+    """Each row's popularity among other people's sets, and each label's for new data.
+
+        popularity = (picks + prior) / (picks that chance would give + prior)
+
+    All go by row. `chooser` holds the ids whose rows share a fold.
+    """
+    codes, names = cells.levels(column)
     # Folds follow ids, so that the order of rows does not matter.
-    groups = pd.DataFrame({name: cells.texts(data.table[name]) for name in data.grouped_by})
-    fold = (pd.util.hash_pandas_object(groups, index=False).to_numpy() % FOLDS).astype(np.intp)
-    weights = data.weights[data.set_of_row]
-    picks, chance = (
-        np.bincount(codes * FOLDS + fold, weights * by_row, len(names) * FOLDS).reshape(-1, FOLDS)
-        for by_row in (data.picks, 1 / data.sizes[data.set_of_row])
-    )
+    ids = pd.DataFrame({name: cells.texts(chooser[name]) for name in chooser.columns})
+    fold = (pd.util.hash_pandas_object(ids, index=False).to_numpy() % FOLDS).astype(np.intp)
+
+    def by_label_and_fold(by_row: Floats) -> Floats:
+        sums = np.bincount(codes * FOLDS + fold, by_row, len(names) * FOLDS)
+        return sums.reshape(-1, FOLDS).astype(float)
+
+    picks, chance = by_label_and_fold(picks), by_label_and_fold(chance)
     all_picks, all_chance = picks.sum(axis=1) + PRIOR_PICKS, chance.sum(axis=1) + PRIOR_PICKS
     elsewhere = (all_picks[:, None] - picks) / (all_chance[:, None] - chance)
     most_shown = np.argsort(-all_chance, kind="stable")[:MOST_REMEMBERED]

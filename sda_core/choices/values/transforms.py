@@ -1,36 +1,57 @@
-"""Features made from other columns. One that a table already has is never made again."""
+"""Features that are a function of one column: of a number, or of a date."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.data import ChoiceData
-from sda_core.choices.recipes.recipe import Transform
-from sda_core.choices.values import cells, popularity
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import DataError
 from sda_core.wording import quoted
 
-OF_NUMBERS = {"log": np.log1p, "sqrt": np.sqrt, "hours": lambda seconds: seconds / 3600}
+
+@dataclass(frozen=True)
+class Scale:
+    """An increasing function, with its inverse and the least value that a file may hold."""
+
+    forward: Callable[[Floats], Floats]
+    inverse: Callable[[Floats], Floats]
+    least: float = 0.0
+
+
+# The root is mirrored below zero, so that any edit of it can be traced back to the user's column.
+OF_NUMBERS = {
+    "log": Scale(np.log1p, np.expm1),
+    "sqrt": Scale(lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda root: root * np.abs(root)),
+    "hours": Scale(lambda seconds: seconds / 3600, lambda hours: hours * 3600, least=-np.inf),
+}
 OF_DATES = ("week", "month")
 
 
-def derive(data: ChoiceData, transform: Transform) -> pd.Series:
-    column = data.table[transform.column]
-    if transform.kind == "popularity":
-        rates = data.roles.recipe.popularity.get(transform.column, {})
-        return pd.Series(popularity.recall(column, rates), column.index)
-    if transform.kind in OF_DATES:
-        return _of_dates(column.mask(data.is_none), transform.kind)
-    values = np.where(data.is_none, np.nan, cells.numbers(column))
-    bad = (cells.words(column) & ~data.is_none) | ((values < 0) & (transform.kind != "hours"))
-    if bad.any():
+def derive(column: pd.Series, kind: str) -> Floats:
+    """The transform of a column as it was read, or an error that names the cells it cannot take."""
+    if kind in OF_DATES:
+        return _of_dates(column, kind)
+    scale, values = OF_NUMBERS[kind], cells.numbers(column)
+    if (bad := cells.words(column) | (values < scale.least)).any():
         raise DataError(
             f'"{column.name}" holds {quoted(cells.levels(column[bad])[1], 3)}, and the transform'
-            f' "{transform.kind}" needs numbers from zero up. Correct them, or leave it out.'
+            f' "{kind}" needs numbers from zero up. Correct them, or leave it out.'
         )
-    return pd.Series(OF_NUMBERS[transform.kind](values), column.index)  # type: ignore[operator]
+    return scale.forward(values)
 
 
-def _of_dates(column: pd.Series, kind: str) -> pd.Series:
+def undo(values: Floats, kind: str) -> Floats:
+    """The user's own numbers, to twelve figures so that 100 does not come back as 99.99999."""
+    own = OF_NUMBERS[kind].inverse(np.asarray(values, dtype=float))
+    distinct, place = np.unique(own, return_inverse=True)
+    rounded: Floats = np.array([float(f"{number:.12g}") for number in distinct])[place]
+    return rounded
+
+
+def _of_dates(column: pd.Series, kind: str) -> Floats:
     codes, texts = cells.levels(column)
     # The day as it was written, whatever the time zone.
     days = pd.Series(texts, dtype="str").str[:10]
@@ -41,4 +62,4 @@ def _of_dates(column: pd.Series, kind: str) -> pd.Series:
             " as 2024-02-01, so that day and month cannot be confused."
         )
     parts = dates.dt.isocalendar().week if kind == "week" else dates.dt.month
-    return pd.Series(parts.to_numpy(dtype=float, na_value=np.nan)[codes], column.index)
+    return cells.numbers(parts)[codes]

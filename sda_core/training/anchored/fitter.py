@@ -1,114 +1,107 @@
 """Search with every dimension, prune the idle ones, then finish on all the data."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 
-from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
-from sda_core.training.anchored import surgery
-from sda_core.training.anchored.posterior import Belief, Posterior
+from sda_core.specs.fitter import Fitter
+from sda_core.specs.solvers import Pruning, Variational
+from sda_core.training.anchored import pruning
+from sda_core.training.anchored.posterior import Posterior, VariationalLearner
 from sda_core.training.anchored.priors import priors
 from sda_core.training.anchored.start import from_the_logit
 from sda_core.training.directions import Directions
-from sda_core.training.loop import Schedule, cosine, log_loss, train
-from sda_core.training.stream import STREAM_BATCH_SETS
-from sda_core.training.task import Task
+from sda_core.training.loop import Schedule, Trained, cosine, log_loss, train
+from sda_core.training.task import Fitted, Task
+
+FEWEST_STEPS_PER_EPOCH = 20
+SAMPLE_ROWS, MOST_BATCH_ROWS = 60_000, 4_000
 
 
 @dataclass(frozen=True)
-class Stage:
+class Phase:
     """The rate falls to zero over `steps`, and the prior gains strength over `warm_up` of them.
 
-    `progress` is the stretch of the progress bar that the stage covers.
+    `progress` is the stretch of the progress bar that it covers.
     """
 
     name: str
     steps: int
-    rate: float
     progress: tuple[float, float]
     warm_up: float = 0.0
 
 
-SEARCH = Stage("Finding dimensions", 1000, 0.02, (0.0, 0.6), warm_up=0.5)
-RETRY = Stage("Pruning", 200, 0.02, (0.65, 0.65))
-FINISH = Stage("Finishing", 600, 0.02, (0.7, 1.0))
-# Dimensions are slow to shed the attributes that merging left in them. Needless steps overfit.
-STEPS_PER_MERGE = 150
+def fit_anchored(task: Task, solver: Variational) -> Fitted:
+    training, validation = task.split(solver.validation_share)
+    sample, fixed = training.sample(SAMPLE_ROWS), task.settings.dimensions
+    posterior = Posterior.around(from_the_logit(task, sample))
+    search = Phase("Finding dimensions", solver.search_steps, (0.0, 0.6), warm_up=0.5)
+    posterior, _ = _learn(task, solver, search, posterior, training, validation)
 
-STREAM_RATE = 0.004
-
-VALIDATION_SHARE = 0.1
-BATCH_SETS, FEWEST_STEPS_PER_EPOCH = 256, 20
-# A dimension stays if losing it would cost more log-likelihood than this, plus so much per set.
-IDLE_NATS, IDLE_NATS_PER_SET = 3.0, 0.0003
-# A faint dimension, or a near copy of another, tells a reader little, so it must be worth more.
-FAINT_SHARE, TWIN_LIKENESS, CLUTTER_NATS_PER_SET = 0.03, 0.9, 0.003
-SAMPLE_ROWS, MOST_BATCH_ROWS = 60_000, 4_000
-# Past this, large sets go in small batches: quicker, for under 0.1% more log-loss.
-PLENTY_OF_ROWS = 500_000
-
-
-def fit_anchored(task: Task) -> Aggregator:
-    training, validation = task.split(VALIDATION_SHARE)
-    sample = training.sample(SAMPLE_ROWS)
-    belief = Belief.around(from_the_logit(task, sample))
-    belief = _learn(task, SEARCH, belief, training, validation)
-
-    while belief.scorer.shape.dimensions > (task.dimensions or 1):
-        smaller, bearable = _cheapest_loss(belief, sample)
+    retry = Phase("Pruning", solver.retry_steps, (0.65, 0.65))
+    while posterior.scorer.shape.dimensions > (fixed or 1):
+        smaller, bearable = _cheapest_loss(posterior, sample, solver.pruning)
         if log_loss(smaller.scorer, sample) > bearable:
-            smaller = _learn(task, RETRY, smaller, training, validation)
-            if not task.dimensions and log_loss(smaller.scorer, sample) > bearable:
+            smaller, _ = _learn(task, solver, retry, smaller, training, validation)
+            if not fixed and log_loss(smaller.scorer, sample) > bearable:
                 break
-        belief = smaller
+        posterior = smaller
 
-    left = belief.scorer.shape.dimensions
+    left = posterior.scorer.shape.dimensions
     merges = task.spec.dimensions - left if left > 1 else 0
-    finish = replace(FINISH, steps=FINISH.steps + STEPS_PER_MERGE * merges)
-    belief = _learn(task, finish, belief, task.everything, None)
+    finish = Phase("Finishing", solver.finish_steps + solver.steps_per_merge * merges, (0.7, 1.0))
+    posterior, trained = _learn(task, solver, finish, posterior, task.everything, None)
+    log_likelihood, finite = None, True
     if stream := task.stream:
-        posterior = _posterior(task, belief, stream.choices)
-        schedule = Schedule(stream.epochs, STREAM_BATCH_SETS, STREAM_RATE, cosine(stream.epochs))
-        train(posterior, stream.epoch, None, schedule, task.report_stream)
-        belief = posterior.belief
-    scorer = surgery.standardised(belief.scorer.cpu().double(), task.exact)
+        learner = _learner(task, posterior, stream.choices)
+        log_likelihood, finite = stream.train(
+            learner, solver.stream_rate, task.history, task.checkpoints
+        )
+        posterior = learner.posterior
+
+    scorer = pruning.standardised(posterior.scorer.cpu().double(), task.exact)
     # Once more in double precision, so that rounding leaves no slope of the wrong sign.
     Directions(task).constrain(scorer)
-    return scorer
+    return Fitted(scorer, trained.converged and finite, log_likelihood)
 
 
-def _cheapest_loss(belief: Belief, sample: Batch) -> tuple[Belief, float]:
+def _cheapest_loss(posterior: Posterior, sample: Batch, rule: Pruning) -> tuple[Posterior, float]:
     """The likeliest way to lose a dimension, and the log-loss up to which that is worth it."""
     few = sample.sample(SAMPLE_ROWS // 3)
-    now = log_loss(belief.scorer, few)
+    now = log_loss(posterior.scorer, few)
 
-    def allowance(way: surgery.Smaller) -> float:
-        clutter = way.share < FAINT_SHARE or way.likeness > TWIN_LIKENESS
-        per_set = CLUTTER_NATS_PER_SET if clutter else IDLE_NATS_PER_SET
-        return IDLE_NATS / len(sample) + per_set
+    def allowance(way: pruning.Smaller) -> float:
+        clutter = way.share < rule.faint_share or way.correlation > rule.twin_correlation
+        per_set = rule.clutter_nats_per_set if clutter else rule.nats_per_set
+        return rule.nats / len(sample) + per_set
 
-    ways = surgery.one_smaller(belief.scorer, few)
+    ways = pruning.one_smaller(posterior.scorer, few)
     best = min(ways, key=lambda way: (log_loss(way.scorer, few) - now) / allowance(way))
-    smaller = Belief(best.scorer, surgery.select(belief.log_doubts, best.kept))
-    return smaller, log_loss(belief.scorer, sample) + allowance(best)
+    smaller = Posterior(best.scorer, pruning.select(posterior.log_sds, best.kept))
+    return smaller, log_loss(posterior.scorer, sample) + allowance(best)
 
 
 def _learn(
-    task: Task, stage: Stage, belief: Belief, training: Batch, validation: Batch | None
-) -> Belief:
-    """Train for the stage's steps, or for one pass over the sets if that is more."""
-    posterior = _posterior(task, belief, float(training.picks.sum()), stage.warm_up)
-    batch_sets = _batch_sets(training)
+    task: Task,
+    solver: Variational,
+    phase: Phase,
+    posterior: Posterior,
+    training: Batch,
+    validation: Batch | None,
+) -> tuple[Posterior, Trained]:
+    """Train for the phase's steps, or for one pass over the sets if that is more."""
+    learner = _learner(task, posterior, float(training.picks.sum()), phase.warm_up)
+    batch_sets = _batch_sets(training, solver.batch_sets)
     # A small dataset is repeated, so that an epoch is long enough to be worth reporting.
     if (copies := math.ceil(FEWEST_STEPS_PER_EPOCH * batch_sets / len(training))) > 1:
         training = training.take(torch.arange(len(training), device=task.device).repeat(copies))
-    epochs = math.ceil(stage.steps * batch_sets / len(training))
+    epochs = math.ceil(phase.steps * batch_sets / len(training))
     schedule = Schedule(
         epochs,
         batch_sets,
-        stage.rate,
+        solver.rate,
         decay=cosine(epochs),
         patience=math.ceil(epochs / 8),
         warm_up=math.ceil(0.75 * epochs),
@@ -116,23 +109,40 @@ def _learn(
     )
 
     def report(loss: float, validation_loss: float | None, done: float) -> None:
-        first, last = stage.progress
-        task.report(stage.name, loss, validation_loss, first + (last - first) * done)
+        first, last = phase.progress
+        task.history.report(phase.name, loss, validation_loss, first + (last - first) * done)
 
-    train(posterior, training, validation, schedule, report)
-    return posterior.belief
-
-
-def _posterior(task: Task, belief: Belief, choices: float, warm_up: float = 0.0) -> Posterior:
-    expected, each = priors(belief.scorer, task.encoding), len(task.data) / task.data.people
-    return Posterior(belief, expected, Directions(task), choices, each, warm_up)
+    trained = train(learner, training, validation, schedule, report, task.checkpoints)
+    return learner.posterior, trained
 
 
-def _batch_sets(training: Batch) -> int:
+def _learner(
+    task: Task, posterior: Posterior, choices: float, warm_up: float = 0.0
+) -> VariationalLearner:
+    return VariationalLearner(
+        posterior,
+        priors(posterior.scorer, task.encoding),
+        Directions(task),
+        choices,
+        choices_per_person=len(task.data) / task.data.people,
+        warm_up=warm_up,
+    )
+
+
+def _batch_sets(training: Batch, usual: int) -> int:
     """More data can pin a model down more finely, which takes quieter gradients."""
     affordable = MOST_BATCH_ROWS * len(training) // len(training.x)
-    if affordable < BATCH_SETS and len(training.x) > PLENTY_OF_ROWS:
-        return min(BATCH_SETS // 4, len(training))
     wanted = min(len(training) // FEWEST_STEPS_PER_EPOCH, affordable)
-    fewest = BATCH_SETS if affordable >= BATCH_SETS else BATCH_SETS // 2
+    fewest = usual if affordable >= usual else usual // 2
     return min(max(wanted, fewest), len(training))
+
+
+ANCHORED = Fitter(
+    "anchored",
+    fit_anchored,
+    Variational(),
+    most_dimensions=None,
+    streams=True,
+    obeys_directions=True,
+    seconds=(20, 20),
+)

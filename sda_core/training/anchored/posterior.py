@@ -1,4 +1,14 @@
-"""Variational Bayes: each parameter has a mean and a doubt, and the model is the means."""
+"""Mean-field variational Bayes, by reparameterised gradients (Blundell and others 2015).
+
+Each parameter has a normal posterior, and the fitted model is their means. A step draws
+theta = mean + sd * epsilon, and descends
+
+    log-loss(theta) + KL(posterior, prior) / choices
+    KL = sum of  ((mean - centre)^2 + sd^2) / (2 * variance) - log sd,  up to a constant
+
+So little data stays near the prior, which is the plain logit. The prior's variance is learned for
+each group of parameters, by empirical Bayes.
+"""
 
 import math
 from collections.abc import Callable
@@ -13,43 +23,39 @@ from sda_core.training.anchored.priors import Prior
 from sda_core.training.directions import Directions
 from sda_core.training.loop import Learner
 
-FIRST_DOUBT = 0.02
+INITIAL_SD = 0.02
 
 
 @dataclass(frozen=True)
-class Belief:
+class Posterior:
     """A scorer that holds the means, and the log of each parameter's standard deviation."""
 
     scorer: Aggregator
-    log_doubts: dict[str, Tensor]
+    log_sds: dict[str, Tensor]
 
     @classmethod
-    def around(cls, scorer: Aggregator) -> "Belief":
-        first = math.log(FIRST_DOUBT)
+    def around(cls, scorer: Aggregator) -> "Posterior":
+        first = math.log(INITIAL_SD)
         return cls(
             scorer, {name: torch.full_like(p, first) for name, p in scorer.named_parameters()}
         )
 
 
-class Posterior(Learner):
-    """Minimises expected log-loss + KL(posterior, prior) / choices, by sampling the parameters.
-
-    The prior's share of that falls as choices grow, so little data stays near the logit. All
-    parameters live in one flat vector, which keeps a step's overhead to a few operations.
-    """
+class VariationalLearner(Learner):
+    """All parameters are laid out in one flat vector, of which the scorer's own are views."""
 
     scorer: Aggregator
 
     def __init__(
         self,
-        belief: Belief,
+        posterior: Posterior,
         priors: dict[str, Prior],
         directions: Directions,
         choices: float,
         choices_per_person: float,
         warm_up: float,
     ) -> None:
-        super().__init__(belief.scorer)
+        super().__init__(posterior.scorer)
         self.directions = directions
         self.warm_up = warm_up
         self.named = dict(self.scorer.named_parameters())
@@ -61,32 +67,34 @@ class Posterior(Learner):
             return torch.cat([piece.detach().flatten() for piece in pieces])
 
         self.mean = flat(self.named.__getitem__)
-        self.log_doubt = flat(belief.log_doubts.__getitem__)
+        self.log_sd = flat(posterior.log_sds.__getitem__)
         self.centre = flat(lambda name: priors[name].centre)
-        self.firmness = flat(lambda name: priors[name].firmness)
-        self.expected = self.firmness * flat(lambda name: priors[name].spread) ** 2
-        owner_and_group = [flat(list(self.named).index), flat(lambda name: priors[name].groups)]
-        self.group = torch.stack(owner_and_group).unique(dim=1, return_inverse=True)[1]
+        self.prior_count = flat(lambda name: priors[name].count)
+        self.prior_squares = self.prior_count * flat(lambda name: priors[name].sd) ** 2
+        # Groups are numbered within each parameter, and here across all of them.
+        owner = flat(list(self.named).index)
+        own_group = flat(lambda name: priors[name].groups)
+        _, self.group = torch.stack([owner, own_group]).unique(dim=1, return_inverse=True)
         self.group_size = self.group.bincount()[self.group]
         # One person's choices are not independent evidence about people like them.
         repeats = math.sqrt(choices_per_person)
-        self.pull = flat(lambda name: repeats if priors[name].per_person else 1.0) / choices
+        self.kl_weight = flat(lambda name: repeats if priors[name].per_person else 1.0) / choices
 
-        self.live = self.mean.clone()
-        self.live_gradient = torch.zeros_like(self.live)
-        values, gradients = self._by_name(self.live), self._by_name(self.live_gradient)
+        self.sampled = self.mean.clone()
+        self.sampled_gradient = torch.zeros_like(self.sampled)
+        values, gradients = self._by_name(self.sampled), self._by_name(self.sampled_gradient)
         for name, parameter in self.named.items():
             parameter.data, parameter.grad = values[name], gradients[name]
         self.generator = torch.Generator()
         self.noise: Tensor | None = None
-        self.settle()
+        self.after_step()
 
     @property
-    def belief(self) -> Belief:
-        return Belief(self.scorer, self._by_name(self.log_doubt))
+    def posterior(self) -> Posterior:
+        return Posterior(self.scorer, self._by_name(self.log_sd))
 
     def parameters(self) -> list[Tensor]:
-        return [self.mean, self.log_doubt]
+        return [self.mean, self.log_sd]
 
     def begin_epoch(self) -> None:
         # A generator of its own gives every process the same noise.
@@ -94,34 +102,35 @@ class Posterior(Learner):
         self.noise = None
 
     def find_gradients(self, batch: Batch, per_pick: Tensor, done: float) -> Tensor:
-        doubt = self.log_doubt.exp()
-        shake = doubt * self._next_noise()
-        self.live.copy_(self.mean + shake)
+        sd = self.log_sd.exp()
+        noise = sd * self._next_noise()
+        self.sampled.copy_(self.mean + noise)
         log_probability, penalty = self._predict(batch)
         loss = -(batch.picks @ log_probability) * per_pick
-        self.live_gradient.zero_()
+        self.sampled_gradient.zero_()
         (loss + penalty).backward()
-        gradient = self.live_gradient
+        gradient = self.sampled_gradient
 
         # At full strength from the start, the prior would erase dimensions before they form.
-        pull = self.pull * (min(1, done / self.warm_up) if self.warm_up else 1)
+        kl_weight = self.kl_weight * (min(1, done / self.warm_up) if self.warm_up else 1)
         offset = self.mean - self.centre
-        variance = self._prior_variance(offset**2 + doubt**2)
-        self.mean.grad = gradient + pull * offset / variance
-        self.log_doubt.grad = gradient * shake + pull * (doubt**2 / variance - 1)
+        variance = self._prior_variance(offset**2 + sd**2)
+        # The loss's gradient is carried to the mean and the log sd, and that of KL is added.
+        self.mean.grad = gradient + kl_weight * offset / variance
+        self.log_sd.grad = gradient * noise + kl_weight * (sd**2 / variance - 1)
         return loss.detach()
 
-    def settle(self) -> None:
-        self.live.copy_(self.mean)
+    def after_step(self) -> None:
+        self.sampled.copy_(self.mean)
         self.directions.constrain(self.scorer)
-        self.mean.copy_(self.live)
+        self.mean.copy_(self.sampled)
 
     def _predict(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
         """Log-probabilities, and the penalty for going against declared directions."""
         nudge = self.directions.nudge(batch)
         if nudge is None:
             return batch.sets.log_softmax(self.score(batch)), 0.0
-        # A pass costs mostly overhead, so one long pass is quicker than two.
+        # One pass, since several processes can share only one forward pass for each gradient.
         both = batch.followed_by(nudge.batch)
         before, after = both.sets.log_softmax(self.score(both)).chunk(2)
         return before, nudge.penalty(before, after)
@@ -129,7 +138,7 @@ class Posterior(Learner):
     def _prior_variance(self, squares: Tensor) -> Tensor:
         """The variance that best suits each parameter's group: empirical Bayes."""
         totals = torch.zeros_like(squares).index_add(0, self.group, squares)[self.group]
-        variance: Tensor = (totals + self.expected) / (self.group_size + self.firmness)
+        variance: Tensor = (totals + self.prior_squares) / (self.group_size + self.prior_count)
         return variance
 
     def _next_noise(self) -> Tensor:

@@ -1,7 +1,7 @@
 """What the anchored model expects of its parameters before it sees any choices.
 
-Every prior is centred on the plain logit. Parameters come in groups that share a spread, and
-each spread is learned, so a group that the data does not need shrinks to nothing.
+Every prior is centred on the plain logit. Parameters come in groups that share a variance, and
+each variance is learned, so a group that the data does not need shrinks to nothing.
 """
 
 import math
@@ -15,7 +15,7 @@ from sda_core.choices.encoding.encoding import Encoding
 from sda_core.scoring.aggregator import Aggregator
 
 STRAIGHT_ENOUGH = math.log(0.3)
-# How many observations a prior's spread is worth, against the group's own parameters.
+# A prior's `count`: how many observations its sd is worth, against the group's own parameters.
 FREE, GUIDED, FIRM, FIXED = 0.03, 0.5, 1.0, 100.0
 
 
@@ -23,8 +23,8 @@ FREE, GUIDED, FIRM, FIXED = 0.03, 0.5, 1.0, 100.0
 class Prior:
     """Normal around `centre`. `groups` broadcasts to the parameter and numbers its groups."""
 
-    spread: float
-    firmness: float
+    sd: float
+    count: float
     groups: Tensor | int = 0
     centre: float = 0.0
     per_person: bool = False
@@ -58,5 +58,7 @@ def priors(scorer: Aggregator, encoding: Encoding) -> dict[str, Prior]:
 
 def _owners(attributes: tuple[Attribute, ...], extra: bool = False) -> Tensor:
     """[inputs, 1]: the number of the attribute that each input comes from."""
-    widths = [len(attribute.inputs) for attribute in attributes] + [1] * extra
+    widths = [len(attribute.inputs) for attribute in attributes]
+    if extra:
+        widths.append(1)
     return torch.repeat_interleave(torch.tensor(widths, dtype=torch.long))[:, None]

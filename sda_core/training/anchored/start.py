@@ -31,6 +31,6 @@ def from_the_logit(task: Task, batch: Batch) -> Aggregator:
         "value.slopes": share * slopes[:, None] + noise - noise.mean(dim=1, keepdim=True),
         "curve.log_curvature": torch.full((count,), STRAIGHT_ENOUGH),
     }
-    scorer = task.new_scorer(count)
+    scorer = Aggregator(task.spec, task.shape(count))
     scorer.load_state_dict(scorer.state_dict() | start)
     return scorer.to(task.device)

@@ -1,13 +1,13 @@
-"""What the ensemble's units are told of an option, and of the set that it is in."""
+"""The columns that the ensemble's units read: splines of an option, and a summary of its set."""
 
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from sda_core.scoring.batch import Batch, some
-from sda_core.scoring.ensemble.bins import RESOLUTION, Bins
+from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
+from sda_core.scoring.splines import RESOLUTION, Bins
 
 VALUE_BINS, GAP_BINS = 16, 10
 # A category with more levels than this is not compared with the rest of its set.
@@ -17,18 +17,21 @@ MEAN = POINTS.index("mean")
 
 
 @dataclass(frozen=True)
-class Sensed(Batch):
-    """Sets with what `Senses` reads off them, which training need not work out at every step."""
+class Expanded(Batch):
+    """Sets with their basis worked out, so that training need not do it at every step.
+
+    `option` is [rows, option columns], and `situation` is [sets, situation columns].
+    """
 
     option: Tensor
     situation: Tensor
 
-    def _part(self, rows: Tensor | slice, which: Tensor | slice) -> "Sensed":
+    def _part(self, rows: Tensor | slice, which: Tensor | slice) -> "Expanded":
         part = super()._part(rows, which)
-        return Sensed(**vars(part), option=some(self.option, rows), situation=self.situation[which])
+        return Expanded(**vars(part), option=self.option[rows], situation=self.situation[which])
 
 
-class Senses(nn.Module):
+class Basis(nn.Module):
     """Nothing here is trained: `learn` reads quantiles and means off the data."""
 
     ranking: Tensor
@@ -40,16 +43,17 @@ class Senses(nn.Module):
         self.values, self.gaps, self.traits = Bins(), Bins(), Bins()
         self.register_buffer("ranking", torch.zeros(0, shape.inputs))
         self.register_buffer("situation_centre", torch.zeros(0))
-        amounts = list(shape.knots)
+        self.amounts = list(shape.knots)
         levels = [
             column
             for column, owner in enumerate(shape.owners)
-            if column not in amounts and shape.owners.count(owner) <= FEW_LEVELS
+            if column not in self.amounts and shape.owners.count(owner) <= FEW_LEVELS
         ]
-        # Each gap is one input less one of its set's `POINTS`. The last are in proportion.
-        self.amounts, self.gap_inputs = amounts, [*amounts * len(POINTS), *levels, *amounts]
-        self.gap_points = [point for point in range(len(POINTS)) for _ in amounts]
-        self.gap_points += [MEAN] * (len(levels) + len(amounts))
+        # A gap is one input less one of its set's `POINTS`. The last, one an amount, are ratios.
+        gaps = [(column, point) for point in range(len(POINTS)) for column in self.amounts]
+        gaps += [(column, MEAN) for column in [*levels, *self.amounts]]
+        self.gap_inputs = [column for column, _ in gaps]
+        self.gap_points = [point for _, point in gaps]
 
     def learn(self, batch: Batch) -> None:
         real = slice(None) if batch.sets.real is None else batch.sets.real
@@ -57,8 +61,10 @@ class Senses(nn.Module):
         self.values.learn(x, VALUE_BINS)
         self.gaps.learn(self.gap_sizes(x, references), GAP_BINS)
         self.traits.learn(batch.context, VALUE_BINS)
+        # Quantile bins of one input sum to its rank. `ranking` sums them, and standardises that.
         summing = nn.functional.one_hot(self.values.column, self.shape.inputs).to(x)
-        self.ranking = summing / (self.values(x) @ summing).std(dim=0, correction=0).clamp(min=1e-3)
+        rank_sd = (self.values(x) @ summing).std(dim=0, correction=0)
+        self.ranking = summing / rank_sd.clamp(min=1e-3)
         self.situation_centre = torch.zeros(())
         self.situation_centre = self.situation(batch).mean(dim=0)
 
@@ -73,10 +79,11 @@ class Senses(nn.Module):
         """The columns of `situation` that describe the chooser. The rest describe the set."""
         return slice(self.shape.context + len(self.traits))
 
-    def read(self, batch: Batch) -> Sensed:
+    def expand(self, batch: Batch) -> Expanded:
         option = self.option(batch.x, batch.sets.spread(self.references(batch)))
-        return Sensed(
-            batch.x, batch.context, batch.sets, batch.picks, option, self.situation(batch)
+        situation = self.situation(batch)
+        return Expanded(
+            batch.x, batch.context, batch.sets, batch.picks, batch.person, option, situation
         )
 
     def references(self, batch: Batch) -> Tensor:
@@ -88,7 +95,8 @@ class Senses(nn.Module):
         """Ten dollars off matters more on a cheap shelf, so amounts are also compared by ratio."""
         gaps = x[:, self.gap_inputs] - references[:, self.gap_points, self.gap_inputs]
         centres = x.new_tensor([self.shape.centres[column] for column in self.amounts])
-        own, mean = x[:, self.amounts] + centres, references[:, MEAN, self.amounts] + centres
+        own = x[:, self.amounts] + centres
+        mean = references[:, MEAN, self.amounts] + centres
         plain, last = gaps.tensor_split([len(self.gap_inputs) - len(self.amounts)], dim=1)
         return torch.cat([plain, last / (own.abs() + mean.abs() + RESOLUTION)], dim=1)
 
@@ -99,16 +107,16 @@ class Senses(nn.Module):
 
     def own(self, x: Tensor) -> Tensor:
         """[rows, columns]: the inputs and their bins. A none option has only its flag."""
-        binned, flag = self.values(x), len(self.shape.owners)
-        even = self._if_real(x, self._evened(x, binned)[:, :flag])
-        return torch.cat([even, x[:, flag:], self._if_real(x, binned)], dim=1)
+        binned, none_flag = self.values(x), len(self.shape.owners)
+        ranks = self._if_real(x, self._ranks(x, binned)[:, :none_flag])
+        return torch.cat([ranks, x[:, none_flag:], self._if_real(x, binned)], dim=1)
 
     def situation(self, batch: Batch) -> Tensor:
         """[sets, columns]: the chooser's attributes and their bins, the set's levels and size."""
         sets = batch.sets
-        even = self._evened(batch.x, self.values(batch.x))[:, : len(self.shape.owners)]
-        size = sets.real_sizes.clamp(min=1).to(even).log()[:, None]
-        levels = [pool(even) for pool in (sets.min, sets.mean, sets.max)]
+        ranks = self._ranks(batch.x, self.values(batch.x))[:, : len(self.shape.owners)]
+        size = sets.real_sizes.clamp(min=1).to(ranks).log()[:, None]
+        levels = [pool(ranks) for pool in (sets.min, sets.mean, sets.max)]
         columns = [batch.context.asinh(), self.traits(batch.context), *levels, size]
         return torch.cat(columns, dim=1) - self.situation_centre
 
@@ -116,6 +124,6 @@ class Senses(nn.Module):
         has_none = len(self.shape.owners) < self.shape.inputs
         return columns * (1 - x[:, -1:]) if has_none else columns
 
-    def _evened(self, x: Tensor, binned: Tensor) -> Tensor:
+    def _ranks(self, x: Tensor, binned: Tensor) -> Tensor:
         """An amount with bins is replaced by its standardised rank, which has no long tail."""
         return (binned @ self.ranking).where(self.ranking.any(dim=0), x.asinh())

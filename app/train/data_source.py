@@ -13,7 +13,7 @@ UPLOAD = "Upload a table"
 
 
 def choose_dataset() -> Dataset | None:
-    choice = library.pick("Data", others=(UPLOAD,))
+    choice = library.pick_dataset("Data", others=(UPLOAD,))
     library.credit(choice)
     try:
         return _uploaded() if choice == UPLOAD else library.load(choice)
@@ -32,5 +32,5 @@ def _uploaded() -> Dataset | None:
     if reading.found.problems:
         return None
     data = reading.found.checked()
-    st.caption(markdown(f"Read {repr(data)[1:-1]}."))
+    st.caption(markdown(f"Read {data.describe()}."))
     return Dataset(opened.tables[0].name, data)

@@ -35,42 +35,49 @@ def rebuilt(scorer: Aggregator, state: State) -> Aggregator:
 class Smaller:
     """A model without a dimension that had this `share` of the influence.
 
-    `likeness` correlates the lost dimension with the one that it joined.
+    `correlation` is between the lost dimension and the one that it joined.
     """
 
     kept: list[int]
     scorer: Aggregator
     share: float
-    likeness: float = 0.0
+    correlation: float = 0.0
 
 
 @torch.no_grad()
 def one_smaller(scorer: Aggregator, batch: Batch) -> Iterator[Smaller]:
     """Each way to lose a dimension: drop it, or fold its values into a stronger one."""
     terms = scorer(batch)
+    # Only differences within sets matter. Both are [rows, dimensions].
     value, contribution = batch.sets.centre(terms.value), batch.sets.centre(terms.contribution)
     influence, size = contribution.norm(dim=0), value.norm(dim=0).clamp(min=1e-6)
-    gain = (contribution * value).sum(dim=0) / size**2
-    likeness = (value / size).T @ (value / size)
+    # The least-squares slope of each contribution on its value.
+    slope = (contribution * value).sum(dim=0) / size**2
+    correlation = (value / size).T @ (value / size)
     state = scorer.state_dict()
-    for lost in range(len(gain)):
-        kept = [other for other in range(len(gain)) if other != lost]
+    for lost in range(len(slope)):
+        kept = [other for other in range(len(slope)) if other != lost]
         share = float(influence[lost] / influence.sum().clamp(min=1e-12))
         dropped = rebuilt(scorer, select(state, kept))
         # The lost dimension had a say in the others' weights. Their values make up for that.
-        drift = (terms.weight[:, kept].log() - dropped(batch).weight.log()).mean(dim=0)
-        yield Smaller(kept, rebuilt(scorer, _stretched(select(state, kept), drift.exp())), share)
+        drift = (terms.weight[:, kept].log() - dropped(batch).weight.log()).mean(dim=0).exp()
+        yield Smaller(kept, rebuilt(scorer, _stretched(select(state, kept), drift)), share)
         for host in kept:
-            if influence[host] > influence[lost] and gain[host] > 0:
-                ratio = gain[lost] / gain[host]
-                merged = {name: state[name].clone() for name in (*_VALUES, _CURVATURE)}
-                for name in _VALUES:
-                    merged[name][:, host] += ratio * merged[name][:, lost]
-                # The host's values have grown, and its curve should bend where it did before.
-                grown = (value[:, host] + ratio * value[:, lost]).norm() / size[host]
-                merged[_CURVATURE][host] -= grown.clamp(min=1).log()
-                smaller = rebuilt(scorer, _stretched(select(state | merged, kept), drift.exp()))
-                yield Smaller(kept, smaller, share, float(likeness[host, lost]))
+            if influence[host] > influence[lost] and slope[host] > 0:
+                ratio = slope[lost] / slope[host]
+                growth = (value[:, host] + ratio * value[:, lost]).norm() / size[host]
+                merged = select(_merged(state, lost, host, ratio, growth), kept)
+                smaller = rebuilt(scorer, _stretched(merged, drift))
+                yield Smaller(kept, smaller, share, float(correlation[host, lost]))
+
+
+def _merged(state: State, lost: int, host: int, ratio: Tensor, growth: Tensor) -> State:
+    """The host's values gain `ratio` times the other's. Its curve bends where it did before."""
+    changed = {name: state[name].clone() for name in (*_VALUES, _CURVATURE)}
+    for name in _VALUES:
+        changed[name][:, host] += ratio * changed[name][:, lost]
+    changed[_CURVATURE][host] -= growth.clamp(min=1).log()
+    return state | changed
 
 
 @torch.no_grad()

@@ -1,0 +1,113 @@
+"""A model's uncertainty, as other models that the same data could have given.
+
+They come from refits, from a covariance or from an ensemble's members. Any figure is then worked
+out under each of them, and its margin is their spread.
+"""
+
+import copy
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+import torch
+from scipy.special import stdtrit
+from torch import Tensor
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
+
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Floats
+from sda_core.errors import SdaError, collecting_cautions
+from sda_core.model.choice_model import ChoiceModel, log_probabilities
+
+UPPER = 0.975
+PAIRS_OF_DRAWS = 16
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The margin is NaN where no interval can be given."""
+
+    value: Floats
+    margin: Floats
+
+    def __getitem__(self, index: int | tuple[int, ...]) -> "Estimate":
+        return Estimate(self.value[index], self.margin[index])
+
+    def columns(self, name: str) -> dict[str, Floats]:
+        value, margin = self.value.ravel(), self.margin.ravel()
+        return {name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """`freedom` is the degrees of freedom of the spread among the `others`."""
+
+    model: ChoiceModel
+    source: Literal["refits", "covariance", "members"] | None = None
+    others: tuple[ChoiceModel, ...] = ()
+    freedom: float = math.nan
+
+    @classmethod
+    def of(cls, model: ChoiceModel, refits: Sequence[ChoiceModel] = ()) -> Self:
+        """From the refits if there are any, and otherwise from what the model offers."""
+        if len(refits) == 1:
+            raise SdaError("Refits show how much a fit varies, so give at least two.")
+        if refits:
+            return cls(model, "refits", tuple(refits), len(refits) - 1)
+        if model.covariance is not None:
+            offsets, freedom = _draws(model.covariance)
+            if (clusters := model.record.clusters or 0) >= 2:
+                freedom = min(freedom, clusters - 1)
+            return cls(model, "covariance", tuple(_moved(model, by) for by in offsets), freedom)
+        if model.members:
+            return cls(model, "members", model.members, len(model.members) - 1)
+        return cls(model)
+
+    @property
+    def is_95_percent(self) -> bool:
+        """Members share most of their data, so their spread falls short."""
+        return self.source in ("refits", "covariance")
+
+    @property
+    def heading(self) -> str:
+        return "95% interval" if self.is_95_percent else "members' range"
+
+    def shares(self, menus: Menus) -> Iterator[Floats]:
+        """Each row's probability under each of the others."""
+        scored = log_probabilities(self.others, menus)
+        for _ in self.others:
+            # A refit saw half of the data, so it would warn of levels that the model knows.
+            with collecting_cautions():
+                logs = next(scored)
+            yield np.exp(logs)
+
+    def margin(self, figures: Floats) -> Floats:
+        """From [others, ...] to the half-width of an interval, by Student's t."""
+        if not self.others:
+            return np.full(figures.shape[1:], np.nan)
+        margin: Floats = stdtrit(self.freedom, UPPER) * np.std(figures, axis=0, ddof=1)
+        return margin
+
+
+def _draws(covariance: Tensor) -> tuple[Tensor, float]:
+    """[draws, parameters] in antithetic pairs, and the degrees of freedom of their spread.
+
+    With few enough parameters, their sample covariance is exactly the one given. With more, it is
+    that of a random projection, which is right on average.
+    """
+    variances, axes = torch.linalg.eigh(covariance)
+    real = variances > 1e-14 * variances.max()
+    root, rank = axes[:, real] * variances[real].sqrt(), int(real.sum())
+    size = max(rank, PAIRS_OF_DRAWS)
+    normal = torch.from_numpy(np.random.default_rng(0).normal(size=(size, size)))
+    orthogonal = torch.linalg.qr(normal).Q[:PAIRS_OF_DRAWS, :rank]
+    half = orthogonal * math.sqrt((PAIRS_OF_DRAWS - 0.5) * size / PAIRS_OF_DRAWS) @ root.T
+    return torch.cat([half, -half]), math.inf if rank <= PAIRS_OF_DRAWS else PAIRS_OF_DRAWS
+
+
+def _moved(model: ChoiceModel, offset: Tensor) -> ChoiceModel:
+    scorer = copy.deepcopy(model.scorer)
+    vector_to_parameters(parameters_to_vector(scorer.parameters()) + offset, scorer.parameters())
+    return replace(model, scorer=scorer, covariance=None)

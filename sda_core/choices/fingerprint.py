@@ -1,0 +1,53 @@
+"""What a dataset is known by: its content, whatever it is called and however it was saved."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.recipes.recipe import Transform
+from sda_core.choices.values import cells
+
+
+def fingerprint(data: ChoiceData) -> str:
+    """A digest of the sets, options, people, picks, weights and features.
+
+    Units, declared directions and constants for the options are settings of a fit, and play no
+    part. Nor do popularity's values, which depend on the split. Fingerprints are stored, so what
+    goes into one must never change.
+    """
+    roles, digest = data.roles, hashlib.sha256()
+
+    def add_text(*texts: str) -> None:
+        for text in texts:
+            digest.update(text.encode() + b"\0")
+
+    def add_numbers(numbers: np.ndarray) -> None:
+        # Every NaN becomes the same NaN, and -0 becomes 0.
+        plain = np.where(np.isnan(numbers), np.nan, numbers + 0.0)
+        digest.update(plain.astype("<f8").tobytes())
+
+    def add_labels(column: pd.Series) -> None:
+        codes, names = cells.levels(column)
+        add_numbers(codes)
+        add_text(*names)
+
+    for numbers in (data.set_of_row, data.person_of_set, data.weights, data.is_none):
+        add_numbers(numbers)
+    add_labels(data.table[roles.item])
+    if roles.chosen:
+        add_numbers(data.picks)
+    popular = {
+        Transform(name, "popularity").name: name for name in roles.recipe.counted_for_popularity
+    }
+    real = ~data.is_none
+    for name in sorted(set(roles.features) - {roles.item}):
+        add_text(name)
+        if name in popular:
+            add_labels(data.table[popular[name]][real])
+        elif name in roles.categories:
+            add_labels(data.table[name][real])
+        else:
+            add_numbers(cells.numbers(data.table[name])[real])
+    return digest.hexdigest()[:32]

@@ -1,0 +1,37 @@
+"""What a model offers. Pages and analyses ask this, and never which model they have."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Offers:
+    """Declared by each scorer. The defaults describe a model that gives a score and no more.
+
+    Attributes:
+        causes: The score is a sum of weighted terms, so a change in share can be split by cause.
+        values_on_a_line: A dimension orders the options. It does not where values are vectors.
+        identified: A refit should find the same dimensions, so they can be read.
+        reference_points: Options are compared with a point on that line.
+        gain_loss_curve: The comparison is felt through a curve.
+        set_weights: A dimension's weight depends on the set.
+        mechanisms: Each dimension is an attribute, and its effect can be split by mechanism.
+        bends_between_knots: A value curve is not straight between the encoding's knots.
+        position: The term that best shows where an option stands on a dimension.
+        most_dimensions: The most that `fit` may be asked for. Zero where the data decides.
+        nests: Options can be grouped into nests.
+        dropout: It has hidden units to drop.
+    """
+
+    causes: bool = False
+    values_on_a_line: bool = True
+    identified: bool = True
+    reference_points: bool = False
+    gain_loss_curve: bool = False
+    set_weights: bool = False
+    mechanisms: bool = False
+    bends_between_knots: bool = False
+    position: Literal["value", "relative", "contribution"] = "value"
+    most_dimensions: int = 1
+    nests: bool = False
+    dropout: bool = False
