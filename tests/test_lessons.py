@@ -15,7 +15,7 @@ from sda_core.analysis.lessons.shop import hand_set_model, shopper_model, simula
 from sda_core.analysis.lessons.shopper import DECOY, PLAIN, A, B, Option, Shopper, on_the_scale
 from sda_core.analysis.lessons.studies import EFFECTS, NOGUCHI_STEWART
 from sda_core.analysis.lessons.tour import STEPS
-from sda_core.analysis.lessons.view import Outcome, View
+from sda_core.analysis.lessons.view import Reveal, View
 from sda_core.specs import catalog
 
 EXTREME = on_the_scale("C", -1, 2)
@@ -98,13 +98,13 @@ def test_an_impossible_shopper_is_refused(dial):
 
 def test_each_step_of_the_tour_turns_out_as_its_text_says():
     def outcome(step, who):
-        return Outcome.of(step, shopper_model(who)).direction
+        return Reveal.of(step, shopper_model(who)).direction
 
     assert [outcome(step, step.shopper) for step in STEPS] == ["rises", "stays", "rises", "falls"]
     assert [outcome(step, PLAIN) for step in STEPS] == ["rises", "stays", "stays", "stays"]
     # The principle that a step names is the cause: without it, the effect is gone.
     even_handed = shopper_model(replace(STEPS[2].shopper, loss_aversion=1))
-    assert Outcome.of(STEPS[2], even_handed).after == pytest.approx(0.5, abs=0.03)
+    assert Reveal.of(STEPS[2], even_handed).after == pytest.approx(0.5, abs=0.03)
     assert outcome(STEPS[3], replace(STEPS[3].shopper, weight="one")) == "stays"
 
 
