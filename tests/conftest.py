@@ -17,6 +17,12 @@ torch.set_num_threads(1)
 config.set_option("runner.magicEnabled", False)
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     """No test touches the real workspace."""

@@ -8,6 +8,7 @@ from sda_core.runs.run import open_run
 from sda_core.runs.workspace import PRETRAINED
 from tests.worlds import World, read_trips, shelf, shop_context, shop_scores, trips
 
+pytestmark = pytest.mark.slow
 TWO = [[-0.8, -0.5, 0, 0, 0, 0], [0, 0, 0.7, 0.6, 0, 0]]
 THREE = [[-0.9, -0.4, 0, 0, 0, 0, 0], [0, 0, 0.7, 0.6, 0, 0, 0], [0, 0, 0, 0, 0.5, -0.8, 0]]
 

@@ -101,6 +101,7 @@ def test_a_row_matches_a_three_option_example(name):
 
 
 @pytest.mark.parametrize("name", DIALS)
+@pytest.mark.slow
 def test_a_row_recovers_its_own_choosers(name):
     model = fit(name, simulate(name, 20_000, seed=1)[0])
     test, true_loss = simulate(name, 20_000, seed=2)
@@ -118,6 +119,7 @@ def test_an_assembled_model_equals_the_row_with_the_same_parts(fitted, tmp_path)
 
 
 @pytest.mark.parametrize("part", PARTS)
+@pytest.mark.slow
 def test_every_part_on_offer_can_be_trained(part):
     data = read_trips(trips(100))
     for rule in rules_on_offer(part):

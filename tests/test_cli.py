@@ -59,6 +59,7 @@ def test_runs_are_listed_and_deleted(run, trained):
     assert run("runs", "delete", run_id)[0] == 2
 
 
+@pytest.mark.slow
 def test_compare_prints_a_verdict_and_writes_the_librarys_table(run):
     status, output, _ = run(
         "compare", "trips.csv", *ROLES, "--models", "mnl,random", "--splits", "2", "--out", "t.csv"
@@ -74,6 +75,7 @@ def test_compare_prints_a_verdict_and_writes_the_librarys_table(run):
     assert run("runs", "resume", kept)[1] == output
 
 
+@pytest.mark.slow
 def test_tune_keeps_its_best_trial(run):
     status, output, _ = run(
         "tune", "trips.csv", *ROLES, "--model", "mlp", "--trials", "2", "--out", "m.sda"
@@ -83,6 +85,7 @@ def test_tune_keeps_its_best_trial(run):
     assert sda.load("m.sda").spec.name == "mlp"
 
 
+@pytest.mark.slow
 def test_simulate_and_report_run_a_saved_scenario(run, trained, fitted, tmp_path):
     scenario = sda.Scenario(
         "<b>Dearer</b>", (sda.Change("price", "percent", 10, ("option 1",)),), "price"

@@ -73,6 +73,7 @@ def test_the_layout_by_set_size_leaves_larger_sets_out():
     assert table.loc[("mnl", 3), "log_loss"] == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_the_layout_by_dimensions_fits_only_what_a_model_can_have():
     found = sda.compare(DATA, ["sdw", "mnl"], layout="dimensions", steps=[1, 3], splits=1)
     parameters = found.table()["parameters"]

@@ -9,12 +9,13 @@ import torch
 
 import sda_core as sda
 from sda_core.model.tensors import to_batch
+from tests.marks import EVERY_MODEL
 from tests.worlds import read_trips, trips
 
 TABLE = trips(40, seed=1)
 
 
-@pytest.fixture(params=list(sda.catalog()))
+@pytest.fixture(params=EVERY_MODEL)
 def model(request, fitted):
     return fitted(request.param)
 

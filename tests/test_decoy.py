@@ -16,8 +16,8 @@ def shop_map(model=None, options=PAIR, x="price", y="quality", **settings):
 
 
 @pytest.fixture(scope="module")
-def tversky(swissmetro):
-    return sda.fit(swissmetro.sample(400), "tversky")
+def lam(swissmetro):
+    return sda.fit(swissmetro.sample(400), "lam")
 
 
 def test_the_map_passes_through_the_known_decoy_and_finds_the_extreme():
@@ -43,16 +43,16 @@ def test_a_logit_has_no_best_spot(shop):
     assert found.sentence().startswith("No added option on this map changes")
 
 
-def test_the_decoy_copies_the_targets_label_and_other_attributes(swissmetro, tversky):
+def test_the_decoy_copies_the_targets_label_and_other_attributes(swissmetro, lam):
     """The label is a feature here, so the check gives the decoy its own id in another column."""
     options = swissmetro.table[swissmetro.set_of_row == 0].reset_index(drop=True)
     target, rival = options["mode"][[2, 0]]
-    found = decoy_map(tversky, options, "time", "cost", target=target, rival=rival, steps=5)
+    found = decoy_map(lam, options, "time", "cost", target=target, rival=rival, steps=5)
 
     decoy = options.iloc[[2]].assign(time=found.xs[1], cost=found.ys[3])
     table = pd.concat([options, decoy], ignore_index=True).assign(id=lambda rows: rows.index)
-    added = sda.read_choices(table, set_id="trip", item="id", features=tversky.roles.features)
-    shares = tversky.predict(added)["probability"]
+    added = sda.read_choices(table, set_id="trip", item="id", features=lam.roles.features)
+    shares = lam.predict(added)["probability"]
     assert found.pair_share[3, 1] == pytest.approx(shares[2] / (shares[2] + shares[0]))
     assert found.decoy_share[3, 1] == pytest.approx(shares.iloc[-1])
     assert abs(found.change[3, 1]) > 1e-6

@@ -82,6 +82,7 @@ def test_a_set_is_found_by_its_id(views, shop):
         views.sets.strips("x")
 
 
+@pytest.mark.slow
 def test_planted_dimensions_are_stable():
     data, _, _ = World([[-0.8, -0.5, 0, 0, 0], [0, 0, 0.7, 0.6, 0]], 2.25).draw(5_000)
     model = sda.fit(data)
@@ -94,6 +95,7 @@ def test_planted_dimensions_are_stable():
     np.testing.assert_allclose(band.mean(axis=1), curves["value"], atol=0.6)
 
 
+@pytest.mark.slow
 def test_dimensions_fitted_to_shuffled_choices_are_not():
     table = trips(2_000)
     shuffled = table.groupby("trip")["chosen"].transform(np.random.default_rng(0).permutation)

@@ -12,6 +12,7 @@ from sda_core.scoring import mixtures
 from sda_core.scoring.sets import Sets
 from tests.worlds import World, read_trips, trips
 
+pytestmark = pytest.mark.slow
 TABLE = trips(40, seed=1)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import sda_core as sda
 from tests.hasty import HASTY
+from tests.marks import EVERY_MODEL
 from tests.worlds import read_trips, trips
 
 DATA = read_trips(trips())
@@ -34,6 +35,7 @@ def test_every_model_fitted_by_maximum_likelihood_is_accounted_for():
     assert by_likelihood - set(CONTAIN_THE_LOGIT) == {"kaneko_nakamura"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CONTAIN_THE_LOGIT)
 def test_a_model_that_contains_the_logit_fits_at_least_as_well(name, fitted):
     assert fitted(name).log_likelihood >= fitted("mnl").log_likelihood - 1e-4
@@ -57,7 +59,7 @@ def test_kalai_is_not_far_behind_the_logit_on_the_second_bundled_split(example):
     assert kalai["log_loss"] < logit["log_loss"] + 0.003
 
 
-@pytest.mark.parametrize("name", list(sda.catalog()))
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_every_model_holds_its_settings_and_says_that_it_converged(name, fitted):
     model = fitted(name)
     assert model.settings.solver == sda.catalog()[name].solver
@@ -88,6 +90,7 @@ def test_another_models_solver_is_refused():
 
 
 @pytest.mark.parametrize("name", ["sdw", "lam"])
+@pytest.mark.slow
 def test_a_refit_has_the_models_own_settings(name, tmp_path):
     sda.fit(DATA, name, dimensions=2).save(tmp_path / "m.sda")
     model = sda.load(tmp_path / "m.sda")

@@ -6,7 +6,11 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.worlds import trips
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 OPEN_A_PAGE = """

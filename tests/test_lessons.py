@@ -16,7 +16,7 @@ from sda_core.analysis.lessons.shopper import DECOY, PLAIN, A, B, Option, Shoppe
 from sda_core.analysis.lessons.studies import EFFECTS, NOGUCHI_STEWART
 from sda_core.analysis.lessons.tour import STEPS
 from sda_core.analysis.lessons.view import Reveal, View
-from sda_core.specs import catalog
+from sda_core.specs import classics
 
 EXTREME = on_the_scale("C", -1, 2)
 CROWD = (A, B, Option("C", 480, 4.4), Option("D", 90, 1.5))
@@ -83,7 +83,7 @@ def test_the_bundled_shop_comes_from_the_hand_set_model(shop):
 
 def test_a_new_classic_row_becomes_a_preset(monkeypatch):
     row = replace(sda.catalog()["tversky"], name="new", title="New", reference="midpoint")
-    monkeypatch.setattr(catalog, "_SPECS", (*catalog._SPECS, row))
+    monkeypatch.setattr(classics, "CLASSICS", (*classics.CLASSICS, row))
     assert shopper.presets()["New"] == Shopper("midpoint", 1, 0, "range_power")
     assert "SDW" not in shopper.presets()
 
@@ -163,6 +163,7 @@ def test_the_best_mnl_misses_real_people_by_24_points():
     assert round(100 * miss) == 24
 
 
+@pytest.mark.slow
 def test_a_close_fit_to_the_counts_comes_with_its_parameter_count():
     found = effects.compare(EFFECTS["similarity"], fitted=True)
     assert effects.worst_miss(found.model, NOGUCHI_STEWART) < 0.03

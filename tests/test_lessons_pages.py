@@ -102,6 +102,7 @@ def test_every_lesson_opens_with_a_figure_and_leaves_the_workspace_alone(page, l
     assert not workspace.exists()
 
 
+@pytest.mark.slow
 def test_the_bounds_lesson_says_what_it_does_not_certify():
     words = said(visit("theory", "v=1&lesson=bounds&sets=25&attributes=2&lipschitz=2"))
     assert "The bound is 3.01, which is more than any gap can be" in words
@@ -129,6 +130,7 @@ def test_a_preset_turns_the_dials_and_reset_turns_them_back():
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.slow
 def test_the_decoy_map_runs_on_each_pretrained_model(example, workspace):
     app = visit("context_effects", f"v=1&lesson=map&model={example}&set=999999&x=gone&target=gone")
     assert app.selectbox[0].value == example

@@ -147,6 +147,7 @@ def test_intervals_from_people_match_the_clustered_standard_error(market):
     assert row["before_high"] - row["before"] == pytest.approx(1.96 * by_person.sem(), rel=0.2)
 
 
+@pytest.mark.slow
 def test_intervals_from_refits_or_a_covariance_match_the_spread_between_studies():
     def study(seed):
         data = read_trips(trips(400, seed), features=["price", "operator"])

@@ -5,6 +5,8 @@ import pytest
 
 import sda_core as sda
 
+pytestmark = pytest.mark.slow
+
 # R's mlogit: a panel, six independent normal coefficients, 100 Halton draws.
 MEANS = [-0.973, -0.206, 2.076, 1.476, -9.053, -9.104]
 DEVIATIONS = [0.220, 0.378, 1.483, 1.000, 2.289, 1.181]

@@ -9,6 +9,8 @@ import pytest
 import sda_core as sda
 from tests.worlds import read_trips, trips
 
+pytestmark = pytest.mark.slow
+
 NONE_UTILITY = -2.0
 
 

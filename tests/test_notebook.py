@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import sda_core as sda
+from tests.marks import EVERY_MODEL
 from tests.worlds import read_trips, trips
 
 DATA = read_trips(trips())
 
 
-@pytest.mark.parametrize("name", list(sda.catalog()))
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_every_model_prints_and_has_figures_for_the_parts_it_has(name, fitted):
     model = fitted(name)
     views = sda.Dimensions(model, DATA)
@@ -17,7 +18,9 @@ def test_every_model_prints_and_has_figures_for_the_parts_it_has(name, fitted):
     assert repr(views).startswith(views.summary())
     drawn = sda.figures(views)
     np.testing.assert_allclose(drawn["influence"].data[0].x, views.overview()["influence"])
-    assert ("reference" in drawn) == model.offers.reference_points
+    assert ("reference" in drawn) == (
+        model.offers.reference_points and model.offers.positive_weights
+    )
     assert len(sda.figures(model)["loss"].data) > 0 or not model.record.history
 
 

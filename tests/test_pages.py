@@ -7,6 +7,7 @@ import pytest
 import sda_core as sda
 from sda_core import bundle
 from sda_core.runs.workspace import Workspace
+from tests.marks import EVERY_MODEL
 from tests.pages import tour, visit
 from tests.worlds import trips
 
@@ -15,7 +16,7 @@ def keep(model):
     return Workspace().open(sda.keep(model, trips(), "trips"))
 
 
-@pytest.mark.parametrize("name", list(sda.catalog()))
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_dimensions_and_what_if_work_for_every_model(name, fitted):
     run, offers = keep(fitted(name)), fitted(name).offers
     said = tour("dimensions", run.id)
@@ -28,11 +29,13 @@ def test_dimensions_and_what_if_work_for_every_model(name, fitted):
     ("name", "intervals"),
     [("mnl", "covariance"), ("sda_anchored", "no intervals"), ("sda_ensemble", "members")],
 )
+@pytest.mark.slow
 def test_market(name, intervals, fitted):
     assert intervals in tour("market", keep(fitted(name)).id)
 
 
 @pytest.mark.parametrize("example", ["swissmetro", "modecanada", "electricity", "car", "shop"])
+@pytest.mark.slow
 def test_every_example_opens_without_training(example):
     assert "refits" in tour("dimensions", example)
     for page in ("train", "what_if", "market"):
@@ -42,6 +45,7 @@ def test_every_example_opens_without_training(example):
 
 
 @pytest.mark.parametrize("example", ["swissmetro", "modecanada", "electricity", "car"])
+@pytest.mark.slow
 def test_every_tab_of_a_bundled_comparison_draws(example):
     app = visit("compare", comparison=example)
     labels = [tab.label for tab in app.tabs]

@@ -13,6 +13,8 @@ from tests.pages import tour, visit
 from tests.test_docs import ROOT, run_samples, samples
 from tests.worlds import trips
 
+pytestmark = pytest.mark.slow
+
 OPEN_IT = """
 from tests.pages import tour, visit
 from sda_core.runs.workspace import Workspace

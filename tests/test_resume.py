@@ -17,6 +17,8 @@ from sda_core.training.fit import fit_with
 from tests.test_runs import RULES, wait_for
 from tests.worlds import read_trips, trips
 
+pytestmark = pytest.mark.slow
+
 DIE_WHILE_SAVING = """
 import os, signal, sys, sda_core as sda
 model = sda.load(sys.argv[1]).with_names({1: "Never kept"})

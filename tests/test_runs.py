@@ -34,6 +34,7 @@ def create(model, sets=300, **settings):
     return Workspace().create(read_trips(trips(sets)), "trips", Settings(model, **settings))
 
 
+@pytest.mark.slow
 def test_a_worker_gives_the_same_model_as_the_library():
     run = create("mnl", test=0.25, seed=3)
     run.training.start()
@@ -46,6 +47,7 @@ def test_a_worker_gives_the_same_model_as_the_library():
     assert any('"age"' in note for note in status.notes)
 
 
+@pytest.mark.slow
 def test_a_cancelled_run_has_no_model_and_a_busy_one_cannot_be_deleted():
     run = create("sda_plus", sets=5_000)
     run.training.start()
@@ -59,6 +61,7 @@ def test_a_cancelled_run_has_no_model_and_a_busy_one_cannot_be_deleted():
     assert Workspace().ids() == []
 
 
+@pytest.mark.slow
 def test_a_killed_worker_shows_as_interrupted_and_frees_the_queue():
     first, second = create("sda_plus", sets=5_000), create("mnl")
     worker = subprocess.Popen([sys.executable, "-m", "sda_core.runs.worker", first.folder, "train"])

@@ -8,6 +8,8 @@ import sda_core as sda
 from sda_core.choices import stream as streaming
 from tests.worlds import read_trips, trips
 
+pytestmark = pytest.mark.slow
+
 TABLE = trips(3_000)
 FEATURES = ["price", "minutes", "operator"]
 ROLES = {"set_id": "trip", "item": "option", "chosen": "chosen", "features": FEATURES}

@@ -74,12 +74,14 @@ def test_the_bounds_match_a_worked_case():
 
 
 @pytest.mark.parametrize("model", ["sdw", "sdr"])
+@pytest.mark.slow
 def test_the_measured_gap_closes_with_data_and_opens_with_attributes(model):
     few, many, narrow = (measure_gap(model, *size) for size in [(25, 16), (400, 16), (25, 2)])
     assert few.gap > max(many.gap, narrow.gap) + 0.1
     assert many.test < 0.5  # guessing among four gets 0.75 wrong
 
 
+@pytest.mark.slow
 def test_a_measured_gap_ignores_the_shared_generator():
     torch.manual_seed(1)
     first = measure_gap("sdr", 25, 2)
@@ -87,6 +89,7 @@ def test_a_measured_gap_ignores_the_shared_generator():
     assert measure_gap("sdr", 25, 2) == first
 
 
+@pytest.mark.slow
 def test_a_measured_gap_is_capped():
     with pytest.raises(sda.SdaError, match="1 to 1,000 sets"):
         measure_gap("sdw", 10**6, 2)

@@ -15,6 +15,7 @@ from tests.worlds import read_trips, trips
 
 
 @pytest.mark.parametrize("name", ["sda", "sda_anchored"])
+@pytest.mark.slow
 def test_a_seed_reproduces_and_leaves_the_callers_generator_alone(name, fitted):
     torch.manual_seed(123)
     state = torch.get_rng_state()
@@ -23,6 +24,7 @@ def test_a_seed_reproduces_and_leaves_the_callers_generator_alone(name, fitted):
     assert again.predict(trips()).equals(fitted(name).predict(trips()))
 
 
+@pytest.mark.slow
 def test_another_seed_differs(fitted):
     assert (
         sda.fit(read_trips(trips()), "sda", seed=1).log_likelihood != fitted("sda").log_likelihood
@@ -54,6 +56,7 @@ def test_leeway_keeps_the_last_epoch_that_is_nearly_the_best(fitted, leeway, kep
     assert [torch.equal(final, each) for each in seen].index(True) == kept
 
 
+@pytest.mark.slow
 def test_a_loss_that_turns_nan_stops_with_a_warning_and_keeps_the_best_weights(monkeypatch):
     honest = Learner.find_gradients
 

@@ -14,6 +14,8 @@ from sda_core.runs.workspace import Workspace
 from sda_core.specs.search import PRESETS, Search
 from tests.worlds import read_trips, trips
 
+pytestmark = pytest.mark.slow
+
 DATA = read_trips(trips(150))
 
 

@@ -6,6 +6,8 @@ import sda_core as sda
 from benchmarks.choosers import simulate
 from tests.worlds import read_trips, trips
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("kind", "rung"), [("curved", "flexible"), ("two segments", "tastes")])
 def test_beating_a_logit_is_not_taken_for_context(kind, rung):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import sda_core as sda
 from sda_core.analysis.lessons.shop import hand_set_model
 from sda_core.scoring.aggregator import Aggregator
+from tests.marks import EVERY_MODEL
 from tests.worlds import shelf, shop_context, shop_scores, trips
 
 PAIR = {"A": (0, 1), "B": (1, 0)}
@@ -90,7 +91,7 @@ def edited(model, steps):
     return edit
 
 
-@pytest.mark.parametrize("name", list(sda.catalog()))
+@pytest.mark.parametrize("name", EVERY_MODEL)
 @SEEDED
 @given(steps=EDITS)
 def test_parts_sum_to_the_change_and_undo_restores_the_shares(fitted, name, steps):

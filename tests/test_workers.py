@@ -18,6 +18,8 @@ from sda_core.runs.workspace import Workspace
 from sda_core.training import studies
 from tests.worlds import read_trips, trips
 
+pytestmark = pytest.mark.slow
+
 SDA, TORCHRUN = (Path(sys.executable).with_name(name) for name in ("sda", "torchrun"))
 HASTY_SDA = [sys.executable, Path(__file__).with_name("hasty.py")]
 ROLES = "--set trip --item option --chosen chosen --person person"

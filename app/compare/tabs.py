@@ -5,18 +5,22 @@ import streamlit as st
 
 from app.text import markdown
 from app.widgets.downloads import download, downloads, number, show_table
-from app.widgets.layout import chart
+from app.widgets.layout import cautions, chart
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
 from sda_core.charts import compare as charts
 from sda_core.wording import counted
 
 CAPACITY = "How often taking away one option, not the predicted one, changes the prediction."
+BEATS = "The share of splits on which it was ahead of {} by more than the 95% margin."
 COLUMNS = {
     "model": st.column_config.TextColumn("Model", width="medium"),
     "max_set_size": "Largest set",
     "dimensions": "Dimensions",
     "log_loss": number("Log-loss", "%.3f", "Minus the log of the pick's probability."),
     "log_loss_error": number("±", "%.3f"),
+    "converged": number("Converged", "percent", "The share of its fits that did."),
+    "beat_chance": number("Beat chance", "percent", BEATS.format("guessing")),
+    "beat_logit": number("Beat the logit", "percent", BEATS.format("a plain logit")),
     "top_1": number("Top-1", "percent"),
     "top_1_error": number("±", "percent"),
     "top_5": number("Top-5", "percent"),
@@ -46,18 +50,20 @@ def verdict_tab(found: Comparison) -> None:
 
 
 def scores_tab(found: Comparison) -> None:
-    plan, table = found.plan, found.table()
+    plan, table = found.plan, found.table().join(found.standings().dropna(axis=1, how="all"))
     if found.verdict:
         st.write(markdown(found.summary()))
     for model, error in found.failures().items():
         st.error(markdown(f"{plan.spec(model).title} failed. {error}"))
+    cautions(found.cautions())
     if plan.steps:
         measure = st.radio(
             "Measure", MEASURES, format_func=lambda m: MEASURES[m][0], horizontal=True
         )
         chart(charts.by_step(_titled(found, table), measure, MEASURES[measure][0]))
     ranked = table if plan.steps else table.sort_values("log_loss")
-    st.dataframe(_titled(found, ranked), column_config=COLUMNS, placeholder="")
+    order = [name for name in COLUMNS if name in (*table.columns, *table.index.names)]
+    st.dataframe(_titled(found, ranked), column_config=COLUMNS, column_order=order, placeholder="")
     with st.container(horizontal=True, horizontal_alignment="right"):
         download("Markdown", found.to_markdown, "comparison.md")
         download("LaTeX", found.to_latex, "comparison.tex")

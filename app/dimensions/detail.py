@@ -12,6 +12,7 @@ from sda_core.charts import dimensions as charts
 from sda_core.runs.refits import stored_stability
 
 CURVES_SHOWN = 3
+EITHER_WAY = "This model's weights can be negative, so better and worse can change places."
 
 
 def detail_tab(opened: state.Opened) -> None:
@@ -39,7 +40,7 @@ def detail_tab(opened: state.Opened) -> None:
     with reference:
         _reference(opened, dimension, row)
     _weight(opened, dimension, overview)
-    if opened.model.offers.values_on_a_line:
+    if opened.model.offers.values_on_a_line and opened.model.offers.positive_weights:
         st.subheader("The best and worst real options", anchor=False)
         value = {"value on the dimension": number("Value")}
         show_table(opened.dimensions.extremes(dimension), "best-and-worst", value)
@@ -75,6 +76,9 @@ def _curve(opened: state.Opened, dimension: int, row: pd.Series) -> None:
     if not opened.model.offers.gain_loss_curve:
         st.caption("This model has no gain/loss curve: a loss counts as much as a gain.")
         return
+    if not opened.model.offers.positive_weights:
+        st.caption(EITHER_WAY)
+        return
     st.caption(f"A typical loss is felt {row['loss_aversion']:.2f} times as much as an equal gain.")
     curve = opened.dimensions.gain_loss_curve(dimension)
     chart(charts.gain_loss_curve(curve))
@@ -85,6 +89,9 @@ def _reference(opened: state.Opened, dimension: int, row: pd.Series) -> None:
     st.subheader("The reference point", anchor=False, help="$r(s)$")
     if not opened.model.offers.reference_points:
         st.caption("This model has no reference point on a line.")
+        return
+    if not opened.model.offers.positive_weights:
+        st.caption(EITHER_WAY)
         return
     st.caption(
         f"On average it lies {row['reference']:.0%} of the way from a set's worst to its best."

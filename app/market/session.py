@@ -1,13 +1,15 @@
 """This visitor's scenario for each run, and the markets that it is played out in."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from app import state
+from app.text import markdown
 from app.widgets.price import price_key
 from sda_core.analysis.edits import own_column
 from sda_core.analysis.market.market import Market
@@ -16,28 +18,27 @@ from sda_core.analysis.market.scenario import Rule, Scenario
 from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
 
-# Sweeps score every set dozens of times, under every refit.
-QUICK_ROWS = 5_000
+MANY_ROWS, QUICK_ROWS = 100_000, 5_000
 ANSWERS_KEPT = 16
 Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, eq=False)
 class Markets:
-    """Shared by every visitor. `whole` is for shares, and `quick` for sweeps."""
+    """Shared by every visitor. Every answer is of all the sets, as the report's are."""
 
     opened: state.Opened
     answers: dict[str, Any] = field(default_factory=dict)
 
-    def ask(
-        self, market: Literal["whole", "quick"], question: Callable[..., Answer], *given: object
-    ) -> Answer:
-        """A question put to one of the markets, answered once."""
-        key = repr((market, question.__name__, given))
+    def ask(self, question: Callable[..., Answer], *given: object) -> Answer:
+        """A question put to the market, answered once."""
+        key = repr((question.__name__, given))
         found: Answer | None = self.answers.get(key)
         if found is None:
-            with st.spinner("Working it out"):
-                found = question(getattr(self, market), *given)
+            with st.spinner(self._meanwhile(question, given)):
+                found = question(self.whole, *given)
+                # An outcome works its figures out on first use.
+                repr(found)
             if len(self.answers) >= ANSWERS_KEPT:
                 self.answers.clear()
             self.answers[key] = found
@@ -45,11 +46,18 @@ class Markets:
 
     @cached_property
     def whole(self) -> Market:
-        return Market(self.opened.model, self.opened.dimensions.sample, self.opened.refits)
+        return Market(self.opened.model, self.opened.data, self.opened.refits)
 
-    @cached_property
-    def quick(self) -> Market:
-        return self.whole.sampled(QUICK_ROWS)
+    def _meanwhile(self, question: Callable[..., Any], given: tuple[object, ...]) -> str:
+        """On large data, a sample's answer is shown until the whole one replaces it."""
+        data = self.opened.data
+        waiting = f"Working it out on all {len(data):,} sets."
+        if len(data.table) > MANY_ROWS:
+            with suppress(SdaError):
+                early = question(Market(self.opened.model, data.sample_rows(QUICK_ROWS)), *given)
+                if hasattr(early, "summary"):
+                    return markdown(f"{waiting} So far, from a small sample: {early.summary()}")
+        return waiting
 
 
 @dataclass
@@ -68,7 +76,7 @@ class MarketSession:
 
     @property
     def outcome(self) -> Outcome:
-        return self.markets.ask("whole", Market.simulate, self.scenario, self.by)
+        return self.markets.ask(Market.simulate, self.scenario, self.by)
 
     @property
     def colours(self) -> dict[str, str]:

@@ -10,12 +10,16 @@ from app.text import markdown
 from app.widgets.downloads import downloads
 from app.widgets.layout import cautions, chart
 from app.widgets.share_bars import share_bars
+from sda_core.analysis.edits import Cell
 from sda_core.analysis.market.market import Market
+from sda_core.analysis.market.pricing import elasticity_cautions
 from sda_core.analysis.market.tables import readable
 from sda_core.charts import market as charts
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
+
+WAYS = {1.0: "no to yes", -1.0: "yes to no"}
 
 
 def shares_tab(session: MarketSession) -> None:
@@ -28,7 +32,6 @@ def shares_tab(session: MarketSession) -> None:
         st.markdown(markdown(outcome.revenue_summary()))
     st.dataframe(readable(shares))
     downloads(shares, "market-shares")
-    _note_sample(session, market)
 
 
 def segments_tab(session: MarketSession) -> None:
@@ -58,20 +61,21 @@ def flows_tab(session: MarketSession) -> None:
 
 
 def elasticities_tab(session: MarketSession) -> None:
-    names = [amount.name for amount in session.opened.model.columns.amounts]
+    names = [amount.name for amount in session.opened.model.columns.quantities]
     if not names:
         raise SdaError("Elasticities need a numeric attribute, and the model has none.")
-    name = st.selectbox("Elasticities of", names, names.index(session.scenario.price or names[0]))
-    table = session.markets.ask("quick", Market.elasticities, name, session.by, session.scenario)
+    price = session.scenario.price
+    name = st.selectbox("Elasticities of", names, names.index(price) if price in names else 0)
+    table = session.markets.ask(Market.elasticities, name, session.by, session.scenario)
     chart(charts.elasticity_grid(table, name))
+    cautions(elasticity_cautions(session.opened.model, table, name))
     downloads(table, "elasticities")
-    _note_sample(session, session.markets.quick)
 
 
 def willingness_tab(session: MarketSession) -> None:
     model, price = session.opened.model, _price(session)
     amounts_first = (*model.columns.amounts, *model.columns.attributes)
-    others = {a.name: a for a in amounts_first if a.name != price}
+    others = {a.name: a for a in amounts_first if a.name not in (price, model.roles.position)}
     if not others:
         raise SdaError("Willingness to pay needs an attribute besides the price.")
     left, right = st.columns(2)
@@ -79,17 +83,20 @@ def willingness_tab(session: MarketSession) -> None:
     is_amount = isinstance(attribute, Amount)
     with right:
         better = -1.0 if model.roles.direction(attribute.name) < 0 else 1.0
-        change = ask_value(attribute, "Of" if is_amount else "To", better)
+        if isinstance(attribute, Amount) and attribute.is_yes_or_no:
+            change: Cell = st.selectbox("From", WAYS, format_func=WAYS.__getitem__)
+        else:
+            change = ask_value(attribute, "Of" if is_amount else "To", better)
     found = session.markets.ask(
-        "quick", Market.willingness_to_pay, attribute.name, change, price, session.scenario
+        Market.willingness_to_pay, attribute.name, change, price, session.scenario
     )
     st.markdown(markdown(found.summary()))
     chart(charts.willingness_histogram(found.by_set, model.roles.label(price)))
     st.caption(
-        "The price rise that would leave an option's share as it was. One option per set is tried."
+        "The price rise that would leave an option's share as it was. One option per set is"
+        " tried, and never one whose price is zero."
     )
     downloads(found.by_set, "willingness-to-pay")
-    _note_sample(session, session.markets.quick)
 
 
 def best_price_tab(session: MarketSession) -> None:
@@ -111,14 +118,13 @@ def best_price_tab(session: MarketSession) -> None:
     )
     cost = controls[4].number_input("Unit cost", value=0.0, step=1.0, format="%g")
     found = session.markets.ask(
-        "quick", Market.best_price, option, price, between, how, cost, session.scenario
+        Market.best_price, option, price, between, how, cost, session.scenario
     )
     st.markdown(markdown(found.summary()))
     label = f"change in {price} (%)" if how == "percent" else model.roles.label(price)
     chart(charts.profit_curve(found.curve, found.setting, label, found.earnings))
     cautions(found.cautions)
     downloads(found.curve, "best-price")
-    _note_sample(session, session.markets.quick)
 
 
 def compare_tab(session: MarketSession) -> None:
@@ -129,7 +135,7 @@ def compare_tab(session: MarketSession) -> None:
         return
     if names := st.multiselect("Scenarios", fitting, fitting[:4]):
         table: pd.DataFrame = session.markets.ask(
-            "whole", Market.compare, [saved[n] for n in names], session.by
+            Market.compare, [saved[n] for n in names], session.by
         )
         colours = session.opened.colours(table.index.unique("option").tolist())
         chart(charts.grouped_changes(table, "scenario", colours))
@@ -141,10 +147,3 @@ def _price(session: MarketSession) -> str:
     if session.scenario.price is None:
         raise SdaError("This needs a price. Choose which attribute it is, under the rules.")
     return session.scenario.price
-
-
-def _note_sample(session: MarketSession, market: Market) -> None:
-    if len(market.data) < len(session.opened.data):
-        st.caption(
-            f"From a random sample of {len(market.data):,} of {len(session.opened.data):,} sets."
-        )

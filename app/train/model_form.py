@@ -7,7 +7,9 @@ import streamlit as st
 from app.importing.library import Dataset
 from app.text import markdown
 from app.widgets.tuning import ask_search
+from sda_core.choices.cleaning.traps import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.read import declare
 from sda_core.runs.run import Settings
 from sda_core.specs.assembly import assemble, rules_on_offer
@@ -48,6 +50,7 @@ def choose_model(data: ChoiceData | None) -> Spec:
 
 def more_settings(dataset: Dataset, spec: Spec) -> tuple[Dataset, Settings]:
     search = ask_search("Tune it with Optuna") if spec.tunable else None
+    spec = _constants(dataset.data, spec)
     with st.expander("More settings"):
         if spec.fitted_by.obeys_directions:
             dataset = replace(dataset, data=_directions(dataset.data))
@@ -83,11 +86,25 @@ def _directions(data: ChoiceData) -> ChoiceData:
     return declare(data, less, st.multiselect("More is never worse", amounts, declared))
 
 
+def _constants(data: ChoiceData, spec: Spec) -> Spec:
+    """On by default where some options are chosen more than their attributes explain."""
+    if data.roles.item in data.roles.features:
+        return spec
+    favoured = _favoured(data.sample_rows(SAMPLE_ROWS))
+    why = markdown(favoured) if favoured else "Lets an option be liked for what it is."
+    wanted = st.checkbox("A constant for each option", favoured is not None, help=why)
+    return with_options(spec, constants=wanted)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceData: fingerprint})
+def _favoured(data: ChoiceData) -> str | None:
+    found = favoured_labels(data) if data.roles.chosen else None
+    return found.message if found else None
+
+
 def _options(data: ChoiceData, spec: Spec) -> Spec:
     roles = data.roles
     features = [name for name in roles.features if name != roles.item]
-    if roles.item not in roles.features and st.checkbox("A constant for each option"):
-        spec = with_options(spec, constants=True)
     if spec.fitted_by.coefficients:
         spec = with_options(spec, by_option=st.multiselect("Coefficients by option", features))
     if spec.fitted_by.random_coefficients:

@@ -12,6 +12,7 @@ from app.widgets.layout import answer, cautions, chart
 from app.widgets.run_picker import run_title
 from app.widgets.tuning import show_study
 from sda_core.charts.training import loss_curves
+from sda_core.model.choice_model import ChoiceModel
 from sda_core.runs.job import Status
 from sda_core.runs.run import Run
 from sda_core.runs.summary import held_out_sentence
@@ -46,7 +47,9 @@ def _so_far(run: Run, status: Status) -> None:
 
 
 def _finished(run: Run, status: Status) -> None:
+    model = state.opened(run).model
     answer(held_out_sentence(run, status))
+    st.markdown(markdown(model.standing()))
     with st.container(horizontal=True):
         if st.button("Browse its dimensions", type="primary"):
             st.switch_page(navigation.page("dimensions"))
@@ -62,9 +65,9 @@ def _finished(run: Run, status: Status) -> None:
             "The training loss may rise as the model gives up detail that the data does not"
             " support. It finishes on all its sets, so the validation curve ends early."
         )
-    cautions(status.notes)
+    cautions(status.notes or model.record.notes)
     if st.toggle("Show the fitted model's details"):
-        _details(run)
+        _details(model)
 
 
 def _scores(scores: dict[str, float], against_logit: bool) -> None:
@@ -87,8 +90,7 @@ def _scores(scores: dict[str, float], against_logit: bool) -> None:
         )
 
 
-def _details(run: Run) -> None:
-    model = state.opened(run).model
+def _details(model: ChoiceModel) -> None:
     st.latex(model.spec.formula)
     st.caption(
         f"{model.spec.source}. {model.parameters:,} parameters; log-likelihood"
@@ -97,3 +99,5 @@ def _details(run: Run) -> None:
     if model.record.coefficients:
         st.caption(f"AIC {model.aic:,.1f}; BIC {model.bic:,.1f}.")
         show_table(model.coefficients(), "coefficients", COEFFICIENTS)
+    for meaning in model.encoding.meanings:
+        st.caption(markdown(meaning))

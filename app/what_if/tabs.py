@@ -6,9 +6,9 @@ from app.text import markdown
 from app.what_if.editor import two_attributes
 from app.what_if.session import Session
 from app.widgets.downloads import downloads
-from app.widgets.layout import chart
+from app.widgets.layout import cautions, chart
 from app.widgets.price import choose_price
-from sda_core.analysis.what_if.what_if import JOINED_OR_LEFT
+from sda_core.analysis.what_if.what_if import NO_DIMENSION
 from sda_core.charts.decoy import decoy_figure
 from sda_core.charts.what_if import POINTS, contribution_bars, signed_bars, sweep_curves
 from sda_core.wording import amount
@@ -44,16 +44,16 @@ def why_tab(session: Session) -> None:
     with by_dimension:
         cause = st.selectbox("Open a cause", list(causes.index), int(causes.abs().argmax()))
         names = session.opened.dimensions.overview()["name"].to_dict()
-        table = draft.parts_by_dimension(option).rename(
-            names | {JOINED_OR_LEFT: "joining or leaving"}
-        )
+        rest = "joining, leaving or none" if draft.model.roles.none else "joining or leaving"
+        table = draft.parts_by_dimension(option).rename(names | {NO_DIMENSION: rest})
         chart(signed_bars(table[cause], POINTS, 100), key="by_dimension")
         downloads(table, "causes-by-dimension")
 
 
 def contributions_tab(session: Session) -> None:
     draft = session.draft
-    table = draft.contributions().rename(session.opened.dimensions.overview()["name"].to_dict())
+    names = session.opened.dimensions.overview()["name"].to_dict()
+    table = draft.contributions().rename(names | {NO_DIMENSION: "none of these"})
     leaders = draft.shares()["after"].nlargest(OPTIONS_DRAWN).index
     chart(contribution_bars(table.loc[:, table.columns.isin(leaders)], session.colours))
     cut = (
@@ -67,7 +67,7 @@ def contributions_tab(session: Session) -> None:
 
 def sweep_tab(session: Session) -> None:
     draft = session.draft
-    names = [attribute.name for attribute in draft.model.columns.amounts]
+    names = [attribute.name for attribute in draft.model.columns.quantities]
     if not names:
         st.info("A sweep needs a numeric attribute, and the model has none.")
         return
@@ -75,7 +75,7 @@ def sweep_tab(session: Session) -> None:
     option = controls[0].selectbox("Option", draft.options)
     with controls[2]:
         price = choose_price(session.opened)
-    name = controls[1].selectbox("Attribute", names, names.index(price) if price else 0)
+    name = controls[1].selectbox("Attribute", names, names.index(price) if price in names else 0)
     target = controls[3].number_input("Target share (%)", 0.1, 99.9, None, 5.0, "%g")
     now, label = draft.after[name][option], draft.model.roles.label(name)
     if target is not None:
@@ -93,6 +93,7 @@ def sweep_tab(session: Session) -> None:
     for column, measure in zip(st.columns(len(measures), gap="large"), measures, strict=True):
         with column:
             chart(sweep_curves(sweep, measure, f"{option}: {label}", now, session.colours))
+    cautions(draft.sweep_cautions(sweep, option, name))
     downloads(sweep, "sweep")
 
 
@@ -110,8 +111,6 @@ def decoy_tab(session: Session) -> None:
         found = draft.decoy_map(target, rival, *axes)
         st.markdown(markdown(found.sentence()))
         st.caption(markdown(f"On every other attribute, the added option is a copy of {target}."))
-        if len(draft.options) >= draft.model.encoding.set_sizes[1]:
-            st.warning("One more option makes a set larger than any that the model saw.")
     with drawing:
         chart(decoy_figure(found, session.colours))
         downloads(found.to_frame(), "decoy-map")

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from sda_core.analysis import edits
+from sda_core.analysis import edits, extrapolation
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
-from sda_core.choices.values.cells import Floats
+from sda_core.choices.values.cells import Flags, Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount, counted, no_such
 
-# A change in share below this is rounding, not an effect.
-NO_EFFECT = 1e-9
+# A change in share below the first is rounding. Below the second, it is not worth a claim.
+NO_EFFECT, SMALLEST_LIFT = 1e-9, 0.01
 MOST_STEPS = 201
 _PLAIN_UNIT = re.compile(r"(.+) \((\$|[A-Za-z ]+)\)")
 Span = tuple[float, float]
@@ -38,7 +38,8 @@ class DecoyMap:
     """`pair_share` is P(target) / (P(target) + P(rival)), and `baseline` is that with no decoy.
 
     `pair_share` and `decoy_share` are [len(ys), len(xs)]. `options` has the set's own positions,
-    as columns `x` and `y` indexed by label.
+    as columns `x` and `y` indexed by label. `beyond` marks the spots at which the decoy is unlike
+    any option that the model saw, and `unseen_size` says so if the set with it is too large.
     """
 
     target: str
@@ -51,6 +52,8 @@ class DecoyMap:
     baseline: float
     pair_share: Floats
     decoy_share: Floats
+    beyond: Flags
+    unseen_size: str | None
 
     def __repr__(self) -> str:
         return f"<DecoyMap: {self.sentence()}>"
@@ -61,23 +64,36 @@ class DecoyMap:
 
     @property
     def best(self) -> Spot | None:
-        """Where the target gains most on the rival. None if no spot helps, as under a logit."""
-        if self.change.max() < NO_EFFECT:
+        """Where the target gains most on the rival, among options like those that the model saw.
+
+        None if no such spot helps by a point, as under a logit.
+        """
+        lift = np.where(self.beyond, 0, self.change)
+        if lift.max() < SMALLEST_LIFT:
             return None
-        row, column = np.unravel_index(self.change.argmax(), self.change.shape)
+        row, column = np.unravel_index(lift.argmax(), lift.shape)
         shares = float(self.pair_share[row, column]), float(self.decoy_share[row, column])
         return Spot(float(self.xs[column]), float(self.ys[row]), *shares)
 
     def sentence(self) -> str:
-        pair = f"{self.target}'s share against {self.rival}"
+        pair, now = f"{self.target}'s share against {self.rival}", f"{self.baseline:.0%}"
+        if np.abs(self.change).max() < NO_EFFECT:
+            return f"No added option on this map changes {pair}, which is {now}."
+        if self.beyond.all():
+            return (
+                f"Every option on this map is unlike those that the model saw. Now {pair} is {now}."
+            )
+        where = "like those in the data" if self.beyond.any() else "on this map"
         if (best := self.best) is None:
-            verb = "changes" if self.change.min() > -NO_EFFECT else "raises"
-            return f"No added option on this map {verb} {pair}, which is {self.baseline:.0%}."
-        return (
-            f"An added option lifts {pair} most where {_phrase(self.x_title, best.x)} and"
-            f" {_phrase(self.y_title, best.y)}: from {self.baseline:.0%} to {best.pair_share:.0%}."
-            f" It takes {best.decoy_share:.0%} of all choices itself."
-        )
+            said = f"No added option {where} raises {pair}, which is {now}, by as much as a point."
+        else:
+            like = f" {where}" if self.beyond.any() else ""
+            said = (
+                f"An added option{like} lifts {pair} most where {_phrase(self.x_title, best.x)} and"
+                f" {_phrase(self.y_title, best.y)}: from {now} to {best.pair_share:.0%}."
+                f" It takes {best.decoy_share:.0%} of all choices itself."
+            )
+        return f"{said} {self.unseen_size}" if self.unseen_size else said
 
     def shading(self, full: float) -> list[list[int]]:
         """The change at each spot, as a percentage of `full` and at most all of it."""
@@ -87,9 +103,10 @@ class DecoyMap:
         return rows
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per spot: `x`, `y`, `pair_share`, `change` and `decoy_share`."""
+        """One row per spot: `x`, `y`, `pair_share`, `change`, `decoy_share` and `beyond`."""
         x, y = np.meshgrid(self.xs, self.ys)
-        grids = {name: getattr(self, name) for name in ("pair_share", "change", "decoy_share")}
+        names = ("pair_share", "change", "decoy_share", "beyond")
+        grids = {name: getattr(self, name) for name in names}
         return pd.DataFrame({name: g.ravel() for name, g in ({"x": x, "y": y} | grids).items()})
 
 
@@ -147,6 +164,8 @@ def map_of(
         )
     after = model.log_probability(crowded).reshape(steps, steps, -1)
     before = model.log_probability(menus)
+    unseen = extrapolation.unseen_options(model, crowded)[is_decoy]
+    has_seen_data = model.record.sets > 0
     places = {"x": model.encoding.values(menus, x), "y": model.encoding.values(menus, y)}
     return DecoyMap(
         target=labels[first],
@@ -159,6 +178,8 @@ def map_of(
         baseline=float(expit(before[first] - before[second])),
         pair_share=expit(after[..., first] - after[..., second]),
         decoy_share=np.exp(after[..., -1]),
+        beyond=unseen.reshape(steps, steps) & has_seen_data,
+        unseen_size=extrapolation.unseen_size(model, crowded) if has_seen_data else None,
     )
 
 

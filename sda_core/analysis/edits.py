@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,12 +15,16 @@ from sda_core.choices.values.cells import Flags, Floats
 from sda_core.choices.values.transforms import OF_NUMBERS, undo
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import amount, counted, no_such
+from sda_core.wording import no_such
 
 Cell = float | str
 NOT_CAUSE = (
     "A fit to observed choices is not proof of cause: these are predictions, and hold only if"
     " whatever set the attributes in the data had no other hand in the choices."
+)
+DEARER_GAINS = (
+    "Under this model, more {} wins share. Real choosers seldom do that, so check for something"
+    " that the table lacks, or train with less declared as better."
 )
 LARGEST = 1e15
 TAIL_DEVIATIONS = 3
@@ -53,6 +56,8 @@ def typical(attribute: Attribute) -> Cell:
 
 def usual_range(attribute: Amount) -> tuple[float, float]:
     """The training range without any long tail, which would squash a chart."""
+    if attribute.is_yes_or_no:
+        return 0.0, 1.0
     reach = TAIL_DEVIATIONS * attribute.scale
     return max(attribute.low, attribute.mean - reach), min(attribute.high, attribute.mean + reach)
 
@@ -123,9 +128,7 @@ def with_values(
         return menus.with_values(transform.column, rows, undo(wanted, transform.kind))
     least = least_value(model, name)
     if least > -math.inf and (np.full(len(rows), values, dtype=float)[rows] < least).any():
-        raise SdaError(
-            f'"{name}" cannot go below {least:g}: the model reads it through a transform.'
-        )
+        raise SdaError(f'"{name}" cannot go below 0: the model reads it through a transform.')
     return menus.with_values(name, rows, values)
 
 
@@ -139,27 +142,7 @@ def takings(model: ChoiceModel, menus: Menus, price: str) -> Floats:
     return np.where(menus.is_none, 0.0, menus.table[known.name].fillna(known.mean))
 
 
-def beyond_training(model: ChoiceModel, menus: Menus) -> Iterator[str]:
-    """Where edited sets leave the amounts, or the set sizes, that the model learned from."""
-    for attribute in model.columns.by_name.values():
-        if isinstance(attribute, Amount):
-            values = menus.table[attribute.name][~menus.is_none]
-            slack = 1e-9 * attribute.scale
-            outside = values[(values < attribute.low - slack) | (values > attribute.high + slack)]
-            if len(outside):
-                furthest = outside.iloc[(outside - attribute.mean).abs().argmax()]
-                yield (
-                    f'The model only saw "{attribute.name}" from {amount(attribute.low)} to'
-                    f" {amount(attribute.high)}, so it guesses for {len(outside):,} of"
-                    f" {counted(len(values), 'option')}, as far out as {amount(furthest)}."
-                )
-    low, high = model.encoding.set_sizes
-    sizes = menus.per_set(~menus.is_none).astype(int)
-    if len(odd := sizes[(sizes < low) | (sizes > high)]):
-        seen = f"{low}" if low == high else f"{low} to {high}"
-        yield f"The model only saw sets of {seen} options, so for a set of {odd[0]} it guesses."
-
-
-def newly_beyond_training(model: ChoiceModel, before: Menus, after: Menus) -> list[str]:
-    known = list(beyond_training(model, before))
-    return [note for note in beyond_training(model, after) if note not in known]
+def is_a_cost(model: ChoiceModel, name: str) -> bool:
+    """Whether more of a column should never win share: it is declared so, or is the price."""
+    declared = {own_column(model, own) for own in model.roles.less_is_better}
+    return own_column(model, name) in {*declared, likely_price(model)}

@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
-from sda_core.charts.palette import ACCENT, faded
+from sda_core.charts.palette import ACCENT, NEUTRAL, faded
 
 
 def literal(text: object) -> str:
@@ -36,3 +36,19 @@ def add_band(drawn: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series) ->
     edge = {"mode": "lines", "line_width": 0, "hoverinfo": "skip", "showlegend": False}
     drawn.add_scatter(x=x, y=low, **edge)
     drawn.add_scatter(x=x, y=high, fill="tonexty", fillcolor=faded(ACCENT, 0.2), **edge)
+
+
+def shade_beyond(drawn: go.Figure, x: pd.Series, beyond: pd.Series) -> None:
+    """Grey out each stretch of an evenly spaced x that lies beyond the data."""
+    half_step = x.diff().abs().max() / 2
+    for _, stretch in x[beyond].groupby((beyond != beyond.shift()).cumsum()[beyond]):
+        drawn.add_vrect(
+            max(stretch.min() - half_step, x.min()),
+            min(stretch.max() + half_step, x.max()),
+            fillcolor=faded(NEUTRAL, 0.2),
+            line_width=0,
+            layer="below",
+            name="beyond the data",
+            legendgroup="beyond",
+            showlegend=not drawn.layout.shapes,
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import plotly.graph_objects as go
 
 from sda_core.analysis.decoy import DecoyMap
@@ -17,7 +18,7 @@ SPOT = {"mode": "markers", "hoverinfo": "name", "cliponaxis": False}
 def decoy_figure(found: DecoyMap, colours: Mapping[str, str], height: int = 400) -> go.Figure:
     """`colours` maps an option's label to its colour."""
     drawn = figure(found.x_title, found.y_title, height)
-    points = 100 * found.change
+    points = 100 * np.where(found.beyond, 0, found.change)
     # At least a point, so that rounding errors are not painted as an effect.
     reach = max(1.0, float(abs(points).max()))
     drawn.add_heatmap(
@@ -39,6 +40,12 @@ def decoy_figure(found: DecoyMap, colours: Mapping[str, str], height: int = 400)
         hovertemplate="%{x:,.4~r}, %{y:,.4~r}: %{z:+.1f} points<br>"
         "the added option takes %{customdata:.0%}<extra></extra>",
     )
+    if found.beyond.any():
+        rows, columns = np.nonzero(found.beyond)
+        cross = {"symbol": "x-thin", "size": 4, "line": {"color": faded(NEUTRAL, 0.6), "width": 1}}
+        drawn.add_scatter(
+            x=found.xs[columns], y=found.ys[rows], name="beyond the data", marker=cross, **SPOT
+        )
     # Named in the legend, since options are often too close together for labels.
     for label, x, y in found.options.itertuples():
         marker = {"size": 15, "color": colours.get(label, NEUTRAL), "line": EDGE}

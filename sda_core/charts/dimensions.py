@@ -138,7 +138,7 @@ def set_strips(terms: pd.DataFrame, colours: dict[str, str], show_reference: boo
     }
     drawn = row_figure("worse ← value on the dimension → better", len(strips), row_height=50)
     drawn.update_yaxes(showgrid=True, categoryarray=list(labels.values()))
-    if show_reference:
+    if show_reference and strips["reference"].notna().any():
         drawn.add_scatter(
             x=strips["reference"],
             y=strips["dimension"].map(labels),

@@ -59,9 +59,9 @@ def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
     }
     if model.offers.mechanisms:
         drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])
-    if model.offers.gain_loss_curve:
+    if model.offers.gain_loss_curve and model.offers.positive_weights:
         drawn["curve"] = dimensions.gain_loss_curve(views.gain_loss_curve(dimension))
-    if model.offers.reference_points:
+    if model.offers.reference_points and model.offers.positive_weights:
         drawn["reference"] = dimensions.reference_histogram(views.reference_positions(dimension))
     if model.offers.set_weights:
         by_size = views.weight_by_size(dimension)
@@ -73,7 +73,7 @@ def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
 
 
 def _of_an_edit(edit: WhatIf) -> Figures:
-    shares, terms = edit.shares(), edit.contributions().rename("dimension {}".format)
+    shares, terms = edit.shares(), edit.contributions().rename(_dimension)
     drawn = {
         "change": what_if.signed_bars(shares["change"], what_if.POINTS, 100),
         "contributions": what_if.contribution_bars(terms, option_colours(shares.index)),
@@ -82,6 +82,10 @@ def _of_an_edit(edit: WhatIf) -> Figures:
         for option, causes in edit.parts().iterrows():
             drawn[f"causes for {option}"] = what_if.signed_bars(causes, what_if.POINTS, 100)
     return drawn
+
+
+def _dimension(number: int) -> str:
+    return f"dimension {number}" if number else "none of these"
 
 
 def _of_a_comparison(found: Comparison) -> Figures:

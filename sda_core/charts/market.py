@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from sda_core.charts.base import add_band, figure, literal, row_figure
+from sda_core.charts.base import add_band, figure, literal, row_figure, shade_beyond
 from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, PALE
 from sda_core.wording import interval
 
@@ -73,6 +73,9 @@ def willingness_histogram(by_set: pd.DataFrame, label: str) -> go.Figure:
 def profit_curve(curve: pd.DataFrame, best: float, label: str, earnings: str) -> go.Figure:
     drawn = figure(label, f"{earnings} per choice")
     add_band(drawn, curve["setting"], curve["profit_low"], curve["profit_high"])
-    drawn.add_scatter(x=curve["setting"], y=curve["profit"], line_color=ACCENT, hoverinfo="x+y")
+    drawn.add_scatter(
+        x=curve["setting"], y=curve["profit"], line_color=ACCENT, hoverinfo="x+y", showlegend=False
+    )
+    shade_beyond(drawn, curve["setting"], curve["beyond"])
     drawn.add_vline(best, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="best")
-    return drawn.update_layout(showlegend=False)
+    return drawn.update_layout(showlegend=True)

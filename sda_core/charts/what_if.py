@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from sda_core.charts.base import figure, literal, row_figure
+from sda_core.charts.base import figure, literal, row_figure, shade_beyond
 from sda_core.charts.palette import GAIN, LOSS, NEUTRAL
 
 POINTS = "change in share (points)"
@@ -49,6 +49,8 @@ def sweep_curves(
         drawn.add_scatter(
             x=own["value"], y=own[measure], name=literal(option), mode="lines", line=line
         )
+    values = sweep.drop_duplicates("value")
+    shade_beyond(drawn, values["value"], values["beyond"])
     if pd.notna(now):
         drawn.add_vline(now, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="now")
     drawn.update_layout(showlegend=sweep["option"].nunique() <= 12)

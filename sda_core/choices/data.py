@@ -12,9 +12,9 @@ from sda_core.choices.menus import Menus
 from sda_core.choices.recipes.recipe import PICKED, Transform
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.set_index import SetIndex
-from sda_core.choices.values import cells, popularity, transforms
+from sda_core.choices.values import cells, derived, popularity
 from sda_core.choices.values.cells import Flags, Floats, Ints
-from sda_core.errors import DataError, SdaError, caution
+from sda_core.errors import DataError, SdaError
 from sda_core.wording import counted, listed
 
 
@@ -117,38 +117,15 @@ class ChoiceData(SetIndex):
         return replace(self, table=table)
 
     def with_transforms(self) -> Self:
-        """With each transform's column in step with the user's own, which decides.
-
-        A table that has only the transformed numbers gets the user's column back from them.
-        """
-        columns = {}
-        for each in self.roles.recipe.transforms:
-            if each.kind == "popularity":
-                if each.name not in self.table:
-                    rates = self.roles.recipe.popularity.get(each.column, {})
-                    columns[each.name] = popularity.recall(self.table[each.column], rates)
-            elif each.column in self.table:
-                derived = transforms.derive(self.table[each.column].mask(self.is_none), each.kind)
-                if not self._holds(each, derived):
-                    columns[each.name] = derived
-            elif each.kind in transforms.OF_NUMBERS and each.name in self.table:
-                columns[each.column] = transforms.undo(
-                    cells.numbers(self.table[each.name]), each.kind
-                )
-        return self.with_columns({name: pd.Series(column) for name, column in columns.items()})
-
-    def _holds(self, transform: Transform, derived: Floats) -> bool:
-        if transform.name not in self.table:
-            return False
-        held = cells.numbers(self.table[transform.name])
-        both_missing = np.isnan(held) & ~np.isfinite(derived)
-        if (np.isclose(held, derived, rtol=1e-9, atol=0) | both_missing | self.is_none).all():
-            return True
-        caution(
-            f'"{transform.name}" does not match "{transform.column}", so it is worked out again.'
-            f' To set it yourself, leave "{transform.column}" out of the table.'
-        )
-        return False
+        """With a column for every transform, in step with the user's own."""
+        recipe = self.roles.recipe
+        if not recipe.transforms:
+            return self
+        table = derived.in_step(self.table, recipe.transforms, self.is_none)
+        for column in recipe.counted_for_popularity:
+            if (name := Transform(column, "popularity").name) not in table:
+                table[name] = popularity.recall(table[column], recipe.popularity.get(column, {}))
+        return replace(self, table=table)
 
     def learn_popularity(self, held: Flags | None = None) -> Self:
         """Work out every popularity feature, from the sets that are not `held` out."""
@@ -189,7 +166,8 @@ class ChoiceData(SetIndex):
         """The sets where `keep` is true."""
         rows = keep[self.set_of_row]
         renumbered = np.cumsum(keep) - 1
-        return replace(self, table=self.table[rows], set_of_row=renumbered[self.set_of_row[rows]])
+        table = derived.stamped(self.table[rows], self.roles.recipe.transforms)
+        return replace(self, table=table, set_of_row=renumbered[self.set_of_row[rows]])
 
     def sample_rows(self, rows: int, seed: int = 0) -> Self:
         """Whole sets drawn at random, with about this many rows in all."""

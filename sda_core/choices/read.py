@@ -53,6 +53,10 @@ def read_choices(
     encoding: str | None = None,
     decimal: str | None = None,
     recipe: str | PathLike[str] | Roles | None = None,
+    position: str | None = None,
+    missing: Mapping[str, float | Iterable[float]] | None = None,
+    leave_out: Names = (),
+    max_levels: int | None = None,
 ) -> ChoiceData:
     """Read choices. Whatever is left out or changed is reported as a `DataWarning`.
 
@@ -82,7 +86,8 @@ def read_choices(
         amounts: Survey: the design's attributes that are amounts, not level codes.
         only: Keep only the rows with these values, by column.
         max_set_size: Leave out larger sets.
-        transforms: By column: "log", "sqrt", "hours", "week", "month" or "popularity".
+        transforms: By column: "log" (of 1 + x), "ln", "sqrt", "hours", "week", "month" or
+            "popularity".
         repairs: The repairs to accept, by the names that errors give them.
         sheet: The sheet of a workbook that has several.
         header_row: The row that names the columns, counting from 1.
@@ -91,6 +96,11 @@ def read_choices(
         decimal: "." or ",", for numbers such as 1,234 that could be read either way.
         recipe: "amadeus", "expedia", "outbrain", a saved recipe's path, or a model's `roles`.
             Other arguments replace its parts.
+        position: The column that says where on the screen or page each option stood. It may be
+            the item column. Each place gets an effect of its own.
+        missing: By column, the numbers that stand for a missing value, such as -999.
+        leave_out: Columns that are not to be features.
+        max_levels: How many of each category's commonest levels keep an effect of their own.
 
     Raises:
         DataError: With every problem that the table has.
@@ -133,6 +143,10 @@ def read_choices(
         separator=separator,
         encoding=encoding,
         decimal=decimal,
+        position=position,
+        missing={name: missing_codes(name, codes) for name, codes in (missing or {}).items()},
+        leave_out=names(leave_out),
+        max_levels=max_levels,
     )
     data = read_new(source, roles)
     for note in data.notes:
@@ -164,6 +178,14 @@ def amended(recipe: str | PathLike[str] | Roles | None, **given: Any) -> Roles:
 def names(given: Label | Iterable[Label]) -> tuple[str, ...]:
     several = [given] if isinstance(given, str | int) else given
     return tuple(dict.fromkeys(map(str, several)))
+
+
+def missing_codes(column: str, given: object) -> tuple[float, ...]:
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    try:
+        return tuple(float(str(code)) for code in several)
+    except ValueError as error:
+        raise DataError(f'The missing codes of "{column}" must be numbers, not {given}.') from error
 
 
 def read_new(source: Source, roles: Roles) -> ChoiceData:

@@ -74,17 +74,27 @@ class RoleFlags:
         Text, Option(metavar="NAME|FILE", help="amadeus, expedia, outbrain or a saved recipe.")
     ] = None
 
+    position: Annotated[Text, Option(metavar=ONE, help="Where each option stood.")] = None
+    missing: Annotated[Text, Option(metavar="COL=CODE,..", help="Codes for missing.")] = None
+    leave_out: Annotated[Text, Option(metavar=MANY, help="Columns that are no features.")] = None
+    max_levels: Annotated[int | None, Option(metavar="N", help="To keep of a category.")] = None
+
     def roles(self, file: FileFlags, otherwise: "Roles | None" = None) -> "Roles":
         """The flags, on top of the recipe that they name or else of `otherwise`."""
-        from sda_core.choices.read import amended
+        from sda_core.choices.read import amended, missing_codes
 
         given: dict[str, Any] = asdict(self)
         lists = ("set_id", "features", "categories", "less_is_better", "more_is_better")
-        for name in (*lists, "options", "amounts", "repairs"):
+        for name in (*lists, "options", "amounts", "repairs", "leave_out"):
             given[name] = tuple(dict.fromkeys(columns(given[name])))
         given["codes"] = {code: option or None for code, option in pairs("codes", self.codes)}
         given["only"] = dict(pairs("only", self.only))
         given["transforms"] = tuple(Transform(*p) for p in pairs("transforms", self.transforms))
+        coded = pairs("missing", self.missing)
+        given["missing"] = {
+            name: missing_codes(name, [code for own, code in coded if own == name])
+            for name, _ in coded
+        }
         roles = amended(given.pop("recipe") or otherwise, **given)
         return replace(roles, recipe=replace(roles.recipe, file=file.over(roles.recipe.file)))
 

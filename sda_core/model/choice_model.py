@@ -35,6 +35,11 @@ from sda_core.wording import counted
 
 Choices = ChoiceData | Source
 LONGEST_NAME = 60
+_CONVERGENCE = {
+    True: "The fit converged.",
+    False: "The fit stopped before it had converged.",
+    None: "The model does not record whether its fit converged.",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +73,7 @@ class ChoiceModel:
         spec = self.spec
         return (
             f"**{spec.title}** `{self!r}`\n\n$${spec.formula}$$\n\n{spec.summary}"
-            f" Log-likelihood {self.log_likelihood:,.2f}."
+            f" Log-likelihood {self.log_likelihood:,.2f}. {self.standing()}"
         )
 
     @property
@@ -98,6 +103,20 @@ class ChoiceModel:
         """Whether the fit met its stopping rule. None if the model was stored without saying."""
         return self.record.converged
 
+    def standing(self) -> str:
+        """Whether the fit converged, and whether it beats chance and a logit on held-out people."""
+        held_out = self.record.held_out
+        said = [_CONVERGENCE[self.converged], held_out.sentence() if held_out else ""]
+        return " ".join(filter(None, said))
+
+    def cautions(self) -> list[str]:
+        """The parts of its standing that put every figure from it in doubt."""
+        notes = [_CONVERGENCE[False]] if self.converged is False else []
+        held_out = self.record.held_out
+        if held_out and held_out.is_poor:
+            notes.append(held_out.sentence())
+        return notes
+
     @property
     def dimensions(self) -> int:
         return self.scorer.shape.dimensions
@@ -118,8 +137,11 @@ class ChoiceModel:
 
     @property
     def bic(self) -> float:
-        """With one observation for each set."""
-        return math.log(self.record.sets) * self.parameters - 2 * self.log_likelihood
+        """With one observation for each choice: a set counts by its weight."""
+        return (
+            math.log(self.record.choices or self.record.sets) * self.parameters
+            - 2 * self.log_likelihood
+        )
 
     @cached_property
     def members(self) -> tuple[Self, ...]:

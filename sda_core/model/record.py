@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sda_core.model.held_out import HeldOut
 from sda_core.specs.solvers import FitSettings
 
 
@@ -39,6 +40,8 @@ class FitRecord:
         settings, converged: None in a model that was stored without them.
         notes: The warnings that the fit gave.
         clusters: How many independent choosers the clustered errors rest on.
+        choices: The sets' total weight.
+        held_out: How it did on people that it had not learned from.
     """
 
     sets: int
@@ -51,3 +54,5 @@ class FitRecord:
     converged: bool | None = None
     notes: tuple[str, ...] = ()
     clusters: float | None = None
+    choices: float | None = None
+    held_out: HeldOut | None = None

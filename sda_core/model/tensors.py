@@ -59,6 +59,7 @@ def shape_of(spec: Spec, encoding: Encoding, dimensions: int, item: str = "") ->
         owners=tuple(n for n, owner in enumerate(encoding.attributes) for _ in owner.inputs),
         groups=columns(grouped_by) if grouped_by else (),
         by_option=columns(*spec.by_option),
+        set_sizes=encoding.set_sizes,
         centres=(
             *_centres(encoding.attributes),
             *([0.0] if encoding.has_none else []),

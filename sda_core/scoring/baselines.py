@@ -1,5 +1,8 @@
 """Models that are not a sum of terms."""
 
+import copy
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 
@@ -72,6 +75,15 @@ class Mixture(Scorer):
         self.means = nn.Parameter(torch.zeros(shape.terms, 1))
         self.deviations = nn.Parameter(torch.zeros(shape.terms, 1))
         self.register_buffer("draws", torch.zeros(shape.terms, self.DRAWS))
+
+    @classmethod
+    def offers(cls, spec: Spec) -> Offers:
+        return Offers(tastes=True)
+
+    def of_average_taste(self) -> Self:
+        average = copy.deepcopy(self)
+        average.draws = self.draws.new_zeros(len(self.draws), 1)
+        return average
 
     def score(self, batch: Batch) -> Tensor:
         utilities = design(batch, self.shape) @ (self.means + self.deviations * self.draws)

@@ -21,7 +21,7 @@ class Shape:
 
     `groups` are the inputs that flag each nest, or each option. `by_option` are the columns, among
     the inputs and then the context, whose slopes differ by option. Adding `centres` to all those
-    columns undoes their centring.
+    columns undoes their centring. `set_sizes` are the least and the most options seen in a set.
     """
 
     inputs: int
@@ -34,6 +34,11 @@ class Shape:
     groups: tuple[int, ...] = ()
     by_option: tuple[int, ...] = ()
     centres: tuple[float, ...] = ()
+    set_sizes: tuple[int, int] = (1, 2**31)
+
+    @property
+    def has_none(self) -> bool:
+        return len(self.owners) < self.inputs
 
     @property
     def terms(self) -> int:
@@ -105,6 +110,7 @@ class Weight(Part):
     part = "weight"
     depends_on_set: ClassVar[bool] = True
     sums_to_one: ClassVar[bool] = False
+    can_be_negative: ClassVar[bool] = False
 
 
 class SetValues:
@@ -117,6 +123,7 @@ class SetValues:
         self.values = values
         self.sets = sets
         self.context = context
+        self.sizes = sets.real_sizes
 
     @cached_property
     def low(self) -> Tensor:

@@ -72,6 +72,10 @@ class Scorer(nn.Module):
         """The models whose mean this is, if it is a mean."""
         return []
 
+    def of_average_taste(self) -> Self:
+        """With `tastes`: the model of one chooser whose every taste is the mean."""
+        return self
+
     def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """With `causes`: each row's values, and its set's references and weights."""
         raise NotImplementedError

@@ -43,6 +43,10 @@ class Sets:
         """[rows, columns] less its mean over all of each set's rows."""
         return by_row - self.spread(self.sum(by_row) / self.sizes[:, None])
 
+    def among_real(self, by_row: Tensor) -> Tensor:
+        """[real rows, columns]: the real rows, less their own mean in each set."""
+        return self._real_rows(by_row - self.spread(self.mean(by_row)))
+
     def mean(self, by_row: Tensor) -> Tensor:
         sizes = self.real_sizes.clamp(min=1).view(-1, *[1] * (by_row.dim() - 1))
         return self._pooled.sum(self._real_rows(by_row)) / sizes

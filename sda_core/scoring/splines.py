@@ -20,7 +20,7 @@ NARROWEST = 0.05
 
 def along_segments(x: Tensor, column: Tensor, start: Tensor, end: Tensor) -> Tensor:
     """[rows, inputs] -> [rows, segments]: each segment's input, held between its ends."""
-    return x.index_select(1, column).clamp(min=start).clamp(max=end)
+    return x.T.index_select(0, column).T.clamp(min=start).clamp(max=end)
 
 
 def knots_of(values: Tensor, levels: Sequence[float]) -> list[float]:

@@ -127,8 +127,7 @@ class Bent(Linear):
     def forward(self, batch: Batch) -> Tensor:
         straight = self.slopes.index_select(0, self.segments.column)
         extra = straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
-        bent: Tensor = self.segments(batch.x) @ extra
-        return batch.x @ self.slopes + bent
+        return _product(batch.x, self.slopes) + _product(self.segments(batch.x), extra)
 
     @torch.no_grad()
     def obey(self, directions: Tensor) -> None:
@@ -140,3 +139,8 @@ class Bent(Linear):
         flat = -self.slopes[column] * self.warps.exp() / self.segments.stretch[:, None]
         too_far = sign[column] * (self.bends - flat) < 0
         self.bends.copy_(torch.where(too_far, flat, self.bends))
+
+
+def _product(table: Tensor, matrix: Tensor) -> Tensor:
+    """`table @ matrix`. Another order rounds otherwise, and a seed would give another model."""
+    return (matrix.T.contiguous() @ table.T).T.contiguous()

@@ -23,6 +23,7 @@ class Learned(Weight):
     """The v of section D.6: one number for each dimension, whatever the set."""
 
     name = "learned"
+    can_be_negative = True
     title = "Learned, the same in every set"
     formula = "v_i"
     depends_on_set = False
@@ -110,6 +111,7 @@ class LinearInMean(Weight):
     """theta + A @ the set's mean values."""
 
     name = "linear_in_mean"
+    can_be_negative = True
     title = "Linear in the set's means"
     formula = r"\theta_i + A_i \bar{s}"
     needs_descent = True
@@ -127,6 +129,7 @@ class Network(Weight):
     """The paper's w: a set network. Nothing keeps it positive."""
 
     name = "network"
+    can_be_negative = True
     title = "A set network"
     formula = "w(s_i)"
     needs_descent = True
@@ -172,7 +175,7 @@ class Anchored(Weight):
 
     def forward(self, seen: SetValues) -> Tensor:
         ranges, levels = seen.range * self.unit, seen.mean * self.unit
-        sizes = seen.sets.real_sizes.clamp(min=1).to(ranges.dtype)
+        sizes = seen.sizes.clamp(min=1).to(ranges.dtype)
         floor, power = self.SMALL_RANGE * self.log_floor.exp(), self.log_total_power.exp()
         total = (ranges + self.NO_RANGE).pow(power).sum(dim=1, keepdim=True).pow(1 / power)
         shift = (

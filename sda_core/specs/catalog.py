@@ -18,6 +18,7 @@ _SPECS = (
         summary="A few dimensions that can be read, each with a reference point and a weight.",
         formula=r"g(x \mid s) = \sum_i w_i(s)\, \mu_i\big(f_i(x) - r_i(s)\big)",
         source=f"This project's constrained form of Eq. 5 in {PAPER}",
+        scorer="anchored",
         value="bent",
         reference="blend",
         curve="anchored",

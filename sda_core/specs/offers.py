@@ -14,10 +14,13 @@ class Offers:
         identified: A refit should find the same dimensions, so they can be read.
         reference_points: Options are compared with a point on that line.
         gain_loss_curve: The comparison is felt through a curve.
+        positive_weights: More on a dimension is better. A negative weight would swap gains with
+            losses, and the best option with the worst.
         set_weights: A dimension's weight depends on the set.
         mechanisms: Each dimension is an attribute, and its effect can be split by mechanism.
         bends_between_knots: A value curve is not straight between the encoding's knots.
         position: The term that best shows where an option stands on a dimension.
+        tastes: It describes a crowd of people who differ, and can speak for the average one.
         most_dimensions: The most that `fit` may be asked for. Zero where the data decides.
         nests: Options can be grouped into nests.
         dropout: It has hidden units to drop.
@@ -28,10 +31,12 @@ class Offers:
     identified: bool = True
     reference_points: bool = False
     gain_loss_curve: bool = False
+    positive_weights: bool = True
     set_weights: bool = False
     mechanisms: bool = False
     bends_between_knots: bool = False
-    position: Literal["value", "relative", "contribution"] = "value"
+    position: Literal["value", "contribution"] = "value"
+    tastes: bool = False
     most_dimensions: int = 1
     nests: bool = False
     dropout: bool = False

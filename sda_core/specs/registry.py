@@ -22,7 +22,12 @@ _BUILT_IN = {
     "comparison": ["scoring.comparisons"],
     "curve": ["scoring.curves"],
     "weight": ["scoring.weights"],
-    "scorer": ["scoring.aggregator", "scoring.baselines", "scoring.ensemble.ensemble"],
+    "scorer": [
+        "scoring.aggregator",
+        "scoring.anchored",
+        "scoring.baselines",
+        "scoring.ensemble.ensemble",
+    ],
     "fitter": [
         "training.anchored.fitter",
         "training.ensemble",

@@ -18,7 +18,7 @@ from sda_core.specs.solvers import CrossValidated, Stage
 from sda_core.training import distributed, logit
 from sda_core.training.directions import Directions
 from sda_core.training.loop import Learner, Schedule, cosine, train
-from sda_core.training.task import Fitted, Task, splittable
+from sda_core.training.task import Fitted, Task, Validated, splittable
 
 SAMPLE_ROWS = 60_000
 FEWEST_BATCH_SETS, MOST_BATCH_SETS = 16, 128
@@ -86,15 +86,20 @@ class MembersLearner(Learner):
             network.lerp_(self.before_step, 1 - self.stage.set_network_rate)
         self.before_step = None
 
-    @torch.no_grad()
     def validation_loss(self, batch: Batch) -> float:
-        """Each set is scored by the member that never saw it."""
-        fold, total = self.fold[batch.person], 0.0
+        weights = batch.sets.sum(batch.picks)
+        return float(weights @ self.held_out_losses(batch) / weights.sum())
+
+    @torch.no_grad()
+    def held_out_losses(self, batch: Batch) -> Tensor:
+        """[sets]: each set is scored by the member that never saw it."""
+        fold, losses = self.fold[batch.person], batch.x.new_zeros(len(batch))
         for member in fold.unique().tolist():
-            own = self._expanded(batch.take((fold == member).nonzero().squeeze(1)))
-            scores = self.average.scores(own, slice(member, member + 1))
-            total -= float(own.picks @ own.sets.log_softmax(scores[:, 0]))
-        return total / float(batch.picks.sum())
+            numbers = (fold == member).nonzero().squeeze(1)
+            own = self._expanded(batch.take(numbers))
+            logs = own.sets.log_softmax(self.average.scores(own, slice(member, member + 1))[:, 0])
+            losses[numbers] = -own.sets.sum(logs * (own.picks > 0))
+        return losses
 
     def _decay_weights(self, rate: float) -> None:
         """Apart from the gradient, as in AdamW (Loshchilov and Hutter 2019)."""
@@ -126,7 +131,9 @@ def fit_ensemble(task: Task, solver: CrossValidated) -> Fitted:
     sample = whole.sample(SAMPLE_ROWS)
     on_cpu = sample.to(torch.device("cpu"), torch.float32)
     ensemble = Ensemble(task.spec, task.shape(len(task.encoding.attributes)))
-    ensemble.begin(on_cpu, _logits(on_cpu, fold[on_cpu.person], solver))
+    exact = on_cpu.to(torch.device("cpu"), torch.float64)
+    slopes = logit.without_each_fold(exact, fold[on_cpu.person], solver.members, solver.ridge)
+    ensemble.begin(on_cpu, slopes.float().contiguous())
     ensemble.to(task.device)
     # The basis is many times the size of the data, so it is kept only for a sample.
     sample = ensemble.basis.expand(sample)
@@ -165,21 +172,12 @@ def fit_ensemble(task: Task, solver: CrossValidated) -> Fitted:
             # It has begun to overfit.
             converged = not trained.diverged
             break
+    scoring = MembersLearner(ensemble, stage, fold.to(task.device), 0, Directions(task))
+    losses = torch.cat([scoring.held_out_losses(piece) for piece in whole.pieces()])
+    validated = Validated(np.full(len(whole), True), losses.cpu().double().numpy())
     ensemble.cpu().requires_grad_(False)
     ensemble.learn_own_values(on_cpu.sample(SAMPLE_ROWS // 5))
-    return Fitted(ensemble, converged)
-
-
-def _logits(batch: Batch, fold: Tensor, solver: CrossValidated) -> Tensor:
-    """[members, inputs]: a Newton step from everyone's logit to one without a member's fold."""
-    batch = batch.to(batch.x.device, torch.float64)
-    slopes = logit.best_slopes(batch, solver.ridge)
-    folds = [(fold == member).nonzero().squeeze(1) for member in range(solver.members)]
-    parts = [logit.derivatives([batch.take(own)] if len(own) else [], slopes) for own in folds]
-    information = torch.stack([part.information for part in parts])
-    others = information.sum(dim=0) - information + solver.ridge * torch.eye(len(slopes))
-    steps: Tensor = torch.linalg.solve(others, torch.stack([part.gradient for part in parts]))
-    return (slopes - steps).float().contiguous()
+    return Fitted(ensemble, converged, validated=validated)
 
 
 ENSEMBLE = Fitter(

@@ -12,6 +12,7 @@ from sda_core.choices.read import Names, declare
 from sda_core.choices.stream import ChoiceStream
 from sda_core.errors import DataError, SdaError, caution, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.held_out import HeldOut
 from sda_core.model.record import Epoch, FitRecord
 from sda_core.scoring.aggregator import rule_of
 from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
@@ -20,11 +21,13 @@ from sda_core.specs.solvers import Descent, FitSettings, Solver
 from sda_core.specs.spec import Spec
 from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.distributed import find_device
+from sda_core.training.held_out import assess
 from sda_core.training.loop import log_loss
 from sda_core.training.progress import History, progress_bar
 from sda_core.training.stream import Stream
 from sda_core.training.task import Fitted, Task
 
+SUPPORT_ROWS = 100_000
 NOT_CONVERGED = (
     '"{}" stopped before it had converged, so its figures may not be its best. Allow its solver'
     " more steps, or fit a simpler model."
@@ -83,8 +86,12 @@ def fit_with(
     device: str = "auto",
     on_epoch: Callable[[Epoch], None] | None = None,
     checkpoints: Checkpoints | None = None,
+    assessed: bool = True,
 ) -> ChoiceModel:
-    """`fit`, given its settings whole, as a refit or a job has them."""
+    """`fit`, given its settings whole, as a refit or a job has them.
+
+    A caller with test sets of its own has no need for the fit to be `assessed`.
+    """
     source = data if isinstance(data, ChoiceStream) else None
     data = data.sample if isinstance(data, ChoiceStream) else data
     check_settings(data, spec, settings.seed, settings.dimensions)
@@ -107,7 +114,8 @@ def fit_with(
         torch.random.fork_rng(devices=[]),
     ):
         torch.default_generator.manual_seed(settings.seed)
-        encoding, history = Encoding.learn(data), History(report)
+        encoding = Encoding.learn(data).with_support(data.sample_rows(SUPPORT_ROWS).menus)
+        history = History(report)
         stream = Stream(source, data.roles, encoding, settings.seed, place) if source else None
         task = Task(
             data, encoding, spec, settings, place, history, checkpoints or Checkpoints(), stream
@@ -115,9 +123,13 @@ def fit_with(
         fitted = spec.fitted_by.run(task, settings.solver)
         if not fitted.converged:
             caution(NOT_CONVERGED.format(spec.name))
+        with collecting_cautions():
+            held_out = assess(task, fitted) if assessed else None
+        if held_out and held_out.no_better_than_chance and list(fitted.scorer.parameters()):
+            caution(f'"{spec.name}" has learned little. {held_out.sentence()}')
     for note in notes:
         caution(note)
-    return _model(task, fitted, len(source or data), tuple(notes))
+    return _model(task, fitted, len(source or data), tuple(notes), held_out)
 
 
 def _checked_solver(spec: Spec, given: Solver | None) -> Solver | None:
@@ -128,7 +140,9 @@ def _checked_solver(spec: Spec, given: Solver | None) -> Solver | None:
     return given or usual
 
 
-def _model(task: Task, fitted: Fitted, sets: int, notes: tuple[str, ...]) -> ChoiceModel:
+def _model(
+    task: Task, fitted: Fitted, sets: int, notes: tuple[str, ...], held_out: HeldOut | None
+) -> ChoiceModel:
     scorer, estimates = fitted.scorer.cpu().double().eval(), fitted.estimates
     log_likelihood = fitted.log_likelihood
     if log_likelihood is None:
@@ -143,6 +157,8 @@ def _model(task: Task, fitted: Fitted, sets: int, notes: tuple[str, ...]) -> Cho
         settings=task.settings,
         converged=fitted.converged,
         notes=notes,
+        choices=task.stream.choices if task.stream else float(task.data.weights.sum()),
+        held_out=held_out,
         clusters=estimates.clusters if estimates else None,
     )
     covariance = estimates.covariance if estimates else None
@@ -152,7 +168,9 @@ def _model(task: Task, fitted: Fitted, sets: int, notes: tuple[str, ...]) -> Cho
 def fit_baseline(data: ChoiceData) -> ChoiceModel:
     """The plain logit that other models are set beside, fitted without a word."""
     with collecting_cautions():
-        return fit(data, "mnl", on_epoch=lambda _: None)
+        return fit_with(
+            data, find_spec("mnl"), FitSettings(), on_epoch=lambda _: None, assessed=False
+        )
 
 
 def check_settings(data: ChoiceData, spec: Spec, seed: int, dimensions: int | None) -> None:

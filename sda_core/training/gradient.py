@@ -48,7 +48,9 @@ def fit_by_gradient(task: Task, solver: Descent, learner: type[Learner] = Learne
     training, validation = task.split(solver.validation_share)
     report = partial(task.history.report, "Training")
     trained = train(learner(scorer), training, validation, schedule, report, task.checkpoints)
-    return finish_on_stream(task, learner(scorer), solver.rate, trained.converged)
+    validated = task.validated(scorer, solver.validation_share)
+    fitted = finish_on_stream(task, learner(scorer), solver.rate, trained.converged)
+    return replace(fitted, validated=validated)
 
 
 def finish_on_stream(task: Task, learner: Learner, rate: float, converged: bool) -> Fitted:

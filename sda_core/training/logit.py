@@ -92,6 +92,17 @@ def best_slopes(batch: Batch, ridge: float) -> Tensor:
     return newton(lambda: [batch], batch.x.new_zeros(batch.x.shape[1]), ridge).slopes
 
 
+def without_each_fold(batch: Batch, fold: Tensor, folds: int, ridge: float) -> Tensor:
+    """[folds, slopes]: one Newton step from everyone's logit to that without each fold's sets."""
+    slopes = best_slopes(batch, ridge)
+    members = [(fold == number).nonzero().squeeze(1) for number in range(folds)]
+    parts = [derivatives([batch.take(own)] if len(own) else [], slopes) for own in members]
+    information = torch.stack([part.information for part in parts])
+    others = information.sum(dim=0) - information + ridge * torch.eye(len(slopes))
+    steps: Tensor = torch.linalg.solve(others, torch.stack([part.gradient for part in parts]))
+    return slopes - steps
+
+
 def set_gradients(batch: Batch, slopes: Tensor) -> Tensor:
     """[sets, slopes]: each set's share of the gradient of the log-likelihood."""
 

@@ -9,6 +9,7 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import caution
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.ranks import Standing
@@ -106,6 +107,16 @@ def top_1(scorer: Scorer, batch: Batch) -> float:
 def log_loss(scorer: Scorer, batch: Batch) -> float:
     total = sum(float(piece.picks @ scorer.log_probability(piece)) for piece in batch.pieces())
     return -total / float(batch.picks.sum())
+
+
+@torch.no_grad()
+def set_losses(scorer: Scorer, batch: Batch) -> Floats:
+    """[sets]: minus the log of each pick's probability."""
+    by_piece = [
+        -piece.sets.sum(scorer.log_probability(piece) * (piece.picks > 0))
+        for piece in batch.pieces()
+    ]
+    return torch.cat(by_piece).cpu().double().numpy()
 
 
 def train(

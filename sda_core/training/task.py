@@ -1,5 +1,6 @@
 """What every fitter is given, and what it hands back."""
 
+import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from torch import Tensor
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
-from sda_core.choices.values.cells import Flags
+from sda_core.choices.values.cells import Flags, Floats
 from sda_core.model.record import Coefficient
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.aggregator import Aggregator
@@ -18,6 +19,7 @@ from sda_core.scoring.scorer import Scorer
 from sda_core.specs.solvers import FitSettings
 from sda_core.specs.spec import Spec
 from sda_core.training.checkpoints import Checkpoints
+from sda_core.training.loop import set_losses
 from sda_core.training.progress import History
 from sda_core.training.stream import Stream
 
@@ -33,6 +35,14 @@ def splittable(data: ChoiceData) -> ChoiceData:
 def validation_sets(data: ChoiceData, seed: int, share: float) -> Flags:
     """The sets that a fit with this seed keeps back to know when to stop."""
     return splittable(data).held_out(share, seed)
+
+
+@dataclass(frozen=True)
+class Validated:
+    """The `sets` that a fitter kept back, and each one's log-loss under what it learned."""
+
+    sets: Flags
+    losses: Floats
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,12 @@ class Task:
         held = torch.from_numpy(validation_sets(self.data, self.settings.seed, share))
         numbers = torch.arange(len(held), device=self.device)
         return self.everything.take(numbers[~held]), self.everything.take(numbers[held])
+
+    def validated(self, scorer: Scorer, share: float) -> Validated:
+        """For a scorer that has learned from the training side of `split(share)` alone."""
+        held = validation_sets(self.data, self.settings.seed, share)
+        batch = self.exact.take(torch.from_numpy(held).nonzero().squeeze(1))
+        return Validated(held, set_losses(copy.deepcopy(scorer).cpu().double().eval(), batch))
 
     def shape(self, dimensions: int = 1) -> Shape:
         return shape_of(self.spec, self.encoding, dimensions, self.data.roles.item)
@@ -96,3 +112,4 @@ class Fitted:
     log_likelihood: float | None = None
     parameters: int | None = None
     estimates: Estimates | None = None
+    validated: Validated | None = None

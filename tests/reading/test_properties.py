@@ -3,6 +3,7 @@
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -33,6 +34,7 @@ STYLES = st.fixed_dictionaries(
     style=STYLES,
     ending=st.sampled_from(["csv", "csv.gz", "xlsx", "parquet"]),
 )
+@pytest.mark.slow
 def test_the_same_choices_get_the_same_predictions(order, columns, ids, style, ending):
     table = TRIPS.assign(trip=[ids[trip - 1] for trip in TRIPS["trip"]]).loc[order, columns]
     with TemporaryDirectory() as folder:

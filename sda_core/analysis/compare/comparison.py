@@ -1,5 +1,6 @@
 """A comparison's results, as tables."""
 
+from collections import Counter
 from dataclasses import dataclass
 from html import escape
 
@@ -11,6 +12,7 @@ from sda_core.analysis.compare.plan import Plan, Result
 from sda_core.analysis.export import to_latex, to_markdown
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.errors import SdaError
+from sda_core.model.held_out import Gain
 from sda_core.wording import counted, no_such
 
 # Each measure's heading, its factor and its decimals, as a paper would print it.
@@ -71,6 +73,39 @@ class Comparison:
     def failures(self) -> dict[str, str]:
         """Why each model that failed on any split did so."""
         return {result.cell.model: result.error for result in self.results if result.error}
+
+    def standings(self) -> pd.DataFrame:
+        """By model, the share of its fits that `converged`, `beat_chance` and `beat_logit`.
+
+        To beat is to have a lower log-loss on that split's test sets, by more than its 95% margin.
+        """
+
+        def beats(gain: Gain | None) -> bool | None:
+            return None if gain is None else gain.standing == "better"
+
+        rows = [
+            (
+                result.cell.model,
+                result.cell.at or 0,
+                result.converged,
+                beats(result.held_out.over_chance) if result.held_out else None,
+                beats(result.held_out.over_logit) if result.held_out else None,
+            )
+            for result in self.results
+            if not result.error
+        ]
+        keys = ["model", self.plan.step_name]
+        fits = pd.DataFrame(rows, columns=[*keys, "converged", "beat_chance", "beat_logit"])
+        return self._arranged(fits.set_index(keys).astype(float).groupby(level=[0, 1]).mean())
+
+    def cautions(self) -> list[str]:
+        """A sentence for each model whose fit did not always converge."""
+        unfinished = Counter(own.cell.model for own in self.results if own.converged is False)
+        return [
+            f"{self.plan.spec(model).title} stopped before it had converged in"
+            f" {counted(fits, 'fit')}, so its scores may not be its best."
+            for model, fits in unfinished.items()
+        ]
 
     def calibration(self) -> pd.DataFrame:
         """By band of probability: what was `predicted` for its options, and what was `observed`."""

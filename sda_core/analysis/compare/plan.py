@@ -8,6 +8,7 @@ import numpy as np
 
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
+from sda_core.model.held_out import HeldOut
 from sda_core.specs.catalog import find_spec
 from sda_core.specs.search import Search
 from sda_core.specs.spec import Spec
@@ -73,6 +74,8 @@ class Result:
     calibration: tuple[tuple[float, ...], ...] = ()
     by_size: tuple[tuple[float, ...], ...] = ()
     error: str = ""
+    converged: bool | None = None
+    held_out: HeldOut | None = None
 
 
 @dataclass(frozen=True)

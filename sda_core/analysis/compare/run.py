@@ -15,8 +15,10 @@ from sda_core.choices.data import ChoiceData
 from sda_core.errors import DataError, SdaError, StopRequestedError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.specs.search import search_if_asked
+from sda_core.specs.solvers import FitSettings
 from sda_core.specs.spec import Spec
-from sda_core.training.fit import fit
+from sda_core.training.fit import fit_baseline, fit_with
+from sda_core.training.held_out import with_test_sets
 from sda_core.training.progress import share_bar
 
 BANDS = 10
@@ -70,7 +72,9 @@ def _attempt(plan: Plan, cell: Cell, data: ChoiceData, advance: Progress) -> Res
             training, test = _split(plan, cell, data)
             started = time.perf_counter()
             model = _fit(plan, cell, training, advance)
-            return _score(cell, model, model.read(test), time.perf_counter() - started)
+            seconds = time.perf_counter() - started
+            model = with_test_sets(model, fit_baseline(training), test)
+            return _score(cell, model, model.read(test), seconds)
     except StopRequestedError:
         raise
     except Exception as error:
@@ -96,7 +100,9 @@ def _fit(plan: Plan, cell: Cell, training: ChoiceData, advance: Progress) -> Cho
         return tune(
             training, spec, seed=seed, dimensions=dimensions, on_progress=advance, **search
         ).model
-    return fit(training, spec, seed=seed, dimensions=dimensions, on_epoch=lambda e: advance(e.done))
+    roles = training.roles
+    settings = FitSettings(seed, dimensions, roles.less_is_better, roles.more_is_better)
+    return fit_with(training, spec, settings, on_epoch=lambda e: advance(e.done), assessed=False)
 
 
 def _score(cell: Cell, model: ChoiceModel, test: ChoiceData, seconds: float) -> Result:
@@ -120,6 +126,8 @@ def _score(cell: Cell, model: ChoiceModel, test: ChoiceData, seconds: float) -> 
         {name: round(float(score), 6) for name, score in scores.items()},
         _rows(calibration.reindex(range(BANDS), fill_value=0)),
         _rows(by_size.sum().reset_index()),
+        converged=model.converged,
+        held_out=model.record.held_out,
     )
 
 

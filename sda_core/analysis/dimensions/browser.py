@@ -58,8 +58,8 @@ class SetBrowser:
     def strips(self, set_id: object) -> pd.DataFrame:
         """By `option` and `dimension`: `position`, `reference`, `weight` and `contribution`.
 
-        The position is the value or, where values are vectors, their comparison. For an
-        ensemble it is the contribution.
+        The position is the value. Where more value need not be better, it is the contribution, and
+        there is no reference. "None of these" has no place on a dimension, and is left out.
         """
         terms = self.model.explain(self.find(set_id))
         position = getattr(terms, self.model.offers.position)
@@ -71,7 +71,10 @@ class SetBrowser:
             "position": position.ravel(),
         }
         shown = ("reference", "weight", "contribution")
-        return pd.DataFrame(columns | {name: getattr(terms, name).ravel() for name in shown})
+        table = pd.DataFrame(columns | {name: getattr(terms, name).ravel() for name in shown})
+        if self.model.offers.position != "value":
+            table["reference"] = np.nan
+        return table[~terms.data.is_none.repeat(count)].reset_index(drop=True)
 
     def describe(self, set_id: object) -> str:
         """What was chosen in a set, and what the model expected."""

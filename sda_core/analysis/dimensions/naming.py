@@ -16,7 +16,7 @@ def describe(model: ChoiceModel, shares: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for dimension in range(1, model.dimensions + 1):
         own = shares[shares["dimension"] == dimension]
-        named = _phrases(model, own, WORTH_NAMING)[:2]
+        named = _phrases(model, own, WORTH_NAMING, in_a_name=True)[:2]
         made = " + ".join(named)
         made = made[:1].upper() + made[1:]
         name = model.names.get(dimension) or (f"{made} ({dimension})" if made in taken else made)
@@ -27,17 +27,21 @@ def describe(model: ChoiceModel, shares: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index", columns=["name", "rewards"])
 
 
-def _phrases(model: ChoiceModel, shares: pd.DataFrame, threshold: float) -> list[str]:
+def _phrases(
+    model: ChoiceModel, shares: pd.DataFrame, threshold: float, in_a_name: bool = False
+) -> list[str]:
     main = shares[shares["share"] >= threshold * shares["share"].max()]
     pairs = zip(main["attribute"], main["best"], strict=True)
-    return [_phrase(model.encoding.attribute(name), best) for name, best in pairs]
+    return [_phrase(model.encoding.attribute(name), best, in_a_name) for name, best in pairs]
 
 
-def _phrase(attribute: Attribute, best: str) -> str:
+def _phrase(attribute: Attribute, best: str, in_a_name: bool) -> str:
     name = attribute.name
     if not best:
         return name
     if not isinstance(attribute, Amount):
+        if best == "some":
+            return name if in_a_name else f"the right {name}"
         return f"{best} ({name})"
     if attribute.is_yes_or_no:
         return f"no {name}" if best == "less" else name

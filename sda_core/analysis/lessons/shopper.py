@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from sda_core.errors import SdaError
+from sda_core.specs import classics as table_2
 from sda_core.specs.assembly import rules_on_offer
 from sda_core.specs.catalog import catalog
-from sda_core.specs.classics import CLASSICS
 from sda_core.specs.spec import Spec
 from sda_core.wording import no_such
 
@@ -40,7 +40,7 @@ def on_the_scale(label: str, cheapness: float, quality: float) -> Option:
 
 def classics() -> dict[str, Spec]:
     """The rows of Table 2 that are each one setting of a shopper's dials."""
-    return {spec.name: spec for spec in CLASSICS if spec.offers.values_on_a_line}
+    return {spec.name: spec for spec in table_2.CLASSICS if spec.offers.values_on_a_line}
 
 
 def _with_classics(part: str, titles: dict[str, str]) -> dict[str, str]:

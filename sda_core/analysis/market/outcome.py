@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis import edits
+from sda_core.analysis import edits, extrapolation
 from sda_core.analysis.market import rules
 from sda_core.analysis.market.groups import MOST_GROUPS, OTHERS, Groups
 from sda_core.analysis.market.replicates import Replicates
@@ -89,8 +89,8 @@ class Outcome:
         )
 
     def cautions(self) -> list[str]:
-        """Where the rules take the sets beyond what the model was trained on."""
-        notes = edits.newly_beyond_training(self._model, self.before, self.after)
+        """Where the rules take the sets beyond what the model saw, or its answer is suspect."""
+        notes = [*self._beyond, *self._dearer_gains()]
         for rule in self.scenario.rules:
             if isinstance(rule, Change) and rule.how == "percent":
                 own = edits.own_column(self._model, rule.attribute)
@@ -113,11 +113,12 @@ class Outcome:
         named = table.index.intersection(self._named)
         option = table["change"][named if len(named) else table.index].abs().idxmax()
         row = table.loc[[option]].iloc[0]
-        return (
+        sentence = (
             f"The share of {self._groups.subject(str(option))} goes from {row['before']:.1%} to"
             f" {row['after']:.1%}: {signed_points(row['change'])} points"
             f"{interval(row['change_low'], row['change_high'], signed_points)}."
         )
+        return f"{sentence} {extrapolation.BEYOND}" if self._beyond else sentence
 
     def revenue_summary(self) -> str:
         total = self.total_revenue().round(9)
@@ -133,6 +134,28 @@ class Outcome:
             f"{start} goes from {amount(total['before'])} to {amount(total['after'])}: a change of"
             f" {figure('change')}."
         )
+
+    def _dearer_gains(self) -> list[str]:
+        """If a cost alone rose, and the options that bore it gained share. Or the reverse."""
+        before, after = self.before, self.after
+        if not before.option.equals(after.option):
+            return []
+        changed = [
+            name for name in before.table if not before.table[name].equals(after.table[name])
+        ]
+        if len(changed) != 1 or not edits.is_a_cost(self._model, str(changed[0])):
+            return []
+        way = np.sign((after.table[changed[0]] - before.table[changed[0]]).fillna(0).to_numpy())
+        gain = edits.shares(self._model, after) - edits.shares(self._model, before)
+        weights = self._replicates.data.weights
+        perverse = (way * gain) @ weights[before.set_of_row] / weights.sum() > 1e-6
+        return [edits.DEARER_GAINS.format(changed[0])] if perverse else []
+
+    @cached_property
+    def _beyond(self) -> list[str]:
+        if not self.scenario.rules:
+            return []
+        return extrapolation.cautions(self._model, self.after, since=self.before)
 
     @cached_property
     def _whole(self) -> Floats:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis import edits
+from sda_core.analysis import edits, extrapolation
 from sda_core.analysis.market import rules
 from sda_core.analysis.market.groups import Groups
 from sda_core.analysis.market.replicates import Replicates
@@ -14,7 +14,8 @@ from sda_core.analysis.market.scenario import Change
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Flags, Floats
 from sda_core.choices.values.transforms import undo
-from sda_core.errors import SdaError
+from sda_core.errors import SdaError, caution
+from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount, interval
 
 NUDGE = 1e-4
@@ -39,12 +40,27 @@ def elasticities(
         slopes.append((up - down) / (up + down).clip(min=1e-300) / NUDGE)
     index = pd.MultiIndex.from_product([groups.names[changed], groups.names])
     columns = replicates.estimate(np.stack(slopes, axis=1)).columns("elasticity")
-    return pd.DataFrame(columns, index.set_names(["changed", "share of"]))
+    table = pd.DataFrame(columns, index.set_names(["changed", "share of"]))
+    for note in elasticity_cautions(replicates.model, table, name):
+        caution(note)
+    return table
+
+
+def elasticity_cautions(model: ChoiceModel, table: pd.DataFrame, attribute: str) -> list[str]:
+    known = edits.own_amount(model, attribute)
+    if known.is_yes_or_no:
+        return [f'"{known.name}" is yes or no, so 1% more of it means nothing.']
+    own = table["elasticity"][[changed == other for changed, other in table.index]]
+    perverse = edits.is_a_cost(model, attribute) and (own > 1e-6).any()
+    return [edits.DEARER_GAINS.format(known.name)] if perverse else []
 
 
 @dataclass(frozen=True)
 class BestPrice:
-    """`curve` has the `share` and the `profit` per choice at each `setting` that was tried."""
+    """`curve` has the `share` and the `profit` per choice at each `setting` that was tried.
+
+    A setting is `beyond` if it takes the sets outside what the model saw.
+    """
 
     curve: pd.DataFrame
     option: str
@@ -67,7 +83,9 @@ class BestPrice:
             f" {written(self.setting)}{ends}, where it is {amount(best['profit'])}"
             f"{interval(best['profit_low'], best['profit_high'])}."
         )
-        return f"{sentence} That is the edge of the range, not a peak." if at_the_edge else sentence
+        if at_the_edge:
+            sentence += " That is the edge of the range, not a peak."
+        return f"{sentence} {extrapolation.BEYOND}" if self.cautions else sentence
 
 
 def best_price(
@@ -101,12 +119,13 @@ def best_price(
     curve = pd.DataFrame(
         {"setting": settings, **found[0].columns("share"), **found[1].columns("profit")}
     )
+    curve["beyond"] = [bool(extrapolation.cautions(model, priced(at), menus)) for at in settings]
     best = float(settings[curve["profit"].argmax()])
     peak = replicates.estimate(_peaks(settings, figures[:, 1]))
     # The setting that is named was tried, so it may lie a little off the peak.
     low = np.minimum(peak.value - peak.margin, best).clip(*ends)
     high = np.maximum(peak.value + peak.margin, best).clip(*ends)
-    cautions = tuple(edits.newly_beyond_training(model, menus, priced(best)))
+    cautions = tuple(extrapolation.cautions(model, priced(best), since=menus))
     earnings = "profit" if unit_cost else "revenue"
     return BestPrice(curve, option, earnings, how, best, float(low), float(high), cautions)
 

@@ -1,6 +1,6 @@
 """Willingness to pay: the price rise that takes back exactly what a change gained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,7 @@ class Willingness:
     median: float
     low: float
     high: float
+    whose: str = "In the median set"
 
     def summary(self) -> str:
         amounts = self.by_set["amount"]
@@ -45,7 +46,7 @@ class Willingness:
                 " this model puts no figure on it."
             )
         sentence = (
-            f"In the median set, {self.change} is worth {amount(self.median)} {self.unit}"
+            f"{self.whose}, {self.change} is worth {amount(self.median)} {self.unit}"
             f"{interval(self.low, self.high)}."
         )
         if np.isinf([self.low, self.high]).any():
@@ -99,8 +100,11 @@ def willingness_to_pay(
         "option": menus.option[changed.rows].to_numpy(),
         "amount": np.where(np.isfinite(own), own, np.nan),
     }
+    whose = "To a chooser of average taste" if model.offers.tastes else Willingness.whose
     unit = model.roles.units.get(cost.name, f"in {cost.name}")
-    return Willingness(pd.DataFrame(columns), words, unit, median, median - margin, median + margin)
+    return Willingness(
+        pd.DataFrame(columns), words, unit, median, median - margin, median + margin, whose
+    )
 
 
 def _median(amounts: Floats, weights: Floats) -> float:
@@ -110,9 +114,10 @@ def _median(amounts: Floats, weights: Floats) -> float:
 def _amounts(model: ChoiceModel, changed: Changed, cost: Amount) -> Floats:
     """For each changed row, the nearest change of price that brings its share back.
 
-    The nearest, because where tastes differ a far higher price can win share again. It is infinite
-    where none within the price's range does.
+    It is infinite where none within the price's range does. Where tastes differ it is for the
+    average chooser: normal tastes make some people like high prices, whom no rise would put off.
     """
+    model = replace(model, scorer=model.scorer.of_average_taste())
     places, prices = np.flatnonzero(changed.rows), changed.after.table[cost.name].to_numpy()
     target = model.log_probability(changed.before)[places]
     everyone = np.arange(len(places), dtype=float)
@@ -148,6 +153,10 @@ def _one_change_per_set(
     value, now = edits.checked(known, change), model.encoding.values(menus, attribute)
     able = ~menus.is_none & (menus.sizes > 1)[menus.set_of_row]
     able &= (now.notna() & menus.table[price].notna()).to_numpy()
+    cost = edits.amount_named(model, price)
+    if cost.low == 0 and not cost.is_yes_or_no:
+        # A price of zero usually says that this price does not apply, as under a season ticket.
+        able &= (menus.table[price] > 0).to_numpy()
     wanted: Floats | Cell = value
     if not isinstance(known, Amount):
         words = f"a switch to {attribute} {value}"

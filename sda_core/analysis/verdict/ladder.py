@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import torch
-from scipy.special import stdtrit
 from torch import Tensor
 
-from sda_core.analysis.verdict.result import STEPS, WITHOUT_CONTEXT, Gain, Verdict
+from sda_core.analysis.verdict.result import STEPS, WITHOUT_CONTEXT, Verdict
 from sda_core.analysis.verdict.shrinkage import ShrunkLogit
 from sda_core.analysis.verdict.tastes import crowds
 from sda_core.analysis.verdict.terms import Candidates
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.errors import DataError, collecting_cautions
+from sda_core.model.held_out import Gain
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.batch import Batch
 from sda_core.specs.catalog import find_spec
@@ -49,7 +49,7 @@ def verdict(
     means = {str(rung): float(np.average(losses[rung], weights=data.weights)) for rung in losses}
 
     def gain(rung: str, over: str) -> Gain:
-        return _gain(data, (losses[over] - losses[rung]).to_numpy())
+        return Gain.of(data, (losses[over] - losses[rung]).to_numpy())
 
     return Verdict(
         log_loss=means,
@@ -100,13 +100,3 @@ def _menus(batch: Batch) -> int:
     option = batch.x.unique(dim=0, return_inverse=True)[1].numpy()
     hashes = torch.from_numpy(pd.util.hash_array(option).view(np.int64) >> 16)
     return len(batch.sets.sum(hashes).unique())
-
-
-def _gain(data: ChoiceData, by_set: np.ndarray) -> Gain:
-    """The weighted mean, with a 95% interval that counts each person as one observation."""
-    total, people = data.weights.sum(), data.people
-    mean = data.weights @ by_set / total
-    by_person = np.bincount(data.person_of_set, data.weights * (by_set - mean))
-    error = np.sqrt(by_person @ by_person * people / (people - 1)) / total
-    reach = stdtrit(people - 1, 0.975) * error
-    return Gain(float(mean), float(mean - reach), float(mean + reach))

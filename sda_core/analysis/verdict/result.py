@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from sda_core.model.held_out import Gain
 from sda_core.wording import counted
 
 RUNGS = {
@@ -35,18 +36,6 @@ _THROUGH = {
     "both": "through both reference points and weights that depend on the set",
     "either": "through reference points or set-dependent weights, which the data cannot tell apart",
 }
-
-
-@dataclass(frozen=True)
-class Gain:
-    """A fall in held-out log-loss, with its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
-
-    def exceeds(self, least: float) -> bool:
-        return self.low > 0 and self.mean >= least
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from sda_core.analysis import edits
 from sda_core.analysis.what_if.draft import Draft
 from sda_core.wording import points
 
@@ -78,6 +79,17 @@ def broken_rules(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:
                 f"Regularity is broken: {gain.idxmax()} {verb}."
                 " No logit allows that, even with differing tastes."
             )
+
+
+def dearer_gains(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:
+    """If one option's cost is all that changed, and its share moved the same way."""
+    if not draft.before.index.equals(draft.after.index):
+        return
+    changed = draft.before.compare(draft.after)
+    if changed.shape == (1, 2) and edits.is_a_cost(draft.model, name := changed.columns[0][0]):
+        before, after = changed.iloc[0]
+        if (after - before) * shares["change"][changed.index[0]] > 1e-9:
+            yield edits.DEARER_GAINS.format(name)
 
 
 def _untouched(draft: Draft) -> pd.Index:

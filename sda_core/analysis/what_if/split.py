@@ -47,13 +47,20 @@ class _Scene:
     shares: Floats
 
 
-def split(scorer: Scorer, before: Side, after: Side) -> Floats:
-    """[options, causes, dimensions + 1]. The last column is for options joining or leaving."""
+def split(scorer: Scorer, before: Side, after: Side, is_none: Flags) -> Floats:
+    """[options, causes, dimensions + 1]. The last column is for what is no dimension's doing.
+
+    That is options joining or leaving, and any change in the score of "none of these".
+    """
     sides = (before, after)
+
+    def terms(value: Tensor, reference: Tensor, weight: Tensor) -> Floats:
+        by_dimension = scorer.combine(value, reference, weight).contribution.numpy()
+        of_none = by_dimension.sum(axis=1) * is_none
+        return np.column_stack([by_dimension * ~is_none[:, None], of_none])
+
     contributions = {
-        (v, r, w): scorer.combine(
-            sides[v].values, sides[r].reference, sides[w].weight
-        ).contribution.numpy()
+        (v, r, w): terms(sides[v].values, sides[r].reference, sides[w].weight)
         for v, r, w in product((0, 1), repeat=3)
     }
     scenes: dict[tuple[int, ...], _Scene] = {
@@ -89,7 +96,7 @@ def _by_dimension(start: _Scene, end: _Scene) -> Floats:
     own_move, rival_move = end.own - start.own, end.rivals - start.rivals
     moves = mean_share @ rival_move + own_share * (own_move - rival_move)
     total = mean_share.sum(axis=1, keepdims=True).clip(min=1e-300)
-    by_dimension = own_share * (own_move - moves / total)
+    by_dimension = (own_share * (own_move - moves / total))[:, :-1]
     change = end.shares.diagonal() - start.shares.diagonal()
     return np.column_stack([by_dimension, change - by_dimension.sum(axis=1)])
 

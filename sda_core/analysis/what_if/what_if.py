@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from sda_core.analysis import edits
+from sda_core.analysis import edits, extrapolation
 from sda_core.analysis.decoy import DecoyMap, map_of
 from sda_core.analysis.uncertainty import Estimate, Uncertainty
 from sda_core.analysis.what_if import sentences
@@ -20,7 +20,7 @@ from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import encode
 
-JOINED_OR_LEFT = 0
+NO_DIMENSION = 0
 STAGES = ["before", "after", "change"]
 SWEEP_POINTS, SEARCH_POINTS = 61, 401
 
@@ -75,21 +75,28 @@ class WhatIf(Draft):
         return pd.DataFrame(self._split.sum(axis=2), self._everyone, list(CAUSES))
 
     def parts_by_dimension(self, option: str) -> pd.DataFrame:
-        """One option's causes, by dimension. Dimension 0 stands for options joining or leaving."""
+        """One option's causes, by dimension. Row 0 is for joining, leaving and "none of these"."""
         if option not in self._everyone:
             self._check_present(option)
-        numbers = pd.Index([*range(1, self.model.dimensions + 1), JOINED_OR_LEFT], name="dimension")
+        numbers = pd.Index([*range(1, self.model.dimensions + 1), NO_DIMENSION], name="dimension")
         return pd.DataFrame(self._split[self._everyone.get_loc(option)].T, numbers, list(CAUSES))
 
     def contributions(self) -> pd.DataFrame:
-        """What each dimension adds to each option's score, after the edits."""
+        """What each dimension adds to each option's score, after the edits.
+
+        "None of these" has no dimensions. If it is on offer, its score is in a row numbered 0.
+        """
+        terms, is_none = self.model.terms(self.current)["contribution"], self.current.is_none
         numbers = pd.RangeIndex(1, self.model.dimensions + 1, name="dimension")
-        return pd.DataFrame(
-            self.model.terms(self.current)["contribution"].T, numbers, self.after.index
-        )
+        table = pd.DataFrame(terms.T * ~is_none, numbers, self.after.index)
+        if is_none.any():
+            table.loc[NO_DIMENSION] = terms.sum(axis=1) * is_none
+        return table
 
     def summary(self) -> str:
-        return sentences.summary(self, self.shares(), self.parts() if self.can_split else None)
+        sentence = sentences.summary(self, self.shares(), self.parts() if self.can_split else None)
+        beyond = self.edited and extrapolation.cautions(self.model, self.current, self.original)
+        return f"{sentence} {extrapolation.BEYOND}" if beyond else sentence
 
     def lead_option(self) -> str:
         """The option that the summary is about."""
@@ -100,8 +107,9 @@ class WhatIf(Draft):
         return list(sentences.broken_rules(self, self.shares()))
 
     def cautions(self) -> list[str]:
-        """Where the edited set leaves the values or the set sizes that the model was trained on."""
-        return list(edits.beyond_training(self.model, self.current))
+        """Where the edited set goes beyond what the model saw, or a dearer option gains."""
+        notes = extrapolation.cautions(self.model, self.current)
+        return notes + list(sentences.dearer_gains(self, self.shares()))
 
     def view_range(self, attribute: str, close: bool = False) -> tuple[float, float]:
         """An axis that shows this set, and the training range less any long tail.
@@ -128,7 +136,8 @@ class WhatIf(Draft):
     ) -> pd.DataFrame:
         """Every `option`'s `share` at each `value` of one option's attribute.
 
-        Values span `view_range` by default. With a `price`, there is `revenue` per choice.
+        Values span `view_range` by default. With a `price`, there is `revenue` per choice. A
+        value is `beyond` if it makes the option unlike any that the model saw.
         """
         self._check_present(option)
         span = self.view_range(attribute)
@@ -140,7 +149,16 @@ class WhatIf(Draft):
         result = pd.DataFrame({"value": value, "option": swept.option, "share": share})
         if price is not None:
             result["revenue"] = share * edits.takings(self.model, swept, price)
-        return result
+        unseen = extrapolation.unseen_options(self.model, swept) & swept.named(option)
+        return result.assign(beyond=(swept.per_set(unseen) > 0)[swept.set_of_row])
+
+    def sweep_cautions(self, sweep: pd.DataFrame, option: str, attribute: str) -> list[str]:
+        """What a reader of that sweep should be told: an unseen set size, or a cost that helps."""
+        notes = [extrapolation.unseen_size(self.model, self.current)]
+        rises = sweep["share"][sweep["option"] == option].diff().clip(lower=0).sum()
+        if edits.is_a_cost(self.model, attribute) and rises > sentences.VISIBLE:
+            notes.append(edits.DEARER_GAINS.format(attribute))
+        return [note for note in notes if note]
 
     def reach(self, option: str, attribute: str, share: float) -> float | None:
         """The nearest value of an attribute that gives an option this share.
@@ -184,7 +202,9 @@ class WhatIf(Draft):
             raise SdaError(
                 f"{self.model.spec.title} is not an aggregator, so its changes cannot be split."
             )
-        return split(self.model.scorer, self._side(self.original), self._side(self.current))
+        before, after = self._side(self.original), self._side(self.current)
+        is_none = np.asarray(self._everyone == self.model.roles.none)
+        return split(self.model.scorer, before, after, is_none)
 
     def _side(self, menus: Menus) -> Side:
         # An empty set has no references or weights to move from, so it borrows the later ones.

@@ -24,10 +24,22 @@ _LOWEST = -np.finfo(float).max / 4
 
 @dataclass(frozen=True)
 class Caution:
-    """Leaving `column` out of the features, where there is one, would settle it."""
+    """Any of the other fields is a remedy that would settle it.
+
+    Attributes:
+        column: A feature to leave out.
+        missing: A column, and the codes in it that mean missing.
+        max_levels: How many of a category's levels to keep.
+        constants: The item column, to make a feature.
+        position: A column to name as the position.
+    """
 
     message: str
     column: str | None = None
+    missing: tuple[str, tuple[float, ...]] | None = None
+    max_levels: int | None = None
+    constants: str | None = None
+    position: str | None = None
 
 
 def cautions(data: ChoiceData) -> Iterator[Caution]:

@@ -16,6 +16,7 @@ from sda_core.choices.values.cells import Flags
 from sda_core.choices.values.transforms import OF_NUMBERS
 from sda_core.wording import counted, listed, no_such, quoted
 
+MOST_KEPT_LEVELS = 1_000
 LARGEST = 1e100  # Squares of anything larger overflow.
 
 
@@ -41,6 +42,8 @@ def recipe_problems(roles: Roles) -> Iterator[str]:
     for transform in recipe.transforms:
         if transform.kind not in TRANSFORMS:
             yield no_such("transform", transform.kind, TRANSFORMS)
+    if recipe.max_levels is not None and not 2 <= recipe.max_levels <= MOST_KEPT_LEVELS:
+        yield f"Keep 2 to {MOST_KEPT_LEVELS:,} levels of a category, not {recipe.max_levels}."
     if recipe.max_set_size is not None and recipe.max_set_size < 2:
         yield f"The largest set to keep has at least 2 options, not {recipe.max_set_size}."
 
@@ -57,7 +60,10 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
     recipe = roles.recipe
     sources = [each.column for each in recipe.transforms if each.name not in table]
     declared = [*roles.categories, *roles.less_is_better, *roles.more_is_better, *recipe.only]
-    for name in dict.fromkeys([*roles.columns, *declared, *sources, recipe.available]):
+    declared += [*recipe.missing, *recipe.leave_out]
+    for name in dict.fromkeys(
+        [*roles.columns, *declared, *sources, recipe.available, roles.position]
+    ):
         if name and name not in table and name not in recipe.derived:
             yield no_such("column", name, table.columns)
     for each in recipe.transforms:

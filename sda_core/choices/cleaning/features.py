@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
@@ -20,7 +21,8 @@ _SAMPLED_ROWS = 20_000
 
 def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], list[str]]:
     """The columns without a role that could describe an option, and the others."""
-    taken = {*roles.columns, *roles.recipe.only, roles.recipe.available}
+    recipe = roles.recipe
+    taken = {*roles.columns, *recipe.only, *recipe.leave_out, recipe.available}
     spare = [name for name in table.columns if name not in taken]
     skipped = [
         name
@@ -34,9 +36,14 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
     """On a first reading: choose the features, and tell amounts from categories."""
     roles = data.roles
     given, skipped = (roles.features, []) if roles.features else sensible(data.table, roles)
-    codes = [*roles.categories, *roles.ids]
+    position = [roles.position] if roles.position else []
+    codes = [*roles.categories, *roles.ids, *position]
     codes += [each.name for each in roles.recipe.transforms if each.kind in transforms.OF_DATES]
-    roles = with_derived(replace(roles, features=tuple(given)))
+    roles = with_derived(replace(roles, features=(*given, *position)))
+    if roles.features and roles.recipe.leave_out:
+        left_out = roles.recipe.leave_out
+        made = [each.name for each in roles.recipe.transforms if each.column in left_out]
+        roles = without(roles, [*left_out, *made])
     if not roles.features:
         raise DataError(
             "No column is left to describe the options. Add attributes such as a price, or name"
@@ -74,7 +81,16 @@ def with_values(data: ChoiceData, decimal: str | None) -> ChoiceData:
         }
     if roles.weight:
         columns[roles.weight] = data.table[roles.weight]
-    return data.with_columns(as_numbers(columns, decimal)).with_transforms()
+    data = data.with_columns(as_numbers(columns, decimal))
+    return _without_missing_codes(data).with_transforms()
+
+
+def _without_missing_codes(data: ChoiceData) -> ChoiceData:
+    blanked = {}
+    for name, codes in data.roles.recipe.missing.items():
+        if name in data.table and (coded := np.isin(cells.numbers(data.table[name]), codes)).any():
+            blanked[name] = data.table[name].mask(coded)
+    return data.with_columns(blanked)
 
 
 def with_derived(roles: Roles) -> Roles:
@@ -105,7 +121,8 @@ def without(roles: Roles, names: Collection[str]) -> Roles:
     if not kept["features"]:
         raise DataError("Every feature is left out. Keep at least one.")
     steps = tuple(each for each in roles.recipe.transforms if each.name not in names)
-    return replace(roles, **kept, recipe=replace(roles.recipe, transforms=steps))  # type: ignore[arg-type]
+    position = None if roles.position in names else roles.position
+    return replace(roles, **kept, position=position, recipe=replace(roles.recipe, transforms=steps))  # type: ignore[arg-type]
 
 
 def _is_bookkeeping(column: pd.Series) -> bool:

@@ -9,7 +9,9 @@ import pandas as pd
 from sda_core.choices.cleaning import checks, features
 from sda_core.choices.cleaning.cautions import Caution, cautions
 from sda_core.choices.cleaning.checks import Problem
+from sda_core.choices.cleaning.traps import traps
 from sda_core.choices.data import ChoiceData, some_sets
+from sda_core.choices.encoding.attributes import AVERAGE
 from sda_core.choices.layouts.reshape import to_long
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
@@ -18,6 +20,7 @@ from sda_core.errors import DataError, caution, collecting_cautions
 from sda_core.wording import counted, no_such, quoted
 
 Check = Callable[[ChoiceData], Iterator[Problem]]
+LEAST_MEAN_WEIGHT = 0.5
 _BEFORE_VALUES: tuple[Check, ...] = (checks.blank_ids, checks.unavailable_picks)
 # Repeated rows go before picks are counted, since a repeated pick looks like a second one.
 _AFTER_VALUES: tuple[Check, ...] = (
@@ -67,7 +70,7 @@ def inspect(tables: list[Table], roles: Roles) -> Inspection:
             return Inspection(None, tuple(problems), tuple(changes))
         data = data.select(sound)
     data = data.learn_popularity()
-    return Inspection(data, tuple(problems), tuple(changes), tuple(cautions(data)))
+    return Inspection(data, tuple(problems), tuple(changes), (*cautions(data), *traps(data)))
 
 
 def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
@@ -91,7 +94,12 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
         available=recipe.available if recipe.available in table else None,
         only={name: recipe.only[name] for name in recipe.only if chosen and name in table},
         max_set_size=recipe.max_set_size if chosen else None,
+        missing={name: codes for name, codes in recipe.missing.items() if name in table},
+        leave_out=(),
     )
+    if roles.position and roles.position not in table:
+        # Options that were never shown have no place, and count as standing in an average one.
+        table = table.assign(**{roles.position: AVERAGE})
     problems: list[Problem] = []
     data = _prepare(tables, table, replace(roles, recipe=needed), problems, settled=True)
     refuse(map(str, problems))
@@ -112,7 +120,8 @@ def _prepare(
         caution(note)
     refuse(checks.role_problems(table, roles))
     if not all(opened.typed for opened in tables):
-        labels = {*roles.ids, *roles.categories, roles.chosen, *roles.recipe.counted_for_popularity}
+        labels = {*roles.ids, *roles.categories, roles.chosen, roles.position}
+        labels.update(roles.recipe.counted_for_popularity)
         table = table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
     data = ChoiceData.group(_only(table, roles), roles)
     refuse(map(str, checks.oversized_sets(data)))
@@ -126,7 +135,19 @@ def _prepare(
         problems += map(Problem, error.problems)
         data, readable = data.with_roles(replace(data.roles, features=(), weight=None)), False
     data = _capped(_screen(data, _AFTER_VALUES, problems))
-    return data if readable else None
+    return _with_usable_weights(data) if readable else None
+
+
+def _with_usable_weights(data: ChoiceData) -> ChoiceData:
+    """Weights are frequencies, so shares that sum to one would stand for a single choice."""
+    name, mean = data.roles.weight, float(data.weights.mean())
+    if name is None or not 0 < mean < LEAST_MEAN_WEIGHT:
+        return data
+    caution(
+        f'"{name}" averages {mean:.2g}, and a weight counts as that many choices. It is rescaled to'
+        " average 1."
+    )
+    return data.with_columns({name: pd.Series(cells.numbers(data.table[name]) / mean)})
 
 
 def _only(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:

@@ -17,6 +17,8 @@ SEGMENTS = 6
 MOST_LEVELS = 50
 RARE_ROWS, RARE_SHARE = 30, 0.01
 OTHER = "(other)"
+# In place of a level, the mean of them all.
+AVERAGE = "(average)"
 # Far beyond any real value, yet small enough that sums of inputs stay finite.
 FARTHEST = 1e6
 
@@ -106,15 +108,16 @@ class Category:
     kind: Literal["category"] = "category"
 
     @classmethod
-    def learn(cls, column: pd.Series, weights: Floats) -> Self:
+    def learn(cls, column: pd.Series, weights: Floats, most: int | None = None) -> Self:
+        """Given `most`, that many of the commonest levels are kept, however rare they are."""
         codes, names = cells.levels(column)
         rows = pd.Series(np.bincount(codes, weights), index=names)
         rows = rows.sort_index().sort_values(ascending=False, kind="stable")
         spelling = {cells.fold(name): name for name in rows.index[::-1]}
         rows = rows.groupby([spelling[cells.fold(name)] for name in rows.index]).sum()
         rows = rows.sort_values(ascending=False, kind="stable")
-        enough = min(RARE_ROWS, RARE_SHARE * rows.sum())
-        common = rows[(rows >= enough) & (rows.index != OTHER)].head(MOST_LEVELS)
+        enough = 0 if most else min(RARE_ROWS, RARE_SHARE * rows.sum())
+        common = rows[(rows >= enough) & (rows.index != OTHER)].head(most or MOST_LEVELS)
         rare = rows.drop(common.index)
         if len(rare):
             common[OTHER] = rare.sum()
@@ -134,11 +137,12 @@ class Category:
         if not set(self.levels).issuperset(names):
             spelling = {cells.fold(name): name for name in (*self.pooled, *self.levels)}
             names = [spelling.get(cells.fold(name), name) for name in names]
-        if new := sorted(set(names) - {*self.levels, *self.pooled, OTHER}):
+        if new := sorted(set(names) - {*self.levels, *self.pooled, OTHER, AVERAGE}):
             rule = "are pooled with its rare levels" if self.pooled else "count as an average level"
             message = f'"{self.name}" has levels not seen in training: {quoted(new)}. They {rule}.'
             caution(message)
         by_level = dict(zip(self.levels, np.eye(len(self.levels)) - self.shares, strict=True))
+        by_level.setdefault(AVERAGE, np.zeros(len(self.levels)))
         unknown = by_level.get(OTHER, np.zeros(len(self.levels)))
         rows = np.array([by_level.get(name, unknown) for name in names])
         return rows.reshape(len(names), len(self.levels))[codes]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute, Category
+from sda_core.choices.encoding.support import MOST_LEVELS, Support
 from sda_core.choices.encoding.variation import comparable, idle_features
 from sda_core.choices.menus import Menus
 from sda_core.choices.recipes.recipe import Transform
@@ -36,6 +37,11 @@ class Attributes:
     def amounts(self) -> list[Amount]:
         return [attribute for attribute in self.attributes if isinstance(attribute, Amount)]
 
+    @property
+    def quantities(self) -> list[Amount]:
+        """The amounts that can be more or less, and not only yes or no."""
+        return [amount for amount in self.amounts if not amount.is_yes_or_no]
+
     def attribute(self, name: str) -> Attribute:
         if name not in self.by_name:
             raise SdaError(no_such("attribute", name, self.by_name))
@@ -49,6 +55,7 @@ class Encoding(Attributes):
     has_none: bool
     set_sizes: tuple[int, int]
     transforms: tuple[Transform, ...] = ()
+    support: Support | None = None
 
     @classmethod
     def learn(cls, data: ChoiceData) -> Self:
@@ -63,10 +70,14 @@ class Encoding(Attributes):
             if name in idle:
                 caution(idle[name])
                 continue
-            kind = Category if name in data.roles.categories else Amount
             own = values[name][real]
             varies = not np.array_equal(own, own[firsts], equal_nan=True)
-            (attributes if varies else context).append(kind.learn(options[name], weights))
+            learned = (
+                Category.learn(options[name], weights, data.roles.recipe.max_levels)
+                if name in data.roles.categories
+                else Amount.learn(options[name], weights)
+            )
+            (attributes if varies else context).append(learned)
         if not attributes:
             raise DataError("No feature differs between the options of a set. Add one that does.")
         sizes = data.per_set(~data.is_none)
@@ -82,6 +93,23 @@ class Encoding(Attributes):
             if each.kind in OF_NUMBERS and isinstance(self.by_name.get(each.name), Amount)
         ]
         return replace(self, transforms=tuple(own))
+
+    def with_support(self, menus: Menus) -> Self:
+        """Remember which combinations of attributes these options have."""
+        columns = [
+            column
+            for attribute, span in zip(self.attributes, self.spans.values(), strict=True)
+            for column in range(span.start, span.stop)
+            if len(attribute.inputs) <= MOST_LEVELS
+        ]
+        inputs = self.encode_options(menus)[~menus.is_none]
+        return replace(self, support=Support.learn(inputs, columns))
+
+    @property
+    def meanings(self) -> list[str]:
+        """What the transforms' names would leave a reader to guess wrongly."""
+        logs = [each for each in self.transforms if each.kind == "log"]
+        return [f'"{each.name}" is the logarithm of 1 + {each.column}.' for each in logs]
 
     def transform_named(self, name: str) -> Transform | None:
         return next((each for each in self.transforms if each.name == name), None)

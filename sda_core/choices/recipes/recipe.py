@@ -75,12 +75,14 @@ LAYOUTS: dict[str, type[Layout]] = {
 }
 TRANSFORMS = {
     "log": "log {}",
+    "ln": "ln {}",
     "sqrt": "sqrt {}",
     "hours": "{} in hours",
     "week": "{} week",
     "month": "{} month",
     "popularity": "{} popularity",
 }
+NUMERIC_TRANSFORMS = ("log", "ln", "sqrt", "hours")
 REPAIRS = {
     "blank-ids": "Drop those rows",
     "unavailable-pick": "Drop those sets",
@@ -108,6 +110,8 @@ class Transform:
 class Recipe:
     """`only` keeps the rows with a given value in a column.
 
+    `missing` has each column's codes for a missing value. `leave_out` names columns that are no
+    features. `max_levels` is how many of a category's levels keep an effect of their own.
     `popularity[column][label]` is the one part that is learned: from training sets alone.
     """
 
@@ -119,12 +123,22 @@ class Recipe:
     transforms: tuple[Transform, ...] = ()
     repairs: tuple[str, ...] = ()
     popularity: dict[str, dict[str, float]] = field(default_factory=dict, repr=False)
+    # Stored studies are named by this class's repr, so later fields stay out of it.
+    missing: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
+    leave_out: tuple[str, ...] = field(default=(), repr=False)
+    max_levels: int | None = field(default=None, repr=False)
 
     @property
     def columns(self) -> list[str]:
         """The columns that the steps read, besides those of the layout."""
         sources = [transform.column for transform in self.transforms]
-        return [*filter(None, [self.available]), *self.only, *sources]
+        return [
+            *filter(None, [self.available]),
+            *self.only,
+            *self.missing,
+            *self.leave_out,
+            *sources,
+        ]
 
     @property
     def counted_for_popularity(self) -> list[str]:
@@ -133,7 +147,7 @@ class Recipe:
     @property
     def transformed_amounts(self) -> list[str]:
         """The user's own columns of numbers, which a model reads through a transform."""
-        return [each.column for each in self.transforms if each.kind in ("log", "sqrt", "hours")]
+        return [each.column for each in self.transforms if each.kind in NUMERIC_TRANSFORMS]
 
     @property
     def derived(self) -> list[str]:

@@ -24,6 +24,8 @@ class Roles:
     more_is_better: tuple[str, ...] = ()
     units: dict[str, str] = field(default_factory=dict)
     recipe: Recipe = field(default_factory=Recipe)
+    # A category among the features. Like the recipe's later fields, it stays out of the repr.
+    position: str | None = field(default=None, repr=False)
 
     @property
     def ids(self) -> list[str]:

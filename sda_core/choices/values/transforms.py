@@ -19,13 +19,17 @@ class Scale:
     forward: Callable[[Floats], Floats]
     inverse: Callable[[Floats], Floats]
     least: float = 0.0
+    allowed: str = "from zero up"
 
 
 # The root is mirrored below zero, so that any edit of it can be traced back to the user's column.
 OF_NUMBERS = {
     "log": Scale(np.log1p, np.expm1),
+    "ln": Scale(np.log, np.exp, least=1e-300, allowed="above zero"),
     "sqrt": Scale(lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda root: root * np.abs(root)),
-    "hours": Scale(lambda seconds: seconds / 3600, lambda hours: hours * 3600, least=-np.inf),
+    "hours": Scale(
+        lambda seconds: seconds / 3600, lambda hours: hours * 3600, least=-np.inf, allowed="alone"
+    ),
 }
 OF_DATES = ("week", "month")
 
@@ -38,7 +42,7 @@ def derive(column: pd.Series, kind: str) -> Floats:
     if (bad := cells.words(column) | (values < scale.least)).any():
         raise DataError(
             f'"{column.name}" holds {quoted(cells.levels(column[bad])[1], 3)}, and the transform'
-            f' "{kind}" needs numbers from zero up. Correct them, or leave it out.'
+            f' "{kind}" needs numbers {scale.allowed}. Correct them, or leave it out.'
         )
     return scale.forward(values)
 

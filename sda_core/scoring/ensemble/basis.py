@@ -121,8 +121,7 @@ class Basis(nn.Module):
         return torch.cat(columns, dim=1) - self.situation_centre
 
     def _if_real(self, x: Tensor, columns: Tensor) -> Tensor:
-        has_none = len(self.shape.owners) < self.shape.inputs
-        return columns * (1 - x[:, -1:]) if has_none else columns
+        return columns * (1 - x[:, -1:]) if self.shape.has_none else columns
 
     def _ranks(self, x: Tensor, binned: Tensor) -> Tensor:
         """An amount with bins is replaced by its standardised rank, which has no long tail."""

@@ -27,11 +27,11 @@ class Ensemble(Members):
 
     def learn_own_values(self, batch: Batch) -> None:
         """For each attribute, regress its term on its own columns, within sets."""
-        own = _within(batch, self.basis.own(batch.x)).double()
+        own = batch.sets.among_real(self.basis.own(batch.x)).double()
         terms = torch.cat([self(piece).contribution for piece in batch.pieces(PIECE_ROWS)])
         owners = self.attribute_of_column[: own.shape[1]]
         slopes = own.new_zeros(own.shape[1])
-        for number, term in enumerate(_within(batch, terms).double().T):
+        for number, term in enumerate(batch.sets.among_real(terms).double().T):
             slopes[owners == number] = _regress(own[:, owners == number], term[:, None])[:, 0]
         self.own_slopes = slopes
 
@@ -48,14 +48,14 @@ class Ensemble(Members):
         x, references, weights = self.ingredients(batch, anyone)
         mean_weights = weights.mean(dim=0, keepdim=True)
         # Each is [real rows, attributes].
-        whole = _within(batch, self(batch).contribution)
-        for_anyone = _within(batch, self.combine(x, references, weights).contribution)
-        in_any_set = _within(batch, self.combine(x, references, mean_weights).contribution)
-        own = _within(batch, self.values(batch))
+        whole = batch.sets.among_real(self(batch).contribution)
+        for_anyone = batch.sets.among_real(self.combine(x, references, weights).contribution)
+        in_any_set = batch.sets.among_real(self.combine(x, references, mean_weights).contribution)
+        own = batch.sets.among_real(self.values(batch))
         # Due to the weights, to the chooser, and to other attributes.
         steps = torch.stack([for_anyone - in_any_set, whole - for_anyone, in_any_set - own], dim=2)
 
-        columns = _within(batch, self.basis.option(x, references))
+        columns = batch.sets.among_real(self.basis.option(x, references))
         is_own = torch.arange(columns.shape[1]) < len(self.own_slopes)
         parts = []
         for number, step in enumerate(steps.unbind(dim=1)):
@@ -68,12 +68,6 @@ class Ensemble(Members):
                 torch.column_stack([own_value, reference_points, step - by_value_and_gaps])
             )
         return torch.stack(parts, dim=1)
-
-
-def _within(batch: Batch, table: Tensor) -> Tensor:
-    """The real rows, less their set's mean."""
-    centred = table - batch.sets.spread(batch.sets.mean(table))
-    return centred if batch.sets.real is None else centred[batch.sets.real]
 
 
 def _regress(columns: Tensor, targets: Tensor) -> Tensor:

@@ -49,6 +49,7 @@ def fit_anchored(task: Task, solver: Variational) -> Fitted:
                 break
         posterior = smaller
 
+    validated = task.validated(posterior.scorer, solver.validation_share)
     left = posterior.scorer.shape.dimensions
     merges = task.spec.dimensions - left if left > 1 else 0
     finish = Phase("Finishing", solver.finish_steps + solver.steps_per_merge * merges, (0.7, 1.0))
@@ -64,7 +65,7 @@ def fit_anchored(task: Task, solver: Variational) -> Fitted:
     scorer = pruning.standardised(posterior.scorer.cpu().double(), task.exact)
     # Once more in double precision, so that rounding leaves no slope of the wrong sign.
     Directions(task).constrain(scorer)
-    return Fitted(scorer, trained.converged and finite, log_likelihood)
+    return Fitted(scorer, trained.converged and finite, log_likelihood, validated=validated)
 
 
 def _cheapest_loss(posterior: Posterior, sample: Batch, rule: Pruning) -> tuple[Posterior, float]:

@@ -53,6 +53,10 @@ def priors(scorer: Aggregator, encoding: Encoding) -> dict[str, Prior]:
         "weight.by_size": Prior(0.3, FREE),
         "weight.by_context": Prior(0.3, FREE, _owners(encoding.context), per_person=True),
         "weight.by_context_bend": Prior(0.1, FREE, context_segment, per_person=True),
+        "opt_out.constant": Prior(5.0, FIXED),
+        "opt_out.by_context": Prior(0.3, FREE, _owners(encoding.context), per_person=True),
+        "opt_out.log_dissimilarity": Prior(0.7, FIXED),
+        "opt_out.log_scale": Prior(0.5, FIXED),
     }
 
 

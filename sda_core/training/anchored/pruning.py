@@ -10,7 +10,14 @@ from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 
 State = dict[str, Tensor]
-_SHARED = ("value.warps", "weight.log_floor", "weight.log_total_power")
+_SHARED = (
+    "value.warps",
+    "weight.log_floor",
+    "weight.log_total_power",
+    "opt_out.constant",
+    "opt_out.by_context",
+    "opt_out.log_dissimilarity",
+)
 _DIMENSION_BY_DIMENSION = ("weight.by_range", "weight.by_level")
 _VALUES = ("value.slopes", "value.bends")
 _CURVATURE = "curve.log_curvature"
@@ -26,7 +33,7 @@ def rebuilt(scorer: Aggregator, state: State) -> Aggregator:
     slopes = state["value.slopes"]
     # Making parts draws random numbers, which must not depend on how many are tried.
     with torch.random.fork_rng(devices=[]):
-        result = Aggregator(scorer.spec, replace(scorer.shape, dimensions=slopes.shape[1]))
+        result = type(scorer)(scorer.spec, replace(scorer.shape, dimensions=slopes.shape[1]))
     result.to(slopes).load_state_dict(state)
     return result
 
@@ -49,7 +56,10 @@ def one_smaller(scorer: Aggregator, batch: Batch) -> Iterator[Smaller]:
     """Each way to lose a dimension: drop it, or fold its values into a stronger one."""
     terms = scorer(batch)
     # Only differences within sets matter. Both are [rows, dimensions].
-    value, contribution = batch.sets.centre(terms.value), batch.sets.centre(terms.contribution)
+    value, contribution = (
+        batch.sets.among_real(terms.value),
+        batch.sets.among_real(terms.contribution),
+    )
     influence, size = contribution.norm(dim=0), value.norm(dim=0).clamp(min=1e-6)
     # The least-squares slope of each contribution on its value.
     slope = (contribution * value).sum(dim=0) / size**2
@@ -87,7 +97,7 @@ def standardised(scorer: Aggregator, batch: Batch) -> Aggregator:
     for piece in batch.pieces():
         terms = scorer(piece)
         values.append(terms.value if piece.sets.real is None else terms.value[piece.sets.real])
-        contributions.append(piece.sets.centre(terms.contribution))
+        contributions.append(piece.sets.among_real(terms.contribution))
     unit = torch.cat(values).std(dim=0, correction=0).clamp(min=1e-9)
     state = _stretched(scorer.state_dict(), 1 / unit)
     state["weight.unit"] = state["weight.unit"] * unit

@@ -1,9 +1,12 @@
 """Where the search begins: the plain logit, spread over all the dimensions."""
 
+from typing import cast
+
 import torch
 
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.scorer import build_scorer
 from sda_core.training import logit
 from sda_core.training.anchored.priors import STRAIGHT_ENOUGH
 from sda_core.training.task import Task
@@ -31,6 +34,8 @@ def from_the_logit(task: Task, batch: Batch) -> Aggregator:
         "value.slopes": share * slopes[:, None] + noise - noise.mean(dim=1, keepdim=True),
         "curve.log_curvature": torch.full((count,), STRAIGHT_ENOUGH),
     }
-    scorer = Aggregator(task.spec, task.shape(count))
+    scorer = cast(Aggregator, build_scorer(task.spec, task.shape(count)))
+    if "opt_out.constant" in scorer.state_dict():
+        start["opt_out.constant"] = slopes[-1:]
     scorer.load_state_dict(scorer.state_dict() | start)
     return scorer.to(task.device)

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 import sda_core as sda
 from sda_core.runs.workspace import Workspace
+from tests.marks import expects
 
 ROLES = {"set_id": "search", "item": "hotel", "chosen": "chosen"}
 RANDOM = np.random.default_rng(0)
@@ -45,12 +46,20 @@ def dearer_a(factor):
 
 
 @pytest.mark.parametrize("as_data", [False, True])
-def test_changing_the_price_beside_its_logarithm_changes_the_prediction(as_data):
+def test_changing_the_price_or_its_logarithm_changes_the_prediction(as_data):
     model, data = logged()
-    table = data.table.assign(price=dearer_a(3).ravel())
-    with pytest.warns(sda.DataWarning, match='"log price" does not match "price"'):
+    expected = worked_shares(dearer_a(3)).ravel()
+    for edit in ({"price": dearer_a(3).ravel()}, {"log price": np.log1p(dearer_a(3)).ravel()}):
+        table = data.table.assign(**edit)
         found = model.predict(replace(data, table=table) if as_data else table)
-    np.testing.assert_allclose(found["probability"], worked_shares(dearer_a(3)).ravel())
+        np.testing.assert_allclose(found["probability"], expected)
+
+
+def test_where_it_cannot_be_told_which_was_edited_the_price_decides_with_a_warning():
+    model, data = logged()
+    with pytest.warns(sda.DataWarning, match='"log price" does not match "price"'):
+        found = model.predict(data.table.head(3).assign(price=dearer_a(3)[0]))
+    np.testing.assert_allclose(found["probability"], worked_shares(dearer_a(3))[0])
 
 
 def test_without_the_price_its_logarithm_can_be_set():
@@ -61,6 +70,7 @@ def test_without_the_price_its_logarithm_can_be_set():
     )
 
 
+@expects("identical attributes")
 def test_a_changed_date_changes_its_month():
     dates = np.where(
         TABLE["chosen"] | (RANDOM.random(len(TABLE)) < 0.3), "2026-01-05", "2026-07-05"
@@ -69,8 +79,7 @@ def test_a_changed_date_changes_its_month():
         TABLE.assign(day=dates), features=["price", "day"], transforms={"day": "month"}, **ROLES
     )
     model, table = sda.fit(data, "mlp"), data.table.assign(day="2026-01-09")
-    with pytest.warns(sda.DataWarning, match='"day month" does not match "day"'):
-        found = model.predict(table)
+    found = model.predict(table)
     assert found.equals(model.predict(table.drop(columns="day month")))
     assert not found.equals(model.predict(data))
 

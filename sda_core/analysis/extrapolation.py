@@ -1,0 +1,85 @@
+"""Where sets go beyond the values, the combinations and the set sizes that a model saw."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Flags
+from sda_core.errors import collecting_cautions
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import amount, counted
+
+BEYOND = "That goes beyond the data that the model saw."
+# A few of the data's own options are unusual too. A market's edits must add this share to them.
+NOTICEABLE_SHARE = 0.01
+
+
+def unseen_options(model: ChoiceModel, menus: Menus) -> Flags:
+    """By row: whether the option has a value, or a combination, that the model never saw."""
+    return _outside_ranges(model, menus) | _unusual(model, menus)
+
+
+def unseen_size(model: ChoiceModel, menus: Menus) -> str | None:
+    low, high = model.encoding.set_sizes
+    sizes = menus.per_set(~menus.is_none).astype(int)
+    if not len(odd := sizes[(sizes < low) | (sizes > high)]):
+        return None
+    seen = f"{low}" if low == high else f"{low} to {high}"
+    return f"The model only saw sets of {seen} options, so for a set of {odd[0]} it guesses."
+
+
+def cautions(model: ChoiceModel, menus: Menus, since: Menus | None = None) -> list[str]:
+    """A sentence for each kind, less those that were true of the sets `since` edited."""
+    known = list(_of_ranges(model, since)) if since else []
+    notes = [note for note in _of_ranges(model, menus) if note not in known]
+    unusual = int((_unusual(model, menus) & ~_outside_ranges(model, menus)).sum())
+    before = int((_unusual(model, since) & ~_outside_ranges(model, since)).sum()) if since else 0
+    options = int((~menus.is_none).sum())
+    if unusual - before > NOTICEABLE_SHARE * options:
+        notes.append(
+            "The model seldom or never saw attributes combined like this, so it guesses for"
+            f" {unusual:,} of {counted(options, 'option')}."
+        )
+    return notes
+
+
+def _of_ranges(model: ChoiceModel, menus: Menus) -> Iterator[str]:
+    for attribute in model.columns.by_name.values():
+        if isinstance(attribute, Amount) and (outside := _outside(attribute, menus)).any():
+            values = menus.table[attribute.name][outside]
+            furthest = values.iloc[(values - attribute.mean).abs().argmax()]
+            seen = f"from {amount(attribute.low)} to {amount(attribute.high)}"
+            yield (
+                f'The model only saw "{attribute.name}"'
+                f" {'as no (0) or yes (1)' if attribute.is_yes_or_no else seen}, so it guesses for"
+                f" {len(values):,} of {counted(int((~menus.is_none).sum()), 'option')}, as far out"
+                f" as {amount(furthest)}."
+            )
+    if note := unseen_size(model, menus):
+        yield note
+
+
+def _outside(attribute: Amount, menus: Menus) -> Flags:
+    values, slack = menus.table[attribute.name].to_numpy(), 1e-9 * attribute.scale
+    outside: Flags = (values < attribute.low - slack) | (values > attribute.high + slack)
+    if attribute.is_yes_or_no:
+        outside |= (values > 0) & (values < 1)
+    return outside & ~menus.is_none
+
+
+def _outside_ranges(model: ChoiceModel, menus: Menus) -> Flags:
+    rows = np.zeros(len(menus.table), dtype=bool)
+    for attribute in model.columns.by_name.values():
+        if isinstance(attribute, Amount):
+            rows |= _outside(attribute, menus)
+    return rows
+
+
+def _unusual(model: ChoiceModel, menus: Menus) -> Flags:
+    support = model.encoding.support
+    if support is None:
+        return np.zeros(len(menus.table), dtype=bool)
+    with collecting_cautions():
+        return support.outside(model.encoding.encode_options(menus)) & ~menus.is_none

@@ -1,0 +1,79 @@
+"""Whether a model beats chance, and a plain logit, on people that it has not seen."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from scipy.special import stdtrit
+
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.values.cells import Floats
+from sda_core.wording import counted
+
+Standing = Literal["better", "unclear", "worse"]
+_AGAINST = {"better": "beats {}", "unclear": "cannot be told from {}", "worse": "is worse than {}"}
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A fall in held-out log-loss, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, data: ChoiceData, by_set: Floats) -> Self:
+        """The weighted mean, with each person as one observation. It takes two of them."""
+        total, people = data.weights.sum(), float(data.people)
+        mean = data.weights @ by_set / total
+        by_person = np.bincount(data.person_of_set, data.weights * (by_set - mean))
+        squares = by_person @ by_person
+        if data.roles.person is None and people == len(data):
+            # A set of weight 2 is the choices of two people.
+            squares, people = data.weights @ (by_set - mean) ** 2, max(total, people)
+        reach = stdtrit(people - 1, 0.975) * np.sqrt(squares * people / (people - 1)) / total
+        return cls(float(mean), float(mean - reach), float(mean + reach))
+
+    def exceeds(self, least: float) -> bool:
+        return self.low > 0 and self.mean >= least
+
+    @property
+    def standing(self) -> Standing:
+        return "better" if self.low > 1e-9 else "worse" if self.high < -1e-9 else "unclear"
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Gains on so many held-out `sets`. `over_logit` is None for the plain logit itself.
+
+    `learnable` says whether a logit beats chance on all the sets that there were to test it on.
+    """
+
+    sets: int
+    over_chance: Gain
+    over_logit: Gain | None
+    learnable: bool
+
+    @property
+    def behind_the_logit(self) -> bool:
+        return self.over_logit is not None and self.over_logit.standing == "worse"
+
+    @property
+    def is_poor(self) -> bool:
+        return self.no_better_than_chance or self.behind_the_logit
+
+    @property
+    def no_better_than_chance(self) -> bool:
+        """A few held-out sets may show nothing, though a logit that is no better shows plenty."""
+        vouched_for = self.learnable and not self.behind_the_logit and self.over_chance.mean > 1e-9
+        return self.over_chance.standing != "better" and not vouched_for
+
+    def sentence(self) -> str:
+        start = f"On {counted(self.sets, 'held-out set')} it"
+        if self.no_better_than_chance:
+            return f"{start} does no better than chance, so nothing should be read into it."
+        claims = [_AGAINST[self.over_chance.standing].format("chance")]
+        if self.over_logit is not None:
+            claims.append(_AGAINST[self.over_logit.standing].format("a plain logit"))
+        return f"{start} {', and '.join(claims)}."

@@ -1,0 +1,18 @@
+"""Marks that tests share."""
+
+import pytest
+
+import sda_core as sda
+
+# One of each kind of scorer, and of the aggregators that behave differently.
+IN_QUICK_TESTS = {"mnl", "lam", "sda_plus", "mixed_mnl", "mlp", "random", "sda_anchored"}
+EVERY_MODEL = [
+    pytest.param(name, marks=() if name in IN_QUICK_TESTS else pytest.mark.slow)
+    for name in sda.catalog()
+]
+
+
+def expects(*messages):
+    """Allow the `DataWarning`s that hold any of these words. Any other fails the test."""
+    patterns = "|".join(messages)
+    return pytest.mark.filterwarnings(f"ignore:.*({patterns}):sda_core.errors.DataWarning")

@@ -1,0 +1,141 @@
+"""Data that would give a confident wrong answer is named on reading, and its remedy works."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sda_core as sda
+from sda_core.cli.main import main
+from sda_core.runs.library import Library
+from sda_core.runs.workspace import Workspace
+from tests.marks import expects
+from tests.numbers.choosers import DEARER, SLOPES, choose, offers, read, true_change
+from tests.pages import visit
+
+pytestmark = expects("identical attributes")
+FILES = Path(__file__).with_name("files")
+ROLES = {"set_id": ["id", "obs"], "item": "alt", "chosen": "choice"}
+X = offers(1_000)
+TABLE = choose(X)
+
+
+def estimates(data, **options):
+    return sda.fit(data, "mnl", **options).coefficients()["estimate"]
+
+
+@expects("is missing in 6 rows")
+def test_a_missing_code():
+    with pytest.warns(sda.DataWarning, match='"price" runs from 2 to 8, but is -999 in 6 rows'):
+        sda.read_choices(FILES / "missing-code-999.csv", **ROLES)
+    data = sda.read_choices(FILES / "missing-code-999.csv", missing={"price": -999}, **ROLES)
+    model = sda.fit(data, "mnl")
+    assert model.coefficients()["estimate"]["price"] == pytest.approx(-0.556, abs=5e-4)
+    assert model.predict(FILES / "missing-code-999.csv").equals(model.predict(data))
+
+
+@expects("is missing in", "can separate")
+@pytest.mark.parametrize("strays", [[9999], [-999, 998, 999]])
+def test_typing_errors_and_several_codes(strays):
+    table = TABLE.copy()
+    table.loc[3 * np.arange(len(strays)), "price"] = strays
+    with pytest.warns(sda.DataWarning, match=f"but is {strays[0]}.* in {len(strays)} row"):
+        read(table)
+    assert estimates(read(table, missing={"price": strays}))["price"] == pytest.approx(-1, abs=0.1)
+
+
+def test_a_long_tail_is_no_trap():
+    assert read(TABLE.assign(price=np.exp(TABLE["price"]))).notes[1:] == ()
+
+
+def test_a_near_copy():
+    table = TABLE.assign(euros=(0.92 * TABLE["price"]).round(1))
+    with pytest.warns(sda.DataWarning, match='"euros" is nearly a copy of "price"'):
+        data = read(table)
+    assert (
+        "seldom or never" in sda.Market(sda.fit(data, "mnl"), data).simulate(DEARER).cautions()[-1]
+    )
+    data = read(table, leave_out="euros")
+    change = sda.Market(sda.fit(data, "mnl"), data).simulate(DEARER).shares()["change"]["a"]
+    assert change == pytest.approx(true_change(X), abs=0.004)
+
+
+def test_named_brands_without_constants():
+    with pytest.warns(sda.DataWarning, match='"lux" is chosen more.*a constant'):
+        data = sda.read_choices(
+            FILES / "brands-without-constants.csv", layout="wide", chosen="choice"
+        )
+    assert estimates(data, constants=True)["price"] == pytest.approx(-0.993, abs=5e-4)
+    library = Library(Workspace())
+    for kept, wanted in ((data, True), (read(TABLE), False)):
+        page = visit("train", dataset=library.datasets.add(kept, "Brands"))
+        assert [(box.label, box.value) for box in page.checkbox] == [
+            ("A constant for each option", wanted)
+        ]
+
+
+@pytest.mark.parametrize("name", ["mnl", "lam", pytest.param("mlp", marks=pytest.mark.slow)])
+def test_a_favoured_position(name):
+    table = choose(X, X @ SLOPES + [1.2, 0, 0], names="123")
+    with pytest.warns(sda.DataWarning, match='"1" is chosen more.*name it as the position'):
+        read(table)
+    model = sda.fit(read(table.assign(slot=table["item"]), position="slot", item="item"), name)
+    alike = table.head(3).assign(price=3, quality=3)
+    first = model.predict(alike.assign(slot=alike["item"]))["probability"][0]
+    assert first == pytest.approx(np.exp(1.2) / (np.exp(1.2) + 2), abs=0.07)
+    # Without the column, no option is favoured.
+    np.testing.assert_allclose(model.predict(alike)["probability"], 1 / 3)
+
+
+def test_labels_that_mean_nothing_are_seldom_called_favoured():
+    notes = [read(choose(offers(200, seed), seed=seed)).notes for seed in range(20)]
+    assert {len(own) for own in notes} == {1}
+
+
+def test_pooled_levels():
+    roles = {"set_id": "set", "item": "item", "chosen": "chosen", "features": "item"}
+    with pytest.warns(sda.DataWarning, match="60 levels, and the 10 rarest are pooled"):
+        sda.read_choices(FILES / "sixty-items.csv", **roles)
+    data = sda.read_choices(FILES / "sixty-items.csv", max_levels=60, **roles)
+    assert sda.fit(data, "mnl").log_likelihood == pytest.approx(-965.67, abs=0.005)
+
+
+def test_the_log_of_small_amounts():
+    path = FILES / "log-of-small-amounts.csv"
+    with pytest.warns(sda.DataWarning, match=r'log\(1 \+ price\).*"ln"'):
+        data = sda.read_choices(path, transforms={"price": "log"}, **ROLES)
+    assert "the logarithm of 1 + price" in sda.report(sda.fit(data, "mnl"), data)
+    data = sda.read_choices(path, transforms={"price": "ln"}, **ROLES)
+    assert estimates(data)["ln price"] == pytest.approx(-2.26, abs=0.005)
+    with pytest.raises(sda.DataError, match="above zero"):
+        read(TABLE.assign(price=TABLE["price"].round() - 1), transforms={"price": "ln"})
+
+
+def test_every_remedy_is_a_flag(tmp_path, monkeypatch):
+    table = TABLE.assign(euros=TABLE["price"], price=TABLE["price"].mask(TABLE.index < 9, -999))
+    table.to_csv(tmp_path / "t.csv", index=False)
+    flags = "--missing price=-999 --leave-out euros --max-levels 7 --position item --save-recipe"
+    monkeypatch.setattr(
+        sys, "argv", ["sda", "check", str(tmp_path / "t.csv"), *flags.split(), str(tmp_path / "r")]
+    )
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    with pytest.warns(sda.DataWarning, match='"price" is missing in 9 rows'):
+        roles = sda.read_choices(table, recipe=tmp_path / "r").roles
+    assert (roles.features, roles.recipe.max_levels) == (("price", "quality", "item"), 7)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"missing": {"price": "none"}}, "must be numbers"),
+        ({"missing": {"prise": 9}}, 'Did you mean "price"'),
+        ({"leave_out": "qualty"}, 'Did you mean "quality"'),
+        ({"position": "slot"}, 'no column "slot"'),
+        ({"max_levels": 1}, "Keep 2 to 1,000"),
+    ],
+)
+def test_a_mistaken_remedy_is_named(options, cause):
+    with pytest.raises(sda.DataError, match=cause):
+        read(TABLE, **options)
