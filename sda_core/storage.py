@@ -1,36 +1,79 @@
-"""Writing files so that a crash or a full disk never damages the previous version."""
+"""Reading and writing files so that a crash or a full disk never damages the previous version."""
 
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
 
 from sda_core.errors import SdaError
 
+# Seconds to wait before each new try at a file that another process has open.
+PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+# No save takes this long, so an older draft was left by a process that was killed.
+ABANDONED_SECONDS = 3600
+_DRAFTS = f".{'[0-9a-f]' * 12}.draft"
+
+Result = TypeVar("Result")
+
+
+def patiently(action: Callable[[], Result]) -> Result:
+    """Windows refuses to rename, replace or open a file while another process is using it."""
+    for pause in PAUSES:
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(pause)
+    return action()
+
+
+@contextmanager
+def failing_as(message: str) -> Iterator[None]:
+    """Turn the system's refusal into an `SdaError` that ends with its reason."""
+    try:
+        yield
+    except OSError as error:
+        raise SdaError(f"{message}: {error.strerror or error}.") from error
+
 
 def make_folder(folder: Path) -> None:
-    try:
+    with failing_as(f'Could not write in "{folder.parent}"'):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SdaError(f'Could not write in "{folder.parent}": {error.strerror}.') from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, never a part of either."""
     draft = path.with_name(f".{secrets.token_hex(6)}.draft")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise SdaError(f'Could not write "{path}": {error.strerror}.') from error
+        with failing_as(f'Could not write "{path}"'):
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            patiently(lambda: draft.replace(path))
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
+    _sweep_drafts(path.parent)
+
+
+def _sweep_drafts(folder: Path) -> None:
+    for draft in folder.glob(_DRAFTS):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
+                draft.unlink()
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or a folder within one disk, in one step."""
+    make_folder(target.parent)
+    with failing_as(f'Could not move "{source}"'):
+        patiently(lambda: source.rename(target))
 
 
 @contextmanager
@@ -42,3 +85,21 @@ def new_folder(folder: Path) -> Iterator[None]:
     except SdaError:
         shutil.rmtree(folder, ignore_errors=True)
         raise
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Take turns with other threads and processes. The same thread may take it again."""
+    lock = FileLock(path, is_singleton=True)
+    with failing_as(f'Could not write in "{path.parent}"'):
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def changing(workspace: Path) -> AbstractContextManager[None]:
+    """Held while work is started, saved, deleted or restored, so that two tabs cannot cross."""
+    make_folder(workspace)
+    return locked(workspace / "change.lock")

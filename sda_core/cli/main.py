@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from sda_core.cli import check, compare, dashboard, market, models, runs, training
+from sda_core.cli import check, compare, dashboard, market, models, runs, training, trash
 from sda_core.errors import SdaError
 
 cli = typer.Typer(
@@ -28,6 +28,7 @@ for command in (
 ):
     cli.command()(command)
 cli.add_typer(runs.cli, name="runs")
+cli.add_typer(trash.cli, name="trash")
 
 
 def main() -> None:

@@ -77,11 +77,11 @@ def delete(
     ids: Annotated[list[str], typer.Argument(metavar="RUN...")],
     workspace: WorkspaceFolder = None,
 ) -> None:
-    """Delete runs or comparisons, with their models and their copies of the data."""
+    """Move runs or comparisons to the trash, with their models and their copies of the data."""
     from sda_core.runs.comparisons import Comparisons
     from sda_core.runs.workspace import Workspace
 
     own = Workspace(workspace or context.obj)
     for name in ids:
-        (Comparisons(own) if name in Comparisons(own).ids() else own).delete(name)
-        typer.echo(f"Deleted {name}.", err=True)
+        trash_id = (Comparisons(own) if name in Comparisons(own).ids() else own).delete(name)
+        typer.echo(f"Deleted {name}. To undo it: sda trash restore {trash_id}", err=True)

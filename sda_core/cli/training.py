@@ -132,5 +132,5 @@ def _run(
     run = runs.create(data, f"{file.name} (sample)" if settings.stream else file.name, settings)
     status = do(run.training, data.notes)
     if status.state == "failed" and not (status.epochs or run.study_path.exists()):
-        runs.delete(run.id)
+        runs.discard(run.id)
     print_run(run, status, out)

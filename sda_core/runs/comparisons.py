@@ -20,6 +20,7 @@ from sda_core.runs.job import Job
 from sda_core.runs.store import Store
 from sda_core.runs.tables import DATA_FILE, fingerprint_in
 from sda_core.runs.workspace import Workspace
+from sda_core.wording import counted
 
 BUNDLED = bundle.DATA / "comparisons"
 
@@ -44,6 +45,12 @@ class KeptComparison:
     @property
     def id(self) -> str:
         return self.folder.name
+
+    @property
+    def title(self) -> str:
+        models = self.request.plan.models
+        asked = counted(len(models), "model") if models else "The verdict"
+        return f"{asked} on {self.request.dataset}"
 
     @property
     def fingerprint(self) -> str:

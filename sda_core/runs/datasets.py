@@ -1,7 +1,7 @@
 """The datasets kept in a workspace: each a clean table, with the recipe that made it."""
 
 import secrets
-import shutil
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,8 +13,9 @@ from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.records import read_record, write_record
 from sda_core.runs.tables import DATA_FILE, fingerprint_in, table_bytes
+from sda_core.runs.trash import Trash
 from sda_core.runs.workspace import Workspace
-from sda_core.storage import new_folder, write_atomically
+from sda_core.storage import changing, new_folder, write_atomically
 from sda_core.wording import no_such
 
 LONGEST_TITLE = 120
@@ -37,6 +38,7 @@ class Datasets:
     """Runs have their own copies of the data, so deleting a dataset harms none of them."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self.root = workspace.root
         self.folder = workspace.root / "datasets"
 
     def ids(self) -> list[str]:
@@ -45,14 +47,15 @@ class Datasets:
 
     def titles(self) -> dict[str, str]:
         """By id. A damaged dataset is listed too, so that it can be deleted."""
-        titles = {}
+        titles: dict[str, str] = {}
         for dataset_id in self.ids():
             try:
-                titles[dataset_id] = read_record(
-                    self.folder / dataset_id / _RECORD, DatasetRecord, "dataset"
-                ).title
+                path = self.folder / dataset_id / _RECORD
+                title = read_record(path, DatasetRecord, "dataset").title
             except SdaError:
-                titles[dataset_id] = f"{dataset_id} (damaged)"
+                title = f"{dataset_id} (damaged)"
+            # One that was restored from the trash may find its title taken.
+            titles[dataset_id] = _free(title, titles.values())
         return titles
 
     def record(self, dataset_id: str) -> DatasetRecord:
@@ -69,9 +72,41 @@ class Datasets:
 
     def add(self, data: ChoiceData, title: str) -> str:
         """Keep a dataset and return its id. A title in use gains a number."""
-        title, taken, now = _checked(title), set(self.titles().values()), datetime.now(UTC)
-        numbered = (f"{title} ({number})" for number in range(2, len(taken) + 2))
-        title = next(name for name in (title, *numbered) if name not in taken)
+        with changing(self.root):
+            return self._write(data, _free(_checked(title), self.titles().values()))
+
+    def correct(self, dataset_id: str, data: ChoiceData) -> str:
+        """Keep `data` under a dataset's title, move the old version to the trash, and return the
+        new id. An id always means the same content, so nothing cached under it goes stale.
+        """
+        with changing(self.root):
+            old = self.record(dataset_id)
+            if old.roles == data.roles and self.fingerprint(dataset_id) == fingerprint(data):
+                return dataset_id
+            new_id = self._write(data, old.title)
+            title = f"{old.title} (before its correction)"
+            Trash(self).put(self.folder / dataset_id, dataset_id, title)
+        return new_id
+
+    def rename(self, dataset_id: str, title: str) -> None:
+        with changing(self.root):
+            record, title = self.record(dataset_id), _checked(title)
+            if title != record.title and title in self.titles().values():
+                raise SdaError(f'There is already a dataset called "{title}". Choose another name.')
+            write_record(self._folder(dataset_id) / _RECORD, replace(record, title=title))
+
+    def delete(self, dataset_id: str) -> str:
+        """Move it to the trash, even if it is damaged, and return its id there."""
+        trash = Trash(self)
+        with changing(self.root):
+            titles = self.titles()
+            if dataset_id in titles:
+                return trash.put(self.folder / dataset_id, dataset_id, titles[dataset_id])
+            unknown = no_such("dataset", dataset_id, titles)
+            return trash.id_of("dataset", dataset_id, otherwise=unknown)
+
+    def _write(self, data: ChoiceData, title: str) -> str:
+        now = datetime.now(UTC)
         folder = self.folder / f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
         with new_folder(folder):
             write_atomically(folder / DATA_FILE, table_bytes(data))
@@ -80,19 +115,15 @@ class Datasets:
             write_record(folder / _RECORD, record)
         return folder.name
 
-    def rename(self, dataset_id: str, title: str) -> None:
-        record, title = self.record(dataset_id), _checked(title)
-        if title != record.title and title in self.titles().values():
-            raise SdaError(f'There is already a dataset called "{title}". Choose another name.')
-        write_record(self._folder(dataset_id) / _RECORD, replace(record, title=title))
-
-    def delete(self, dataset_id: str) -> None:
-        shutil.rmtree(self._folder(dataset_id))
-
     def _folder(self, dataset_id: str) -> Path:
         if dataset_id not in self.ids():
             raise SdaError(no_such("dataset", dataset_id, self.ids()))
         return self.folder / dataset_id
+
+
+def _free(title: str, taken: Collection[str]) -> str:
+    numbered = (f"{title} ({number})" for number in range(2, len(taken) + 2))
+    return next(name for name in (title, *numbered) if name not in taken)
 
 
 def _checked(title: str) -> str:

@@ -11,8 +11,10 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
+from sda_core.errors import SdaError
 from sda_core.model.record import Epoch
 from sda_core.records import read_record, write_record
+from sda_core.storage import changing, failing_as
 
 State = Literal["starting", "queued", "running", "finished", "cancelled", "failed", "interrupted"]
 # How long a new worker has to take its lock before it is presumed dead.
@@ -66,23 +68,53 @@ class Job:
     def write(self, status: Status) -> None:
         write_record(self.file("json"), status)
 
+    def stored(self) -> Status:
+        """As the worker last wrote it, whether or not the worker still lives."""
+        return read_record(self.file("json"), Status, "job status")
+
     def status(self) -> Status:
-        status = read_record(self.file("json"), Status, "job status")
+        status = self.stored()
         age = time.time() - self.file("json").stat().st_mtime
         if not status.active or (status.state == "starting" and age < START_SECONDS):
             return status
         try:
             with self.lock.acquire(blocking=False):
                 # The worker is gone, but it may have finished since the first read.
-                status = read_record(self.file("json"), Status, "job status")
+                status = self.stored()
         except Timeout:
             return status
         return replace(status, state="interrupted") if status.active else status
 
     def start(self) -> None:
-        """Run in a detached process, which survives a page refresh and a server restart."""
-        self.file("cancel").unlink(missing_ok=True)
-        self.write(Status("starting"))
+        """Run in a detached process, which survives a page refresh and a server restart.
+
+        A job that has finished, or is at work, is left alone.
+        """
+        with changing(self.folder.parents[1]):
+            if not self.folder.exists():
+                raise SdaError("That work has been deleted. Restore it from the trash first.")
+            if self._needs_a_worker():
+                with failing_as(f'Could not start the work in "{self.folder}"'):
+                    self.file("cancel").unlink(missing_ok=True)
+                    self.write(Status("starting"))
+                    self._launch()
+
+    def cancel(self) -> None:
+        """Ask the worker to stop, which it does at the end of its epoch."""
+        if self.folder.exists():
+            with failing_as(f'Could not write in "{self.folder}"'):
+                self.file("cancel").touch()
+
+    def _needs_a_worker(self) -> bool:
+        if not self.exists:
+            return True
+        status = self.status()
+        if status.state == "starting":
+            # A new request is "starting" too. Only a launch makes a log.
+            return not self.file("log").exists()
+        return not status.active and status.state != "finished"
+
+    def _launch(self) -> None:
         command = [sys.executable, "-P", "-m", "sda_core.runs.worker", str(self.folder), self.kind]
         # One core is left for the dashboard.
         threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) - 1))}
@@ -96,7 +128,3 @@ class Job:
                 start_new_session=True,
             )
         threading.Thread(target=worker.wait, daemon=True).start()
-
-    def cancel(self) -> None:
-        """Ask the worker to stop, which it does at the end of its epoch."""
-        self.file("cancel").touch()

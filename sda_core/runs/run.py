@@ -88,6 +88,13 @@ class Run:
         return self.folder.name
 
     @property
+    def title(self) -> str:
+        """The model and the data, as they were called when the run was made."""
+        settings = self.request.settings
+        spec = settings.spec or catalog().get(settings.model)
+        return f"{spec.title if spec else settings.model} on {self.request.dataset}"
+
+    @property
     def fingerprint(self) -> str:
         return self.request.fingerprint or fingerprint_in(self.folder, self.data)
 

@@ -5,13 +5,12 @@ import re
 from os import PathLike
 from pathlib import Path
 
-from filelock import FileLock
-
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.errors import SdaError
 from sda_core.records import read_record, write_record
+from sda_core.runs.trash import Trash
 from sda_core.runs.workspace import Workspace
-from sda_core.storage import make_folder
+from sda_core.storage import changing, make_folder
 from sda_core.wording import no_such
 
 LONGEST_NAME = 80
@@ -29,6 +28,7 @@ class Scenarios:
     """The scenarios of a workspace, by name. Any model with the same columns can run them."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self.root = workspace.root
         self.folder = workspace.root / "scenarios"
 
     def read_all(self) -> tuple[dict[str, Scenario], list[str]]:
@@ -56,7 +56,7 @@ class Scenarios:
             raise SdaError(f"Give the scenario a name of 1 to {LONGEST_NAME} characters.")
         path = self.path(scenario.name)
         make_folder(self.folder)
-        with FileLock(self.folder / "save.lock"):
+        with changing(self.root):
             if path.exists() and load_scenario(path) not in (replacing, scenario):
                 raise SdaError(
                     f'A different scenario is already saved as "{scenario.name}". Choose another'
@@ -64,8 +64,14 @@ class Scenarios:
                 )
             save_scenario(scenario, path)
 
-    def delete(self, name: str) -> None:
-        self.path(name).unlink(missing_ok=True)
+    def delete(self, name: str) -> str:
+        """Move it to the trash, and return its id there."""
+        trash = Trash(self)
+        with changing(self.root):
+            if self.path(name).exists():
+                return trash.put(self.path(name), name, name)
+            unknown = no_such("saved scenario", name, self.read_all()[0])
+            return trash.id_of("scenario", name, otherwise=unknown)
 
     def path(self, name: str) -> Path:
         """Readable, yet safe whatever the name holds."""

@@ -13,13 +13,17 @@ from sda_core.errors import SdaError
 from sda_core.records import Versioned, write_record
 from sda_core.runs.job import Job, Status
 from sda_core.runs.tables import DATA_FILE, table_bytes
-from sda_core.storage import new_folder, write_atomically
+from sda_core.runs.trash import Kind, Trash
+from sda_core.storage import changing, new_folder, write_atomically
 from sda_core.wording import no_such
 
 
 class Work(Protocol):
     @property
     def fingerprint(self) -> str: ...
+
+    @property
+    def title(self) -> str: ...
 
     @property
     def jobs(self) -> tuple[Job, ...]: ...
@@ -32,9 +36,10 @@ class Store(Generic[Kept]):
     """A folder counts once it has its request, `NOUN.json`. A user's hides a bundled one."""
 
     def __init__(
-        self, folder: Path, bundled: Path, noun: str, read: Callable[[Path], Kept]
+        self, folder: Path, bundled: Path, noun: Kind, read: Callable[[Path], Kept]
     ) -> None:
         self.folder, self.bundled, self.noun, self.read = folder, bundled, noun, read
+        self.root = folder.parent
 
     def ids(self) -> list[str]:
         """The user's own, newest first."""
@@ -70,17 +75,29 @@ class Store(Generic[Kept]):
                     found[name] = kept
         return found
 
-    def delete(self, name: str) -> None:
-        """Even if it is damaged. Deleting the copy of a bundled one resets it."""
-        if name not in self.ids():
-            raise SdaError(no_such(f"{self.noun} of yours called", name, self.ids()))
-        try:
-            busy = any(job.exists and job.status().active for job in self.open(name).jobs)
-        except SdaError:
-            busy = False
-        if busy:
-            raise SdaError(f'"{name}" is still at work. Cancel it, or wait for it to end.')
-        shutil.rmtree(self.folder / name)
+    def delete(self, name: str) -> str:
+        """Move it to the trash, even if it is damaged, and return its id there.
+
+        Deleting the copy of a bundled one resets it.
+        """
+        trash = Trash(self)
+        with changing(self.root):
+            if name not in self.ids():
+                unknown = no_such(f"{self.noun} of yours called", name, self.ids())
+                return trash.id_of(self.noun, name, otherwise=unknown)
+            try:
+                kept = self.open(name)
+                title = kept.title
+                busy = any(job.exists and job.status().active for job in kept.jobs)
+            except SdaError:
+                title, busy = f"{name} (damaged)", False
+            if busy:
+                raise SdaError(f'"{title}" is still at work. Cancel it, or wait for it to end.')
+            return trash.put(self.folder / name, name, title)
+
+    def discard(self, name: str) -> None:
+        """Remove for good one that failed before it held any work."""
+        shutil.rmtree(self.folder / name, ignore_errors=True)
 
     def add(self, request: Versioned, now: datetime, job: str, data: ChoiceData | None) -> Kept:
         folder = self.folder / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"

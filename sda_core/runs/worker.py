@@ -17,6 +17,9 @@ def work(job: Job, on_status: OnStatus = None, queue: bool = False) -> Status:
     """Do a job and record how it ended. With `queue`, wait for other queued jobs first."""
     reporter = Reporter(job, on_status)
     with job.lock, collecting_cautions() as notes:
+        # Another process may have done the work while this one waited for the lock.
+        if job.exists and job.stored().state == "finished":
+            return job.stored()
         try:
             with _turn(reporter, queue):
                 reporter.publish(Status("running"))

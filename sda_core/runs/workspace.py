@@ -6,14 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from sda_core import bundle
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.run import Request, Run, Settings, open_run
 from sda_core.runs.store import Store
-from sda_core.storage import make_folder, write_atomically
+from sda_core.storage import changing, make_folder, write_atomically
 
 VARIABLE = "SDA_WORKSPACE"
 PRETRAINED = bundle.DATA / "runs"
@@ -24,8 +23,7 @@ class Workspace(Store[Run]):
 
     def __init__(self, root: Path | None = None) -> None:
         given = root or os.environ.get(VARIABLE) or platformdirs.user_data_dir("sda", False)
-        self.root = Path(given).expanduser().resolve()
-        super().__init__(self.root / "runs", PRETRAINED, "run", open_run)
+        super().__init__(Path(given).expanduser().resolve() / "runs", PRETRAINED, "run", open_run)
 
     def create(
         self, data: ChoiceData, dataset: str, settings: Settings, example: str | None = None
@@ -38,14 +36,15 @@ class Workspace(Store[Run]):
 
     def writable(self, run: Run) -> Run:
         """The run itself, or for a pretrained one the user's own copy."""
-        if run.id not in self.ids():
-            make_folder(self.folder / run.id)
-            for file in sorted(run.folder.iterdir(), key=lambda file: file.name == "run.json"):
-                write_atomically(self.folder / run.id / file.name, file.read_bytes())
-        return self.open(run.id)
+        with changing(self.root):
+            if run.id not in self.ids() and run.folder.parent == self.bundled:
+                make_folder(self.folder / run.id)
+                for file in sorted(run.folder.iterdir(), key=lambda file: file.name == "run.json"):
+                    write_atomically(self.folder / run.id / file.name, file.read_bytes())
+            return self.open(run.id)
 
     def name_dimensions(self, run: Run, names: Mapping[int, str]) -> None:
         """Names that are not given stay as they are on disk, whoever saved them."""
-        own = self.writable(run)
-        with FileLock(own.folder / "names.lock"):
+        with changing(self.root):
+            own = self.writable(run)
             own.model().with_names(names).save(own.model_path)
