@@ -1,5 +1,6 @@
 """Versioned JSON: the one reader and writer of every stored record."""
 
+import re
 from dataclasses import Field, replace
 from functools import cache
 from pathlib import Path
@@ -8,10 +9,17 @@ from typing import Any, ClassVar, Protocol, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from sda_core.errors import SdaError
-from sda_core.storage import write_atomically
+from sda_core.errors import SdaError, caution
+from sda_core.storage import checksum_of, read_bytes, write_atomically
 
 LARGEST_BYTES = 64 * 2**20
+# A stored record's last key is the checksum of all the text before it.
+_SEAL = re.compile(rb',\n "checksum": "([0-9a-f]{64})"\n}\n\Z')
+_CLOSING = b"\n}\n"
+
+
+class DamagedError(SdaError):
+    """A file could be read, but no longer holds what was stored in it."""
 
 
 class Versioned(Protocol):
@@ -30,49 +38,72 @@ Record = TypeVar("Record", bound=Versioned)
 
 
 def record_bytes(record: Versioned) -> bytes:
+    """Without a checksum: for a file that people may edit, or one that has a checksum around it."""
     return _adapter(type(record)).dump_json(record, indent=1) + b"\n"
 
 
 def write_record(path: Path, record: Versioned) -> None:
-    write_atomically(path, record_bytes(record))
+    body = record_bytes(record).removesuffix(_CLOSING)
+    write_atomically(path, body + f',\n "checksum": "{checksum_of(body)}"'.encode() + _CLOSING)
 
 
-def read_record(path: Path, kind: type[Record], noun: str) -> Record:
-    """`noun` is what the user calls such a file: "run", "scenario"."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_BYTES + 1)
-    except FileNotFoundError as error:
-        raise SdaError(f'There is no file "{path}".') from error
-    except OSError as error:
-        raise SdaError(f'Could not read "{path}": {error.strerror}.') from error
+def read_record(path: Path, kind: type[Record], noun: str, most: int = LARGEST_BYTES) -> Record:
+    """`noun` is what the user calls such a file: "run", "scenario". `most` is in bytes."""
+    content = read_bytes(path, most + 1)
+    check_size(len(content), most, noun, str(path))
     return parse_record(content, kind, noun, str(path))
 
 
+def read_if_sound(path: Path, kind: type[Record], noun: str) -> Record | None:
+    """For a record that the work can go on without. A damaged one is named in a warning."""
+    try:
+        return read_record(path, kind, noun) if path.exists() else None
+    except DamagedError:
+        caution(f'"{path}" is damaged, so it is left out.')
+        return None
+
+
 def parse_record(content: bytes, kind: type[Record], noun: str, name: str) -> Record:
-    if len(content) > LARGEST_BYTES:
-        raise SdaError(f'"{name}" is larger than any {noun} file.')
+    check_size(len(content), LARGEST_BYTES, noun, name)
     newest = kind.__dataclass_fields__["version"].default
     try:
         version = from_json(content)["version"]
         if version <= newest:
-            record: Record = _adapter(kind).validate_json(content)
+            record: Record = _adapter(kind).validate_json(_unsealed(content))
             return replace(record, version=newest)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        raise SdaError(f'"{name}" is damaged at {place}: {first["msg"]}.') from error
+        raise DamagedError(f'"{name}" is damaged at {place}: {first["msg"]}.') from error
     except (ValueError, KeyError, TypeError) as error:
-        raise SdaError(damaged(name, noun)) from error
+        raise DamagedError(damaged(name, noun)) from error
     raise SdaError(
         f'"{name}" is in {noun} format {version}, from a newer release. Upgrade to open it.'
     )
+
+
+def check_size(size: int, most: int, noun: str, name: str) -> None:
+    if size > most:
+        raise SdaError(f'"{name}" is larger than any {noun} file: the limit is {most >> 20} MB.')
 
 
 def damaged(name: str, noun: str) -> str:
     return (
         f'"{name}" is damaged, or is not a {noun} file. Restore it from a copy, or make it again.'
     )
+
+
+def _unsealed(content: bytes) -> bytes:
+    """The record without its checksum. One that was stored without a checksum passes."""
+    # Git and some editors change the line ends on Windows.
+    content = content.replace(b"\r\n", b"\n")
+    seal = _SEAL.search(content)
+    if seal is None:
+        return content
+    body = content[: seal.start()]
+    if checksum_of(body) != seal[1].decode():
+        raise ValueError("The checksum does not match.")
+    return body + _CLOSING
 
 
 @cache

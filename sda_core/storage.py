@@ -1,5 +1,6 @@
 """Reading and writing files so that a crash or a full disk never damages the previous version."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -16,7 +17,7 @@ from sda_core.errors import SdaError
 # Seconds to wait before each new try at a file that another process has open.
 PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 # No save takes this long, so an older draft was left by a process that was killed.
-ABANDONED_SECONDS = 3600
+ABANDONED_SECONDS = 600
 _DRAFTS = f".{'[0-9a-f]' * 12}.draft"
 
 Result = TypeVar("Result")
@@ -41,6 +42,24 @@ def failing_as(message: str) -> Iterator[None]:
         raise SdaError(f"{message}: {error.strerror or error}.") from error
 
 
+def checksum_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_bytes(path: Path, most: int = -1) -> bytes:
+    """The whole file, or its first `most` bytes."""
+
+    def read() -> bytes:
+        with path.open("rb") as file:
+            return file.read(most)
+
+    with failing_as(f'Could not read "{path}"'):
+        try:
+            return patiently(read)
+        except FileNotFoundError as error:
+            raise SdaError(f'There is no file "{path}".') from error
+
+
 def make_folder(folder: Path) -> None:
     with failing_as(f'Could not write in "{folder.parent}"'):
         folder.mkdir(parents=True, exist_ok=True)
@@ -59,11 +78,11 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
-    _sweep_drafts(path.parent)
+    _sweep(path.parent.glob(_DRAFTS))
 
 
-def _sweep_drafts(folder: Path) -> None:
-    for draft in folder.glob(_DRAFTS):
+def _sweep(drafts: Iterator[Path]) -> None:
+    for draft in drafts:
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
                 draft.unlink()
@@ -80,17 +99,19 @@ def move(source: Path, target: Path) -> None:
 def new_folder(folder: Path) -> Iterator[None]:
     """A folder that is removed again if it cannot be filled."""
     make_folder(folder)
+    # Its neighbours may never be written to again.
+    _sweep(folder.parent.glob(f"*/{_DRAFTS}"))
     try:
         yield
-    except SdaError:
+    except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Take turns with other threads and processes. The same thread may take it again."""
-    lock = FileLock(path, is_singleton=True)
+def locked(path: Path, reentrant: bool = False) -> Iterator[None]:
+    """Take turns with other threads and processes."""
+    lock = FileLock(path, is_singleton=reentrant)
     with failing_as(f'Could not write in "{path.parent}"'):
         lock.acquire()
     try:
@@ -102,4 +123,4 @@ def locked(path: Path) -> Iterator[None]:
 def changing(workspace: Path) -> AbstractContextManager[None]:
     """Held while work is started, saved, deleted or restored, so that two tabs cannot cross."""
     make_folder(workspace)
-    return locked(workspace / "change.lock")
+    return locked(workspace / "change.lock", reentrant=True)

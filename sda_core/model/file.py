@@ -13,16 +13,19 @@ import safetensors.torch
 from safetensors import SafetensorError
 from torch import Tensor
 
+from sda_core import records
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import ModelFileError, SdaError
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
-from sda_core.records import damaged, parse_record, record_bytes
+from sda_core.records import DamagedError, damaged, parse_record, record_bytes
+from sda_core.scoring.aggregator import MOST_DIMENSIONS
+from sda_core.scoring.parts import Shape
 from sda_core.scoring.scorer import Scorer, build_scorer
 from sda_core.specs.assembly import check_installed
 from sda_core.specs.spec import Spec
-from sda_core.storage import write_atomically
+from sda_core.storage import patiently, write_atomically
 
 LARGEST_BYTES = 256 * 2**20
 _HEADER, _WEIGHTS, _COVARIANCE = "model.json", "weights.safetensors", "covariance"
@@ -37,6 +40,10 @@ _RENAMED = {
     "tastes.lines": "taste_loadings",
     "tastes.care": "taste_scale",
 }
+
+
+class DamagedModelError(ModelFileError, DamagedError):
+    """The file is there and can be read, but does not hold a whole model."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +64,11 @@ def write_model(path: Path, header: Header, scorer: Scorer, covariance: Tensor |
     if covariance is not None:
         tensors[_COVARIANCE] = covariance
     weights = safetensors.torch.save({name: own.contiguous() for name, own in tensors.items()})
-    content = io.BytesIO()
+    text, content = record_bytes(header), io.BytesIO()
+    _check_sizes(path.name, len(text), len(text) + len(weights))
     with zipfile.ZipFile(content, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same model always gives the same bytes.
-        archive.writestr(zipfile.ZipInfo(_HEADER), record_bytes(header), zipfile.ZIP_DEFLATED)
+        archive.writestr(zipfile.ZipInfo(_HEADER), text, zipfile.ZIP_DEFLATED)
         archive.writestr(zipfile.ZipInfo(_WEIGHTS), weights, zipfile.ZIP_DEFLATED)
     write_atomically(path, content.getvalue())
 
@@ -73,28 +81,59 @@ def read_model(path: Path) -> tuple[Header, Scorer, Tensor | None]:
         tensors = safetensors.torch.load(weights)
         covariance = tensors.pop(_COVARIANCE, None)
         shape = shape_of(header.spec, header.encoding, header.dimensions, header.roles.item)
+        if not _is_borne_out(shape, list(tensors.values())):
+            raise ValueError("The header claims a larger model than the file holds.")
         scorer = build_scorer(header.spec, shape).double()
         scorer.load_state_dict({_current_name(name): own for name, own in tensors.items()})
     except _BAD_WEIGHTS as error:
-        raise ModelFileError(damaged(path.name, "model")) from error
+        raise DamagedModelError(damaged(path.name, "model")) from error
     return header, scorer, covariance
+
+
+def _is_borne_out(shape: Shape, tensors: list[Tensor]) -> bool:
+    """Asked before a scorer is built, since that takes memory for whatever size is claimed.
+
+    Up to the usual most, or one for each input, dimensions need no parameters of their own.
+    """
+    free = max(MOST_DIMENSIONS, shape.inputs + shape.context)
+    longest_axis = max((size for tensor in tensors for size in tensor.shape), default=0)
+    numbers = sum(tensor.numel() for tensor in tensors)
+    if max(shape.dimensions, shape.width) > max(free, longest_axis):
+        return False
+    return 0 < shape.dimensions * shape.width <= max(free, numbers)
 
 
 def _members(path: Path) -> tuple[bytes, bytes]:
     if not path.is_file():
         raise ModelFileError(f'There is no model file "{path}".')
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) <= LARGEST_BYTES:
-                return archive.read(_HEADER), archive.read(_WEIGHTS)
+        file = patiently(lambda: path.open("rb"))
+    except OSError as error:
+        raise ModelFileError(f'Could not read "{path}": {error.strerror}.') from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            _check_sizes(path.name, archive.getinfo(_HEADER).file_size, unpacked)
+            return archive.read(_HEADER), archive.read(_WEIGHTS)
+    except ModelFileError:
+        raise
     except (*_BAD_ARCHIVE, ValueError) as error:
-        raise ModelFileError(damaged(path.name, "model")) from error
-    raise ModelFileError(f'"{path.name}" unpacks to more than any model needs.')
+        raise DamagedModelError(damaged(path.name, "model")) from error
+
+
+def _check_sizes(name: str, header: int, whole: int) -> None:
+    if header > records.LARGEST_BYTES or whole > LARGEST_BYTES:
+        raise ModelFileError(
+            f'"{name}" unpacks to more than any model needs. The limit is {LARGEST_BYTES >> 20} MB,'
+            f" of which {records.LARGEST_BYTES >> 20} MB may be its description."
+        )
 
 
 def _header(text: bytes, name: str) -> Header:
     try:
         header = parse_record(text, Header, "model", name)
+    except DamagedError as error:
+        raise DamagedModelError(str(error)) from error
     except SdaError as error:
         raise ModelFileError(str(error)) from error
     try:

@@ -18,7 +18,7 @@ from sda_core.errors import SdaError
 from sda_core.records import read_record
 from sda_core.runs.job import Job
 from sda_core.runs.store import Store
-from sda_core.runs.tables import DATA_FILE, fingerprint_in
+from sda_core.runs.tables import fingerprint_in, read_table
 from sda_core.runs.workspace import Workspace
 from sda_core.wording import counted
 
@@ -34,6 +34,7 @@ class ComparisonRequest:
     created: datetime
     example: str | None = None
     fingerprint: str | None = None
+    data_checksum: str | None = None
     version: int = 2
 
 
@@ -65,10 +66,10 @@ class KeptComparison:
         return (self.job,)
 
     def data(self) -> ChoiceData:
-        example = self.request.example
-        return read_like(
-            table_path(example) if example else self.folder / DATA_FILE, self.request.roles
-        )
+        request = self.request
+        if request.example:
+            return read_like(table_path(request.example), request.roles)
+        return read_table(self.folder, request.roles, request.data_checksum)
 
     def so_far(self) -> Comparison:
         stored = self.job.result

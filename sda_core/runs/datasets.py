@@ -8,14 +8,13 @@ from pathlib import Path
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
-from sda_core.choices.read import read_like
 from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import SdaError
 from sda_core.records import read_record, write_record
-from sda_core.runs.tables import DATA_FILE, fingerprint_in, table_bytes
+from sda_core.runs.tables import fingerprint_in, read_table, write_table
 from sda_core.runs.trash import Trash
 from sda_core.runs.workspace import Workspace
-from sda_core.storage import changing, new_folder, write_atomically
+from sda_core.storage import changing, new_folder
 from sda_core.wording import no_such
 
 LONGEST_TITLE = 120
@@ -31,6 +30,7 @@ class DatasetRecord:
     notes: tuple[str, ...]
     created: datetime
     fingerprint: str | None = None
+    data_checksum: str | None = None
     version: int = 2
 
 
@@ -63,7 +63,7 @@ class Datasets:
 
     def data(self, dataset_id: str) -> ChoiceData:
         record = self.record(dataset_id)
-        data = read_like(self._folder(dataset_id) / DATA_FILE, record.roles)
+        data = read_table(self._folder(dataset_id), record.roles, record.data_checksum)
         return replace(data, notes=record.notes)
 
     def fingerprint(self, dataset_id: str) -> str:
@@ -109,9 +109,9 @@ class Datasets:
         now = datetime.now(UTC)
         folder = self.folder / f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
         with new_folder(folder):
-            write_atomically(folder / DATA_FILE, table_bytes(data))
+            checksum = write_table(folder, data)
             # Written last: a folder without it is not a dataset.
-            record = DatasetRecord(title, data.roles, data.notes, now, fingerprint(data))
+            record = DatasetRecord(title, data.roles, data.notes, now, fingerprint(data), checksum)
             write_record(folder / _RECORD, record)
         return folder.name
 

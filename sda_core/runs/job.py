@@ -13,12 +13,17 @@ from filelock import FileLock, Timeout
 
 from sda_core.errors import SdaError
 from sda_core.model.record import Epoch
-from sda_core.records import read_record, write_record
+from sda_core.records import DamagedError, read_record, write_record
 from sda_core.storage import changing, failing_as
 
 State = Literal["starting", "queued", "running", "finished", "cancelled", "failed", "interrupted"]
 # How long a new worker has to take its lock before it is presumed dead.
 START_SECONDS = 30
+# What a job writes last. A comparison's result grows as it goes, so it proves nothing.
+_PRODUCTS = {"train": "model.sda", "stability": "stability.result.json"}
+# Windows ignores `start_new_session`. There, a worker with a hidden console of its own outlives
+# the user's. Other systems have no such flags.
+_WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")
 
 
 @dataclass(frozen=True)
@@ -69,20 +74,34 @@ class Job:
         write_record(self.file("json"), status)
 
     def stored(self) -> Status:
-        """As the worker last wrote it, whether or not the worker still lives."""
-        return read_record(self.file("json"), Status, "job status")
+        """As the worker last wrote it, whether or not the worker still lives.
+
+        If that is damaged, the job's product says whether it finished.
+        """
+        try:
+            return read_record(self.file("json"), Status, "job status")
+        except DamagedError:
+            note = f'"{self.file("json")}" is damaged, so this job\'s progress and scores are lost.'
+            if self.kind in _PRODUCTS and (self.folder / _PRODUCTS[self.kind]).exists():
+                return Status("finished", 1.0, notes=(note,))
+            return Status("running", notes=(note,))
 
     def status(self) -> Status:
         status = self.stored()
-        age = time.time() - self.file("json").stat().st_mtime
-        if not status.active or (status.state == "starting" and age < START_SECONDS):
+        if not status.active:
             return status
         try:
+            age = time.time() - self.file("json").stat().st_mtime
+            if status.state == "starting" and age < START_SECONDS:
+                return status
             with self.lock.acquire(blocking=False):
                 # The worker is gone, but it may have finished since the first read.
                 status = self.stored()
         except Timeout:
             return status
+        except OSError:
+            # The folder is read-only, or gone. No worker can be at work in it.
+            pass
         return replace(status, state="interrupted") if status.active else status
 
     def start(self) -> None:
@@ -126,5 +145,6 @@ class Job:
                 stderr=log,
                 env={**threads, **os.environ},
                 start_new_session=True,
+                creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
             )
         threading.Thread(target=worker.wait, daemon=True).start()

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
-from sda_core.errors import StopRequestedError
+from sda_core.errors import SdaError, StopRequestedError
 from sda_core.model.record import Epoch
 from sda_core.runs.job import Job, Status
 
@@ -32,7 +33,9 @@ class Reporter:
         if self.job.file("cancel").exists():
             raise StopRequestedError
         if time.monotonic() - self.written > SECONDS_BETWEEN_REPORTS:
-            self.publish(self.status)
+            # The work is worth more than one report, and the next will catch up.
+            with suppress(SdaError):
+                self.publish(self.status)
 
     def publish(self, status: Status) -> None:
         self.status, self.written = status, time.monotonic()

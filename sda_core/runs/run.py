@@ -10,9 +10,9 @@ from sda_core.choices.examples import table_path
 from sda_core.choices.read import read_like
 from sda_core.choices.recipes.roles import Roles
 from sda_core.model.study import Study
-from sda_core.records import read_record
+from sda_core.records import read_if_sound, read_record
 from sda_core.runs.job import Job
-from sda_core.runs.tables import DATA_FILE, fingerprint_in
+from sda_core.runs.tables import DATA_FILE, fingerprint_in, read_table
 from sda_core.specs.catalog import catalog, find_spec
 from sda_core.specs.search import Search
 from sda_core.specs.solvers import FitSettings
@@ -75,6 +75,7 @@ class Request:
     created: datetime
     example: str | None = None
     fingerprint: str | None = None
+    data_checksum: str | None = None
     version: int = 2
 
 
@@ -115,7 +116,7 @@ class Run:
         return self.folder / "study.json"
 
     def study(self) -> Study | None:
-        return read_record(self.study_path, Study, "study") if self.study_path.exists() else None
+        return read_if_sound(self.study_path, Study, "study")
 
     @property
     def model_path(self) -> Path:
@@ -128,7 +129,11 @@ class Run:
 
     def data(self) -> ChoiceData:
         """All of it, with any popularity as the model met it: learned without the test sets."""
-        data, settings = read_like(self.data_path, self.request.roles), self.request.settings
+        request, settings = self.request, self.request.settings
+        if request.example:
+            data = read_like(self.data_path, request.roles)
+        else:
+            data = read_table(self.folder, request.roles, request.data_checksum)
         if settings.test and data.roles.recipe.popularity:
             return data.learn_popularity(data.held_out(settings.test, settings.seed))
         return data

@@ -6,22 +6,24 @@ from os import PathLike
 from pathlib import Path
 
 from sda_core.analysis.market.scenario import Scenario
+from sda_core.choices import limits
 from sda_core.errors import SdaError
-from sda_core.records import read_record, write_record
+from sda_core.records import read_record, record_bytes
 from sda_core.runs.trash import Trash
 from sda_core.runs.workspace import Workspace
-from sda_core.storage import changing, make_folder
+from sda_core.storage import changing, make_folder, write_atomically
 from sda_core.wording import no_such
 
 LONGEST_NAME = 80
 
 
 def save_scenario(scenario: Scenario, path: str | PathLike[str]) -> None:
-    write_record(Path(path), scenario)
+    # People edit scenarios by hand, so they have no checksum.
+    write_atomically(Path(path), record_bytes(scenario))
 
 
 def load_scenario(path: str | PathLike[str]) -> Scenario:
-    return read_record(Path(path), Scenario, "scenario")
+    return read_record(Path(path), Scenario, "scenario", limits.SCENARIO_BYTES)
 
 
 class Scenarios:

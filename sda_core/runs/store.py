@@ -4,6 +4,7 @@ import secrets
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
@@ -12,9 +13,9 @@ from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.records import Versioned, write_record
 from sda_core.runs.job import Job, Status
-from sda_core.runs.tables import DATA_FILE, table_bytes
+from sda_core.runs.tables import write_table
 from sda_core.runs.trash import Kind, Trash
-from sda_core.storage import changing, new_folder, write_atomically
+from sda_core.storage import changing, new_folder
 from sda_core.wording import no_such
 
 
@@ -103,7 +104,7 @@ class Store(Generic[Kept]):
         folder = self.folder / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         with new_folder(folder):
             if data is not None:
-                write_atomically(folder / DATA_FILE, table_bytes(data))
+                request = replace(request, data_checksum=write_table(folder, data))
             Job(folder, job).write(Status("starting"))
             write_record(folder / f"{self.noun}.json", request)
         return self.read(folder)

@@ -6,6 +6,8 @@ from sda_core.runs.run import Run
 
 def held_out_sentence(run: Run, status: Status) -> str:
     scores = status.scores
+    if not scores and run.request.settings.test:
+        return "Its scores on unseen choices were lost. The model itself is unharmed."
     if not scores:
         return "Fitted to all the data, so there is no score on unseen choices."
     unseen = "people" if run.request.roles.person else "sets"

@@ -5,11 +5,33 @@ from pathlib import Path
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
+from sda_core.choices.read import read_like
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.sources.tables import Upload
 from sda_core.choices.values import cells
+from sda_core.errors import DataError
+from sda_core.records import damaged
+from sda_core.storage import checksum_of, read_bytes, write_atomically
 
 DATA_FILE = "data.parquet"
 # By folder. A folder's table is written once, so its fingerprint never changes.
 _WORKED_OUT: dict[Path, str] = {}
+
+
+def write_table(folder: Path, data: ChoiceData) -> str:
+    """Returns the file's checksum, for the folder's record to keep."""
+    content = table_bytes(data)
+    write_atomically(folder / DATA_FILE, content)
+    return checksum_of(content)
+
+
+def read_table(folder: Path, roles: Roles, checksum: str | None) -> ChoiceData:
+    """A record of version 1 has no checksum, so its table is taken as it is."""
+    path = folder / DATA_FILE
+    content = read_bytes(path)
+    if checksum is not None and checksum_of(content) != checksum:
+        raise DataError(damaged(str(path), "data"))
+    return read_like(Upload(str(path), content), roles)
 
 
 def table_bytes(data: ChoiceData) -> bytes:

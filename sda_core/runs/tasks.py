@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+from sda_core.analysis.compare.comparison import Comparison
 from sda_core.analysis.compare.run import complete
 from sda_core.analysis.dimensions.stability import stability
 from sda_core.analysis.evaluate import evaluate
@@ -17,7 +18,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.stream import open_stream
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import Epoch
-from sda_core.records import write_record
+from sda_core.records import read_if_sound, write_record
 from sda_core.runs.comparisons import open_comparison
 from sda_core.runs.refits import save_refits
 from sda_core.runs.reporter import Reporter
@@ -36,7 +37,11 @@ def train(folder: Path, reporter: Reporter) -> dict[str, float]:
     training, test = settings.split(run.data())
     check_installed(settings.fitted_spec)
     checkpoints = Checkpoints(folder)
-    if settings.search:
+    if run.model_path.exists():
+        # Only the scores are missing, and the user may have named its dimensions since.
+        model = run.model()
+        reporter.status = replace(reporter.status, epochs=model.record.history)
+    elif settings.search:
         model = _tuned(run, training, reporter)
     else:
         model = learn(training, settings, reporter.epoch, checkpoints)
@@ -110,7 +115,10 @@ def check_stability(folder: Path, reporter: Reporter) -> dict[str, float]:
 def compare(folder: Path, reporter: Reporter) -> dict[str, float]:
     """The verdict first, since it is the quicker answer. Then one fit after another."""
     kept = open_comparison(folder)
-    found, data = kept.so_far(), kept.data()
+    data = kept.data()
+    found = read_if_sound(kept.job.result, Comparison, "comparison")
+    if found is None:
+        found = Comparison(kept.request.plan)
     first = 3 / (3 + len(found.plan.cells())) if kept.request.verdict else 0.0
     if first and found.verdict is None:
         seed = found.plan.seed

@@ -11,18 +11,20 @@ from filelock import FileLock, Timeout
 from sda_core.errors import SdaError, StopRequestedError, collecting_cautions
 from sda_core.runs.job import Job, Status
 from sda_core.runs.reporter import SECONDS_BETWEEN_REPORTS, OnStatus, Reporter
+from sda_core.storage import locked
 
 
 def work(job: Job, on_status: OnStatus = None, queue: bool = False) -> Status:
     """Do a job and record how it ended. With `queue`, wait for other queued jobs first."""
     reporter = Reporter(job, on_status)
-    with job.lock, collecting_cautions() as notes:
+    with locked(job.file("lock")), collecting_cautions() as notes:
         # Another process may have done the work while this one waited for the lock.
         if job.exists and job.stored().state == "finished":
             return job.stored()
         try:
             with _turn(reporter, queue):
-                reporter.publish(Status("running"))
+                with suppress(SdaError):
+                    reporter.publish(Status("running"))
                 # Imported late, so that the lock is held before the wait for torch.
                 from sda_core.runs.tasks import TASKS
 

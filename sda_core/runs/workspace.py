@@ -12,7 +12,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.run import Request, Run, Settings, open_run
 from sda_core.runs.store import Store
-from sda_core.storage import changing, make_folder, write_atomically
+from sda_core.storage import changing, make_folder, read_bytes, write_atomically
 
 VARIABLE = "SDA_WORKSPACE"
 PRETRAINED = bundle.DATA / "runs"
@@ -40,7 +40,7 @@ class Workspace(Store[Run]):
             if run.id not in self.ids() and run.folder.parent == self.bundled:
                 make_folder(self.folder / run.id)
                 for file in sorted(run.folder.iterdir(), key=lambda file: file.name == "run.json"):
-                    write_atomically(self.folder / run.id / file.name, file.read_bytes())
+                    write_atomically(self.folder / run.id / file.name, read_bytes(file))
             return self.open(run.id)
 
     def name_dimensions(self, run: Run, names: Mapping[int, str]) -> None:

@@ -4,7 +4,9 @@ A fit is a fixed series of calls to the epoch loop. A resumed fit makes the same
 takes up its own checkpoint: at the epoch where it was cut off, or at its end.
 """
 
+import hashlib
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -16,7 +18,7 @@ from torch import Tensor
 
 from sda_core.errors import caution
 from sda_core.records import parse_record, record_bytes
-from sda_core.storage import write_atomically
+from sda_core.storage import patiently, read_bytes, write_atomically
 from sda_core.training import distributed
 
 SECONDS_BETWEEN = 2.0
@@ -48,7 +50,9 @@ class Checkpoints:
         """Call this once the job's result is safely stored."""
         if self.folder and distributed.is_leader():
             for path in self.folder.glob("checkpoint.*.safetensors"):
-                path.unlink()
+                # One that is left behind only takes up room.
+                with suppress(OSError):
+                    patiently(path.unlink)
 
 
 class Checkpoint:
@@ -66,7 +70,8 @@ class Checkpoint:
         for number, parameter in enumerate(self.parameters):
             own = {"now": parameter, "best": best[number], **self.optimiser.state[parameter]}
             tensors |= {f"{number}.{name}": own[name].detach().contiguous() for name in own}
-        notes = {"course": record_bytes(course).decode()}
+        text = record_bytes(course).decode()
+        notes = {"course": text, "checksum": _checksum(text, tensors)}
         write_atomically(self.path, safetensors.torch.save(tensors, notes))
         self.saved = time.monotonic()
 
@@ -78,12 +83,9 @@ class Checkpoint:
         if not (self.path and self.path.exists()):
             return None
         try:
-            with safe_open(self.path, "pt") as file:
-                notes = file.metadata()["course"].encode()
-            course = parse_record(notes, Course, "checkpoint", self.path.name)
-            tensors = safetensors.torch.load(self.path.read_bytes())
+            course, tensors = _read(self.path)
             shapes = [tensors[f"{number}.now"].shape for number in range(len(self.parameters))]
-        except (SafetensorError, KeyError, ValueError, TypeError):
+        except (SafetensorError, OSError, KeyError, ValueError, TypeError):
             shapes = []
         if shapes != [parameter.shape for parameter in self.parameters]:
             caution("A checkpoint could not be used, so its stage was trained again.")
@@ -98,3 +100,21 @@ class Checkpoint:
             parameter.detach().copy_(state[place].pop("now"))
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": state})
         return course, best
+
+
+def _read(path: Path) -> tuple[Course, dict[str, Tensor]]:
+    tensors = safetensors.torch.load(read_bytes(path))
+    with safe_open(path, "pt") as file:
+        notes = file.metadata()
+    # Version 1 has no checksum.
+    if "checksum" in notes and notes["checksum"] != _checksum(notes["course"], tensors):
+        raise ValueError("The checksum does not match.")
+    return parse_record(notes["course"].encode(), Course, "checkpoint", path.name), tensors
+
+
+def _checksum(course: str, tensors: dict[str, Tensor]) -> str:
+    digest = hashlib.sha256(course.encode())
+    for name, tensor in sorted(tensors.items()):
+        digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
+        digest.update(tensor.cpu().numpy().tobytes())
+    return digest.hexdigest()
