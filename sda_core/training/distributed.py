@@ -18,8 +18,10 @@ from sda_core.scoring.scorer import Scorer
 
 
 def find_device(name: str) -> torch.device:
-    """The name "auto" means a GPU if torch finds one, else the CPU."""
-    gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    """The name "auto" means a GPU if torch can use one, else the CPU."""
+    # A GPU whose driver is too old is counted, but is not available.
+    usable = torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0
+    gpus = [f"cuda:{number}" for number in range(usable)]
     if name == "cpu" or (name == "auto" and not gpus):
         return torch.device("cpu")
     if name in ("auto", "cuda") and gpus:

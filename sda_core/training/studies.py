@@ -3,29 +3,34 @@
 import hashlib
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 
 import optuna
 import pandas as pd
 from filelock import FileLock, Timeout
+from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, InMemoryStorage, JournalStorage, RDBStorage
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
 from optuna.study import StudyDirection
 from optuna.trial import TrialState
+from pydantic_core import from_json
 from sqlalchemy.exc import SQLAlchemyError
 
 from sda_core.choices.data import ChoiceData
-from sda_core.errors import SdaError
+from sda_core.errors import SdaError, caution
 from sda_core.model.study import Study, Trial
+from sda_core.storage import failing_as, write_atomically
 
 Storage = str | PathLike[str] | None
 # A trial whose worker has been silent for `GRACE_SECONDS` is given up, and another takes its place.
 HEARTBEAT_SECONDS, GRACE_SECONDS = 5, 30
 STANDING = (TrialState.COMPLETE, TrialState.PRUNED, TrialState.RUNNING)
 TRIALS_FOR_IMPORTANCE = 4
+_ENTRY = b'{"op_code"'
 
 
 def study_name(data: ChoiceData, *settings: object) -> str:
@@ -51,14 +56,29 @@ def open_study(storage: Storage, name: str, direction: StudyDirection) -> Iterat
                 for trial in study.get_trials(states=[TrialState.RUNNING]):
                     study.tell(trial.number, state=TrialState.FAIL)
             yield study
-    except SQLAlchemyError as error:
-        cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+    except (SQLAlchemyError, StorageInternalError) as error:
+        # Optuna wraps SQLAlchemy's error, which wraps the driver's.
+        inner = error if isinstance(error, SQLAlchemyError) else error.__cause__ or error
+        cause = str(getattr(inner, "orig", inner)).strip().partition("\n")[0]
         raise SdaError(f"The study's database cannot be used: {cause}") from error
     finally:
         optuna.logging.set_verbosity(verbosity)
 
 
+def run_trial(study: optuna.Study, score: Callable[[optuna.Trial], float]) -> None:
+    """Another worker may give the trial up, as when this one's laptop sleeps. It is then lost."""
+    try:
+        study.optimize(score, n_trials=1)
+    except (ValueError, AssertionError) as error:
+        # Optuna has no class for this error, and may fail an assertion while it handles it.
+        if "Cannot tell a FAIL trial" not in f"{error} {error.__context__}":
+            raise
+        caution("A trial was given up while this worker was silent. Another takes its place.")
+
+
 def snapshot(study: optuna.Study, measure: str) -> Study:
+    """The trials that count. Those of workers that have died are first given up."""
+    optuna.storages.fail_stale_trials(study)
     trials = tuple(
         Trial(
             number,
@@ -82,18 +102,30 @@ def _opened(storage: Storage) -> Iterator[BaseStorage]:
     elif "://" in str(storage):
         yield _database(str(storage))
     else:
-        path = Path(storage)
+        with _journal(Path(storage)) as journal:
+            yield journal
+
+
+@contextmanager
+def _journal(path: Path) -> Iterator[JournalStorage]:
+    with failing_as(f'Could not use the study file "{path}"'):
         try:
             lock = FileLock(f"{path}.worker.lock").acquire(blocking=False)
         except Timeout as error:
             message = f'Another worker is using "{path}". To share a study, use a database URL.'
             raise SdaError(message) from error
-        with lock:
+    with lock:
+        with failing_as(f'Could not use the study file "{path}"'):
             if path.exists():
-                _drop_torn_line(path)
+                _keep_sound_lines(path)
             # Optuna's own lock is a file, which a killed worker leaves behind.
             Path(f"{path}.lock").unlink(missing_ok=True)
-            yield JournalStorage(JournalFileBackend(str(path), JournalFileOpenLock(str(path))))
+            backend = JournalFileBackend(str(path), JournalFileOpenLock(str(path)))
+        try:
+            journal = JournalStorage(backend)
+        except (ValueError, LookupError, TypeError, AssertionError) as error:
+            raise SdaError(f'"{path}" is damaged. Delete it to start the study again.') from error
+        yield journal
 
 
 def _database(url: str) -> RDBStorage:
@@ -112,10 +144,27 @@ def _database(url: str) -> RDBStorage:
         return connect()
 
 
-def _drop_torn_line(path: Path) -> None:
-    """A kill in the middle of a write leaves half a line, which the next write would join."""
+def _keep_sound_lines(path: Path) -> None:
+    """Cut the journal at its first bad line, since each line builds on those before it."""
     with path.open("r+b") as file:
         text = file.read()
-        if text and not text.startswith(b'{"op_code"'):
+        if text and not text.startswith(_ENTRY) and b"\n" + _ENTRY not in text:
             raise SdaError(f'"{path}" is not a study file. Choose another name.')
-        file.truncate(text.rfind(b"\n") + 1)
+        # A kill in the middle of a write leaves half a line at the end. That is no loss.
+        lines = text.split(b"\n")[:-1]
+        sound = list(takewhile(_is_entry, lines))
+        if len(sound) < len(lines):
+            copy = path.with_name(f"{path.name}.damaged")
+            write_atomically(copy, text)
+            caution(
+                f'"{path}" is damaged at line {len(sound) + 1:,}, so later trials are run again.'
+                f' The damaged file is kept as "{copy.name}".'
+            )
+        file.truncate(sum(len(line) + 1 for line in sound))
+
+
+def _is_entry(line: bytes) -> bool:
+    try:
+        return "op_code" in from_json(line)
+    except (ValueError, TypeError):
+        return False

@@ -21,7 +21,7 @@ from sda_core.specs.search import PRESETS, Search, check_tunable
 from sda_core.specs.spec import Spec
 from sda_core.training.fit import check_settings, fit
 from sda_core.training.loop import log_loss, top_1
-from sda_core.training.studies import STANDING, Storage, open_study, snapshot, study_name
+from sda_core.training.studies import STANDING, Storage, open_study, run_trial, snapshot, study_name
 from sda_core.training.task import validation_sets
 
 MEASURES = {
@@ -74,7 +74,7 @@ def tune(
         study.pruner = optuna.pruners.MedianPruner(n_startup_trials=3, n_warmup_steps=4)
         found = snapshot(study, measure)
         while found.best is None or trier.share_done(len(found.trials)) < 1:
-            study.optimize(trier.score, n_trials=1)
+            run_trial(study, trier.score)
             found = snapshot(study, measure)
             if on_trial:
                 on_trial(found)
