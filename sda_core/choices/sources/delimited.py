@@ -79,7 +79,9 @@ def _separator(name: str, lines: list[str]) -> str:
     )
     with TemporaryDirectory() as folder, duckdb.connect(config={**_OFFLINE, "threads": 1}) as db:
         path = Path(folder, "sample.csv")
-        path.write_text("\n".join(sample[: header.ROWS_SEARCHED]) + "\n", encoding="utf-8")
+        # DuckDB skips any first rows that do not suit a separator, even the header. Given the
+        # rows twice, it meets the header among the data, and must account for it.
+        path.write_text("\n".join(sample[: header.ROWS_SEARCHED] * 2) + "\n", encoding="utf-8")
         try:
             separator, fields = db.execute(_SNIFF, [str(path)]).fetchall()[0]
         except duckdb.Error as error:
