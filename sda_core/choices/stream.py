@@ -1,7 +1,9 @@
 """A Parquet file too large for memory, read a piece at a time."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sda_core.choices import limits
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import amended, names, read_like, read_new
 from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.sources.parquet import check_text
 from sda_core.choices.values.cells import Ints
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, no_such, quoted
@@ -73,18 +77,32 @@ def stream_choices(path: str | PathLike[str], *, passes: int = 1, **roles: Any) 
 
 
 def open_stream(path: Path, roles: Roles, passes: int = 1) -> ChoiceStream:
+    if passes < 1:
+        raise DataError("A stream needs at least one pass.")
+    cuts, sets, columns = _scan(path, _set_columns(roles))
+    drawn = np.unique(np.linspace(0, len(cuts) - 2, SAMPLE_SLICES).round().astype(int))
+    rows = pd.concat([_rows(path, *cuts[n : n + 2]) for n in drawn], ignore_index=True)
+    return ChoiceStream(path, read_new(rows, roles), _edges(cuts, columns), sets, passes)
+
+
+def table_pieces(path: Path, roles: Roles) -> Iterator[pd.DataFrame]:
+    """Whole sets as the file has them, for a model whose roles are settled already."""
+    cuts, _, columns = _scan(path, _set_columns(roles))
+    return (_rows(path, first, end) for first, end in pairwise(_edges(cuts, columns)))
+
+
+def _set_columns(roles: Roles) -> tuple[str, ...]:
     if roles.recipe.layout.kind != "long" or roles.recipe.counted_for_popularity:
         raise DataError("Only a long table can be streamed, and without a popularity transform.")
-    if passes < 1 or not roles.set_id:
-        raise DataError("A stream needs its set column named, and at least one pass.")
-    cuts, sets, columns = _scan(path, roles.set_id)
+    if not roles.set_id:
+        raise DataError("A stream needs its set column named.")
+    return roles.set_id
+
+
+def _edges(cuts: Ints, columns: int) -> tuple[int, ...]:
     slices = len(cuts) - 1
-    drawn = np.unique(np.linspace(0, slices - 1, SAMPLE_SLICES).round().astype(int))
-    rows = pd.concat([_rows(path, *cuts[n : n + 2]) for n in drawn], ignore_index=True)
     pieces = min(slices, -(-int(cuts[-1]) * columns // PIECE_CELLS))
-    edges = cuts[np.linspace(0, slices, pieces + 1).round().astype(int)]
-    sample = read_new(rows, roles)
-    return ChoiceStream(path, sample, tuple(edges.tolist()), sets, passes)
+    return tuple(cuts[np.linspace(0, slices, pieces + 1).round().astype(int)].tolist())
 
 
 def _scan(path: Path, set_id: tuple[str, ...]) -> tuple[Ints, int, int]:
@@ -100,13 +118,17 @@ def _scan(path: Path, set_id: tuple[str, ...]) -> tuple[Ints, int, int]:
         raise DataError(no_such("column", missing[0], columns))
     if not file.metadata.num_rows:
         raise DataError(f'"{path.name}" is empty.')
+    limits.check_shape(path.name, columns=len(columns))
     cuts, ids, row, last = [], [], 0, None
-    for batch in file.iter_batches(SLICE_ROWS, columns=list(set_id)):
-        hashes = pd.util.hash_pandas_object(batch.to_pandas(), index=False).to_numpy()
-        starts = np.flatnonzero(np.r_[hashes[0] != last, hashes[1:] != hashes[:-1]])
-        cuts += (row + starts[:1]).tolist()
-        ids.append(hashes[starts])
-        row, last = row + len(hashes), hashes[-1]
+    with _reading(path):
+        most = max(limits.FREE_BYTES, limits.PACKING * path.stat().st_size)
+        check_text(path.name, path, most)
+        for batch in file.iter_batches(SLICE_ROWS, columns=list(set_id)):
+            hashes = pd.util.hash_pandas_object(batch.to_pandas(), index=False).to_numpy()
+            starts = np.flatnonzero(np.r_[hashes[0] != last, hashes[1:] != hashes[:-1]])
+            cuts += (row + starts[:1]).tolist()
+            ids.append(hashes[starts])
+            row, last = row + len(hashes), hashes[-1]
     ordered = np.sort(np.concatenate(ids))
     if (ordered[1:] == ordered[:-1]).any():
         raise DataError(
@@ -118,7 +140,7 @@ def _scan(path: Path, set_id: tuple[str, ...]) -> tuple[Ints, int, int]:
 
 def _rows(path: Path, first: int, end: int) -> pd.DataFrame:
     """A range of rows, without ever holding a whole row group, which can be of any size."""
-    try:
+    with _reading(path):
         file = pq.ParquetFile(path)
         sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
         starts = np.cumsum([0, *sizes])
@@ -129,7 +151,13 @@ def _rows(path: Path, first: int, end: int) -> pd.DataFrame:
                 kept.append(batch.slice(max(first - row, 0), end - max(first, row)))
             if (row := row + len(batch)) >= end:
                 break
-    except (OSError, IndexError, pa.ArrowException) as error:
-        raise DataError(f'"{path.name}" is damaged, or changed while it was read.') from error
     table: pd.DataFrame = pa.Table.from_batches(kept).to_pandas()
     return table.reset_index(drop=True)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, IndexError, pa.ArrowException) as error:
+        raise DataError(f'"{path.name}" is damaged, or changed while it was read.') from error

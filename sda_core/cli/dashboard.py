@@ -59,7 +59,9 @@ def _first_free(address: str, ports: Sequence[int]) -> int:
             socket.create_server((address, port)).close()
             return port
         except OSError as error:
-            if error.errno != errno.EADDRINUSE:
+            # Windows reserves ranges of ports, and denies access to them.
+            reserved = isinstance(error, PermissionError) and len(ports) > 1
+            if error.errno != errno.EADDRINUSE and not reserved:
                 raise SdaError(f"Cannot listen on {address}:{port}. {error.strerror}") from error
     raise SdaError(f"Port {ports[0]} is in use. Choose another with --port.")
 

@@ -1,7 +1,10 @@
 """`sda`: its commands, and the rule that a user's mistake is a message and exit status 2."""
 
+import io
+import os
 import sys
 import warnings
+from typing import NoReturn
 
 import typer
 
@@ -33,8 +36,34 @@ cli.add_typer(trash.cli, name="trash")
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    for stream in (sys.stdout, sys.stderr):
+        # Windows redirects output in its code page, which lacks most of the world's letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        cli(prog_name="sda")
+        try:
+            cli(prog_name="sda")
+        finally:
+            _flush_output()
     except SdaError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+        _fail(str(error))
+    except BrokenPipeError:
+        # Whoever was reading, such as `head`, has seen enough.
+        sys.exit(1)
+    except OSError as error:
+        place = f'"{error.filename}": ' if error.filename else ""
+        _fail(f"Could not read or write. {place}{error.strerror or error}.")
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes again as it exits, and would fail again with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _fail(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    sys.exit(2)

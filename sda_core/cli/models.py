@@ -24,24 +24,23 @@ def predict(
     stream: Stream = False,
 ) -> None:
     """Write each option's probability to standard output, as CSV."""
-    from sda_core.analysis.export import to_csv, to_excel
+    from sda_core.analysis.export import csv_text, to_csv, to_excel
+    from sda_core.choices.stream import table_pieces
 
     check_destination("--out", out, [model, *files])
     fitted = sda.load(model)
     if stream:
         if out:
             raise SdaError("--stream writes to standard output. Redirect that to a file.")
-        for number, piece in enumerate(sda.stream_choices(streamed(files), recipe=fitted.roles)):
-            fitted.predict(piece).to_csv(
-                sys.stdout, index=False, header=not number, lineterminator="\n"
-            )
+        for number, piece in enumerate(table_pieces(streamed(files), fitted.roles)):
+            sys.stdout.write(csv_text(fitted.predict(piece), header=not number))
         return
     scored = fitted.predict(file_flags.open(files, fitted.roles.recipe.file))
     if out:
         write = to_excel if out.suffix.lower() == ".xlsx" else to_csv
         write_atomically(out, write(scored.reset_index(drop=True)))
     else:
-        scored.to_csv(sys.stdout, index=False, lineterminator="\n")
+        sys.stdout.write(csv_text(scored))
 
 
 @with_flags

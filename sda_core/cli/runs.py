@@ -60,7 +60,11 @@ def resume(
         status = job.status()
         if status.active:
             raise SdaError(f'"{name}" is still at work.')
-        return status if status.state == "finished" else do(job)
+        if status.state != "finished":
+            return do(job)
+        for note in status.notes:
+            typer.echo(f"Warning: {note}", err=True)
+        return status
 
     own = Workspace(workspace or context.obj)
     if name in Comparisons(own).ids():
