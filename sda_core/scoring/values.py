@@ -125,10 +125,13 @@ class Bent(Linear):
         self.bends = nn.Parameter(torch.zeros(len(self.segments), shape.dimensions))
 
     def forward(self, batch: Batch) -> Tensor:
-        straight = self.slopes.index_select(0, self.segments.column)
-        extra = straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
-        bent: Tensor = self.segments(batch.x) @ extra
+        bent: Tensor = self.segments(batch.x) @ self.extra_slopes()
         return batch.x @ self.slopes + bent
+
+    def extra_slopes(self) -> Tensor:
+        """[segments, dimensions]: what each segment adds to its input's slope."""
+        straight = self.slopes.index_select(0, self.segments.column)
+        return straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
 
     @torch.no_grad()
     def obey(self, directions: Tensor) -> None:

@@ -1,5 +1,6 @@
 """What each dimension is made of. Values are sums over attributes, so the split is exact."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.values import Bent, ByAttribute, Linear
 
 # Below this correlation with the attribute, a bent value is neither rising nor falling.
 ONE_WAY = 0.5
@@ -34,18 +36,27 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
         else torch.ones(len(batch.x), dtype=torch.bool)
     )
     weight_sign = model.scorer(next(batch.pieces())).weight.nan_to_num(1).mean(dim=0).sign()
-    tables = []
-    for attribute in model.encoding.attributes:
-        span = model.encoding.spans[attribute.name]
-        part = _part(model, batch, span)
+    attributes, spans = model.encoding.attributes, model.encoding.spans
+    sizes = np.zeros((len(attributes), model.dimensions))
+    best = np.full(sizes.shape, "", dtype=object)
+    for number, (reached, part) in enumerate(_parts(model, batch)):
+        attribute = attributes[number]
         within = (part - batch.sets.spread(batch.sets.mean(part)))[real]
-        size = within.reshape(len(within), model.dimensions, -1).square().sum(dim=2).mean(dim=0)
-        best = [""] * model.dimensions
+        size = within.reshape(len(within), part.shape[1], -1).square().sum(dim=2).mean(dim=0)
+        sizes[number, reached] = size.sqrt().numpy()
         if part.dim() == 2:
-            best = _best(attribute, batch.x[real, span], part[real] * weight_sign)
-        columns = {"attribute": attribute.name, "share": size.sqrt().numpy(), "best": best}
-        tables.append(pd.DataFrame({"dimension": np.arange(1, model.dimensions + 1), **columns}))
-    table = pd.concat(tables)
+            x = batch.x[real, spans[attribute.name]]
+            if part.shape[1] < model.dimensions:
+                # Where it adds nothing, all its values are alike.
+                best[number] = _best(attribute, x[:1], x.new_zeros(1, 1))[0]
+            best[number, reached] = _best(attribute, x, part[real] * weight_sign[reached])
+    columns = {
+        "dimension": np.tile(np.arange(1, model.dimensions + 1), len(attributes)),
+        "attribute": np.repeat([attribute.name for attribute in attributes], model.dimensions),
+        "share": sizes.ravel(),
+        "best": best.ravel(),
+    }
+    table = pd.DataFrame(columns)
     table["share"] = (table["share"] / table.groupby("dimension")["share"].transform("sum")).fillna(
         0
     )
@@ -91,6 +102,30 @@ def _points(attribute: Attribute, more: int) -> tuple[pd.Series, pd.Series]:
     return points, points.between(*ends)
 
 
+def _parts(model: ChoiceModel, batch: Batch) -> Iterator[tuple[slice, Tensor]]:
+    """For each attribute: the dimensions that it can reach, and its part of their values.
+
+    `_part` suits any rule, but makes a pass over all the inputs for each attribute. The usual
+    rules need only that attribute's own columns. A subclass may compute something else.
+    """
+    spans, every = list(model.encoding.spans.values()), slice(None)
+    rule = getattr(model.scorer, "value", None)
+    if type(rule) is ByAttribute:
+        for number, span in enumerate(spans):
+            yield slice(number, number + 1), batch.x[:, span] @ rule.slopes[span, None]
+    elif type(rule) is Linear and not rule.shape.by_option:
+        for span in spans:
+            yield every, batch.x[:, span] @ rule.slopes[span]
+    elif type(rule) is Bent:
+        along, extra, column = rule.segments(batch.x), rule.extra_slopes(), rule.segments.column
+        for span in spans:
+            own = (column >= span.start) & (column < span.stop)
+            yield every, batch.x[:, span] @ rule.slopes[span] + along[:, own] @ extra[own]
+    else:
+        for span in spans:
+            yield every, _part(model, batch, span)
+
+
 def _part(model: ChoiceModel, batch: Batch, span: slice) -> Tensor:
     """The values that are due to one attribute's inputs."""
     average = torch.zeros_like(batch.x)
@@ -104,7 +139,8 @@ def _best(attribute: Attribute, x: Tensor, part: Tensor) -> list[str]:
     if isinstance(attribute, Amount):
         # Ranks, so that a long tail does not decide the direction.
         ranks = torch.from_numpy(pd.Series(x[:, 0].numpy()).rank().to_numpy(copy=True))
-        together = torch.corrcoef(torch.column_stack([ranks, part]).T)[0, 1:]
+        ranks, part = ranks - ranks.mean(), part - part.mean(dim=0)
+        together = (ranks @ part / (ranks.norm() * part.norm(dim=0))).tolist()
         return ["more" if r > ONE_WAY else "less" if r < -ONE_WAY else "some" for r in together]
     level_of_row = x.argmax(dim=1)
     return [attribute.levels[level] for level in level_of_row[part.argmax(dim=0)]]

@@ -1,12 +1,14 @@
 """What each of a scenario's rules does to a market's sets."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
+from sda_core.choices import limits
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
@@ -17,7 +19,13 @@ from sda_core.wording import counted, no_such, quoted
 
 
 def after(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> Menus:
+    rules = list(rules)
+    _check_size(menus, rules)
+    # Launched rows wait here until a rule needs them, so that the table is not copied for each.
+    launched: dict[str, Menus] = {}
     for number, rule in enumerate(rules, 1):
+        if launched and _needs_every_row(menus, launched, rule):
+            menus, launched = _joined(menus, launched), {}
         try:
             match rule:
                 case Change():
@@ -25,10 +33,10 @@ def after(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> Menus:
                 case Withdraw():
                     menus = _withdraw(model, menus, rule)
                 case Launch():
-                    menus = _launch(model, menus, rule)
+                    launched[rule.name.strip()] = _launch(model, menus, launched, rule)
         except SdaError as error:
             raise SdaError(f"Rule {number} ({rule}): {error}") from error
-    return menus
+    return _joined(menus, launched) if launched else menus
 
 
 def column(model: ChoiceModel, menus: Menus, name: str) -> pd.Series:
@@ -92,9 +100,10 @@ def _withdraw(model: ChoiceModel, menus: Menus, rule: Withdraw) -> Menus:
     return menus.take(stays)
 
 
-def _launch(model: ChoiceModel, menus: Menus, rule: Launch) -> Menus:
+def _launch(model: ChoiceModel, menus: Menus, launched: dict[str, Menus], rule: Launch) -> Menus:
+    """The new option's rows alone."""
     name, none = rule.name.strip(), model.roles.none
-    if not name or name == none or menus.named(name).any():
+    if not name or name == none or name in launched or menus.named(name).any():
         raise SdaError("A new option needs a name that no other option has.")
     own = [attribute.name for attribute in model.columns.attributes]
     given = {edits.own_column(model, key): key for key in rule.values}
@@ -104,10 +113,48 @@ def _launch(model: ChoiceModel, menus: Menus, rule: Launch) -> Menus:
         raise SdaError(f"Give it {quoted(lacking)}, or name an option that it is like.")
     if rule.like is not None and rule.like == none:
         raise SdaError('"None of these" has no attributes to copy.')
-    matches = np.flatnonzero(matching(model, menus, [rule.like] if rule.like else [], rule.where))
-    _, first_in_its_set = np.unique(menus.set_of_row[matches], return_index=True)
-    menus = menus.with_copies(matches[first_in_its_set], name)
+    source = launched.get(cells.label(rule.like), menus) if rule.like else menus
+    matches = np.flatnonzero(matching(model, source, [rule.like] if rule.like else [], rule.where))
+    _, first_in_its_set = np.unique(source.set_of_row[matches], return_index=True)
+    every = np.ones(len(first_in_its_set), dtype=bool)
+    new = source.take(matches[first_in_its_set]).renamed(every, name)
     for key, cell in rule.values.items():
         value = edits.checked(edits.attribute_named(model, key), cell)
-        menus = edits.with_values(model, menus, key, menus.named(name), value)
-    return menus
+        new = edits.with_values(model, new, key, every, value)
+    return new
+
+
+def _needs_every_row(menus: Menus, launched: dict[str, Menus], rule: Rule) -> bool:
+    if not isinstance(rule, Launch):
+        return True
+    if not rule.like:
+        return bool(rule.where)
+    # For an unknown name, the error lists every option.
+    like = cells.label(rule.like)
+    return like not in launched and not menus.named(like).any()
+
+
+def _joined(menus: Menus, launched: dict[str, Menus]) -> Menus:
+    parts = [menus, *launched.values()]
+    return replace(
+        menus,
+        table=pd.concat([part.table for part in parts], ignore_index=True),
+        set_of_row=np.concatenate([part.set_of_row for part in parts]),
+        option=pd.concat([part.option for part in parts], ignore_index=True),
+        is_none=np.concatenate([part.is_none for part in parts]),
+    )
+
+
+def _check_size(menus: Menus, rules: list[Rule]) -> None:
+    if len(rules) > limits.RULES:
+        raise SdaError(
+            f"The scenario has {len(rules):,} rules, and the limit is {limits.RULES:,}. One rule"
+            " can name many options."
+        )
+    launches = sum(isinstance(rule, Launch) for rule in rules)
+    most = max(limits.LAUNCHED_ROWS, len(menus.table))
+    if launches * len(menus) > most:
+        raise SdaError(
+            f"{counted(launches, 'launch', 'launches')} in {counted(len(menus), 'set')} could add"
+            f" more than the limit of {most:,} rows. Launch fewer options, or use fewer sets."
+        )

@@ -112,6 +112,8 @@ def _is_bookkeeping(column: pd.Series) -> bool:
     if _ROW_NUMBER.fullmatch(str(column.name)) or column.dtype.kind in "mM":
         return True
     first = column.dropna().head(20)
+    if any(isinstance(cell, tuple) for cell in first):
+        return True
     if len(first) and all(_DATE.fullmatch(str(cell)) for cell in first):
         return True
     return not looks_numeric(column) and column.nunique() > max(50, len(column) / 2)

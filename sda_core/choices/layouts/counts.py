@@ -39,7 +39,7 @@ def to_long(
     picked = data.order[counts[data.order] > 0]
     sets = data.set_of_row[picked]
     sizes = data.sizes[sets]
-    limits.check_shape("the table of counts", rows=int(sizes.sum()))
+    _check_copies(int(sizes.sum()), table.shape[1], int(sizes.max()))
     starts = (np.cumsum(data.sizes) - data.sizes)[sets] - (np.cumsum(sizes) - sizes)
     rows, pick = data.order[starts.repeat(sizes) + np.arange(sizes.sum())], picked.repeat(sizes)
     weights = cells.numbers(table[own_weight])[rows] if own_weight else 1
@@ -51,6 +51,17 @@ def to_long(
     long = table.iloc[rows].reset_index(drop=True).drop(columns=counted[1:]).assign(**added)
     recipe = replace(roles.recipe, layout=Counts(own_weight))
     return long, replace(roles, set_id=(*roles.set_id, PICKED), weight=TIMES, recipe=recipe)
+
+
+def _check_copies(rows: int, columns: int, largest_set: int) -> None:
+    """Before the copies are made. A set of n options that were all picked takes n² rows."""
+    most = min(limits.ROWS, limits.FILE_BYTES // (8 * (columns + 2)))
+    if rows > most:
+        raise DataError(
+            f"The table of counts comes to {rows:,} rows, and the limit is {most:,}. Each picked"
+            f" option needs a copy of its set, and the largest set has {largest_set:,} options."
+            " Keep fewer sets, or merge options that are rarely picked."
+        )
 
 
 def _counts(data: ChoiceData) -> cells.Floats:

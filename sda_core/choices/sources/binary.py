@@ -1,11 +1,11 @@
-"""Workbooks, Parquet, Stata and SPSS."""
+"""Workbooks, Stata and SPSS."""
 
 import io
 import re
 import zipfile
 
+import numpy as np
 import pandas as pd
-import pyarrow.parquet
 
 from sda_core.choices import limits
 from sda_core.choices.recipes.recipe import FileOptions
@@ -15,9 +15,10 @@ from sda_core.errors import DataError
 from sda_core.wording import no_such, quoted
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
 STATISTICS = (".dta", ".sav", ".zsav")
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_SHARED_TEXTS, _LONG_TEXT_BYTES = "xl/sharedStrings.xml", 256
+_SHARED_CELL = re.compile(rb'\bt="s"[^<>]*><v>(\d{1,9})<')
 
 
 def filled_sheets(name: str, content: bytes) -> list[str]:
@@ -50,18 +51,6 @@ def read_workbook(name: str, content: bytes, options: FileOptions) -> pd.DataFra
     return grid.iloc[place + 1 :].set_axis(names, axis=1).infer_objects()
 
 
-def read_parquet(name: str, content: bytes) -> pd.DataFrame:
-    about = pyarrow.parquet.read_metadata(io.BytesIO(content))
-    limits.check_shape(name, about.num_rows, about.num_columns)
-    # A repeated value takes no room in the file, but eight bytes a cell once it is read.
-    stored = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
-    unpacked = max(stored, 8 * about.num_rows * about.num_columns)
-    limits.check_bytes(name, unpacked, limits.FILE_BYTES)
-    table = pd.read_parquet(io.BytesIO(content))
-    named_index = any(table.index.names) and not set(table.index.names) & set(table.columns)
-    return table.reset_index() if named_index else table
-
-
 def read_statistics(name: str, content: bytes, extension: str) -> pd.DataFrame:
     """Stata or SPSS. Value labels replace their codes, and declared missing values are blank."""
     import pyreadstat
@@ -85,6 +74,7 @@ def _check_workbook(name: str, content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         limits.check_bytes(name, size, limits.unpacked_bytes(len(content)))
+        limits.check_bytes(name, _shared_text_bytes(archive), limits.unpacked_bytes(len(content)))
         for member in archive.namelist():
             with archive.open(member) as part:
                 last = _LAST_CELL.search(part.read(4096))
@@ -96,6 +86,22 @@ def _check_workbook(name: str, content: bytes) -> None:
                     f'A sheet of "{name}" reaches cell {letters}{row}, past the limit of'
                     f" {limits.SHEET_CELLS:,} cells. Copy the table to a new workbook."
                 )
+
+
+def _shared_text_bytes(archive: zipfile.ZipFile) -> int:
+    """A workbook stores each text once, and reading gives every cell that uses it a copy."""
+    if _SHARED_TEXTS not in archive.namelist():
+        return 0
+    lengths = np.array([len(text) for text in archive.read(_SHARED_TEXTS).split(b"<si>")[1:]])
+    # Texts this short cannot outgrow the sheet that refers to them by much.
+    if lengths.max(initial=0) < _LONG_TEXT_BYTES:
+        return 0
+    total = 0
+    for member in archive.namelist():
+        if member.startswith("xl/worksheets/"):
+            used = np.array(_SHARED_CELL.findall(archive.read(member)), dtype=int)
+            total += int(lengths.take(used, mode="clip").sum())
+    return total
 
 
 def _column_number(letters: str) -> int:

@@ -17,10 +17,12 @@ from python_calamine import CalamineError
 
 from sda_core.choices import limits
 from sda_core.choices.recipes.recipe import FileOptions
-from sda_core.choices.sources import binary, header
+from sda_core.choices.sources import binary, header, parquet
 from sda_core.choices.sources.delimited import read_delimited
+from sda_core.choices.sources.nested import with_tuples
 from sda_core.choices.sources.unpack import unpack
 from sda_core.errors import DataError, SdaError, collecting_cautions
+from sda_core.storage import patiently
 
 _UNREADABLE = (
     OSError,
@@ -82,7 +84,7 @@ def _open(source: object, options: FileOptions) -> Table:
         return source
     if isinstance(source, pd.DataFrame):
         limits.check_shape("the table", *source.shape)
-        return Table("the table", source.rename(columns=str), True, options.decimal)
+        return Table("the table", with_tuples(source).rename(columns=str), True, options.decimal)
     if isinstance(source, str | PathLike):
         source = _load(Path(source))
     if not isinstance(source, Upload):
@@ -100,13 +102,14 @@ def _load(path: Path) -> Upload:
         raise DataError(f'There is no file "{path}".')
     limits.check_bytes(path.name, path.stat().st_size, limits.FILE_BYTES, "takes")
     with _reading(path.name):
-        return Upload(path.name, path.read_bytes())
+        return Upload(path.name, patiently(path.read_bytes))
 
 
 def _parse(file: Upload, options: FileOptions) -> tuple[pd.DataFrame, bool, str | None]:
     extension, content = unpack(file.name, file.content)
-    if extension in binary.PARQUET:
-        return binary.read_parquet(file.name, content).rename(columns=str), True, None
+    if extension in parquet.EXTENSIONS:
+        frame = parquet.read_parquet(file.name, content)
+        return with_tuples(frame).rename(columns=str), True, None
     separator = None
     if extension in binary.WORKBOOKS:
         frame = binary.read_workbook(file.name, content, options)
