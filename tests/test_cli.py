@@ -56,7 +56,7 @@ def test_runs_are_listed_and_deleted(run, trained):
     assert details == ["finished", "mnl", "trips.csv"]
     assert run("runs", "delete", run_id)[0] == 0
     assert run("runs")[1] == ""
-    assert run("runs", "delete", run_id)[0] == 2
+    assert run("runs", "delete", "no-such-run")[0] == 2
 
 
 def test_compare_prints_a_verdict_and_writes_the_librarys_table(run):
