@@ -125,9 +125,14 @@ class Bent(Linear):
         self.bends = nn.Parameter(torch.zeros(len(self.segments), shape.dimensions))
 
     def forward(self, batch: Batch) -> Tensor:
+        return _product(batch.x, self.slopes) + _product(
+            self.segments(batch.x), self.extra_slopes()
+        )
+
+    def extra_slopes(self) -> Tensor:
+        """[segments, dimensions]: what each segment adds to its input's slope."""
         straight = self.slopes.index_select(0, self.segments.column)
-        extra = straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
-        return _product(batch.x, self.slopes) + _product(self.segments(batch.x), extra)
+        return straight * self.warps.expm1() + self.bends * self.segments.stretch[:, None]
 
     @torch.no_grad()
     def obey(self, directions: Tensor) -> None:
