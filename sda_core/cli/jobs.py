@@ -34,6 +34,7 @@ def print_run(run: "Run", status: "Status", out: Path | None = None) -> None:
         raise SdaError(status.message)
     fitted = run.model()
     echo(f"{fitted.describe()}. Kept as run {run.id}.", err=True)
+    echo(fitted.standing(), err=True)
     if out:
         fitted.save(out)
     if study := run.study():
@@ -57,6 +58,8 @@ def print_comparison(kept: "KeptComparison", status: "Status") -> None:
         echo("\n".join([repr(found.verdict), *found.verdict.caveats(), ""]))
     if found.results:
         echo(f"{found.summary()}\n\n{found.to_markdown()}", nl=False)
+    for note in found.cautions():
+        echo(f"Warning: {note}", err=True)
     for model, error in found.failures().items():
         echo(f'Warning: "{model}" failed. {error}', err=True)
     echo(f"Kept as comparison {kept.id}.", err=True)

@@ -46,6 +46,12 @@ class Explanation:
         sums = np.column_stack([self.data.per_set(column) for column in term.T])
         return term - (sums / self.data.sizes[:, None])[self.data.set_of_row]
 
+    def among_real(self, term: Floats) -> Floats:
+        """The same for real options alone: "none of these" has no place on a dimension."""
+        real = ~self.data.is_none
+        own = pd.DataFrame(term[real])
+        return (own - own.groupby(self.data.set_of_row[real]).transform("mean")).to_numpy()
+
     def to_frame(self) -> pd.DataFrame:
         """One row per option and dimension. Dimensions are numbered from 1."""
         rows, dimensions = self.contribution.shape

@@ -27,6 +27,7 @@ from sda_core.specs.assembly import check_installed
 from sda_core.specs.search import Search
 from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.fit import fit_baseline, fit_with
+from sda_core.training.held_out import with_test_sets
 from sda_core.training.refits import refit_with
 
 
@@ -49,7 +50,9 @@ def train(folder: Path, reporter: Reporter) -> dict[str, float]:
     checkpoints.clear()
     if test is None:
         return {}
-    baseline = evaluate(fit_baseline(training), test).add_prefix("mnl_")
+    plain = fit_baseline(training)
+    with_test_sets(model, plain, test).save(run.model_path)
+    baseline = evaluate(plain, test).add_prefix("mnl_")
     return {str(name): score for name, score in [*evaluate(model, test).items(), *baseline.items()]}
 
 

@@ -37,7 +37,9 @@ def study_name(data: ChoiceData, *settings: object) -> str:
     """The same for the same choices and settings, so that only like work ever shares a study."""
     # Stored studies go by this name, so it cannot become the dataset's fingerprint.
     rows = pd.util.hash_pandas_object(data.table[data.roles.columns], index=False)
-    digest = hashlib.sha256(rows.to_numpy().tobytes() + repr((data.roles, settings)).encode())
+    levels = data.roles.recipe.max_levels
+    described = repr((data.roles, settings)) + (f"{levels} levels" if levels else "")
+    digest = hashlib.sha256(rows.to_numpy().tobytes() + described.encode())
     return f"sda-1-{digest.hexdigest()[:16]}"
 
 

@@ -26,8 +26,8 @@ FINE_POINTS = 41
 def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
     """By dimension and attribute: its `share` of the differences within sets, and what is `best`.
 
-    `best` is "more", "less" or "some" for an amount, and a level for a category. It is blank
-    where values are vectors, which have no better or worse.
+    `best` is "more", "less" or "some" for an amount. For a category it is the level that stands
+    out, or "some". It is blank where values are vectors, which have no better or worse.
     """
     batch = to_batch(data, model.encoding)
     real = (
@@ -35,6 +35,7 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
         if batch.sets.real is not None
         else torch.ones(len(batch.x), dtype=torch.bool)
     )
+    counts = torch.from_numpy(data.weights[data.set_of_row[data.order]])[real]
     weight_sign = model.scorer(next(batch.pieces())).weight.nan_to_num(1).mean(dim=0).sign()
     attributes, spans = model.encoding.attributes, model.encoding.spans
     sizes = np.zeros((len(attributes), model.dimensions))
@@ -42,14 +43,17 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
     for number, (reached, part) in enumerate(_parts(model, batch)):
         attribute = attributes[number]
         within = (part - batch.sets.spread(batch.sets.mean(part)))[real]
-        size = within.reshape(len(within), part.shape[1], -1).square().sum(dim=2).mean(dim=0)
-        sizes[number, reached] = size.sqrt().numpy()
+        size = within.reshape(len(within), part.shape[1], -1).square().sum(dim=2)
+        sizes[number, reached] = (counts @ size).sqrt().numpy()
         if part.dim() == 2:
             x = batch.x[real, spans[attribute.name]]
             if part.shape[1] < model.dimensions:
                 # Where it adds nothing, all its values are alike.
                 best[number] = _best(attribute, x[:1], x.new_zeros(1, 1))[0]
             best[number, reached] = _best(attribute, x, part[real] * weight_sign[reached])
+            if model.offers.mechanisms and not isinstance(attribute, Amount):
+                # What a level is worth there depends on the chooser and the other attributes.
+                best[number] = "some"
     columns = {
         "dimension": np.tile(np.arange(1, model.dimensions + 1), len(attributes)),
         "attribute": np.repeat([attribute.name for attribute in attributes], model.dimensions),
@@ -142,5 +146,12 @@ def _best(attribute: Attribute, x: Tensor, part: Tensor) -> list[str]:
         ranks, part = ranks - ranks.mean(), part - part.mean(dim=0)
         together = (ranks @ part / (ranks.norm() * part.norm(dim=0))).tolist()
         return ["more" if r > ONE_WAY else "less" if r < -ONE_WAY else "some" for r in together]
-    level_of_row = x.argmax(dim=1)
-    return [attribute.levels[level] for level in level_of_row[part.argmax(dim=0)]]
+    by_level = pd.DataFrame(part.numpy()).groupby(x.argmax(dim=1).numpy()).mean()
+    return [_standing_out(attribute.levels, values) for _, values in by_level.items()]
+
+
+def _standing_out(levels: tuple[str, ...], values: pd.Series) -> str:
+    """The top level, if it is further from the second than that is from the last."""
+    ranked = values.sort_values(ascending=False, kind="stable")
+    first, second, last = ranked.iloc[[0, min(1, len(ranked) - 1), -1]]
+    return levels[int(ranked.index[0])] if first - second >= second - last else "some"

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sda_core.analysis.dimensions.trends import trend
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.values import cells
@@ -21,10 +22,12 @@ class Mechanisms:
         self._attributes = model.encoding.attributes
         self._data = data.sample_rows(SAMPLE_ROWS)
         self._parts = model.scorer.by_mechanism(to_batch(self._data, model.encoding)).numpy()
+        self._rows = self._data.order[~self._data.is_none[self._data.order]]
+        self._counts = self._data.weights[self._data.set_of_row[self._rows]]
 
     def shares(self) -> pd.DataFrame:
         """By dimension: each mechanism's share of how far it moves the odds within sets."""
-        strength = np.sqrt(np.mean(self._parts**2, axis=0))
+        strength = np.sqrt(np.average(self._parts**2, axis=0, weights=self._counts))
         numbers = pd.RangeIndex(1, len(strength) + 1, name="dimension")
         total = strength.sum(axis=1, keepdims=True).clip(min=1e-300)
         return pd.DataFrame(strength / total, numbers, list(MECHANISMS))
@@ -34,14 +37,11 @@ class Mechanisms:
 
         `low` and `high` span the middle 80% of options. It is empty for a category.
         """
-        attribute, data = self._attributes[dimension - 1], self._data
+        attribute, data, rows = self._attributes[dimension - 1], self._data, self._rows
         if not isinstance(attribute, Amount):
             return pd.DataFrame(columns=["gap", "effect", "low", "high"])
-        rows = data.order[~data.is_none[data.order]]
         amounts = pd.Series(cells.numbers(data.table[attribute.name].iloc[rows]))
         gap = (amounts - amounts.groupby(data.set_of_row[rows]).transform("mean")).round(9)
         effect = self._parts[:, dimension - 1, MECHANISMS.index("reference points")]
-        band = gap if gap.nunique() <= BANDS else pd.qcut(gap, BANDS, duplicates="drop")
-        groups = pd.DataFrame({"gap": gap, "effect": effect}).groupby(band, observed=True)
-        spread = {"low": groups["effect"].quantile(0.1), "high": groups["effect"].quantile(0.9)}
-        return groups.mean().assign(**spread).reset_index(drop=True)
+        found = trend(effect, gap.to_numpy(), self._counts, "effect", BANDS)
+        return found.drop(columns="sets").rename(columns={"at": "gap"})

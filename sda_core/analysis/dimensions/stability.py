@@ -127,7 +127,7 @@ def _match(number: int, original: Dimensions, again: Dimensions, unseen: ChoiceD
 def _directions(views: Dimensions) -> Floats:
     """Each dimension's differences within sets, at unit length: [rows, dimensions]."""
     terms = views.explanation
-    within = terms.centred(
+    within = terms.among_real(
         terms.value if views.model.offers.values_on_a_line else terms.contribution
     )
     unit: Floats = within / np.linalg.norm(within, axis=0).clip(min=1e-12)

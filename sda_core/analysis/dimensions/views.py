@@ -10,15 +10,14 @@ from sda_core.analysis.dimensions.attributes import attribute_shares, value_curv
 from sda_core.analysis.dimensions.browser import SetBrowser
 from sda_core.analysis.dimensions.mechanisms import Mechanisms
 from sda_core.analysis.dimensions.naming import describe
-from sda_core.choices.encoding.attributes import Amount
-from sda_core.choices.values import cells
+from sda_core.analysis.dimensions.opt_out import none_by_context, none_summary
+from sda_core.analysis.dimensions.trends import context_of_sets, quantile, trend
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.wording import counted, no_such
+from sda_core.wording import counted
 
 SAMPLE_ROWS = 60_000
-BANDS = 6
 
 
 class Dimensions:
@@ -33,6 +32,7 @@ class Dimensions:
         self.sample = self.data.sample_rows(SAMPLE_ROWS)
         self.explanation = model.explain(self.sample)
         self._real = ~self.sample.is_none
+        self._counts = self.sample.weights[self.sample.set_of_row[self._real]]
 
     def __repr__(self) -> str:
         return f"{self.summary()}\n{self._overview.round(2).to_string()}"
@@ -48,7 +48,10 @@ class Dimensions:
         return self._overview.copy()
 
     def summary(self) -> str:
-        """The overview in a sentence."""
+        """The overview in a sentence, unless the model has found nothing."""
+        held_out = self.model.record.held_out
+        if held_out and held_out.no_better_than_chance:
+            return held_out.sentence()
         table = self._overview.sort_values("influence", ascending=False)
         first = table.iloc[0]
         if len(table) == 1:
@@ -84,12 +87,13 @@ class Dimensions:
     def gain_loss_curve(self, dimension: int, points: int = 41) -> pd.DataFrame:
         """How each `relative` value is `perceived`, and the share of `options` that lie near it."""
         relative = self._column(self.explanation.relative, dimension)[self._real]
-        reach = float(np.quantile(np.abs(relative), 0.99)) or 1.0
+        reach = float(quantile(np.abs(relative), 0.99, self._counts)) or 1.0
         grid = np.linspace(-reach, reach, points)
         half_step = reach / (points - 1)
-        near, _ = np.histogram(relative, np.r_[grid - half_step, reach + half_step])
+        edges = np.r_[grid - half_step, reach + half_step]
+        near, _ = np.histogram(relative, edges, weights=self._counts / self._counts.sum())
         felt = self._felt(np.tile(grid[:, None], self.model.dimensions))[:, dimension - 1]
-        return pd.DataFrame({"relative": grid, "perceived": felt, "options": near / len(relative)})
+        return pd.DataFrame({"relative": grid, "perceived": felt, "options": near})
 
     def reference_positions(self, dimension: int) -> pd.DataFrame:
         """By set: its `worst`, `reference` and `best` value, and the reference's `position`."""
@@ -114,17 +118,15 @@ class Dimensions:
 
     def weight_by_context(self, dimension: int, attribute: str) -> pd.DataFrame:
         """The same, `at` each value of an attribute of the chooser or the occasion."""
-        known = {context.name: context for context in self.model.encoding.context}
-        if attribute not in known:
-            raise SdaError(no_such("attribute of the chooser", attribute, known))
-        column = self.sample.table[attribute][self._real]
-        if isinstance(known[attribute], Amount):
-            by_row = pd.Series(cells.numbers(column))
-        else:
-            codes, levels = cells.levels(column)
-            by_row = pd.Series(np.array(levels)[codes])
-        by_set = by_row.groupby(self.sample.set_of_row[self._real]).first()
-        return self._weight_by(dimension, by_set.reindex(range(len(self.sample))).to_numpy())
+        return self._weight_by(dimension, context_of_sets(self.model, self.sample, attribute))
+
+    def none_by_context(self, attribute: str) -> pd.DataFrame:
+        """The `share` of "none of these", `at` each value of an attribute of the chooser."""
+        return none_by_context(self.model, self.explanation, attribute)
+
+    def none_summary(self) -> str:
+        """How often "none of these" is picked, and by whom. Empty if it is never offered."""
+        return none_summary(self.model, self.explanation)
 
     def mechanisms(self) -> pd.DataFrame:
         """For an ensemble: each dimension's influence, split among the ways in which it acts."""
@@ -147,20 +149,21 @@ class Dimensions:
     @cached_property
     def _overview(self) -> pd.DataFrame:
         terms, offers = self.explanation, self.model.offers
-        strength = np.sqrt(np.mean(terms.centred(terms.contribution) ** 2, axis=0))
-        typical = np.quantile(np.abs(terms.relative[self._real]), 0.75, axis=0)
+        within = terms.among_real(terms.contribution)
+        strength = np.sqrt(np.average(within**2, axis=0, weights=self._counts))
+        typical = quantile(np.abs(terms.relative[self._real]), 0.75, self._counts)
         loss, gain = self._felt(np.array([-typical, typical]))
         table = describe(self.model, self._shares).rename_axis("dimension")
         return table.assign(
             influence=strength / (strength.sum() or 1),
             strength=strength,
             loss_aversion=pd.Series(-loss).div(gain).to_numpy()
-            if offers.gain_loss_curve
+            if offers.gain_loss_curve and offers.positive_weights
             else np.nan,
-            reference=pd.DataFrame(self._positions).mean().to_numpy()
-            if offers.reference_points
+            reference=self._mean_of_sets(self._positions)
+            if offers.reference_points and offers.positive_weights
             else np.nan,
-            weight=self._weights.mean(axis=0),
+            weight=self._mean_of_sets(self._weights),
             rewards=table.pop("rewards"),
         )
 
@@ -216,16 +219,8 @@ class Dimensions:
         )
 
     def _weight_by(self, dimension: int, by_set: np.ndarray) -> pd.DataFrame:
-        """Many distinct amounts are gathered into `BANDS` groups of equal size."""
-        at = pd.Series(by_set)
-        if at.dtype.kind == "f" and at.round(9).nunique() > 2 * BANDS:
-            at = at.groupby(pd.qcut(at, BANDS, duplicates="drop"), observed=True).transform("mean")
-        elif at.dtype.kind == "f":
-            at = at.round(9)
-        groups = pd.Series(self._column(self._weights, dimension)).groupby(at.rename("at"))
-        columns = {
-            "weight": groups.mean(),
-            "low": groups.quantile(0.1),
-            "high": groups.quantile(0.9),
-        }
-        return pd.DataFrame({**columns, "sets": groups.size()}).reset_index()
+        return trend(self._column(self._weights, dimension), by_set, self.sample.weights, "weight")
+
+    def _mean_of_sets(self, by_set: Floats) -> Floats:
+        mean = np.ma.average(np.ma.masked_invalid(by_set), axis=0, weights=self.sample.weights)
+        return np.ma.filled(mean, np.nan)
