@@ -6,6 +6,8 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from app import address, typed
+from app.notice_bar import notice_bar
 from sda_core.bundle import TEACHING
 
 LEARN = {"principles": "Four principles", "context_effects": "Context effects", "theory": "Theory"}
@@ -36,14 +38,11 @@ def pages() -> list[StreamlitPage]:
 
 def run() -> None:
     current = st.navigation(pages(), position="top")
-    st.session_state["switched"] = st.session_state.get("page_path") != current.url_path
+    address.note_arrival(switched=st.session_state.get("page_path") != current.url_path)
     st.session_state["page_path"] = current.url_path
+    typed.take_changes()
+    notice_bar(current.url_path)
     current.run()
-
-
-def just_arrived() -> bool:
-    """Whether the last run was of another page. Streamlit empties the address on such a switch."""
-    return bool(st.session_state.get("switched"))
 
 
 def next_step(name: str, label: str) -> None:

@@ -10,13 +10,14 @@ from dataclasses import asdict, dataclass, fields, replace
 
 import streamlit as st
 
-from app import state
+from app import address, state
 from sda_core.errors import SdaError
 from sda_core.runs.comparisons import KeptComparison
 from sda_core.runs.library import Work
 from sda_core.runs.run import Run
 
 FIRST = "swissmetro"
+GONE = "That data is not in this workspace. Choose other data, or restore it from the trash."
 
 
 @dataclass(frozen=True)
@@ -35,55 +36,104 @@ KEYS = [field.name for field in fields(Selection)]
 
 
 def current() -> Selection:
-    """Every work page calls this. An address that differs from the copy is where the user went."""
+    link = address.followed() or {}
+    if any(key in link for key in KEYS):
+        hold(_from_link(link))
     held: Selection = st.session_state.get("selection", Selection())
-    link = {key: st.query_params[key] for key in KEYS if key in st.query_params}
-    return _hold(_from_link(link) if link and link != held.to_link() else held)
+    return held
+
+
+def hold(selection: Selection) -> None:
+    st.session_state["selection"] = selection
+
+
+def publish() -> None:
+    """Put the selection in the address. Once a page, since each write is a step in the history."""
+    link, shown = current().to_link(), st.query_params.to_dict()
+    if link != {key: shown[key] for key in KEYS if key in shown}:
+        # Streamlit keeps the open tab's parameter.
+        st.query_params.from_dict(link)
 
 
 def choose_dataset(dataset_id: str) -> None:
-    _hold(Selection(dataset_id))
+    hold(Selection(dataset_id))
 
 
 def choose_run(run_id: str) -> None:
-    _hold(replace(_turned_to(state.workspace().open(run_id)), run=run_id))
+    hold(replace(_turned_to(state.workspace().open(run_id)), run=run_id))
 
 
 def choose_comparison(comparison_id: str) -> None:
     kept = state.library().comparisons.open(comparison_id)
-    _hold(replace(_turned_to(kept), comparison=comparison_id))
+    hold(replace(_turned_to(kept), comparison=comparison_id))
 
 
-def after_deleting(name: str) -> None:
-    """Let go of a dataset, a run or a comparison."""
-    kept = {key: own for key, own in current().to_link().items() if own != name}
-    _hold(_from_link(kept))
+def without(name: str) -> Selection:
+    """The selection once a dataset, a run or a comparison is deleted. Ask before deleting it.
+
+    If nothing else has a copy of the chosen data, it stays chosen, and pages say that it is gone.
+    """
+    chosen, library = current(), state.library()
+    dataset = chosen.dataset
+    if dataset == name:
+        with suppress(SdaError):
+            holders = [*library.runs_on(name), *library.comparisons_on(name)]
+            dataset = next((own for own in holders if own != name), name)
+    run_id, comparison_id = (own if own != name else None for own in (chosen.run, chosen.comparison))
+    return Selection(dataset, run_id, comparison_id)
+
+
+def has_data() -> bool:
+    library = state.library()
+    return current().dataset in [*library.titles, *library.runs.ids(), *library.comparisons.ids()]
+
+
+def lacks(what: str) -> str:
+    """The sentence for a page that has nothing to show."""
+    if not has_data():
+        return GONE
+    return f"{state.library().title(current().dataset)} has no {what} yet."
 
 
 def run(finished: bool = False) -> Run | None:
     """The chosen run, or else the newest on the chosen data. A `finished` one has a model."""
     chosen, library = current(), state.library()
-    candidates = [library.runs.open(chosen.run)] if chosen.run else []
-    if not candidates or (finished and not candidates[0].model_path.exists()):
-        candidates = list(library.runs_on(chosen.dataset).values())
-    found = next((own for own in candidates if own.model_path.exists() or not finished), None)
-    if found:
-        _hold(replace(chosen, run=found.id))
-    return found
+    try:
+        known = chosen.run in library.runs.all_ids()
+        candidates = [library.runs.open(chosen.run)] if chosen.run and known else []
+        if has_data() and (not candidates or (finished and not candidates[0].model_path.exists())):
+            candidates = list(library.runs_on(chosen.dataset).values())
+        found = next((own for own in candidates if own.model_path.exists() or not finished), None)
+        if found:
+            _say_if_gone(None if known else chosen.run, "model")
+            hold(replace(chosen, run=found.id))
+        return found
+    finally:
+        publish()
 
 
 def comparison() -> KeptComparison | None:
     """The chosen comparison, or else the newest on the chosen data."""
     chosen, library = current(), state.library()
-    name = chosen.comparison or next(iter(library.comparisons_on(chosen.dataset)), None)
-    _hold(replace(chosen, comparison=name))
-    return library.comparisons.open(name) if name else None
+    try:
+        name = chosen.comparison if chosen.comparison in library.comparisons.all_ids() else None
+        if name is None and has_data():
+            name = next(iter(library.comparisons_on(chosen.dataset)), None)
+            _say_if_gone(chosen.comparison, "comparison")
+            hold(replace(chosen, comparison=name))
+        return library.comparisons.open(name) if name else None
+    finally:
+        publish()
+
+
+def _say_if_gone(name: str | None, noun: str) -> None:
+    if name:
+        st.toast(f"The {noun} that you had open is no longer in this workspace.")
 
 
 def _turned_to(work: Work) -> Selection:
     """The selection as it is if it has the same data as `work`, and otherwise that data."""
-    held: Selection = st.session_state.get("selection", Selection())
-    library = state.library()
+    held, library = current(), state.library()
     with suppress(SdaError):
         if library.fingerprint(held.dataset) == work.fingerprint:
             return held
@@ -93,18 +143,10 @@ def _turned_to(work: Work) -> Selection:
 def _from_link(link: Mapping[str, str]) -> Selection:
     """A link may name only a run or a comparison, which then says what the data is."""
     library, dataset = state.library(), link.get("dataset")
+    run_id, comparison_id = link.get("run"), link.get("comparison")
     with suppress(SdaError):
-        if dataset is None and "run" in link:
-            dataset = library.dataset_of(library.runs.open(link["run"]))
-        elif dataset is None and "comparison" in link:
-            dataset = library.dataset_of(library.comparisons.open(link["comparison"]))
-    return Selection(dataset or FIRST, link.get("run"), link.get("comparison"))
-
-
-def _hold(selection: Selection) -> Selection:
-    st.session_state["selection"] = selection
-    # One write, since each is a step in the browser's history.
-    others = {key: text for key, text in st.query_params.to_dict().items() if key not in KEYS}
-    if st.query_params.to_dict() != selection.to_link() | others:
-        st.query_params.from_dict(selection.to_link() | others)
-    return selection
+        if not dataset and run_id:
+            dataset = library.dataset_of(library.runs.open(run_id))
+        elif not dataset and comparison_id:
+            dataset = library.dataset_of(library.comparisons.open(comparison_id))
+    return Selection(dataset or run_id or comparison_id or FIRST, run_id, comparison_id)

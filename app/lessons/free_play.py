@@ -9,6 +9,7 @@ from app.lessons.menu_editor import MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import Principles
 from app.lessons.stage import stage
+from app.typed import tie
 from sda_core.analysis.lessons.shopper import LIMITS, REFERENCE_RULES, WEIGHT_RULES, Menu, presets
 
 COLUMNS = (1, 3.7)
@@ -34,13 +35,13 @@ def editor_of(page: Linked[Principles], field: str, start: Menu = ()) -> MenuEdi
 def preset_picker(page: Linked[Principles], label: str) -> None:
     known = presets()
     matching = (title for title, shopper in known.items() if shopper == page.scene.shopper)
-    st.session_state["preset"] = next(matching, None)
 
-    def choose() -> None:
-        if title := st.session_state["preset"]:
+    def choose(title: str | None) -> None:
+        if title:
             page.change(**asdict(known[title]))
 
-    st.selectbox(label, list(known), placeholder="Your own dials", key="preset", on_change=choose)
+    tied = tie("preset", next(matching, None), choose)
+    st.selectbox(label, list(known), placeholder="Your own dials", **tied)
 
 
 def dials(page: Linked[Principles]) -> None:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from app.actions import action
 from app.components.plane import Axis, Move, Point, plane
+from app.typed import tie
 from sda_core.analysis.lessons.shopper import LABELS, PRICES, STARS, Menu, Option
 from sda_core.charts.palette import option_colours
 
@@ -64,17 +67,17 @@ class MenuEditor:
         taken = [(option.price, option.quality) for option in menu]
         spot = next((spot for spot in SPARE_SPOTS if spot not in taken), SPARE_SPOTS[0])
         with st.container(horizontal=True, gap="xsmall"):
-            st.button(
+            action(
                 "Add option",
-                on_click=self.add,
-                args=spot,
+                "menu",
+                partial(self.add, *spot),
                 disabled=len(menu) == len(LABELS),
                 width="stretch",
             )
-            st.button(
+            action(
                 f"Remove {menu[-1].label}" if len(menu) > 2 else "Remove",
-                on_click=self.remove,
-                args=(menu[-1].label,),
+                "menu",
+                partial(self.remove, menu[-1].label),
                 disabled=len(menu) == 2,
                 width="stretch",
             )
@@ -88,8 +91,12 @@ class MenuEditor:
                 self._box(option, "quality", "stars", QUALITY)
 
     def _box(self, option: Option, field: str, unit: str, axis: Axis) -> None:
-        key = f"shelf_{option.label}_{field}"
-        st.session_state[key] = float(getattr(option, field))
+        def change(value: float) -> None:
+            # The option as it is now: its other box may have been changed since this was drawn.
+            for now in self.menu():
+                if now.label == option.label:
+                    self.place(now._replace(**{field: value}))  # type: ignore[arg-type]
+
         st.number_input(
             f"{option.label}'s {field} ({unit})",
             float(axis.low),
@@ -97,7 +104,6 @@ class MenuEditor:
             step=float(axis.step),
             format="%g",
             icon=":material/attach_money:" if field == "price" else ":material/star:",
-            key=key,
-            on_change=lambda: self.place(option._replace(**{field: st.session_state[key]})),
             label_visibility="collapsed",
+            **tie(f"shelf_{option.label}_{field}", float(getattr(option, field)), change),
         )

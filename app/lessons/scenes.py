@@ -6,7 +6,7 @@ renaming a field or changing a default needs a new `VERSION`.
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -21,12 +21,14 @@ from sda_core.analysis.lessons.shopper import (
     Option,
     Shopper,
 )
+from sda_core.analysis.lessons.studies import EFFECTS
 from sda_core.errors import SdaError
 
 VERSION = "1"
 SHOPPERS = (30, 100, 300, 1_000, 3_000, 10_000)
 SAMPLE_SIZES, ATTRIBUTE_COUNTS = (25, 50, 100, 200, 400, 800), (2, 4, 8, 16, 32, 64)
 MOST_HANDS = 999
+DIALS = tuple(dial.name for dial in fields(Shopper))
 
 
 def _read_menu(given: object) -> object:
@@ -67,6 +69,8 @@ Name = Annotated[str, Field(max_length=100)]
 
 class Scene(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", defer_build=True)
+    # The fields that each lesson lets its reader change, and that its Reset puts back.
+    SETTINGS: ClassVar[dict[str, tuple[str, ...]]]
 
     @classmethod
     def from_link(cls, link: Mapping[str, str]) -> Self:
@@ -94,6 +98,12 @@ class Scene(BaseModel):
 class Principles(Scene):
     """The tour has a menu of its own, `moved`, so that it leaves free play as it was."""
 
+    SETTINGS: ClassVar = {
+        "play": ("options", "focus", *DIALS),
+        "tour": ("step", "guess", "moved", "focus"),
+        "train": ("options", "focus", *DIALS, "shoppers", "sample"),
+    }
+
     lesson: Literal["play", "tour", "train"] = "play"
     options: Options = (A, B, DECOY)
     focus: Literal["A", "B", "C", "D", "E", "F"] = "A"
@@ -111,7 +121,7 @@ class Principles(Scene):
 
     @property
     def shopper(self) -> Shopper:
-        return Shopper(**{dial.name: getattr(self, dial.name) for dial in fields(Shopper)})
+        return Shopper(**{dial: getattr(self, dial) for dial in DIALS})
 
     @model_validator(mode="after")
     def _check_dials(self) -> Self:
@@ -120,6 +130,12 @@ class Principles(Scene):
 
 
 class Effects(Scene):
+    SETTINGS: ClassVar = {
+        **dict.fromkeys(EFFECTS, ("menu", "moved", "fitted")),
+        "map": ("model", "options", "set", "target", "rival", "x", "y"),
+        "hands": ("first_a", "first_b", "second_a", "second_b"),
+    }
+
     lesson: Literal[
         "attraction", "compromise", "similarity", "iia", "regularity", "map", "hands"
     ] = "attraction"
@@ -140,6 +156,12 @@ class Effects(Scene):
 
 
 class Theory(Scene):
+    SETTINGS: ClassVar = {
+        "basis": ("rho",),
+        "regions": ("k", "menu"),
+        "bounds": ("model", "sets", "attributes", "lipschitz"),
+    }
+
     lesson: Literal["basis", "regions", "bounds"] = "basis"
     rho: Annotated[float, Field(ge=0, le=2)] = 1.0
     k: Annotated[int, Field(ge=0, le=2)] = 2

@@ -1,7 +1,10 @@
 """The guided path: switch a principle on, predict, then see."""
 
+from functools import partial
+
 import streamlit as st
 
+from app.actions import action
 from app.lessons.free_play import COLUMNS, below, editor_of
 from app.lessons.link import Linked
 from app.lessons.models import model_of
@@ -19,8 +22,8 @@ def ask(page: Linked[Principles]) -> None:
     st.markdown("**What does A's share against B do?**")
     with st.container(horizontal=True, gap="xsmall"):
         for guess in GUESSES:
-            changes = {"guess": guess, "moved": None}
-            st.button(WORDS[guess], on_click=page.change, kwargs=changes, width="stretch")
+            vote = partial(page.change, guess=guess, moved=None)
+            action(WORDS[guess], page.scene.step, vote, width="stretch")
 
 
 def reveal(step: Step, guess: str) -> None:
@@ -42,10 +45,11 @@ def steps(page: Linked[Principles]) -> None:
     with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
-        st.button("Back", on_click=go, args=(number - 1,), disabled=number == 1, type="tertiary")
-        st.button(
+        action("Back", number, partial(go, number - 1), disabled=number == 1, type="tertiary")
+        action(
             ("Now play freely" if last else "Next") if answered else "Skip",
-            on_click=lambda: page.change(lesson="play") if last else go(number + 1),
+            number,
+            lambda: page.change(lesson="play") if last else go(number + 1),
             type="primary" if answered else "tertiary",
         )
 

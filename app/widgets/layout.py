@@ -1,6 +1,7 @@
 """The few things that every page says in the same way."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 import streamlit as st
@@ -26,13 +27,19 @@ def cautions(notes: Iterable[str]) -> None:
         st.warning(markdown(note))
 
 
+@contextmanager
+def contained() -> Iterator[None]:
+    """A mistake or a damaged file inside is a message, and the rest of the page is still drawn."""
+    try:
+        yield
+    except SdaError as error:
+        st.error(markdown(error))
+
+
 def open_tab(tabs: Mapping[str, Callable[[Subject], None]], key: str, subject: Subject) -> None:
     """Draw only the tab that is open. A mistake made in it leaves the rest of the page standing."""
     containers = st.tabs(list(tabs), key=key, on_change="rerun", bind="query-params")
     for container, draw in zip(containers, tabs.values(), strict=True):
         if container.open:
-            with container:
-                try:
-                    draw(subject)
-                except SdaError as error:
-                    st.error(markdown(error))
+            with container, contained():
+                draw(subject)

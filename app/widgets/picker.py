@@ -1,9 +1,11 @@
-"""A box that shows one part of the selection, and changes it."""
+"""A box that shows which of several things is chosen, and changes it."""
 
 from collections.abc import Callable, Mapping
 from typing import Literal
 
 import streamlit as st
+
+from app.typed import tie
 
 
 def pick(
@@ -14,15 +16,14 @@ def pick(
     visibility: Literal["visible", "collapsed"] = "visible",
 ) -> None:
     """`titles` go by id. The box is empty if `chosen` is not among them."""
-    # The box knows an entry by its text, so twins are numbered, and new titles make a new box.
+    # The box knows an entry by its text, so twins are numbered.
     ids: dict[str, str] = {}
     for name, title in titles.items():
         ids[f"{title} ({len(ids) + 1})" if title in ids else title] = name
-    key = f"{label}{hash(tuple(ids.items()))}"
-    st.session_state[key] = next((title for title in ids if ids[title] == chosen), None)
+    shown = next((title for title in ids if ids[title] == chosen), None)
 
-    def choose() -> None:
-        if title := st.session_state[key]:
+    def choose(title: str | None) -> None:
+        if title in ids:
             on_choice(ids[title])
 
-    st.selectbox(label, ids, key=key, on_change=choose, label_visibility=visibility)
+    st.selectbox(label, ids, label_visibility=visibility, **tie(label, shown, choose))

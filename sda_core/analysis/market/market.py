@@ -1,6 +1,7 @@
 """`Market`: a model's answers for a whole population of sets."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -65,11 +66,14 @@ class Market:
         return True
 
     def simulate(self, scenario: Scenario, by: str | None = None) -> Outcome:
-        """Shares and revenue before and after a scenario's rules."""
-        return Outcome(self._menus, self._replicates, scenario, by)
+        """Shares and revenue before and after a scenario's rules. `by` overrides its own."""
+        return Outcome(self._menus, self._replicates, scenario, by or scenario.by)
 
     def compare(self, scenarios: Iterable[Scenario], by: str | None = None) -> pd.DataFrame:
-        """Several scenarios' shares, by `scenario` and `option`."""
+        """Several scenarios' shares, by `scenario` and `option`. Their own `by` counts if shared."""
+        scenarios = list(scenarios)
+        if len({scenario.by for scenario in scenarios}) > 1:
+            scenarios = [replace(scenario, by=None) for scenario in scenarios]
         tables = {scenario.name: self.simulate(scenario, by).shares() for scenario in scenarios}
         if not tables:
             raise SdaError("Name at least one scenario to compare.")

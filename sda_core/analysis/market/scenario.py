@@ -86,12 +86,16 @@ Rule = Change | Withdraw | Launch
 
 @dataclass(frozen=True)
 class Scenario(_Strict):
-    """Rules apply in order, each to what the last one left. `price` is the attribute of revenue."""
+    """Rules apply in order, each to what the last one left.
+
+    `price` is the attribute of revenue. With `by`, results are gathered by that column's levels.
+    """
 
     name: str
     rules: tuple[Annotated[Rule, Discriminator("kind")], ...] = ()
     price: str | None = None
-    version: int = 1
+    by: str | None = field(default=None, kw_only=True)
+    version: int = 2
 
 
 def _shown(value: float | str) -> str:

@@ -1,7 +1,7 @@
 """A set being edited. Every edit is checked, returns a new draft, and can be undone."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Self
@@ -19,13 +19,32 @@ MOST_OPTIONS = 500
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """A set as the data has it. `names` gives the data's name for each of its options' own."""
+
+    set_id: str
+    table: pd.DataFrame
+    names: dict[str, str]
+
+    def renamed(self, option: str, new: str) -> Self:
+        names = {own: known for own, known in self.names.items() if own not in (option, new)}
+        if option in self.names:
+            names[new] = self.names[option]
+        return replace(self, names=names)
+
+
+@dataclass(frozen=True, eq=False)
 class Draft:
-    """`original` and `current` are the one set, before and after the edits."""
+    """`original` and `current` are the one set, before and after the edits.
+
+    `origin` is the real set that it began as, if any, whatever has been kept or renamed since.
+    """
 
     model: ChoiceModel
     original: Menus
     current: Menus
     previous: Self | None = None
+    origin: Origin | None = field(default=None, kw_only=True)
 
     @classmethod
     def start(cls, model: ChoiceModel, one_set: Choices | None = None) -> Self:
@@ -41,7 +60,8 @@ class Draft:
             raise SdaError(f"What if edits sets of at most {MOST_OPTIONS} options.")
         menus = edits.editable(model, data)
         menus = replace(menus, table=menus.table[columns])
-        return cls(model, menus, menus)
+        origin = Origin(data.set_names()[0], _by_name(menus), {name: name for name in menus.option})
+        return cls(model, menus, menus, origin=origin)
 
     @cached_property
     def before(self) -> pd.DataFrame:
@@ -94,7 +114,8 @@ class Draft:
         new = self._checked_name(name, self.after.index.union(self.before.index).drop(option))
         original = self.original.renamed(self.original.named(option), new)
         current = self.current.renamed(self.current.named(option), new)
-        return replace(self, original=original, current=current, previous=self)
+        origin = self.origin and self.origin.renamed(option, new)
+        return replace(self, original=original, current=current, previous=self, origin=origin)
 
     def undo(self) -> Self:
         return self.previous or self
@@ -102,6 +123,10 @@ class Draft:
     def reset(self) -> Self:
         """Back to the starting set. This can be undone too."""
         return self._then(self.original)
+
+    def restart(self, one_set: Choices | None = None) -> Self:
+        """Begin again with another set, or with nothing. This can be undone too."""
+        return replace(self.start(self.model, one_set), previous=self)
 
     def keep(self) -> Self:
         """Make the edited set the one that later edits are compared with."""

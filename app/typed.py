@@ -1,0 +1,54 @@
+"""Widgets that show a value kept elsewhere, without a slow reply overwriting what is typed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from app.notices import refusals
+
+
+@dataclass
+class _Tie:
+    """`value` is what the widget was last given, or last reported."""
+
+    key: str
+    value: object
+    on_change: Callable[[Any], object]
+
+
+def tie(name: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and pass the user's changes to `on_change`.
+
+        st.number_input("Hands", **tie("hands", scene.hands, remember))
+
+    The browser is sent `value` only if something other than this widget changed it. The widget
+    then gets a new key, so that a late report of the old value is not taken for typing.
+    """
+    ties = _ties()
+    known = ties.get(name)
+    if known and known.key in st.session_state and known.value == value:
+        known.on_change = on_change
+    else:
+        number = st.session_state["ties_made"] = st.session_state.get("ties_made", 0) + 1
+        st.session_state[f"{name}_{number}"] = value
+        ties[name] = _Tie(f"{name}_{number}", value, on_change)
+    return {"key": ties[name].key, "on_change": take_changes}
+
+
+def take_changes() -> None:
+    """Also called before every page, since a newer request can cut a callback short."""
+    ties = _ties()
+    for name, known in list(ties.items()):
+        if known.key not in st.session_state:
+            ties.pop(name, None)
+        elif (reported := st.session_state[known.key]) != known.value:
+            with refusals():
+                known.on_change(reported)
+            known.value = reported
+
+
+def _ties() -> dict[str, _Tie]:
+    ties: dict[str, _Tie] = st.session_state.setdefault("ties", {})
+    return ties
