@@ -79,7 +79,9 @@ def without(name: str) -> Selection:
         with suppress(SdaError):
             holders = [*library.runs_on(name), *library.comparisons_on(name)]
             dataset = next((own for own in holders if own != name), name)
-    run_id, comparison_id = (own if own != name else None for own in (chosen.run, chosen.comparison))
+    run_id, comparison_id = (
+        own if own != name else None for own in (chosen.run, chosen.comparison)
+    )
     return Selection(dataset, run_id, comparison_id)
 
 

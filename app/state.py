@@ -6,14 +6,16 @@ from pathlib import Path
 
 import streamlit as st
 
+from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.uncertainty import Uncertainty
 from sda_core.charts.palette import option_colours
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
+from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.runs.library import Library
-from sda_core.runs.refits import stored_refits
+from sda_core.runs.refits import stored_refits, stored_stability
 from sda_core.runs.run import Run, open_run
 from sda_core.runs.workspace import Workspace
 from sda_core.training.fit import fit_baseline
@@ -26,6 +28,10 @@ class Opened:
     run: Run
     model: "ChoiceModel"
     data: ChoiceData
+    stability: Stability | None = None
+    refits: tuple[ChoiceModel, ...] = ()
+    # What is wrong with any file that the pages can do without.
+    damage: tuple[str, ...] = ()
 
     @cached_property
     def dimensions(self) -> Dimensions:
@@ -35,10 +41,6 @@ class Opened:
     def baseline(self) -> "ChoiceModel":
         """A plain logit, fitted to the sets that the model learned from."""
         return fit_baseline(self.run.request.settings.split(self.data)[0])
-
-    @cached_property
-    def refits(self) -> list[ChoiceModel]:
-        return stored_refits(self.run)
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
@@ -64,10 +66,15 @@ def library() -> Library:
 
 def opened(run: Run) -> Opened:
     saved_at = run.model_path.stat().st_mtime_ns
-    return _open(str(run.folder), saved_at, run.stability.result.exists())
+    result = run.stability.result
+    return _open(str(run.folder), saved_at, result.stat().st_mtime_ns if result.exists() else None)
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the model")
-def _open(folder: str, saved_at: int, has_refits: bool) -> Opened:
+def _open(folder: str, saved_at: int, refitted_at: int | None) -> Opened:
     run = open_run(Path(folder))
-    return Opened(run, run.model(), run.data())
+    model, data = run.model(), run.data()
+    try:
+        return Opened(run, model, data, stored_stability(run), tuple(stored_refits(run)))
+    except SdaError as error:
+        return Opened(run, model, data, damage=(f"{error} The stability check is left out.",))

@@ -8,8 +8,10 @@ from app.compare.tabs import TABS
 from app.navigation import next_step
 from app.text import markdown
 from app.widgets.jobs import offer_to_resume, watch
-from app.widgets.layout import answer, open_tab
+from app.widgets.layout import answer, contained, nothing_to_show, open_tab
 from app.widgets.picker import pick
+from app.widgets.trash import delete_button, trash_list
+from sda_core.errors import SdaError
 from sda_core.runs.comparisons import KeptComparison
 from sda_core.wording import counted
 
@@ -21,48 +23,52 @@ def title(kept: KeptComparison) -> str:
     return f"{library.title_of(kept)} · {what} · {made}"
 
 
-def delete(name: str) -> None:
-    library.comparisons.delete(name)
-    selection.after_deleting(name)
+def show(kept: KeptComparison) -> None:
+    status, found = kept.job.status(), kept.so_far()
+
+    def refresh_on_news(_: object) -> None:
+        if kept.so_far() != found:
+            st.rerun()
+
+    if found.verdict or found.results:
+        answer(found.verdict.summary() if found.verdict else found.summary())
+    if status.active:
+        watch(kept.job, refresh_on_news)
+    elif status.state != "finished":
+        offer_to_resume(kept.job, status)
+    if tabs := {name: tab for name, (tab, needs) in TABS.items() if getattr(found, needs)}:
+        open_tab(tabs, "show", found)
+
+
+def name_the_damaged() -> None:
+    for name in library.comparisons.ids():
+        try:
+            library.comparisons.open(name)
+        except SdaError as error:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.warning(markdown(error))
+                delete_button("comparison", name, f"{name} (damaged)", library.comparisons.delete)
 
 
 library, kept = state.library(), None
 heading, picker, button = st.columns([3, 4, 2], vertical_alignment="center")
 heading.title("Compare", anchor=False)
-try:
+with contained():
     kept = selection.comparison()
-finally:
-    with picker:
-        titles = {name: title(own) for name, own in library.comparisons.readable().items()}
-        chosen = kept.id if kept else None
-        pick("Comparison", titles, chosen, selection.choose_comparison, "collapsed")
-    if button.button("New comparison", type="primary", width="stretch"):
-        new_comparison(library.comparisons)
-if kept is None:
-    dataset = library.title(selection.current().dataset)
-    st.info(markdown(f"{dataset} has no comparison yet. Start one, or pick another above."))
-    st.stop()
+    if kept is None:
+        nothing_to_show(selection.lacks("comparison"))
+with picker:
+    titles = {name: title(own) for name, own in library.comparisons.readable().items()}
+    pick("Comparison", titles, kept.id if kept else None, selection.choose_comparison, "collapsed")
+if button.button("New comparison", type="primary", width="stretch"):
+    new_comparison(library.comparisons)
 
-status, found = kept.job.status(), kept.so_far()
-
-
-def refresh_on_news(_: object) -> None:
-    if kept and kept.so_far() != found:
-        st.rerun()
-
-
-if found.verdict or found.results:
-    answer(found.verdict.summary() if found.verdict else found.summary())
-if status.active:
-    watch(kept.job, refresh_on_news)
-elif status.state != "finished":
-    offer_to_resume(kept.job, status)
-if tabs := {name: tab for name, (tab, needs) in TABS.items() if getattr(found, needs)}:
-    open_tab(tabs, "show", found)
-
-with st.container(horizontal=True):
-    next_step("train", "Next: train the model that suits your data")
-    if kept.id in library.comparisons.ids() and not status.active:
-        with st.popover("Delete", type="tertiary"):
-            st.write("This deletes the comparison and its copy of the data.")
-            st.button("Delete for good", on_click=delete, args=(kept.id,))
+if kept:
+    with contained():
+        show(kept)
+    with st.container(horizontal=True):
+        next_step("train", "Next: train the model that suits your data")
+        if kept.id in library.comparisons.ids():
+            delete_button("comparison", kept.id, title(kept), library.comparisons.delete)
+name_the_damaged()
+trash_list("comparison")

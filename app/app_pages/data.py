@@ -11,7 +11,13 @@ VIEWS = {"Import and check": review, "Score a new file": score_a_file}
 heading, switch = st.columns([3, 2], vertical_alignment="center")
 heading.title("Data", anchor=False)
 view = switch.container(horizontal_alignment="right").segmented_control(
-    "View", list(VIEWS), default=next(iter(VIEWS)), required=True, label_visibility="collapsed"
+    "View",
+    list(VIEWS),
+    default=next(iter(VIEWS)),
+    required=True,
+    key="task",
+    bind="query-params",
+    label_visibility="collapsed",
 )
 VIEWS[view]()
 next_step("train", "Train a model")

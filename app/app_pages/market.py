@@ -1,46 +1,20 @@
 """What happens to shares and revenue across all sets?"""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
-from app import navigation, state
+from app import navigation
 from app.market import rules, tabs
-from app.market.session import MarketSession, market_session
-from app.text import markdown
+from app.market.keeping import keeping
+from app.market.reporting import offer_report
+from app.market.session import market_session
+from app.typed import tie
 from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, open_tab
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
 from sda_core.analysis.edits import NOT_CAUSE
-from sda_core.analysis.market.market import Market
-from sda_core.analysis.report.build import report
-from sda_core.runs.comparisons import Comparisons
-from sda_core.runs.library import Library
-from sda_core.runs.refits import stored_stability
-from sda_core.runs.scenarios import Scenarios
-from sda_core.runs.workspace import Workspace
-
-
-def write_report(session: MarketSession, market: Market, workspace: Workspace) -> str:
-    """The scenario on screen, and every saved one that suits this data."""
-    run, opened = session.opened.run, session.opened
-    saved, _ = Scenarios(workspace).read_all()
-    scenarios = [kept for kept in saved.values() if market.can_run(kept)]
-    if session.scenario.rules and session.scenario not in scenarios:
-        scenarios.insert(0, replace(session.scenario, name="Unsaved scenario"))
-    return report(
-        opened.model,
-        opened.data,
-        scenarios,
-        title=Library(workspace).title_of(run),
-        test=run.request.settings.split(opened.data)[1],
-        refits=market.refits,
-        stability=stored_stability(run),
-        verdict=Comparisons(workspace).verdict_on(opened.data),
-    )
-
 
 opened = heading_with_run("Market")
 session = market_session(opened)
@@ -52,19 +26,21 @@ with building:
     with settings[0]:
         session.scenario = replace(session.scenario, price=choose_price(opened))
     kinds = [a.name for a in opened.model.columns.attributes if a.kind == "category"]
-    session.by = settings[1].selectbox(
+    # A scenario's file may name any column. The empty text stands for the options themselves.
+    columns = ["", *(name for name in kinds if name != opened.model.roles.item), session.by or ""]
+    settings[1].selectbox(
         "Report by",
-        [None, *(name for name in kinds if name != opened.model.roles.item)],
+        dict.fromkeys(columns),
         format_func=lambda name: name or "option",
+        **tie(
+            f"by_{opened.run.id}", session.by or "", lambda name: session.report_by(name or None)
+        ),
     )
     with listed:
         rules.rule_list(session)
-        if session.problem:
-            st.error(markdown(session.problem))
-            session.problem = ""
     with form:
         rules.rule_form(session)
-    rules.keeping(session)
+    keeping(session)
 
 with headline:
     answer(session.outcome.summary())
@@ -84,12 +60,5 @@ with result:
     st.caption(f"{market.intervals_cover} {NOT_CAUSE}")
     if not market.uncertainty.is_95_percent:
         offer_refits(opened.run, "Add 95% intervals")
-    st.download_button(
-        "Download a report",
-        partial(write_report, session, market, state.workspace()),
-        "report.html",
-        on_click="ignore",
-        help="One HTML file that opens offline: data, fit, dimensions, scenarios, caveats and, once"
-        " Compare has given it, the verdict on context.",
-    )
+    offer_report(session)
 navigation.next_step("compare", "Next: check whether context matters, and which model is best")

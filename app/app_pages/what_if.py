@@ -3,6 +3,7 @@
 import streamlit as st
 
 from app import navigation
+from app.actions import submit
 from app.market.session import market_session
 from app.text import markdown
 from app.what_if import editor, tabs
@@ -10,7 +11,7 @@ from app.what_if.session import current_session
 from app.widgets.layout import answer, cautions, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.share_bars import share_bars
-from sda_core.analysis.what_if.as_rules import rules_from
+from sda_core.analysis.what_if.as_rules import differences, rules_from
 
 opened = heading_with_run("What if")
 session = current_session(opened)
@@ -59,7 +60,11 @@ if draft.options:
     }
     open_tab(questions, "ask", session)
 
-if draft.edited and st.button("Make these edits in every set", icon=":material/arrow_forward:"):
-    market_session(opened).begin(rules_from(draft))
-    st.switch_page(navigation.page("market"))
+if rules := rules_from(draft):
+
+    def carry() -> None:
+        market_session(opened).carry(rules, session.set_id, differences(draft))
+        st.switch_page(navigation.page("market"))
+
+    submit("Make these edits in every set", opened.run.id, carry, icon=":material/arrow_forward:")
 navigation.next_step("market", "Next: try a change on the whole market")

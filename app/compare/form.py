@@ -1,30 +1,36 @@
 """Asking for a comparison."""
 
+from contextlib import suppress
+from functools import partial
+
 import streamlit as st
 
 from app import selection
+from app.actions import submit
 from app.importing import library
-from app.text import markdown
+from app.widgets.layout import contained
 from app.widgets.tuning import ask_search
-from sda_core.analysis.compare.plan import LAYOUTS, MOST_SPLITS, make_plan
+from sda_core.analysis.compare.plan import LAYOUTS, MOST_SPLITS, Plan, make_plan
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.fingerprint import fingerprint
 from sda_core.errors import SdaError
-from sda_core.runs.comparisons import Comparisons
+from sda_core.runs.comparisons import Comparisons, KeptComparison
 from sda_core.specs.catalog import catalog
 from sda_core.wording import counted
 
 
-@st.dialog("New comparison", width="medium")
+@st.dialog("New comparison", width="medium", on_dismiss="rerun")
 def new_comparison(comparisons: Comparisons) -> None:
-    try:
+    with contained():
         _form(comparisons)
-    except SdaError as error:
-        st.error(markdown(error))
 
 
 def _form(comparisons: Comparisons) -> None:
     left, right = st.columns(2)
     with left:
         dataset = library.load(library.pick_dataset("Data"))
+    if dataset.data.roles.chosen is None:
+        raise SdaError(library.NO_PICKS)
     layout = right.selectbox("Layout", LAYOUTS, format_func=lambda name: LAYOUTS[name].title)
     specs = catalog()
     models = st.multiselect(
@@ -40,8 +46,25 @@ def _form(comparisons: Comparisons) -> None:
     search = ask_search("Tune every network")
     plan = make_plan(dataset.data, models, layout, splits=splits, search=search)
     st.caption(f"{counted(len(plan.cells()), 'fit')}. Results appear as they come.")
-    if st.button("Start comparing", type="primary", disabled=not (models or verdict)):
-        kept = comparisons.create(dataset.data, dataset.title, plan, verdict, dataset.example)
-        kept.job.start()
-        selection.choose_comparison(kept.id)
-        st.rerun()
+    start = partial(_start, comparisons, dataset, plan, verdict)
+    submit("Start comparing", "", start, type="primary", disabled=not (models or verdict))
+
+
+def _start(comparisons: Comparisons, dataset: library.Dataset, plan: Plan, verdict: bool) -> None:
+    kept = _under_way(comparisons, dataset.data, plan, verdict)
+    kept = kept or comparisons.create(dataset.data, dataset.title, plan, verdict, dataset.example)
+    kept.job.start()
+    selection.choose_comparison(kept.id)
+
+
+def _under_way(
+    comparisons: Comparisons, data: ChoiceData, plan: Plan, verdict: bool
+) -> KeptComparison | None:
+    """The same comparison, if it has been started already, as from another tab."""
+    for kept in comparisons.on(fingerprint(data)).values():
+        asked = kept.request
+        alike = (asked.roles, asked.plan, asked.verdict) == (data.roles, plan, verdict)
+        with suppress(SdaError):
+            if alike and kept.job.status().active:
+                return kept
+    return None

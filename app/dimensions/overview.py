@@ -1,15 +1,17 @@
 """All the dimensions at a glance, and their names."""
 
+from functools import partial
+
 import streamlit as st
 
 from app import state
+from app.actions import key_for
 from app.dimensions import ensemble
-from app.text import markdown
+from app.notices import refusals, tell
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
 from sda_core.charts.dimensions import influence_bars
-from sda_core.errors import SdaError
-from sda_core.runs.refits import stored_stability
+from sda_core.wording import quoted
 
 COLUMNS = {
     "dimension": "",
@@ -28,7 +30,7 @@ def overview_tab(opened: state.Opened) -> None:
     overview = opened.dimensions.overview()
     if overview["strength"].sum() < NEGLIGIBLE_STRENGTH:
         st.warning("No dimension moves the odds by much: the model found little in these choices.")
-    stability = stored_stability(opened.run)
+    stability = opened.stability
     stable = None if stability is None else stability.table()
     bars, names = st.columns([3, 1], gap="large")
     with bars:
@@ -48,16 +50,32 @@ def overview_tab(opened: state.Opened) -> None:
 
 
 def _rename(opened: state.Opened) -> None:
+    shown, keys = opened.model.names, {}
     with st.form(f"names_{opened.run.id}", border=False):
-        names = {
-            int(number): st.text_input(
-                f"Dimension {number}", opened.model.names.get(int(number), ""), placeholder=name
-            )
-            for number, name in enumerate(opened.dimensions.overview()["name"], 1)
+        for place, name in enumerate(opened.dimensions.overview()["name"], 1):
+            own = shown.get(place, "")
+            keys[place] = key_for("Dimension", (opened.run.id, place, own))
+            st.text_input(f"Dimension {place}", own, key=keys[place], placeholder=name)
+        # A callback still has these boxes, even if another tab has renamed a dimension since.
+        keep = partial(_keep_names, opened, keys)
+        st.form_submit_button("Keep these names", type="primary", on_click=keep)
+
+
+def _keep_names(opened: state.Opened, keys: dict[int, str]) -> None:
+    """Only the names that were edited here, so that another tab's others stay."""
+    shown, workspace = opened.model.names, state.workspace()
+    typed = {place: st.session_state[key].strip() for place, key in keys.items()}
+    edited = {place: name for place, name in typed.items() if name != shown.get(place, "")}
+    if not edited:
+        return
+    with refusals():
+        stored = state.opened(workspace.open(opened.run.id)).model.names
+        workspace.name_dimensions(opened.run, edited)
+        theirs = {
+            place: stored[place]
+            for place in edited
+            if stored.get(place) not in (None, shown.get(place), edited[place])
         }
-        if st.form_submit_button("Keep these names", type="primary"):
-            try:
-                state.workspace().name_dimensions(opened.run, names)
-                st.rerun()
-            except SdaError as error:
-                st.error(markdown(error))
+        if theirs:
+            undo = partial(workspace.name_dimensions, opened.run, theirs)
+            tell(f"That replaced {quoted(theirs.values())}, which another tab had saved.", undo)

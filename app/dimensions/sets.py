@@ -3,11 +3,11 @@
 import streamlit as st
 
 from app import navigation, state
+from app.actions import key_for
 from app.text import markdown
 from app.widgets.downloads import downloads, number
-from app.widgets.layout import chart
+from app.widgets.layout import chart, contained
 from sda_core.charts.dimensions import set_strips
-from sda_core.errors import SdaError
 
 ORDERS = {
     "surprise": ("Most surprising", "Minus the log of the probability given to the pick."),
@@ -42,11 +42,8 @@ def sets_tab(opened: state.Opened) -> None:
             key=f"sets_{opened.run.id}_{order}",
         )
         downloads(ranked, "sets")
-    with drawing:
-        try:
-            _draw(opened, searched or ranked["set"].iloc[[*picked.selection.rows, 0][0]])
-        except SdaError as error:
-            st.error(markdown(error))
+    with drawing, contained():
+        _draw(opened, searched or ranked["set"].iloc[[*picked.selection.rows, 0][0]])
 
 
 def _draw(opened: state.Opened, name: str) -> None:
@@ -54,7 +51,9 @@ def _draw(opened: state.Opened, name: str) -> None:
     strips = browser.strips(name)
     sentence, button = st.columns([3, 1], vertical_alignment="center")
     sentence.markdown(markdown(browser.describe(name)))
-    if button.button("Edit it in What if", type="primary", width="stretch"):
+    # Named for its set, so that a click cannot open one that has since taken its place.
+    key = key_for("Edit", (opened.run.id, name))
+    if button.button("Edit it in What if", key, type="primary", width="stretch"):
         st.session_state["what_if_set"] = (opened.run.id, name)
         st.switch_page(navigation.page("what_if"))
     colours = opened.colours(strips["option"].tolist())

@@ -5,7 +5,6 @@ import streamlit as st
 from app import state
 from app.widgets.downloads import number, show_table
 from app.widgets.jobs import offer_refits
-from sda_core.runs.refits import stored_stability
 
 COLUMNS = {
     "name": "Name",
@@ -22,7 +21,7 @@ COLUMNS = {
 
 
 def stability_tab(opened: state.Opened) -> None:
-    found = stored_stability(opened.run)
+    found = opened.stability
     if found is not None:
         st.write(f"{found.summary()} Read an unstable one as a way to fit, not as a finding.")
         table = opened.dimensions.overview()[["name"]].join(found.table())

@@ -1,12 +1,12 @@
 """The whole form, and what it finds. The Data page and the Train page both draw it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from app.actions import action
 from app.importing.feature_form import accept_repair, choose_features, leave_out
 from app.importing.memory import remembered
 from app.importing.role_form import choose_roles
@@ -35,13 +35,21 @@ def read_with_form(opened: Files) -> Reading:
     )
 
 
+@dataclass(frozen=True)
+class Remedy:
+    """A button beside a finding."""
+
+    label: str
+    apply: Callable[[], None]
+
+
 def show_problems(reading: Reading, narrow: bool = False) -> None:
-    for number, problem in enumerate(reading.found.problems):
-        message, action = _row(st.container(), narrow or not problem.repair)
-        message.error(markdown(f"{problem.fault} {problem.remedy}"))
-        if repair := problem.repair:
-            accept = partial(accept_repair, reading.key, repair)
-            action.button(REPAIRS[repair], f"repair{number}", on_click=accept, width="stretch")
+    problems = {f"{own.fault} {own.remedy}": own.repair for own in reading.found.problems}
+    for text, repair in problems.items():
+        remedy = None
+        if repair:
+            remedy = Remedy(REPAIRS[repair], partial(accept_repair, reading.key, repair))
+        _finding(reading, st.error, text, remedy, narrow)
 
 
 def show_notes(reading: Reading, narrow: bool = False) -> None:
@@ -49,18 +57,28 @@ def show_notes(reading: Reading, narrow: bool = False) -> None:
     found = reading.found
     if found.changes:
         st.info(markdown("\n".join(found.changes)))
-    cautions = found.cautions
+    cautions = list(dict.fromkeys(found.cautions))
     place = st.container()
     for number, caution in enumerate(cautions):
         if number == CAUTIONS_IN_VIEW:
             place = st.expander(counted(len(cautions) - number, "more warning"))
-        message, action = _row(place, narrow or not caution.column)
-        message.warning(markdown(caution.message))
+        remedy = None
         if caution.column:
-            drop = partial(leave_out, reading.key, caution.column)
-            action.button("Drop the feature", f"leave{number}", on_click=drop, width="stretch")
+            remedy = Remedy("Drop the feature", partial(leave_out, reading.key, caution.column))
+        with place:
+            _finding(reading, st.warning, caution.message, remedy, narrow)
 
 
-def _row(place: DeltaGenerator, stacked: bool) -> Sequence[DeltaGenerator]:
-    """Where a message goes, and where its button goes."""
-    return (place, place) if stacked else place.columns([7, 2], vertical_alignment="center")
+def _finding(
+    reading: Reading, say: Callable[[str], object], text: str, remedy: Remedy | None, narrow: bool
+) -> None:
+    """The button belongs to this very finding in this very file."""
+    if remedy is None:
+        say(markdown(text))
+        return
+    row = st.container()
+    message, button = (row, row) if narrow else row.columns([7, 2], vertical_alignment="center")
+    with message:
+        say(markdown(text))
+    with button:
+        action(remedy.label, (reading.key, text), remedy.apply, width="stretch")

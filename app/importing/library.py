@@ -1,4 +1,4 @@
-"""The examples and the kept datasets: picking one, and renaming or deleting it."""
+"""The examples and the kept datasets: picking one, and renaming it."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,12 +6,18 @@ from dataclasses import dataclass
 import streamlit as st
 
 from app import selection, state
+from app.notices import refusals
 from app.text import markdown
 from app.widgets.picker import pick
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.examples import EXAMPLES
 from sda_core.errors import SdaError
 from sda_core.runs.datasets import LONGEST_TITLE, Datasets
+
+NO_PICKS = (
+    "This dataset does not say what was chosen, so nothing can be learned from it. On the Data"
+    " page, press Correct the roles and name the chosen column."
+)
 
 
 @dataclass(frozen=True)
@@ -58,23 +64,16 @@ def credit(dataset_id: str) -> None:
         st.caption(markdown(f"{example.summary} {example.credit}."))
 
 
-def rename_or_delete(dataset_id: str) -> None:
-    kept = datasets()
-    with st.container(horizontal=True):
-        with st.popover("Rename"), st.form(f"rename{dataset_id}", border=False):
-            title = st.text_input("New name", kept.titles()[dataset_id], LONGEST_TITLE)
-            if st.form_submit_button("Save name"):
-                try:
-                    kept.rename(dataset_id, title)
-                    st.rerun()
-                except SdaError as error:
-                    st.error(markdown(error))
-        with st.popover("Delete"):
-            st.write("This deletes the workspace's copy. Your own file and your models stay.")
-            if st.button("Delete for good", f"delete{dataset_id}"):
-                kept.delete(dataset_id)
-                selection.after_deleting(dataset_id)
-                st.rerun()
+def rename_button(dataset_id: str, title: str) -> None:
+    key = f"title{dataset_id}"
+    with st.popover("Rename", key=f"rename{dataset_id}"), st.form(f"form{key}", border=False):
+        st.text_input("New name", title, LONGEST_TITLE, key)
+        st.form_submit_button("Save name", on_click=_rename, args=(dataset_id, key))
+
+
+def _rename(dataset_id: str, key: str) -> None:
+    with refusals():
+        datasets().rename(dataset_id, st.session_state[key])
 
 
 @st.cache_resource(max_entries=8, show_spinner="Opening the dataset")

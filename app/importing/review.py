@@ -4,14 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from app import selection
+from app import selection, state
+from app.actions import submit
 from app.importing import library
+from app.importing.correcting import correct_roles
 from app.importing.flow import Reading, read_with_form, show_notes, show_problems
 from app.importing.memory import remembered
 from app.importing.upload import Files, upload
 from app.importing.views import show_rows, show_summary
 from app.text import markdown
-from app.widgets.layout import answer
+from app.widgets.layout import answer, contained, nothing_to_show
+from app.widgets.trash import delete_button, trash_list
 from sda_core.analysis.export import to_csv
 from sda_core.choices.layouts.templates import template
 from sda_core.choices.recipes.recipe_file import recipe_json
@@ -24,6 +27,7 @@ _DOWNLOAD = ":material/download:"
 
 
 def review() -> None:
+    selection.publish()
     headline = st.container()
     form, result = st.columns([1, 2], gap="large")
     try:
@@ -39,16 +43,31 @@ def review() -> None:
         with result:
             sentence = _check_upload(opened, reading)
     else:
+        sentence = None
         with form:
             _templates()
             dataset_id = library.pick_dataset("Or look at a dataset")
             library.credit(dataset_id)
-            if dataset_id in library.datasets().ids():
-                library.rename_or_delete(dataset_id)
-        with result:
-            sentence = _show_dataset(library.load(dataset_id), dataset_id)
-    with headline:
-        answer(sentence)
+            _manage(dataset_id)
+            trash_list()
+        with result, contained():
+            if selection.has_data():
+                sentence = _show_dataset(library.load(dataset_id), dataset_id)
+            else:
+                nothing_to_show(selection.GONE)
+    if sentence:
+        with headline:
+            answer(sentence)
+
+
+def _manage(dataset_id: str) -> None:
+    kept = state.library().datasets
+    if title := kept.titles().get(dataset_id):
+        with st.container(horizontal=True):
+            library.rename_button(dataset_id, title)
+            delete_button("dataset", dataset_id, title, kept.delete)
+            if st.button("Correct the roles", f"correct{dataset_id}"):
+                correct_roles(dataset_id)
 
 
 def _check_upload(opened: Files, reading: Reading) -> str:
@@ -57,8 +76,9 @@ def _check_upload(opened: Files, reading: Reading) -> str:
     if not found.problems:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             title = st.text_input("Name", name[:LONGEST_TITLE], LONGEST_TITLE, f"{opened.key}name")
-            if st.button("Keep this dataset", type="primary"):
-                _keep(reading, title)
+            submit("Keep this dataset", opened.key, partial(_keep, reading, title), type="primary")
+        if found.data and found.data.roles.chosen is None:
+            st.warning("No chosen column is named, so nothing can be learned from this data.")
     show_notes(reading)
     for table in opened.tables:
         show_rows(table, reading.roles)
@@ -72,18 +92,15 @@ def _check_upload(opened: Files, reading: Reading) -> str:
 
 
 def _keep(reading: Reading, title: str) -> None:
-    try:
-        selection.choose_dataset(library.datasets().add(reading.found.checked(), title))
-    except SdaError as error:
-        st.error(markdown(error))
-        return
+    selection.choose_dataset(library.datasets().add(reading.found.checked(), title))
     # A new key is the one way to empty an uploader.
     st.session_state["uploads_kept"] = st.session_state.get("uploads_kept", 0) + 1
-    st.rerun()
 
 
 def _show_dataset(dataset: library.Dataset, dataset_id: str) -> str:
     data = dataset.data
+    if data.roles.chosen is None:
+        st.warning(library.NO_PICKS)
     summary = remembered("summary", dataset_id, partial(summarise, data))
     show_summary(data, summary)
     if data.notes:

@@ -1,34 +1,44 @@
-"""Writing a scenario's rules, and keeping it."""
+"""Writing a scenario's rules."""
 
+from functools import partial
 from typing import Literal
 
 import streamlit as st
 
-from app import state
+from app.actions import action, submit
 from app.market.session import MarketSession
 from app.text import markdown
 from sda_core.analysis import edits
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
-from sda_core.runs.scenarios import Scenarios
 
 How = Literal["percent", "amount", "to"]
 HOW: dict[How, str] = {"percent": "by a percentage", "amount": "by an amount", "to": "to a value"}
 
 
 def rule_list(session: MarketSession) -> None:
-    for number, rule in enumerate(session.scenario.rules):
+    rules = session.scenario.rules
+    for number, rule in enumerate(rules):
         text, button = st.columns([7, 1], vertical_alignment="center")
         text.markdown(markdown(f"{number + 1}. {rule}"))
-        button.button(
-            "",
-            f"drop_{number}",
-            f"Remove rule {number + 1}",
-            session.drop,
-            (number,),
-            type="tertiary",
-            icon=":material/close:",
-        )
+        with button:
+            action(
+                "",
+                (session.opened.run.id, rules, number),
+                partial(_drop, session, rules, number),
+                help=f"Remove rule {number + 1}",
+                type="tertiary",
+                icon=":material/close:",
+            )
+
+
+def _drop(session: MarketSession, shown: tuple[Rule, ...], number: int) -> None:
+    """The rule that was shown at that place, wherever it is by now."""
+    now = session.scenario.rules
+    if now == shown:
+        session.drop(number)
+    elif shown[number] in now:
+        session.drop(now.index(shown[number]))
 
 
 def rule_form(session: MarketSession) -> None:
@@ -42,40 +52,7 @@ def rule_form(session: MarketSession) -> None:
             label_visibility="collapsed",
         )
         rule = forms[kind or "Change"](session)
-        # Not a callback: that would hold the rule from before a value that is still being typed.
-        if st.button("Add the rule", type="primary"):
-            session.add(rule)
-            st.rerun()
-
-
-def keeping(session: MarketSession) -> None:
-    store = Scenarios(state.workspace())
-    saved, problems = store.read_all()
-    with st.form("save", border=False), st.container(horizontal=True):
-        name = st.text_input(
-            "Scenario name",
-            session.scenario.name,
-            placeholder="Name this scenario",
-            label_visibility="collapsed",
-        )
-        if st.form_submit_button("Save"):
-            session.save(name)
-            st.rerun()
-    if session.saved is not None:
-        st.caption("Saved." if session.saved == session.scenario else "Changed since it was saved.")
-    if saved:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = saved[st.selectbox("Saved scenarios", list(saved))]
-            st.button("Reopen", on_click=session.open, args=(chosen,))
-            with st.popover("More"):
-                file = store.path(chosen.name)
-                st.download_button("Download, for sda simulate", file.read_bytes, file.name)
-                if st.button("Delete it for good"):
-                    store.delete(chosen.name)
-                    session.saved = None if session.saved == chosen else session.saved
-                    st.rerun()
-    for problem in problems:
-        st.warning(markdown(problem))
+        submit("Add the rule", session.opened.run.id, partial(session.add, rule), type="primary")
 
 
 def _change(session: MarketSession) -> Rule:

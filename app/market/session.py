@@ -1,6 +1,6 @@
 """This visitor's scenario for each run, and the markets that it is played out in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -8,13 +8,14 @@ from typing import Any, Literal, TypeVar
 import streamlit as st
 
 from app import state
-from app.widgets.price import price_key
+from app.notices import tell
+from app.widgets.price import set_price
 from sda_core.analysis.edits import own_column
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.market.scenario import Rule, Scenario
-from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
+from sda_core.wording import counted
 
 # Sweeps score every set dozens of times, under every refit.
 QUICK_ROWS = 5_000
@@ -54,13 +55,27 @@ class Markets:
 
 @dataclass
 class MarketSession:
-    """`saved` is the stored version that this one was opened from, if any."""
+    """The scenario on screen. A change that it cannot take raises, and leaves it as it is.
+
+    Attributes:
+        saved: The stored version that it was opened from, if any.
+        picked: The name that is chosen in the list of saved scenarios.
+        carried: The rules that came from What if, by the set that was edited.
+    """
 
     opened: state.Opened
     scenario: Scenario
     saved: Scenario | None = None
-    by: str | None = None
-    problem: str = ""
+    picked: str | None = None
+    carried: dict[str | None, tuple[Rule, ...]] = field(default_factory=dict)
+
+    @property
+    def by(self) -> str | None:
+        return self.scenario.by
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.scenario.rules) and self.scenario != self.saved
 
     @property
     def markets(self) -> Markets:
@@ -74,40 +89,61 @@ class MarketSession:
     def colours(self) -> dict[str, str]:
         return self.opened.colours(self.outcome.shares().index.tolist())
 
-    def begin(self, rules: tuple[Rule, ...] = ()) -> None:
-        if self._try(Scenario("", rules, self.scenario.price)):
-            self.saved = None
+    def report_by(self, column: str | None) -> None:
+        self._adopt(replace(self.scenario, by=column))
 
     def add(self, rule: Rule) -> None:
-        self._try(replace(self.scenario, rules=(*self.scenario.rules, rule)))
+        self._adopt(replace(self.scenario, rules=(*self.scenario.rules, rule)))
 
     def drop(self, number: int) -> None:
-        rules = self.scenario.rules
-        self._try(replace(self.scenario, rules=rules[:number] + rules[number + 1 :]))
+        rules, undo = self.scenario.rules, self._way_back()
+        self._adopt(replace(self.scenario, rules=rules[:number] + rules[number + 1 :]))
+        tell(f"Removed: {rules[number]}.", undo)
+
+    def carry(self, rules: tuple[Rule, ...], set_id: str | None, notes: Sequence[str]) -> None:
+        """Add one set's edits to any unsaved rules, in place of that same set's earlier edits."""
+        undo, now = self._way_back(), self.scenario
+        if self.unsaved:
+            others = tuple(rule for rule in now.rules if rule not in self.carried.get(set_id, ()))
+            self._adopt(replace(now, rules=(*others, *rules)))
+        else:
+            others = ()
+            self._adopt(replace(now, name="", rules=rules))
+            self.saved, self.carried = None, {}
+        self.carried = self.carried | {set_id: rules}
+        place = f", after the {counted(len(others), 'rule')} that you had" if others else ""
+        tell(" ".join([f"Your edits are now {counted(len(rules), 'rule')}{place}.", *notes]), undo)
 
     def open(self, scenario: Scenario) -> None:
-        if self._try(scenario):
-            self.saved = scenario
-            price = scenario.price and own_column(self.opened.model, scenario.price)
-            st.session_state[price_key(self.opened)] = price
+        undo = self._way_back() if self.unsaved else None
+        self._adopt(scenario)
+        price = scenario.price and own_column(self.opened.model, scenario.price)
+        self.saved, self.carried = scenario, {}
+        set_price(self.opened, price)
+        if undo:
+            tell(f'"{scenario.name}" has taken the place of your unsaved rules.', undo)
 
     def save(self, name: str) -> None:
         named = replace(self.scenario, name=name.strip())
-        try:
-            Scenarios(state.workspace()).save(named, replacing=self.saved)
-            self.scenario = self.saved = named
-        except SdaError as error:
-            self.problem = str(error)
+        Scenarios(state.workspace()).save(named, replacing=self.saved)
+        self.scenario = self.saved = named
+        self.picked = named.name
 
-    def _try(self, scenario: Scenario) -> bool:
-        """Adopt a scenario only if it can be played out. Otherwise say why, and keep this one."""
-        try:
-            self.markets.whole.simulate(scenario)
-        except SdaError as error:
-            self.problem = str(error)
-            return False
+    def _adopt(self, scenario: Scenario) -> None:
+        self.markets.whole.simulate(scenario)
         self.scenario = scenario
-        return True
+
+    def _way_back(self) -> Callable[[], None]:
+        """To things as they are now. Rules that were added meanwhile can be had back in turn."""
+        scenario, saved, carried = self.scenario, self.saved, self.carried
+
+        def go_back() -> None:
+            redo = self._way_back()
+            self.scenario, self.saved, self.carried = scenario, saved, carried
+            set_price(self.opened, scenario.price)
+            tell("The rules are back as they were.", redo)
+
+        return go_back
 
 
 def market_session(opened: state.Opened) -> MarketSession:

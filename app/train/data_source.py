@@ -2,24 +2,31 @@
 
 import streamlit as st
 
+from app import selection
 from app.importing import library
 from app.importing.flow import read_with_form, show_notes, show_problems
 from app.importing.library import Dataset as Dataset
 from app.importing.upload import upload
 from app.text import markdown
-from sda_core.errors import SdaError
+from app.widgets.layout import contained
 
 UPLOAD = "Upload a table"
 
 
-def choose_dataset() -> Dataset | None:
+def choose_dataset() -> tuple[Dataset | None, bool]:
+    """The data, if it can be trained on, and whether an upload is asked for."""
     choice = library.pick_dataset("Data", others=(UPLOAD,))
     library.credit(choice)
-    try:
-        return _uploaded() if choice == UPLOAD else library.load(choice)
-    except SdaError as error:
-        st.error(markdown(error))
-        return None
+    dataset = None
+    with contained():
+        if choice == UPLOAD:
+            dataset = _uploaded()
+        elif selection.has_data():
+            dataset = library.load(choice)
+    if dataset and dataset.data.roles.chosen is None:
+        st.error("Name the chosen column above." if choice == UPLOAD else library.NO_PICKS)
+        dataset = None
+    return dataset, choice == UPLOAD
 
 
 def _uploaded() -> Dataset | None:

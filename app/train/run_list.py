@@ -1,10 +1,14 @@
 """The runs kept in the workspace."""
 
+from functools import partial
+
 import streamlit as st
 
 from app import selection, state
+from app.actions import action
 from app.text import markdown
 from app.widgets.run_picker import run_title
+from app.widgets.trash import delete_button
 from sda_core.errors import SdaError
 
 SHOWN = 30
@@ -17,20 +21,18 @@ def run_list() -> None:
         return
     st.subheader("Your runs", anchor=False)
     for run_id in ids[:SHOWN]:
-        title, ending, actions = st.columns([5, 2, 2], vertical_alignment="center")
-        buttons = actions.container(horizontal=True, horizontal_alignment="right")
-        try:
-            run = workspace.open(run_id)
-            ending.text(run.training.status().state)
-            title.text(run_title(run, library))
-            buttons.button("Show", f"show_{run_id}", on_click=selection.choose_run, args=(run_id,))
-        except SdaError as error:
-            title.error(markdown(error))
-        with buttons.popover("Delete"):
-            st.write("This deletes the model and its copy of the data.")
-            if st.button("Delete for good", f"delete_{run_id}"):
-                workspace.delete(run_id)
-                selection.after_deleting(run_id)
-                st.rerun()
+        row = st.container(key=f"run_{run_id}")
+        words, ending, actions = row.columns([5, 2, 2], vertical_alignment="center")
+        with actions.container(horizontal=True, horizontal_alignment="right"):
+            title = f"{run_id} (damaged)"
+            try:
+                run = workspace.open(run_id)
+                title = run_title(run, library)
+                words.text(title)
+                action("Show", run_id, partial(selection.choose_run, run_id))
+                ending.text(run.training.status().state)
+            except SdaError as error:
+                words.error(markdown(error))
+            delete_button("run", run_id, title, workspace.delete)
     older = f" The newest {SHOWN} are shown; `sda runs` lists all." if len(ids) > SHOWN else ""
     st.caption(f"Kept in {markdown(workspace.root)}.{older}")

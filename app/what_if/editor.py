@@ -2,14 +2,17 @@
 
 import math
 import random
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from app.actions import action
 from app.components.plane import Axis, Move, Point, plane
 from app.text import markdown
+from app.typed import tie
 from app.what_if.session import Session
 from sda_core.analysis.what_if.what_if import WhatIf
 from sda_core.choices.encoding.attributes import Amount, Attribute
@@ -20,28 +23,24 @@ OPTION = "\N{ZERO WIDTH SPACE}option"
 
 
 def toolbar(session: Session) -> None:
-    draft, key = session.draft, session.key("set_id")
+    draft, run_id = session.draft, session.opened.run.id
     sample = session.opened.dimensions.sample
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("Set")
-        st.text_input(
-            "Set id",
-            session.set_id or "",
-            key=key,
-            on_change=lambda: session.start(st.session_state[key].strip() or None),
-            label_visibility="collapsed",
-            width=130,
+        shown = tie(
+            f"set_{run_id}", session.set_id or "", lambda new: session.start(new.strip() or None)
         )
-        st.button("Random set", on_click=lambda: session.start(random.choice(sample.set_names())))
-        st.button("Empty set", on_click=session.start, args=(None,))
+        st.text_input("Set id", label_visibility="collapsed", width=130, **shown)
+        action("Random set", run_id, lambda: session.start(random.choice(sample.set_names())))
+        action("Empty set", run_id, partial(session.start, None))
         st.space("stretch")
-        for label, action, possible, meaning in (
+        for label, edit, possible, meaning in (
             ("Undo", WhatIf.undo, draft.previous is not None, None),
             ("Reset", WhatIf.reset, draft.edited, "Go back to the starting set."),
             ("Keep as start", WhatIf.keep, draft.edited, "Compare later edits with this set."),
         ):
             st.button(
-                label, on_click=session.edit, args=(action,), disabled=not possible, help=meaning
+                label, on_click=session.edit, args=(edit,), disabled=not possible, help=meaning
             )
 
 
@@ -61,41 +60,44 @@ def table_editor(session: Session) -> None:
 
 
 def option_buttons(session: Session) -> None:
+    run_id, names = session.opened.run.id, session.draft.after.index.tolist()
+    key = f"option_{run_id}"
+
+    def with_chosen(edit: Callable[[WhatIf, str], WhatIf]) -> None:
+        # Read at the click: the box may have been changed since the button was drawn.
+        name = st.session_state[key]
+        session.edit(lambda draft: edit(draft, name))
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Add an option", on_click=session.edit, args=(WhatIf.add,))
-        if names := session.draft.after.index.tolist():
+        action("Add an option", run_id, partial(session.edit, WhatIf.add))
+        if names:
             st.space("stretch")
-            name = st.selectbox(
-                "Option to copy or remove", names, label_visibility="collapsed", width=170
+            st.selectbox(
+                "Option to copy or remove", names, key=key, label_visibility="collapsed", width=170
             )
-            st.button("Copy", on_click=session.edit, args=(lambda draft: draft.add(like=name),))
-            st.button("Remove", on_click=session.edit, args=(lambda draft: draft.remove(name),))
+            action("Copy", run_id, partial(with_chosen, lambda draft, name: draft.add(like=name)))
+            action("Remove", (run_id, names), partial(with_chosen, WhatIf.remove))
 
 
 def chooser_editor(session: Session) -> None:
     draft = session.draft
     if not (draft.model.columns.context and draft.options):
         return
-    first = draft.options[0]
 
-    def change(name: str, key: str) -> None:
-        session.edit(lambda draft: draft.change(first, {name: st.session_state[key]}))
+    def change(name: str, value: object) -> None:
+        session.edit(lambda draft: draft.change(draft.options[0], {name: value}), redraw=False)
 
     with st.popover("The chooser"):
         for trait in draft.model.columns.context:
-            label, key = (
-                markdown(draft.model.roles.label(trait.name)),
-                session.key(f"trait_{trait.name}"),
-            )
-            now = draft.after[trait.name][first]
-            wiring: dict[str, Any] = {"key": key, "on_change": partial(change, trait.name, key)}
+            label = markdown(draft.model.roles.label(trait.name))
+            name = f"trait_{session.opened.run.id}_{trait.name}"
+            now, on_change = draft.after[trait.name][draft.options[0]], partial(change, trait.name)
             if isinstance(trait, Amount):
-                st.number_input(
-                    label, value=None if pd.isna(now) else now, step=1.0, format="%g", **wiring
-                )
+                tied = tie(name, None if pd.isna(now) else float(now), on_change)
+                st.number_input(label, value=None, step=1.0, format="%g", **tied)
             else:
                 levels = list(dict.fromkeys([*trait.levels, now]))
-                st.selectbox(label, levels, levels.index(now), **wiring)
+                st.selectbox(label, levels, **tie(name, now, on_change))
 
 
 def two_attributes(session: Session, key: str) -> tuple[str, str] | None:
@@ -163,11 +165,15 @@ def _is_new(typed: str | None, held: object) -> bool:
 
 def _fold_in(session: Session, key: str) -> None:
     """The editor reports every cell edited since it was drawn. Apply those that are new."""
+    if key != session.key("options"):
+        # Its rows may no longer be the draft's options.
+        session.problem = "The set changed while you were typing. Type that cell again."
+        return
     for row, edited in st.session_state[key]["edited_rows"].items():
         for column, cell in edited.items():
             option = session.draft.options[int(row)]
-            if column == OPTION and cell != option:
-                session.edit(partial(WhatIf.rename, option=option, name=cell))
+            if column == OPTION and (cell or "").strip() != option:
+                session.edit(partial(WhatIf.rename, option=option, name=cell), redraw=False)
             elif column != OPTION and _is_new(cell, session.draft.after[column][option]):
                 session.edit(
                     partial(WhatIf.change, option=option, values={column: cell}), redraw=False

@@ -16,9 +16,12 @@ class Session:
 
     opened: state.Opened
     draft: WhatIf
-    set_id: str | None = None
     problem: str = ""
     redraws: int = 0
+
+    @property
+    def set_id(self) -> str | None:
+        return self.draft.origin.set_id if self.draft.origin else None
 
     def key(self, name: str) -> str:
         return f"{name}_{self.opened.run.id}_{self.redraws}"
@@ -36,22 +39,18 @@ class Session:
         self.redraws += redraw
 
     def start(self, set_id: str | None) -> None:
-        """Begin again from a real set, or from an empty one."""
-
-        def fresh(_: WhatIf) -> WhatIf:
-            found = None if set_id is None else self.opened.dimensions.sets.find(set_id)
-            draft, self.set_id = WhatIf.start(self.opened.model, found), set_id
-            return draft
-
-        self.edit(fresh)
+        """Begin again from a real set, or from an empty one. Undo comes back to this one."""
+        sets = self.opened.dimensions.sets
+        self.edit(lambda draft: draft.restart(None if set_id is None else sets.find(set_id)))
 
 
 def current_session(opened: state.Opened) -> Session:
     sessions: dict[str, Session] = st.session_state.setdefault("what_if", {})
     run_id, sent = st.session_state.pop("what_if_set", (None, None))
     if opened.run.id not in sessions:
-        sessions[opened.run.id] = Session(opened, WhatIf.start(opened.model))
-        sessions[opened.run.id].start(opened.dimensions.sets.telling_example())
+        first = Session(opened, WhatIf.start(opened.model))
+        first.start(opened.dimensions.sets.telling_example())
+        sessions[opened.run.id] = replace(first, draft=replace(first.draft, previous=None))
     session = sessions[opened.run.id]
     if session.opened is not opened:
         session.opened, session.draft = opened, replace(session.draft, model=opened.model)

@@ -5,7 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from app import state
+from app.actions import action, submit
 from app.text import markdown
+from app.widgets.layout import contained
+from sda_core.errors import SdaError
 from sda_core.runs.job import Job, Status
 from sda_core.runs.run import Run
 
@@ -19,15 +22,21 @@ WAITING = {"starting": "Starting", "queued": "Waiting for another job to end"}
 @st.fragment(run_every=1)
 def watch(job: Job, so_far: Callable[[Status], None] | None = None) -> None:
     """Follow a job, and redraw the page when it ends."""
-    status = job.status()
+    try:
+        status = job.status()
+    except SdaError:
+        # It was deleted or damaged meanwhile. The page says which.
+        st.rerun()
     if not status.active:
         st.rerun()
     working = status.epochs[-1].stage if status.epochs else "Working"
     bar, button = st.columns([4, 1], vertical_alignment="bottom")
     bar.progress(min(status.done, 1.0), WAITING.get(status.state, working))
-    button.button("Cancel", key=f"cancel_{job.kind}", on_click=job.cancel, width="stretch")
+    with button:
+        action("Cancel", job, job.cancel, width="stretch")
     if so_far:
-        so_far(status)
+        with contained():
+            so_far(status)
     st.caption("This goes on if you leave the page or close the tab.")
 
 
@@ -38,18 +47,20 @@ def offer_to_resume(job: Job, status: Status) -> None:
     else:
         st.info(ENDINGS[status.state])
     resumes = "It goes on from where it last saved its work."
-    st.button("Resume", key=f"resume_{job.kind}", on_click=job.start, help=resumes)
+    submit("Resume", job, job.start, help=resumes)
 
 
 def offer_refits(run: Run, label: str) -> None:
     """Start, or follow, the job that refits a run's model on halves of the people."""
     job = run.stability
-    status = job.status() if job.exists else None
     cost = "Ten refits, each on a random half of the people: about ten times as long as training."
-    if status and status.active:
-        watch(job)
-    elif status and status.state != "finished":
-        offer_to_resume(job, status)
-    elif st.button(label, help=cost):
-        state.workspace().writable(run).stability.start()
-        st.rerun()
+    with contained():
+        status = job.status() if job.exists else None
+        if status and status.active:
+            watch(job)
+        elif status and status.state != "finished":
+            offer_to_resume(job, status)
+        elif not status:
+            submit(
+                label, run.id, lambda: state.workspace().writable(run).stability.start(), help=cost
+            )

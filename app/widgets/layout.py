@@ -18,6 +18,10 @@ def answer(sentence: str) -> None:
     st.container(key="answer").markdown(markdown(sentence))
 
 
+def nothing_to_show(sentence: str) -> None:
+    st.info(markdown(sentence))
+
+
 def chart(figure: Figure, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 

@@ -1,23 +1,32 @@
 """Which attribute is the price: asked once per run, and remembered across pages."""
 
+from functools import partial
+
 import streamlit as st
 
 from app import state
+from app.typed import tie
 from sda_core.analysis.edits import likely_price
 
 
 def choose_price(opened: state.Opened) -> str | None:
     names = [amount.name for amount in opened.model.columns.amounts]
-    key = price_key(opened)
-    st.session_state.setdefault(key, likely_price(opened.model))
-    return st.selectbox(
+    prices = _prices()
+    price = prices.setdefault(opened.run.id, likely_price(opened.model))
+    # None would read as an empty box, so "no price" is the empty text.
+    chosen: str = st.selectbox(
         "Price, for revenue",
-        [*names, None],
+        [*names, ""],
         format_func=lambda name: name or "(no price)",
-        key=key,
-        persist_state="session",
+        **tie(f"price_{opened.run.id}", price or "", partial(set_price, opened)),
     )
+    return chosen or None
 
 
-def price_key(opened: state.Opened) -> str:
-    return f"price_{opened.run.id}"
+def set_price(opened: state.Opened, name: str | None) -> None:
+    _prices()[opened.run.id] = name or None
+
+
+def _prices() -> dict[str, str | None]:
+    prices: dict[str, str | None] = st.session_state.setdefault("prices", {})
+    return prices

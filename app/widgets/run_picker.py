@@ -5,7 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from app import navigation, selection, state
-from app.text import markdown
+from app.widgets.layout import cautions, nothing_to_show
 from app.widgets.picker import pick
 from sda_core.runs.library import Library
 from sda_core.runs.run import Run
@@ -37,8 +37,7 @@ def pick_run(visibility: Literal["visible", "collapsed"] = "visible") -> Run | N
 
 
 def say_there_is_no_model() -> None:
-    title = state.library().title(selection.current().dataset)
-    st.info(markdown(f"{title} has no trained model yet. Train one, or pick another model."))
+    nothing_to_show(selection.lacks("trained model"))
     navigation.next_step("train", "Train a model")
 
 
@@ -51,4 +50,6 @@ def heading_with_run(title: str) -> state.Opened:
     if run is None:
         say_there_is_no_model()
         st.stop()
-    return state.opened(run)
+    opened = state.opened(run)
+    cautions(opened.damage)
+    return opened

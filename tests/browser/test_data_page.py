@@ -60,8 +60,8 @@ def test_codes_are_asked_for_and_repairs_accepted_then_a_dataset_is_kept(server,
     expect(answer(page)).to_contain_text("Spring wave: 119 sets")
     page.keyboard.press("Escape")
     press(page, "Delete")
-    press(page, "Delete for good")
-    expect(answer(page)).to_contain_text("Swissmetro")
+    press(page, "Move to the trash")
+    expect(page.get_by_text("That data is not in this workspace")).to_be_visible()
     assert "Spring wave" not in kept.titles().values()
 
 

@@ -70,7 +70,7 @@ class Market:
         return Outcome(self._menus, self._replicates, scenario, by or scenario.by)
 
     def compare(self, scenarios: Iterable[Scenario], by: str | None = None) -> pd.DataFrame:
-        """Several scenarios' shares, by `scenario` and `option`. Their own `by` counts if shared."""
+        """Several scenarios' shares, by `scenario` and `option`. A `by` that all share applies."""
         scenarios = list(scenarios)
         if len({scenario.by for scenario in scenarios}) > 1:
             scenarios = [replace(scenario, by=None) for scenario in scenarios]

@@ -1,0 +1,66 @@
+"""The report, with the scenarios that the user picks for it."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from app import state
+from app.market.session import MarketSession
+from sda_core.analysis.market.scenario import Scenario
+from sda_core.analysis.report.build import report
+from sda_core.runs.library import Library
+from sda_core.runs.scenarios import Scenarios
+
+# No saved scenario can have this name.
+ON_SCREEN = ""
+
+
+def offer_report(session: MarketSession) -> None:
+    saved, _ = Scenarios(state.workspace()).read_all()
+    fitting = {name: own for name, own in saved.items() if session.markets.whole.can_run(own)}
+    on_offer = {ON_SCREEN: _as_shown(session, saved), **fitting}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = st.multiselect(
+            "Scenarios in the report",
+            on_offer,
+            [ON_SCREEN],
+            lambda name: name or "The one on screen",
+            f"reported_{session.opened.run.id}",
+            placeholder="None",
+        )
+        scenarios: list[Scenario] = []
+        for name in names:
+            if name in on_offer and on_offer[name] not in scenarios:
+                scenarios.append(on_offer[name])
+        st.download_button(
+            "Download a report",
+            partial(_write, session.opened, scenarios, state.library()),
+            "report.html",
+            on_click="ignore",
+            help="One HTML file that opens offline: data, fit, dimensions, scenarios, caveats and,"
+            " once Compare has given it, the verdict on context.",
+        )
+
+
+def _as_shown(session: MarketSession, saved: dict[str, Scenario]) -> Scenario:
+    """Under a name that does not pass it off as a saved one."""
+    scenario = session.scenario
+    if saved.get(scenario.name) == scenario:
+        return scenario
+    if scenario.name:
+        return replace(scenario, name=f"{scenario.name}, with unsaved changes")
+    return replace(scenario, name="Unsaved scenario" if scenario.rules else "As things stand")
+
+
+def _write(opened: state.Opened, scenarios: list[Scenario], library: Library) -> str:
+    return report(
+        opened.model,
+        opened.data,
+        scenarios,
+        title=library.title_of(opened.run),
+        test=opened.run.request.settings.split(opened.data)[1],
+        refits=opened.refits,
+        stability=opened.stability,
+        verdict=library.comparisons.verdict_on(opened.data),
+    )
