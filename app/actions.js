@@ -2,16 +2,24 @@ if (!window.sdaGuarded) {
   window.sdaGuarded = true;
 
   // A quick reply can put another button under the pointer between the clicks of a double click.
-  let acted = false;
-  const guard = (event) => {
+  let acted = null;
+  const click = (event) => {
     if (event.detail <= 1) {
-      acted = Boolean(event.target.closest?.('[class*="st-key-act-"]'));
+      const isAction = event.target.closest?.('[class*="st-key-act-"]');
+      acted = isAction ? { x: event.clientX, y: event.clientY } : null;
     } else if (acted) {
       event.stopImmediatePropagation();
       event.preventDefault();
     }
   };
-  for (const kind of ["mousedown", "click"]) window.addEventListener(kind, guard, true);
+  // Lists open on a pointer event, which does not count clicks. A single click still opens them.
+  const point = (event) => {
+    if (acted && Math.hypot(event.clientX - acted.x, event.clientY - acted.y) < 4) {
+      event.stopImmediatePropagation();
+    }
+  };
+  for (const kind of ["mousedown", "click"]) window.addEventListener(kind, click, true);
+  window.addEventListener("pointerdown", point, true);
 
   window.addEventListener("beforeunload", (event) => {
     if (document.querySelector(".st-key-unsaved")) event.preventDefault();
