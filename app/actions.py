@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from app import notices, typed
+from app import notices, replaced, typed
 
 
 def action(label: str, thing: object, do: Callable[[], object], **style: Any) -> None:
@@ -52,7 +52,10 @@ def key_for(label: str, thing: object) -> str:
 
 def _identify(label: str, thing: object) -> tuple[str, int]:
     name = key_for(label, thing)
-    return name, st.session_state.setdefault("presses", {}).get(name, 0)
+    presses: int = st.session_state.setdefault("presses", {}).get(name, 0)
+    if presses:
+        replaced.hide(f"act-{name}-{presses - 1}")
+    return name, presses
 
 
 def _claim(name: str, presses: int) -> bool:

@@ -12,7 +12,7 @@ from sda_core.analysis.uncertainty import Uncertainty
 from sda_core.charts.palette import option_colours
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
-from sda_core.errors import SdaError
+from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.runs.library import Library
 from sda_core.runs.refits import stored_refits, stored_stability
@@ -74,7 +74,6 @@ def opened(run: Run) -> Opened:
 def _open(folder: str, saved_at: int, refitted_at: int | None) -> Opened:
     run = open_run(Path(folder))
     model, data = run.model(), run.data()
-    try:
-        return Opened(run, model, data, stored_stability(run), tuple(stored_refits(run)))
-    except SdaError as error:
-        return Opened(run, model, data, damage=(f"{error} The stability check is left out.",))
+    with collecting_cautions() as damage:
+        stability, refits = stored_stability(run), stored_refits(run)
+    return Opened(run, model, data, stability, tuple(refits), tuple(dict.fromkeys(damage)))

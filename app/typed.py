@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from app import replaced
 from app.notices import refusals
 
 
@@ -31,9 +32,11 @@ def tie(name: str, value: object, on_change: Callable[[Any], object]) -> dict[st
     if known and known.key in st.session_state and known.value == value:
         known.on_change = on_change
     else:
+        if known:
+            replaced.hide(known.key)
         number = st.session_state["ties_made"] = st.session_state.get("ties_made", 0) + 1
-        st.session_state[f"{name}_{number}"] = value
-        ties[name] = _Tie(f"{name}_{number}", value, on_change)
+        st.session_state[f"tie-{number}"] = value
+        ties[name] = _Tie(f"tie-{number}", value, on_change)
     return {"key": ties[name].key, "on_change": take_changes}
 
 

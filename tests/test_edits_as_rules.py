@@ -61,6 +61,7 @@ def test_another_set_can_be_undone(draft):
     assert restarted.undo() is edited
 
 
+@pytest.mark.slow
 def test_a_scenario_is_reported_by_its_own_column(fitted, tmp_path):
     sda.save_scenario(sda.Scenario("Red", DEARER, by="operator"), tmp_path / "red.json")
     assert json.loads((tmp_path / "red.json").read_text())["version"] == 2

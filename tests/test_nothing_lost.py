@@ -73,6 +73,7 @@ def test_edits_join_unsaved_rules_once(run):
     assert "after the 1 rule that you had" in said(app)
 
 
+@pytest.mark.slow
 def test_random_set_can_be_undone(run):
     app = press(visit("what_if", run=run), "Copy")
     sentence, set_id = app.markdown[0].value, app.text_input[0].value
@@ -80,6 +81,7 @@ def test_random_set_can_be_undone(run):
     assert (app.markdown[0].value, app.text_input[0].value) == (sentence, set_id)
 
 
+@pytest.mark.slow
 def test_reopening_over_unsaved_rules_and_removing_one_can_be_undone(run):
     Scenarios(Workspace()).save(sda.Scenario("Fewer", (sda.Withdraw(("option 3",)),)))
     app = press(visit("market", run=run), "Add the rule")
@@ -89,6 +91,7 @@ def test_reopening_over_unsaved_rules_and_removing_one_can_be_undone(run):
         assert rules_of(press(app, "Undo that"), run) == mine
 
 
+@pytest.mark.slow
 def test_report_by_is_saved_and_reopened(run):
     app = press(visit("market", run=run), "Add the rule")
     named(app.selectbox, "Report by").select("operator").run()
@@ -120,6 +123,7 @@ def test_a_recipes_filter_and_transforms_can_be_changed():
     assert kept.roles.less_is_better == ("price",)
 
 
+@pytest.mark.slow
 def test_data_without_picks_is_stopped_before_a_job_starts():
     dataset = library().datasets.add(tables.read(tables.trips(), chosen=None), "No picks")
     app = visit("train", dataset=dataset)

@@ -7,7 +7,7 @@ import streamlit as st
 from app import state
 from app.actions import action, submit
 from app.text import markdown
-from app.widgets.layout import contained
+from app.widgets.layout import cautions, contained
 from sda_core.errors import SdaError
 from sda_core.runs.job import Job, Status
 from sda_core.runs.run import Run
@@ -46,6 +46,7 @@ def offer_to_resume(job: Job, status: Status) -> None:
         st.error(markdown(status.message))
     else:
         st.info(ENDINGS[status.state])
+    cautions(status.notes)
     resumes = "It goes on from where it last saved its work."
     submit("Resume", job, job.start, help=resumes)
 
