@@ -8,6 +8,7 @@ from app.market.session import market_session
 from app.text import markdown
 from app.what_if import editor, tabs
 from app.what_if.session import current_session
+from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, cautions, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.share_bars import share_bars
@@ -30,6 +31,8 @@ with result:
         for sentence in draft.broken_rules():
             st.info(markdown(sentence))
         cautions(draft.cautions())
+        if draft.edited and not opened.uncertainty.is_95_percent:
+            offer_refits(opened.run, "Add 95% intervals")
 
 with editing:
     with st.container(horizontal=True):

@@ -8,6 +8,7 @@ from app import state
 from app.actions import key_for
 from app.dimensions import ensemble
 from app.notices import refusals, tell
+from app.text import markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
 from sda_core.charts.dimensions import influence_bars
@@ -47,6 +48,8 @@ def overview_tab(opened: state.Opened) -> None:
         with st.popover("Rename the dimensions"):
             _rename(opened)
     show_table(overview.dropna(axis=1, how="all"), "dimensions", COLUMNS)
+    if sentence := opened.dimensions.none_summary():
+        st.markdown(markdown(f"{sentence} It has no place on a dimension."))
 
 
 def _rename(opened: state.Opened) -> None:

@@ -15,8 +15,7 @@ ORDERS = {
     "extreme_weight": ("Most extreme weight", "Standard deviations from that weight's mean."),
 }
 POSITIONS = {
-    "contribution": "Each strip shows what its attribute adds to the options' scores in this set.",
-    "relative": "This model's values are vectors, so each strip shows their comparison instead.",
+    "contribution": "Each strip shows what it adds to the options' scores in this set.",
 }
 LISTED = 200
 

@@ -7,11 +7,13 @@ from functools import partial
 import streamlit as st
 
 from app.actions import action
+from app.importing import trap_form
 from app.importing.feature_form import accept_repair, choose_features, leave_out
 from app.importing.memory import remembered
 from app.importing.role_form import choose_roles
 from app.importing.upload import Files
 from app.text import markdown
+from sda_core.choices.cleaning.cautions import Caution
 from sda_core.choices.cleaning.inspection import Inspection, inspect
 from sda_core.choices.recipes.recipe import REPAIRS
 from sda_core.choices.recipes.roles import Roles
@@ -62,11 +64,24 @@ def show_notes(reading: Reading, narrow: bool = False) -> None:
     for number, caution in enumerate(cautions):
         if number == CAUTIONS_IN_VIEW:
             place = st.expander(counted(len(cautions) - number, "more warning"))
-        remedy = None
-        if caution.column:
-            remedy = Remedy("Drop the feature", partial(leave_out, reading.key, caution.column))
         with place:
-            _finding(reading, st.warning, caution.message, remedy, narrow)
+            _finding(reading, st.warning, caution.message, _remedy(reading, caution), narrow)
+
+
+def _remedy(reading: Reading, caution: Caution) -> Remedy | None:
+    key = reading.key
+    if caution.column:
+        return Remedy("Drop the feature", partial(leave_out, key, caution.column))
+    if caution.missing:
+        accept = partial(trap_form.treat_as_missing, key, reading.roles, *caution.missing)
+        return Remedy("Treat as missing", accept)
+    if levels := caution.max_levels:
+        return Remedy(f"Keep {levels:,} levels", partial(trap_form.keep_levels, key, levels))
+    if item := caution.constants:
+        return Remedy("Give each a constant", partial(trap_form.name_the_options, key, item))
+    if column := caution.position:
+        return Remedy("It is the position", partial(trap_form.name_the_position, key, column))
+    return None
 
 
 def _finding(

@@ -12,7 +12,8 @@ from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
 
 TRANSFORMS = {
-    "log": "Logarithm of",
+    "ln": "Logarithm of",
+    "log": "log(1 + x) of",
     "sqrt": "Square root of",
     "hours": "Seconds as hours in",
     "week": "Week of",

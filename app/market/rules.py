@@ -14,6 +14,7 @@ from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 
 How = Literal["percent", "amount", "to"]
 HOW: dict[How, str] = {"percent": "by a percentage", "amount": "by an amount", "to": "to a value"}
+YES_OR_NO = {"yes": 1.0, "no": 0.0}
 
 
 def rule_list(session: MarketSession) -> None:
@@ -64,7 +65,7 @@ def _change(session: MarketSession) -> Rule:
         options = _options(session, "Of")
     attribute = model.columns.attribute(name)
     how: How = "to"
-    if isinstance(attribute, Amount):
+    if isinstance(attribute, Amount) and not attribute.is_yes_or_no:
         how = left.selectbox("Change it", list(HOW), format_func=HOW.__getitem__)
     with right:
         value = ask_value(attribute, "Value", None if how == "to" else 10.0)
@@ -96,6 +97,8 @@ def _options(session: MarketSession, label: str) -> tuple[str, ...]:
 
 
 def ask_value(attribute: Attribute, label: str, start: float | None = None) -> edits.Cell:
+    if isinstance(attribute, Amount) and attribute.is_yes_or_no:
+        return YES_OR_NO[st.selectbox(markdown(label), YES_OR_NO)]
     if isinstance(attribute, Amount):
         first = float(edits.typical(attribute)) if start is None else start
         key = f"value_{label}_{attribute.name}_{start}"

@@ -101,9 +101,11 @@ def chooser_editor(session: Session) -> None:
 
 
 def two_attributes(session: Session, key: str) -> tuple[str, str] | None:
-    names = [amount.name for amount in session.draft.model.columns.amounts]
+    names = [amount.name for amount in session.draft.model.columns.quantities]
     if len(names) < 2:
-        st.info("This needs two numeric attributes, and the model has fewer.")
+        st.info(
+            "This needs two numeric attributes that are not yes or no, and the model has fewer."
+        )
         return None
     across, up = st.columns(2)
     x = across.selectbox("Across", names, key=f"{key}_x_{session.opened.run.id}")

@@ -51,5 +51,5 @@ def heading_with_run(title: str) -> state.Opened:
         say_there_is_no_model()
         st.stop()
     opened = state.opened(run)
-    cautions(opened.damage)
+    cautions([*opened.damage, *opened.model.cautions()])
     return opened

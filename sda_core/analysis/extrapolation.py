@@ -30,6 +30,13 @@ def unseen_size(model: ChoiceModel, menus: Menus) -> str | None:
     return f"The model only saw sets of {seen} options, so for a set of {odd[0]} it guesses."
 
 
+def is_noticeable(model: ChoiceModel, menus: Menus, since: Menus) -> bool:
+    """Whether enough has gone beyond the data to put a whole market's figure in doubt."""
+    added = int(unseen_options(model, menus).sum()) - int(unseen_options(model, since).sum())
+    resized = unseen_size(model, menus) not in (None, unseen_size(model, since))
+    return resized or added > NOTICEABLE_SHARE * int((~menus.is_none).sum())
+
+
 def cautions(model: ChoiceModel, menus: Menus, since: Menus | None = None) -> list[str]:
     """A sentence for each kind, less those that were true of the sets `since` edited."""
     known = list(_of_ranges(model, since)) if since else []

@@ -12,7 +12,7 @@ from sda_core.runs.library import Library
 from sda_core.runs.workspace import Workspace
 from tests.marks import expects
 from tests.numbers.choosers import DEARER, SLOPES, choose, offers, read, true_change
-from tests.pages import visit
+from tests.pages import press, said, visit
 
 pytestmark = expects("identical attributes")
 FILES = Path(__file__).with_name("files")
@@ -110,6 +110,48 @@ def test_the_log_of_small_amounts():
     assert estimates(data)["ln price"] == pytest.approx(-2.26, abs=0.005)
     with pytest.raises(sda.DataError, match="above zero"):
         read(TABLE.assign(price=TABLE["price"].round() - 1), transforms={"price": "ln"})
+
+
+@pytest.mark.parametrize(
+    ("table", "button", "settled"),
+    [
+        (
+            TABLE.assign(price=TABLE["price"].mask(TABLE.index < 9, -999)),
+            "Treat as missing",
+            lambda roles: roles.recipe.missing == {"price": (-999,)},
+        ),
+        (
+            TABLE.assign(euros=(0.92 * TABLE["price"]).round(1)),
+            "Drop the feature",
+            lambda roles: "euros" not in roles.features,
+        ),
+        (
+            TABLE.assign(shop=[f"shop {'x' * (row % 61)}" for row in TABLE.index]),
+            "Keep 61 levels",
+            lambda roles: roles.recipe.max_levels == 61,
+        ),
+        (
+            choose(X, X @ SLOPES + [1.2, 0, 0], names="123"),
+            "It is the position",
+            lambda roles: roles.position == "item",
+        ),
+        (
+            choose(X, X @ SLOPES + [1.2, 0, 0]),
+            "Give each a constant",
+            lambda roles: "item" in roles.features,
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_remedy_is_a_button(table, button, settled):
+    page = visit("data")
+    page.file_uploader[0].set_value([("t.csv", table.to_csv(index=False).encode(), "text/csv")])
+    page.run().checkbox[-1].uncheck().run()
+    press(page, button)
+    assert button not in [own.label for own in page.button], said(page)
+    press(page, "Keep this dataset")
+    kept = Library(Workspace()).datasets
+    assert settled(kept.data(kept.ids()[0]).roles)
 
 
 def test_every_remedy_is_a_flag(tmp_path, monkeypatch):

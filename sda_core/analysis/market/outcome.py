@@ -118,7 +118,8 @@ class Outcome:
             f" {row['after']:.1%}: {signed_points(row['change'])} points"
             f"{interval(row['change_low'], row['change_high'], signed_points)}."
         )
-        return f"{sentence} {extrapolation.BEYOND}" if self._beyond else sentence
+        beyond = extrapolation.is_noticeable(self._model, self.after, self.before)
+        return f"{sentence} {extrapolation.BEYOND}" if beyond else sentence
 
     def revenue_summary(self) -> str:
         total = self.total_revenue().round(9)

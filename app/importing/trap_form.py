@@ -1,0 +1,95 @@
+"""The settings that allow for a trap in the data. A button beside its warning sets them too."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from app.text import markdown
+from app.typed import tie
+from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import cells
+from sda_core.errors import DataError
+
+
+def name_is_a_feature(item: str, usual: bool, key: str) -> bool:
+    meaning = "Lets an option be liked for what it is, as a train or a brand is."
+    tied = _kept(f"{key}named{item}", usual)
+    return st.checkbox("The option's name is a feature", help=meaning, **tied)
+
+
+def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
+    """`columns` are those that could be the position, or hold a code for a missing value."""
+    recipe = roles.recipe
+    position = st.selectbox(
+        "Position column",
+        dict.fromkeys(filter(None, [*columns, roles.position, _get(f"{key}position")])),
+        None,
+        placeholder="None",
+        help="Where each option stood on the screen. Each place gets an effect of its own.",
+        **_kept(f"{key}position", roles.position),
+    )
+    levels = st.number_input(
+        "Levels to keep in a category",
+        2,
+        MOST_KEPT_LEVELS,
+        None,
+        placeholder="The usual",
+        help="Rarer levels are pooled, and share one effect.",
+        **_kept(f"{key}levels", recipe.max_levels),
+    )
+    coded = st.multiselect(
+        "Columns with codes for missing",
+        dict.fromkeys([*columns, *recipe.missing, *_get(f"{key}coded", [])]),
+        placeholder="None",
+        **_kept(f"{key}coded", list(recipe.missing)),
+    )
+    missing = {name: codes for name in coded if (codes := _codes(name, roles, key))}
+    recipe = replace(recipe, missing=missing, max_levels=levels)
+    return replace(roles, position=position, recipe=recipe)
+
+
+def name_the_options(key: str, item: str) -> None:
+    st.session_state[f"{key}named{item}"] = True
+
+
+def name_the_position(key: str, column: str) -> None:
+    st.session_state[f"{key}position"] = column
+
+
+def keep_levels(key: str, levels: int) -> None:
+    st.session_state[f"{key}levels"] = levels
+
+
+def treat_as_missing(key: str, roles: Roles, column: str, codes: tuple[float, ...]) -> None:
+    known = roles.recipe.missing
+    st.session_state[f"{key}coded"] = list(dict.fromkeys([*known, column]))
+    all_codes = dict.fromkeys([*known.get(column, ()), *codes])
+    st.session_state[f"{key}missing{column}"] = [cells.label(code) for code in all_codes]
+
+
+def _codes(column: str, roles: Roles, key: str) -> tuple[float, ...]:
+    usual = [cells.label(code) for code in roles.recipe.missing.get(column, ())]
+    written = st.multiselect(
+        f"{markdown(column)} is missing where it is",
+        _get(f"{key}missing{column}", usual),
+        placeholder="Type a number",
+        accept_new_options=True,
+        **_kept(f"{key}missing{column}", usual),
+    )
+    codes = pd.to_numeric(pd.Series(written, dtype=object), errors="coerce")
+    if codes.isna().any():
+        raise DataError(f'A code for a missing "{column}" must be a number, such as 999.')
+    return tuple(codes.astype(float))
+
+
+def _get(key: str, usual: Any = None) -> Any:
+    return st.session_state.get(key, usual)
+
+
+def _kept(key: str, usual: object) -> dict[str, Any]:
+    return tie(key, _get(key, usual), partial(st.session_state.__setitem__, key))
