@@ -28,6 +28,7 @@ import sda_core as sda
 from benchmarks.memory import forget_peak, megabytes
 
 MOST_SECONDS, MOST_MEGABYTES, MOST_RATIO = 5, 1000, 15
+ROUNDS = 3
 ROLES = {"set_id": "set", "item": "item", "chosen": "chosen"}
 Action = Callable[[], object]
 
@@ -74,8 +75,8 @@ def a_file_of_5_gb(folder: Path) -> Action:
     return reading(folder / "t.csv")
 
 
-def a_million_columns(folder: Path) -> Action:
-    header = ",".join(f"x{number}" for number in range(1_000_000))
+def a_file_of_100000_columns(folder: Path) -> Action:
+    header = ",".join(f"x{number}" for number in range(100_000))
     (folder / "t.csv").write_text(f"{header}\n{header}\n")
     return reading(folder / "t.csv")
 
@@ -136,7 +137,7 @@ def launches(count: int) -> Action:
 REFUSALS = (
     a_file_of_5_gb,
     an_archive_of_5_gb,
-    a_million_columns,
+    a_file_of_100000_columns,
     repeated_text_in_parquet,
     repeated_text_in_a_workbook,
     counts_that_come_to_800_million_rows,
@@ -153,22 +154,23 @@ GROWTH = {
 }
 
 
-def cost(prepare: Callable[[], Action]) -> tuple[float, float, bool]:
-    """Seconds, megabytes, and whether the input was refused."""
+def cost(prepare: Callable[[], Action], rounds: int) -> tuple[float, float, bool]:
+    """The mean seconds of some rounds, their peak megabytes, and whether the input was refused."""
     warnings.simplefilter("ignore")
     action, refused = prepare(), False
     forget_peak()
     held, started = megabytes("VmRSS"), time.process_time()
     try:
-        action()
+        for _ in range(rounds):
+            action()
     except sda.SdaError:
         refused = True
-    return time.process_time() - started, megabytes("VmHWM") - held, refused
+    return (time.process_time() - started) / rounds, megabytes("VmHWM") - held, refused
 
 
-def in_a_fresh_process(prepare: Callable[[], Action]) -> tuple[float, float, bool]:
+def in_a_fresh_process(prepare: Callable[[], Action], rounds: int = 1) -> tuple[float, float, bool]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(cost, prepare).result()
+        return pool.submit(cost, prepare, rounds).result()
 
 
 def main() -> None:
@@ -180,7 +182,7 @@ def main() -> None:
         name = prepare.__name__.replace("_", " ")
         print(f"{name:<40}{seconds:6.2f} s{memory:6.0f} MB  {'met' if met[-1] else 'MISSED'}")
     for name, (sized, size) in GROWTH.items():
-        small, large = (in_a_fresh_process(partial(sized, n)) for n in (size, 10 * size))
+        small, large = (in_a_fresh_process(partial(sized, n), ROUNDS) for n in (size, 10 * size))
         ratios = large[0] / small[0], large[1] / small[1]
         met.append(max(ratios) <= MOST_RATIO and not (small[2] or large[2]))
         print(

@@ -70,6 +70,15 @@ def test_repeated_text_in_a_workbook(tmp_path, small_limit, monkeypatch):
         read_trips(tmp_path / "t.xlsx")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("columns", "refusal"), [(30_000, "30,000 columns"), (200_000, "1 MB")])
+def test_a_very_wide_file(columns, refusal, tmp_path):
+    row = ";".join(f"x{number}" for number in range(columns))
+    (tmp_path / "t.csv").write_text(f"{row}\n{row}\n")
+    with pytest.raises(sda.DataError, match=refusal):
+        read_trips(tmp_path / "t.csv")
+
+
 def test_counts_that_would_not_fit_in_memory_are_refused_with_the_reason(monkeypatch):
     table = pd.DataFrame({"week": 1, "item": range(9_000), "price": range(9_000), "sold": 1})
     monkeypatch.setattr(np, "cumsum", never)

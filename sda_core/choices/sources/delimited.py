@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from sda_core.choices import limits
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources import header
 from sda_core.errors import DataError, caution
@@ -21,6 +22,8 @@ from sda_core.wording import counted
 USUAL_ENCODINGS = ["utf-8", "cp1252"]
 _SPACES = " \t\r\n\0\u00a0\u200b\u2009\u202f\u3000\ufeff"
 _HEAD_BYTES = 2**20
+# DuckDB is slow on very wide rows. The start of one shows its separator well enough.
+_PAST_ANY_TABLE = re.compile(rf"^((?:[^,;\t|]*+[,;\t|]){{{2 * limits.COLUMNS}}}).*")
 # By default DuckDB fetches and loads any extension that a query could use.
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 # Padding lets titles and other short rows pass. Left to guess, it takes apostrophes for quotes.
@@ -36,6 +39,11 @@ def read_delimited(name: str, content: bytes, options: FileOptions) -> tuple[pd.
     lines = io.StringIO(content[:_HEAD_BYTES].decode(errors="ignore"), newline="").readlines()
     if not "".join(lines).strip():
         raise header.empty(name)
+    if len(lines) == 1 and len(content) > _HEAD_BYTES:
+        raise DataError(
+            f'The first row of "{name}" is longer than the limit of {_HEAD_BYTES >> 20} MB. It'
+            f" should name the columns, of which there can be {limits.COLUMNS:,}."
+        )
     separator = options.separator or _separator(name, lines[(options.header_row or 1) - 1 :])
     searched = lines[: header.ROWS_SEARCHED + (options.header_row or 0)]
     reader = csv.reader(searched, delimiter=separator, skipinitialspace=True)
@@ -72,7 +80,8 @@ def _separator(name: str, lines: list[str]) -> str:
 
     # Quoted text and blank lines say nothing about the separator, and mislead DuckDB.
     unquoted = re.sub(r'"[^"]*"', "_", "".join(lines))
-    sample = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip()]
+    rows = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip()]
+    sample = [_PAST_ANY_TABLE.sub(r"\1", line) for line in rows[: header.ROWS_SEARCHED]]
     uneven = DataError(
         f'The rows of "{name}" do not split evenly at commas, semicolons, tabs or bars. If it is a'
         " table, set the separator."
@@ -81,7 +90,7 @@ def _separator(name: str, lines: list[str]) -> str:
         path = Path(folder, "sample.csv")
         # DuckDB skips any first rows that do not suit a separator, even the header. Given the
         # rows twice, it meets the header among the data, and must account for it.
-        path.write_text("\n".join(sample[: header.ROWS_SEARCHED] * 2) + "\n", encoding="utf-8")
+        path.write_text("\n".join(sample * 2) + "\n", encoding="utf-8")
         try:
             separator, fields = db.execute(_SNIFF, [str(path)]).fetchall()[0]
         except duckdb.Error as error:
