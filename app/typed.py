@@ -1,13 +1,16 @@
 """Widgets that show a value kept elsewhere, without a slow reply overwriting what is typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
 from app import replaced
 from app.notices import refusals
+
+# What a widget calls the argument that it starts from.
+GivenAs = Literal["value", "default"]
 
 
 @dataclass
@@ -19,13 +22,15 @@ class _Tie:
     on_change: Callable[[Any], object]
 
 
-def tie(name: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+def tie(
+    name: str, value: object, on_change: Callable[[Any], object], given_as: GivenAs = "value"
+) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and pass the user's changes to `on_change`.
 
         st.number_input("Hands", **tie("hands", scene.hands, remember))
 
-    The browser is sent `value` only if something other than this widget changed it. The widget
-    then gets a new key, so that a late report of the old value is not taken for typing.
+    `value` is only where the widget starts, so no reply can overwrite it. If something else changes
+    the value, a new widget takes its place, and a late report from the old one is not heard.
     """
     ties = _ties()
     known = ties.get(name)
@@ -35,9 +40,18 @@ def tie(name: str, value: object, on_change: Callable[[Any], object]) -> dict[st
         if known:
             replaced.hide(known.key)
         number = st.session_state["ties_made"] = st.session_state.get("ties_made", 0) + 1
-        st.session_state[f"tie-{number}"] = value
         ties[name] = _Tie(f"tie-{number}", value, on_change)
-    return {"key": ties[name].key, "on_change": take_changes}
+    return {"key": ties[name].key, "on_change": take_changes, given_as: value}
+
+
+def tie_choice(
+    name: str, options: Iterable[object], value: object, on_change: Callable[[Any], object]
+) -> dict[str, Any]:
+    """`tie` for a select box or radio buttons. They start empty if `value` is not an option."""
+    listed = list(options)
+    index = listed.index(value) if value in listed else None
+    tied = tie(name, None if index is None else value, on_change)
+    return {"options": listed, "index": index, "key": tied["key"], "on_change": take_changes}
 
 
 def take_changes() -> None:

@@ -135,7 +135,7 @@ def test_one_tab_cannot_silently_overwrite_anothers_scenario():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"version": 2, "name": "x"}', "newer release"),
+        ('{"version": 3, "name": "x"}', "newer release"),
         ('{"version": 1, "name": "x", "rules": [{"kind": "withdraw", "option": "a"}]}', "option"),
         ('{"version": 1, "name": "x", "rules": [{"kind": "eval"}]}', "rules.0"),
         ("", "damaged"),

@@ -9,7 +9,7 @@ from app.market import rules, tabs
 from app.market.keeping import keeping
 from app.market.reporting import offer_report
 from app.market.session import market_session
-from app.typed import tie
+from app.typed import tie_choice
 from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, open_tab
 from app.widgets.price import choose_price
@@ -30,10 +30,12 @@ with building:
     columns = ["", *(name for name in kinds if name != opened.model.roles.item), session.by or ""]
     settings[1].selectbox(
         "Report by",
-        dict.fromkeys(columns),
         format_func=lambda name: name or "option",
-        **tie(
-            f"by_{opened.run.id}", session.by or "", lambda name: session.report_by(name or None)
+        **tie_choice(
+            f"by_{opened.run.id}",
+            dict.fromkeys(columns),
+            session.by or "",
+            lambda name: session.report_by(name or None),
         ),
     )
     with listed:

@@ -73,8 +73,9 @@ def _ask(data: ChoiceData, key: str) -> Roles:
     used = st.multiselect("Features", names, roles.features, key=f"{key}features")
     codes = st.multiselect("Categories, not amounts", names, roles.categories, key=f"{key}codes")
     repairs = st.multiselect("Repairs accepted", REPAIRS, roles.recipe.repairs, key=f"{key}repairs")
-    # A column that has just been given a role is no longer a feature.
     taken = {*set_id, chosen, person, weight} - {*roles.set_id, roles.person}
+    if moved := [name for name in used if name in taken]:
+        st.caption(markdown(f"With a role of its own, {quoted(moved)} is no longer a feature."))
     used = [name for name in used if name not in taken]
     corrected = replace(
         roles,

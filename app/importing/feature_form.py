@@ -77,7 +77,7 @@ def _several(
 ) -> list[str]:
     """A list that the buttons beside the findings add to as well. It is kept under `key`."""
     picked = [name for name in st.session_state.setdefault(key, list(usual)) if name in names]
-    tied = tie(key, picked, partial(st.session_state.__setitem__, key))
+    tied = tie(key, picked, partial(st.session_state.__setitem__, key), "default")
     return st.multiselect(label, names, placeholder=placeholder, **tied)
 
 

@@ -77,8 +77,6 @@ def _check_upload(opened: Files, reading: Reading) -> str:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             title = st.text_input("Name", name[:LONGEST_TITLE], LONGEST_TITLE, f"{opened.key}name")
             submit("Keep this dataset", opened.key, partial(_keep, reading, title), type="primary")
-        if found.data and found.data.roles.chosen is None:
-            st.warning("No chosen column is named, so nothing can be learned from this data.")
     show_notes(reading)
     for table in opened.tables:
         show_rows(table, reading.roles)

@@ -29,11 +29,10 @@ def show(page: Linked[Theory]) -> None:
     with controls:
         st.radio(
             "Bound",
-            list(THEOREMS),
             format_func=TITLES.__getitem__,
             help="The gap is at most $2R + O\\big(\\sqrt{\\log(1/\\delta)/m}\\big)$, with"
             f" ${FORMULAS[scene.model]}$. Here $\\delta = 0.05$, and the norms are 1.",
-            **page.bind("model"),
+            **page.bind_choice("model", THEOREMS),
         )
         st.select_slider("Training sets (m)", SAMPLE_SIZES, **page.bind("sets"))
         st.select_slider("Attributes (d)", ATTRIBUTE_COUNTS, **page.bind("attributes"))

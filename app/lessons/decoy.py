@@ -53,9 +53,8 @@ def _pick(
     wanted = getattr(page.scene, field)
     picked: str = st.selectbox(
         label,
-        choices,
         format_func=lambda name: (titles or {}).get(name, name),
-        **page.bind(field, wanted if wanted in choices else choices[0]),
+        **page.bind_choice(field, choices, wanted if wanted in choices else choices[0]),
     )
     return picked
 

@@ -40,9 +40,8 @@ def show(page: Linked[Effects]) -> None:
         st.markdown(effect.claim)
         st.radio(
             "On the plane",
-            (1, 2),
             format_func=lambda number: effect.trials[number - 1].title,
-            **page.bind("menu", moved=None),
+            **page.bind_choice("menu", (1, 2), moved=None),
         )
         st.toggle(
             "Fit the model to this study",

@@ -9,7 +9,7 @@ from app.lessons.menu_editor import MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import Principles
 from app.lessons.stage import stage
-from app.typed import tie
+from app.typed import tie_choice
 from sda_core.analysis.lessons.shopper import LIMITS, REFERENCE_RULES, WEIGHT_RULES, Menu, presets
 
 COLUMNS = (1, 3.7)
@@ -40,19 +40,18 @@ def preset_picker(page: Linked[Principles], label: str) -> None:
         if title:
             page.change(**asdict(known[title]))
 
-    tied = tie("preset", next(matching, None), choose)
-    st.selectbox(label, list(known), placeholder="Your own dials", **tied)
+    tied = tie_choice("preset", known, next(matching, None), choose)
+    st.selectbox(label, placeholder="Your own dials", **tied)
 
 
 def dials(page: Linked[Principles]) -> None:
     shopper = page.scene.shopper
     st.selectbox(
         "Reference point",
-        list(REFERENCE_RULES),
         format_func=REFERENCE_RULES.__getitem__,
         help="$r(s_i)$: what a value is compared with. A value is 0 at \\$300 or three stars, and"
         " rises by 1 for each \\$100 saved or star gained.",
-        **page.bind("reference"),
+        **page.bind_choice("reference", REFERENCE_RULES),
     )
     st.slider(
         "Loss aversion",
@@ -72,11 +71,10 @@ def dials(page: Linked[Principles]) -> None:
     )
     st.selectbox(
         "Weights",
-        list(WEIGHT_RULES),
         format_func=WEIGHT_RULES.__getitem__,
         help="$w(s_i)$: a total of 3 shared in proportion to $\\text{range}^\\rho$, or"
         " $\\text{range}^\\rho$ itself, or 1.5 each.",
-        **page.bind("weight"),
+        **page.bind_choice("weight", WEIGHT_RULES),
     )
     st.slider(
         "Power of the range",
@@ -98,7 +96,9 @@ def below(page: Linked[Principles], editor: MenuEditor) -> None:
         editor.table()
         labels = [option.label for option in editor.menu()]
         shown = page.scene.focus if page.scene.focus in labels else "A"
-        st.segmented_control("Arithmetic for", labels, required=True, **page.bind("focus", shown))
+        st.segmented_control(
+            "Arithmetic for", labels, required=True, **page.bind("focus", shown, "default")
+        )
 
 
 def show(page: Linked[Principles]) -> None:

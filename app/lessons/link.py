@@ -1,6 +1,6 @@
 """One visitor's scene, kept in step with the address bar."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +11,7 @@ from app.actions import action
 from app.lessons.scenes import Scene
 from app.notices import tell
 from app.text import markdown
-from app.typed import tie
+from app.typed import GivenAs, tie, tie_choice
 from sda_core.errors import SdaError
 
 S = TypeVar("S", bound=Scene)
@@ -45,10 +45,22 @@ class Linked(Generic[S]):
         if changed:
             tell("This lesson is reset.", partial(self.change, lesson=scene["lesson"], **changed))
 
-    def bind(self, field: str, shown: object = None, **also: object) -> dict[str, Any]:
+    def bind(
+        self, field: str, shown: object = None, given_as: GivenAs = "value", **also: object
+    ) -> dict[str, Any]:
         """Arguments that tie a widget to a field. Using the widget makes the `also` changes too."""
         value = getattr(self.scene, field) if shown is None else shown
-        return tie(f"{self.key}_{field}", value, lambda new: self.change(**{field: new}, **also))
+        return tie(
+            f"{self.key}_{field}", value, lambda new: self.change(**{field: new}, **also), given_as
+        )
+
+    def bind_choice(
+        self, field: str, options: Iterable[object], shown: object = None, **also: object
+    ) -> dict[str, Any]:
+        """`bind` for a select box or radio buttons."""
+        value = getattr(self.scene, field) if shown is None else shown
+        name = f"{self.key}_{field}"
+        return tie_choice(name, options, value, lambda new: self.change(**{field: new}, **also))
 
     def heading(self, title: str, lessons: Mapping[str, str], **on_switch: object) -> None:
         """The page's title, its lessons and the reset, on one line."""
@@ -61,7 +73,7 @@ class Linked(Generic[S]):
                 format_func=lessons.__getitem__,
                 required=True,
                 label_visibility="collapsed",
-                **self.bind("lesson", **on_switch),
+                **self.bind("lesson", None, "default", **on_switch),
             )
             action("Reset", self.key, self.reset, icon=":material/restart_alt:", type="tertiary")
         # Always there, so that what follows keeps its place and a drag is not cut short.

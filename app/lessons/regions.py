@@ -20,7 +20,7 @@ def show(page: Linked[Theory]) -> None:
         (0, 1, 2),
         required=True,
         help="Each takes one triple basis, so there are $5k + 1$ dimensions.",
-        **page.bind("k"),
+        **page.bind("k", given_as="default"),
     )
 
     built = regions.construct(page.scene.k)
@@ -33,7 +33,7 @@ def show(page: Linked[Theory]) -> None:
     for rule, colour in zip(regions.RULES, REGION_COLOURS, strict=True):
         words.markdown(f':color[■]{{foreground="{colour}"}} {markdown(rule.words)}')
     with inside, st.container(gap="xsmall"):
-        menu = st.selectbox("Look inside a menu", list(built.menus.index), **page.bind("menu"))
+        menu = st.selectbox("Look inside a menu", **page.bind_choice("menu", built.menus.index))
         parts = built.by_module(menu)
         rows = [[name, *(f"{part:.2f}" for part in row)] for name, row in parts.T.iterrows()]
         picks = built.menus.loc[menu]

@@ -12,7 +12,7 @@ import streamlit as st
 from app.actions import action
 from app.components.plane import Axis, Move, Point, plane
 from app.text import markdown
-from app.typed import tie
+from app.typed import tie, tie_choice
 from app.what_if.session import Session
 from sda_core.analysis.what_if.what_if import WhatIf
 from sda_core.choices.encoding.attributes import Amount, Attribute
@@ -94,10 +94,10 @@ def chooser_editor(session: Session) -> None:
             now, on_change = draft.after[trait.name][draft.options[0]], partial(change, trait.name)
             if isinstance(trait, Amount):
                 tied = tie(name, None if pd.isna(now) else float(now), on_change)
-                st.number_input(label, value=None, step=1.0, format="%g", **tied)
+                st.number_input(label, step=1.0, format="%g", **tied)
             else:
                 levels = list(dict.fromkeys([*trait.levels, now]))
-                st.selectbox(label, levels, **tie(name, now, on_change))
+                st.selectbox(label, **tie_choice(name, levels, now, on_change))
 
 
 def two_attributes(session: Session, key: str) -> tuple[str, str] | None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from app.typed import tie
+from app.typed import tie_choice
 
 
 def pick(
@@ -26,4 +26,4 @@ def pick(
         if title in ids:
             on_choice(ids[title])
 
-    st.selectbox(label, ids, label_visibility=visibility, **tie(label, shown, choose))
+    st.selectbox(label, label_visibility=visibility, **tie_choice(label, ids, shown, choose))

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from app import state
-from app.typed import tie
+from app.typed import tie_choice
 from sda_core.analysis.edits import likely_price
 
 
@@ -16,9 +16,10 @@ def choose_price(opened: state.Opened) -> str | None:
     # None would read as an empty box, so "no price" is the empty text.
     chosen: str = st.selectbox(
         "Price, for revenue",
-        [*names, ""],
         format_func=lambda name: name or "(no price)",
-        **tie(f"price_{opened.run.id}", price or "", partial(set_price, opened)),
+        **tie_choice(
+            f"price_{opened.run.id}", [*names, ""], price or "", partial(set_price, opened)
+        ),
     )
     return chosen or None
 
