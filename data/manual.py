@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from sda_core.analysis.compare.comparison import Comparison
-from sda_core.analysis.export import to_markdown
+from sda_core.analysis.export import markdown_table
 from sda_core.choices.examples import EXAMPLES
 from sda_core.runs.comparisons import BUNDLED, open_comparison
 from sda_core.specs.catalog import catalog
@@ -26,7 +26,7 @@ def catalog_table() -> str:
         for name, spec in catalog().items()
     ]
     headings = ["Name", "Model", "Formula", "Source", "Parameters"]
-    return to_markdown(pd.DataFrame(rows, columns=headings))
+    return markdown_table(pd.DataFrame(rows, columns=headings))
 
 
 def accuracy_table() -> str:
@@ -34,7 +34,7 @@ def accuracy_table() -> str:
     order = (losses / losses.loc["mnl"]).mean(axis=1).sort_values(kind="stable").index
     text = losses.map("{:.3f}".format)
     text = text.mask(losses == losses.min(), "**" + text + "**").loc[order]
-    return to_markdown(text.rename("`{}`".format).rename_axis("Model"))
+    return markdown_table(text.rename("`{}`".format).rename_axis("Model"))
 
 
 def verdicts() -> str:

@@ -19,7 +19,7 @@ config.set_option("runner.magicEnabled", False)
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames:
+        if item.path.parent.name == "browser" or "browser" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
 
 

@@ -9,6 +9,7 @@ from scipy.special import logsumexp, softmax
 import sda_core as sda
 from sda_core.specs.assembly import rules_on_offer
 from sda_core.specs.registry import PARTS
+from tests.marks import expects
 from tests.worlds import read_trips, trips
 
 RHO, LAMBDA, LEAN, NEST = 0.6, 2.2, 0.8, 0.5
@@ -85,6 +86,7 @@ def fit(name, data):
 
 
 @pytest.mark.parametrize("name", DIALS)
+@expects("learned little")
 def test_a_row_matches_a_three_option_example(name):
     model = fit(name, simulate(name, 50, seed=0)[0])
     amounts = model.encoding.amounts

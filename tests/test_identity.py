@@ -11,6 +11,7 @@ from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.library import Library
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import Workspace
+from tests.marks import expects
 from tests.pages import said, visit
 from tests.reading import tables
 from tests.worlds import read_trips, trips
@@ -56,6 +57,7 @@ def test_the_fingerprint_never_changes():
         lambda: read_trips(TABLE.assign(count=2), weight="count"),
     ],
 )
+@expects("chosen more than its attributes")
 def test_any_change_of_content_does(other):
     assert fingerprint(other()) != fingerprint(DATA)
 
@@ -70,6 +72,7 @@ def test_any_change_of_content_does(other):
     ],
     ids=["transforms", "none", "wide", "counts"],
 )
+@expects("count of zero")
 def test_it_survives_storage(read):
     data = read(tables.trips())
     stored = library().data(library().datasets.add(data, "trips"))
@@ -82,6 +85,7 @@ def test_a_bundled_run_is_joined_to_its_example(name):
     assert list(library().runs_on(name)) == [name]
 
 
+@expects("can separate")
 def test_results_follow_a_rename_and_never_a_namesake():
     dataset, run, comparison = with_results(DATA, "Trips")
     library().datasets.rename(dataset, "Spring")
@@ -97,6 +101,7 @@ def test_a_verdict_is_not_lent_to_other_choices_of_the_same_size(swissmetro):
     assert library().comparisons.verdict_on(replace(swissmetro, table=table)) is None
 
 
+@expects("can separate")
 def test_a_link_to_a_run_selects_its_data_and_its_comparison_on_every_page():
     dataset, run, comparison = with_results(DATA, "Trips")
     app = visit("dimensions", run=run)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
+from tests.marks import expects
 from tests.worlds import read_trips, trips
 
 
@@ -67,6 +68,7 @@ def test_a_separating_level_is_named_and_kept_finite():
     assert -5 < model.coefficients()["estimate"]["operator = never picked"] < -1
 
 
+@expects("nearly a copy")
 def test_a_column_that_others_determine_is_named_and_changes_nothing(fitted):
     table = trips().assign(with_tax=lambda table: 1.2 * table["price"] + 3)
     with pytest.warns(sda.DataWarning, match='"with_tax": determined by other features'):
@@ -82,6 +84,7 @@ def test_ties_get_their_expected_credit(fitted):
     assert sda.evaluate(fitted("mnl"), table).to_dict() == pytest.approx(expected)
 
 
+@expects("chosen more than its attributes")
 def test_coefficients_by_option_give_the_published_modecanada_fit():
     table = sda.load_example("modecanada").table
     table = table[table.groupby("trip")["mode"].transform("size") == 4]

@@ -39,7 +39,9 @@ def test_edits_and_scenarios_are_drawn_in_points(fitted):
     causes = sda.figures(edit)["causes for option 1"].data[0].x
     assert sum(causes) == pytest.approx(100 * edit.shares()["change"]["option 1"])
     decoy = edit.decoy_map("option 1", "option 2", "price", "minutes")
-    np.testing.assert_allclose(sda.figures(decoy)["map"].data[0].z, 100 * decoy.change)
+    drawn = sda.figures(decoy)["map"].data[0].z
+    np.testing.assert_allclose(drawn[~decoy.beyond], 100 * decoy.change[~decoy.beyond])
+    assert not drawn[decoy.beyond].any()
     assert [
         repr(result) for result in (edit, outcome, decoy, market) if " at 0x" in repr(result)
     ] == []

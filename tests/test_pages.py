@@ -74,5 +74,5 @@ def test_no_page_or_analysis_asks_which_model_it_has():
     folders = [bundle.APP, root / "sda_core" / "analysis", root / "sda_core" / "charts"]
     sources = [path for own in folders for path in (*own.rglob("*.py"), *own.rglob("*.html"))]
     asking = [path.name for path in sources if re.search(which, path.read_text(encoding="utf-8"))]
-    # The lessons' presets copy a classic model's rules onto the shopper's dials.
-    assert asking == ["shopper.py"]
+    # These two build models of their own from a spec, and are given none.
+    assert sorted(asking) == ["gap.py", "shopper.py"]

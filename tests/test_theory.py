@@ -12,6 +12,7 @@ from sda_core.analysis.theory import regions
 from sda_core.analysis.theory.basis import basis_sentence, triple_basis
 from sda_core.analysis.theory.bounds import bound
 from sda_core.analysis.theory.gap import measure_gap
+from tests.marks import expects
 
 
 @pytest.mark.parametrize("rho", [0.05, 0.5, 1, 2])
@@ -101,6 +102,7 @@ def test_tversky_recovers_a_planted_power():
     assert float(model.scorer.weight.log_power.exp()) == pytest.approx(0.7, abs=0.15)
 
 
+@expects("before it had converged")
 def test_tversky_gives_each_attribute_a_dimension_unless_told_otherwise(swissmetro, tmp_path):
     data = swissmetro.sample(200)
     model = sda.fit(data, "tversky")
@@ -117,6 +119,7 @@ def test_tversky_gives_each_attribute_a_dimension_unless_told_otherwise(swissmet
     )
 
 
+@expects("learned little")
 def test_sdw_moves_only_weights_with_the_set_and_sdr_only_perception(shop):
     shelf = pd.DataFrame(
         {"visit": 1, "option": list("ABC"), "price": [300, 200, 420], "quality": [4, 3, 2]}

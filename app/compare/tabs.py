@@ -105,7 +105,8 @@ def formulas_tab(found: Comparison) -> None:
     counts = found.by_split()["parameters"].groupby("model").mean()
     for spec in map(found.plan.spec, found.plan.models):
         words, formula = st.columns([2, 3], vertical_alignment="center")
-        count = f" {counted(round(counts[spec.name]), 'parameter')}." if spec.name in counts else ""
+        learned = counts.get(spec.name)
+        count = "" if learned is None else f" {counted(round(learned), 'parameter')}."
         words.markdown(f"**{spec.title}**  \n{spec.summary}  \n:gray[{spec.source}.{count}]")
         formula.latex(spec.formula)
 

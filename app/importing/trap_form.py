@@ -9,11 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from app.text import markdown
-from app.typed import tie
+from app.typed import GivenAs, tie, tie_choice
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
 from sda_core.errors import DataError
+
+NO_POSITION = "(none)"
 
 
 def name_is_a_feature(item: str, usual: bool, key: str) -> bool:
@@ -24,20 +26,19 @@ def name_is_a_feature(item: str, usual: bool, key: str) -> bool:
 
 def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
     """`columns` are those that could be the position, or hold a code for a missing value."""
-    recipe = roles.recipe
+    recipe, named = roles.recipe, _get(f"{key}position", roles.position)
+    places = dict.fromkeys([NO_POSITION, *filter(None, [*columns, named])])
     position = st.selectbox(
         "Position column",
-        dict.fromkeys(filter(None, [*columns, roles.position, _get(f"{key}position")])),
-        None,
-        placeholder="None",
         help="Where each option stood on the screen. Each place gets an effect of its own.",
-        **_kept(f"{key}position", roles.position),
+        **tie_choice(
+            f"{key}position", places, named or NO_POSITION, partial(name_the_position, key)
+        ),
     )
     levels = st.number_input(
         "Levels to keep in a category",
         2,
         MOST_KEPT_LEVELS,
-        None,
         placeholder="The usual",
         help="Rarer levels are pooled, and share one effect.",
         **_kept(f"{key}levels", recipe.max_levels),
@@ -46,11 +47,11 @@ def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
         "Columns with codes for missing",
         dict.fromkeys([*columns, *recipe.missing, *_get(f"{key}coded", [])]),
         placeholder="None",
-        **_kept(f"{key}coded", list(recipe.missing)),
+        **_kept(f"{key}coded", list(recipe.missing), "default"),
     )
     missing = {name: codes for name in coded if (codes := _codes(name, roles, key))}
     recipe = replace(recipe, missing=missing, max_levels=levels)
-    return replace(roles, position=position, recipe=recipe)
+    return replace(roles, position=None if position == NO_POSITION else position, recipe=recipe)
 
 
 def name_the_options(key: str, item: str) -> None:
@@ -79,7 +80,7 @@ def _codes(column: str, roles: Roles, key: str) -> tuple[float, ...]:
         _get(f"{key}missing{column}", usual),
         placeholder="Type a number",
         accept_new_options=True,
-        **_kept(f"{key}missing{column}", usual),
+        **_kept(f"{key}missing{column}", usual, "default"),
     )
     codes = pd.to_numeric(pd.Series(written, dtype=object), errors="coerce")
     if codes.isna().any():
@@ -91,5 +92,5 @@ def _get(key: str, usual: Any = None) -> Any:
     return st.session_state.get(key, usual)
 
 
-def _kept(key: str, usual: object) -> dict[str, Any]:
-    return tie(key, _get(key, usual), partial(st.session_state.__setitem__, key))
+def _kept(key: str, usual: object, given_as: GivenAs = "value") -> dict[str, Any]:
+    return tie(key, _get(key, usual), partial(st.session_state.__setitem__, key), given_as)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Callable
 from datetime import datetime, time
 from numbers import Integral
 
@@ -56,10 +57,14 @@ def to_excel(table: pd.DataFrame) -> bytes:
 
 
 def to_markdown(table: pd.DataFrame) -> str:
+    return markdown_table(table, _for_markdown)
+
+
+def markdown_table(table: pd.DataFrame, write: Callable[[object], str] = str) -> str:
+    """By default, the cells are Markdown already."""
     flat = _flat(table)
     rows = [list(flat.columns), ["---"] * flat.shape[1], *flat.to_numpy().tolist()]
-    lines = (" | ".join(map(_for_markdown, row)) for row in rows)
-    return "".join(f"| {line} |\n" for line in lines)
+    return "".join(f"| {' | '.join(map(write, row))} |\n" for row in rows)
 
 
 def to_latex(table: pd.DataFrame) -> str:

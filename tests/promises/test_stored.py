@@ -17,6 +17,7 @@ from sda_core.runs.datasets import Datasets
 from sda_core.runs.refits import stored_refits, stored_stability
 from sda_core.runs.scenarios import Scenarios
 from sda_core.runs.workspace import Workspace
+from tests.marks import expects
 
 V1 = Path(__file__).with_name("v1")
 EXPECTED = json.loads((V1 / "expected.json").read_text(encoding="utf-8"))
@@ -41,6 +42,7 @@ def test_a_model_reads_its_file_and_predicts_the_same(name):
     np.testing.assert_allclose(found[: len(PROBABILITIES)], PROBABILITIES[name], atol=1e-8)
 
 
+@expects("is missing in 9 rows")
 def test_a_recipe_and_a_dataset_give_the_same_fit(stored):
     (dataset,) = Datasets(stored).ids()
     assert Datasets(stored).record(dataset).title == "Survey"

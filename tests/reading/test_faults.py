@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
+from tests.marks import expects
 from tests.reading.tables import ROLES, assert_same_fit, read, said, save, trips
 
 TRIPS = trips()
@@ -110,6 +111,7 @@ def test_unlabelled_data_is_scored(model):
         np.testing.assert_allclose(model.predict(table)["probability"], softmax(model, TRIPS))
 
 
+@expects("so it is left out")
 def test_constant_copied_and_chooser_columns_are_named_and_do_no_harm():
     table = TRIPS.assign(wave=1, fare=TRIPS["price"], age=TRIPS["person"] + 20)
     data, notes = said(lambda: read(table))
@@ -131,6 +133,7 @@ def test_constant_copied_and_chooser_columns_are_named_and_do_no_harm():
     ],
     ids=["higher", "level", "booked", "amount paid"],
 )
+@expects("later")
 def test_a_column_that_gives_the_answer_away_is_named(leak):
     warned = [note for note in read(TRIPS.assign(later=leak)).notes if "after the choice" in note]
     assert len(warned) == 1
@@ -154,6 +157,7 @@ def test_memory_grows_in_step_with_the_rows(model):
     assert peak(40_000) < 5 * peak(10_000)
 
 
+@expects("learned little")
 def test_uneven_panels_are_normal():
     uneven = TRIPS.assign(person=np.sqrt(TRIPS["trip"]).astype(int))
     training, test = read(uneven).split(0.3)
@@ -161,6 +165,7 @@ def test_uneven_panels_are_normal():
     assert_same_fit(read(uneven), read(TRIPS))
 
 
+@expects("Left out", "missing")
 def test_every_problem_is_reported_at_once_and_each_repair_works():
     table = TRIPS.assign(av=1, w=1.0).astype({"price": object})
     table.loc[table["trip"] == 2, "chosen"] = 0
@@ -228,6 +233,7 @@ def test_identical_options_and_population_weights_are_warnings():
     assert "population" not in said(lambda: read(TRIPS.assign(w=2), weight="w"))[1]
 
 
+@expects("read as numbers")
 def test_a_dataframe_is_never_altered():
     table = TRIPS.assign(price=TRIPS["price"].map("${}".format))
     before = table.copy()

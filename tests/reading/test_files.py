@@ -15,6 +15,7 @@ import sda_core as sda
 from sda_core.choices import limits
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources.tables import open_tables
+from tests.marks import expects
 from tests.reading.tables import read, said, save, trips
 
 TRIPS = trips(40)
@@ -77,6 +78,7 @@ SAVED = {
 
 
 @pytest.mark.parametrize("way", SAVED)
+@expects("read as numbers", "cp1252", "as the header row")
 def test_text_as_people_save_it(way, tmp_path):
     path = save(tmp_path, SAVED[way])
     before = path.read_bytes()
@@ -187,6 +189,7 @@ def three_prices(folder, *prices):
         (["1,5E-3", "2", "-"], None, [0.0015, 2, np.nan]),
     ],
 )
+@expects("read as numbers", "is missing in 1 row")
 def test_numbers(written, decimal, meant, tmp_path):
     data = read(three_prices(tmp_path, *written), decimal=decimal)
     np.testing.assert_array_equal(data.table["price"], meant)
@@ -201,6 +204,7 @@ def test_an_ambiguous_number_names_the_option_that_settles_it(price, tmp_path):
 
 
 @pytest.mark.parametrize("prices", [["$5", "€6", "$7"], ["5 kg", "6 lb", "7 kg"]])
+@expects("not read as numbers")
 def test_different_units_are_not_one_amount(prices, tmp_path):
     assert read(three_prices(tmp_path, *prices)).roles.categories == ("price",)
 
@@ -231,12 +235,14 @@ def test_many_amounts_in_thousands_are_not_taken_for_free_text(tmp_path):
 
 
 @pytest.mark.parametrize(("last", "meant"), [("2,5", 2.5), ("1.234,5", 1234.5), ("3 €", 3)])
+@expects("read as numbers", "but is 1234.5")
 def test_one_cell_in_a_long_column_may_be_spelled_differently(last, meant, tmp_path):
     table = trips(2000).assign(price=["1", "2", "4"] * 1999 + ["1", "2", last])
     data = read(save(tmp_path, csv(table, sep=";")))
     assert data.table["price"].tolist()[-3:] == [1, 2, meant]
 
 
+@expects("never varies")
 def test_another_code_page_is_pointed_out_and_can_be_named(tmp_path):
     path = save(tmp_path, csv(TRIPS.assign(**{"class": "эконом"})), encoding="cp1251")
     assert "encoding" in said(lambda: read(path))[1]

@@ -12,8 +12,13 @@ from sda_core.choices.layouts.templates import template
 from sda_core.choices.read import read_new
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources.tables import open_tables
+from tests.marks import expects
 from tests.reading.tables import MODES, assert_same_fit, coefficients, read, trips, wide
 
+# The survey's answers are random, with a liking for the first concept.
+pytestmark = expects(
+    "learned little", "chosen more than its attributes", "one past the last concept"
+)
 TRIPS = trips()
 FEATURES = ["price", "time", "wifi", "class"]
 AMOUNTS = ["price", "time", "wifi"]
@@ -103,6 +108,7 @@ def test_wide_names(name):
     assert_same_fit(data, read(TRIPS))
 
 
+@expects("the same for every option")
 def test_numbered_columns_and_a_chooser_whose_name_ends_in_a_number():
     numbered = TRIPS.assign(mode=TRIPS["mode"].map({"bus": 1, "car": 2, "train": 3}))
     table = wide(numbered, "{attribute}{option}").assign(hsg2=np.arange(120) % 2)
@@ -112,6 +118,7 @@ def test_numbered_columns_and_a_chooser_whose_name_ends_in_a_number():
     assert_same_fit(data, read(TRIPS))
 
 
+@expects("Left out")
 def test_codes_are_asked_for_and_unavailable_options_are_not_free():
     offered = (TRIPS["mode"] != "car") | (TRIPS["chosen"] == 1) | (TRIPS["trip"] % 2 == 0)
     long = TRIPS.assign(AV=offered * 1, price=TRIPS["price"] * offered)
@@ -129,6 +136,7 @@ def test_codes_are_asked_for_and_unavailable_options_are_not_free():
     assert "1 row" in data.notes[0]
 
 
+@expects("taken as 0")
 def test_an_attribute_of_some_options_is_zero_for_the_others():
     table = wide(TRIPS).drop(columns="wifi_car")
     data = sda.read_choices(table, layout="wide", chosen="choice", person="person")
@@ -150,6 +158,7 @@ def test_a_weight_of_two_is_a_repeated_set_in_every_layout():
         assert_same_fit(data, expected)
 
 
+@expects("price = ", "5 unanswered")
 def test_a_survey_has_level_codes_blank_answers_and_chooser_attributes():
     design, answers, _ = study()
     answers = answers.assign(age=np.arange(60) + 20, CBC_Random2=answers["CBC_Random2"][5:])

@@ -8,7 +8,13 @@ import sda_core as sda
 from sda_core.choices.recipes.papers import PAPERS
 from sda_core.runs.run import Settings
 from sda_core.runs.workspace import Workspace
+from tests.marks import expects
 from tests.reading.tables import read, trips
+
+# These small files have the shape of the real ones, and random contents.
+pytestmark = expects(
+    "learned little", "so it is left out", "amounts this small", "the same for every option"
+)
 
 
 def published(recipe, sets, item, pick):
@@ -22,6 +28,7 @@ def published(recipe, sets, item, pick):
     return table.assign(**{name: random.integers(1, 6, len(table)) for name in features})
 
 
+@expects("no chosen item", "more than 4 options")
 def test_amadeus(tmp_path):
     table = published("amadeus", "individual", "alternative", "choice").assign(outDepTime=27000)
     table.loc[table["individual"] == 0, "choice"] = 0
@@ -35,6 +42,7 @@ def test_amadeus(tmp_path):
     assert len(sda.fit(data, "mnl").predict(tmp_path / "a.csv")) == len(table)
 
 
+@expects("is missing in", "Left out", "runs against")
 def test_expedia(tmp_path):
     table = published("expedia", "srch_id", "prop_id", "click_bool")
     table = table.assign(

@@ -8,6 +8,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import sda_core as sda
+from tests.marks import expects
 from tests.reading.tables import read, trips
 
 TRIPS = trips(40)
@@ -35,6 +36,7 @@ STYLES = st.fixed_dictionaries(
     ending=st.sampled_from(["csv", "csv.gz", "xlsx", "parquet"]),
 )
 @pytest.mark.slow
+@expects("learned little", "cp1252")
 def test_the_same_choices_get_the_same_predictions(order, columns, ids, style, ending):
     table = TRIPS.assign(trip=[ids[trip - 1] for trip in TRIPS["trip"]]).loc[order, columns]
     with TemporaryDirectory() as folder:
