@@ -18,6 +18,7 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ from benchmarks.memory import forget_peak, megabytes
 
 MOST_SECONDS, MOST_MEGABYTES, MOST_RATIO = 5, 1000, 15
 ROUNDS = 3
-ROLES = {"set_id": "set", "item": "item", "chosen": "chosen"}
+ROLES: dict[str, Any] = {"set_id": "set", "item": "item", "chosen": "chosen"}
 Action = Callable[[], object]
 
 
@@ -85,7 +86,7 @@ def counts_that_come_to_800_million_rows(_: Path) -> Action:
     return counted_sets(9_000)
 
 
-def altered_model(folder: Path, change: Callable[[dict], str]) -> Action:
+def altered_model(folder: Path, change: Callable[[dict[str, Any]], str]) -> Action:
     logit()[0].save(path := folder / "model.sda")
     with zipfile.ZipFile(path) as archive:
         header, weights = archive.read("model.json"), archive.read("weights.safetensors")
@@ -146,7 +147,7 @@ REFUSALS = (
     a_scenario_of_3_gb,
     a_scenario_of_10000_launches,
 )
-GROWTH = {
+GROWTH: dict[str, tuple[Callable[[int], Action], int]] = {
     "attributes in overview(), mnl": (partial(overview, "mnl"), 20),
     "attributes in overview(), sda_anchored": (partial(overview, "sda_anchored"), 20),
     "launches": (launches, 40),
