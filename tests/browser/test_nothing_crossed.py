@@ -71,10 +71,10 @@ def slow_replies(page):
     settle(page)
 
 
-def await_reply(page):
+def await_reply(page, earlier=0):
     """Until the server has answered, though the page has not heard it."""
     count = -1
-    page.wait_for_function("held.length > 0")
+    page.wait_for_function(f"held.length > {earlier}")
     while count != (count := page.evaluate("held.length")):
         page.wait_for_timeout(500)
 
@@ -185,15 +185,16 @@ def test_a_double_click_adds_one_rule_and_removes_one(double_click, page, server
 def test_votes_typed_while_replies_are_slow_are_all_kept(page, server):
     visit(page, server, "context_effects?v=1&lesson=hands")
     boxes, votes = page.get_by_role("spinbutton"), ["11", "19", "24", "7"]
-    boxes.first.fill(votes[0])
-    for place, vote in enumerate(votes[1:], 1):
-        # The reply to one count arrives while the next is being typed.
-        with slow_replies(page):
-            page.keyboard.press("Tab")
-            await_reply(page)
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    with slow_replies(page):
+        for place, vote in enumerate(votes):
+            # The reply to each count arrives once the next has been entered.
+            earlier = page.evaluate("held.length")
             boxes.nth(place).fill(vote)
-    page.keyboard.press("Tab")
-    settle(page)
+            page.keyboard.press("Tab")
+            await_reply(page, earlier)
+            page.evaluate(f"held.splice(0, {earlier}).forEach((hear) => hear())")
+            page.wait_for_timeout(500)
     assert [box.input_value() for box in boxes.all()] == votes
     expect(answer(page)).to_contain_text(f"p = {fisher_exact([[11, 19], [24, 7]]).pvalue:.3f}")
 
