@@ -21,7 +21,7 @@ def shares(x: Floats, percent: float = 0.0) -> Floats:
     """[sets, options], with the first option's price changed by so much."""
     utility = x @ SLOPES
     utility[:, 0] += SLOPES[0] * x[:, 0, 0] * percent / 100
-    return softmax(utility, axis=1)
+    return np.asarray(softmax(utility, axis=1))
 
 
 def study(name: str, seed: int, people: int) -> dict[str, bool]:

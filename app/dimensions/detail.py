@@ -9,7 +9,6 @@ from app.text import markdown
 from app.widgets.downloads import downloads, number, show_table
 from app.widgets.layout import chart
 from sda_core.charts import dimensions as charts
-from sda_core.runs.refits import stored_stability
 
 CURVES_SHOWN = 3
 EITHER_WAY = "This model's weights can be negative, so better and worse can change places."
@@ -24,7 +23,7 @@ def detail_tab(opened: state.Opened) -> None:
         format_func=lambda number: f"{number}. {overview['name'][number]}",
         label_visibility="collapsed",
     )
-    stability = stored_stability(opened.run)
+    stability = opened.stability
     unstable = stability is not None and not stability.table()["stable"][dimension]
     doubt = " :orange-badge[Unstable: it does not come back reliably in refits]" if unstable else ""
     sentence.markdown(markdown(overview["rewards"][dimension]) + doubt)
@@ -55,7 +54,7 @@ def _made_of(opened: state.Opened, dimension: int) -> None:
     if curves.empty:
         panels[0].caption("This model's values are vectors, so they cannot be drawn on a line.")
         return
-    stability = stored_stability(opened.run)
+    stability = opened.stability
     if stability is not None and len(band := stability.curve_band(dimension)):
         curves = curves.join(band)
     usual = curves[curves["usual"]]
