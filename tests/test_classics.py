@@ -122,6 +122,7 @@ def test_an_assembled_model_equals_the_row_with_the_same_parts(fitted, tmp_path)
 
 @pytest.mark.parametrize("part", PARTS)
 @pytest.mark.slow
+@expects("learned little", "before it had converged")
 def test_every_part_on_offer_can_be_trained(part):
     data = read_trips(trips(100))
     for rule in rules_on_offer(part):

@@ -8,6 +8,7 @@ from sda_core.analysis.lessons.shop import hand_set_model
 from sda_core.runs.refits import stored_stability
 from sda_core.runs.run import open_run
 from sda_core.runs.workspace import PRETRAINED
+from tests.marks import expects
 from tests.worlds import World, read_trips, shelf, shop_context, shop_scores, trips
 
 
@@ -96,6 +97,7 @@ def test_planted_dimensions_are_stable():
 
 
 @pytest.mark.slow
+@expects("learned little")
 def test_dimensions_fitted_to_shuffled_choices_are_not():
     table = trips(2_000)
     shuffled = table.groupby("trip")["chosen"].transform(np.random.default_rng(0).permutation)

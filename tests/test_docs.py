@@ -10,6 +10,7 @@ import pytest
 
 import sda_core as sda
 from data import manual
+from tests.marks import expects
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -50,6 +51,7 @@ def run_samples(page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", RUNNABLE)
+@expects("the same for every option", "chosen more than its attributes")
 def test_python_samples_give_what_they_show(page, tmp_path, monkeypatch, hasty):
     monkeypatch.chdir(tmp_path)
     run_samples(page)

@@ -8,7 +8,7 @@ import pytest
 
 import sda_core as sda
 from tests.hasty import HASTY
-from tests.marks import EVERY_MODEL
+from tests.marks import EVERY_MODEL, expects
 from tests.worlds import read_trips, trips
 
 DATA = read_trips(trips())
@@ -46,6 +46,7 @@ def test_a_model_that_contains_the_logit_fits_at_least_as_well(name, fitted):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CONTAIN_THE_LOGIT)
 @pytest.mark.parametrize("example", ["electricity", "car"])
+@expects("the same for every option")
 def test_it_does_on_real_choices_too(example, name):
     data = sda.load_example(example).sample(1_200)
     assert sda.fit(data, name).log_likelihood >= sda.fit(data, "mnl").log_likelihood - 1e-4

@@ -16,6 +16,7 @@ from sda_core.training.anchored.posterior import Posterior, VariationalLearner
 from sda_core.training.anchored.priors import priors
 from sda_core.training.directions import Directions
 from sda_core.training.task import Task
+from sda_core.training.terms import Design
 from tests.worlds import read_trips, trips
 
 DATA = read_trips(trips(30).assign(count=lambda table: 1 + table["person"] % 3), weight="count")
@@ -56,7 +57,7 @@ def test_the_logits_gradient_information_and_shares_by_set(fitted):
 
 def test_the_mixed_logits_information(fitted):
     task = task_of(fitted("mnl"))
-    panel = mixed.Panel(task, task.exact, random=[0, 1], draws=8)
+    panel = mixed.Panel(task, Design.of(task), random=[0, 1], draws=8)
     at = some_numbers(task.exact.x.shape[1] + 2) / 3
 
     def log_likelihood(parameters):

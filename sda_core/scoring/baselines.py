@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.design import design
+from sda_core.scoring.design import design, uncentred
 from sda_core.scoring.mixtures import crowd_log_probability
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.scorer import Scorer
@@ -64,17 +64,25 @@ class DeepSets(Network):
 
 
 class Mixture(Scorer):
-    """The log of a logit's mean probability over fixed standard normal `draws` of its slopes."""
+    """The log of a logit's mean probability over fixed standard normal `draws` of its slopes.
+
+    Beside "none of these", a taste acts on an attribute's whole amount, so whoever minds price
+    more also buys less often. `origin` is what centring took off each term.
+    """
 
     name = "mixture"
     DRAWS = 256
     draws: Tensor
+    origin: Tensor
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
         self.means = nn.Parameter(torch.zeros(shape.terms, 1))
         self.deviations = nn.Parameter(torch.zeros(shape.terms, 1))
         self.register_buffer("draws", torch.zeros(shape.terms, self.DRAWS))
+        self.register_buffer("origin", torch.zeros(shape.terms))
+        # Models of version 1 have no origin: their tastes act on the centred terms.
+        self.register_load_state_dict_pre_hook(_with_an_origin)  # type: ignore[no-untyped-call]
 
     @classmethod
     def offers(cls, spec: Spec) -> Offers:
@@ -86,12 +94,18 @@ class Mixture(Scorer):
         return average
 
     def score(self, batch: Batch) -> Tensor:
-        utilities = design(batch, self.shape) @ (self.means + self.deviations * self.draws)
+        x = design(batch, self.shape)
+        tastes = uncentred(x, batch.sets, self.origin) @ (self.deviations * self.draws)
+        utilities = x @ self.means + tastes
         return crowd_log_probability(batch.sets, utilities)
 
     def values(self, batch: Batch) -> Tensor:
         """To a chooser of average taste."""
         return design(batch, self.shape) @ self.means
+
+
+def _with_an_origin(scorer: Mixture, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    state.setdefault(f"{prefix}origin", torch.zeros_like(scorer.origin))
 
 
 def _hidden_layers(inputs: int) -> nn.Sequential:

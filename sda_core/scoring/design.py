@@ -5,6 +5,7 @@ from torch import Tensor
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
+from sda_core.scoring.sets import Sets
 
 
 def design(batch: Batch, shape: Shape) -> Tensor:
@@ -16,3 +17,14 @@ def design(batch: Batch, shape: Shape) -> Tensor:
         inputs = inputs * batch.sets.real[:, None]
     products = inputs[:, list(shape.by_option), None] * inputs[:, None, list(shape.groups)]
     return torch.cat([batch.x, products.flatten(1)], dim=1)
+
+
+def origin_of(shape: Shape) -> Tensor:
+    """[shape.terms]: what centring took off each column."""
+    centres = [*shape.centres[: shape.inputs], *[0.0] * (shape.terms - shape.inputs)]
+    return torch.tensor(centres, dtype=torch.float64)
+
+
+def uncentred(x: Tensor, sets: Sets, origin: Tensor) -> Tensor:
+    """Real options' columns from zero. Only against "none of these" does that change anything."""
+    return x if sets.real is None else x + sets.real[:, None] * origin

@@ -21,6 +21,7 @@ from sda_core.errors import SdaError
 from sda_core.scoring import mixtures
 from sda_core.scoring.baselines import Mixture
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.design import origin_of, uncentred
 from sda_core.specs.fitter import Fitter
 from sda_core.specs.solvers import Newton, SimulatedLikelihood
 from sda_core.training.exact import solve
@@ -46,10 +47,11 @@ class Group:
 class Panel:
     """Everyone shares one quasi-random sequence, shifted for each person so that errors cancel."""
 
-    def __init__(self, task: Task, batch: Batch, random: list[int], draws: int) -> None:
+    def __init__(self, task: Task, design: Design, random: list[int], draws: int) -> None:
         self.random = random
+        self.origin = origin_of(design.shape)[design.columns][random]
         self.sequence = mixtures.uniform_draws(len(random), draws, task.settings.seed)
-        self.groups = list(_groups(task, batch, len(random)))
+        self.groups = list(_groups(task, design.batch, len(random)))
         self.weights = torch.cat([group.weight for group in self.groups])
 
     def at(self, parameters: Tensor) -> tuple[float, Tensor]:
@@ -71,7 +73,8 @@ class Panel:
         uniform = (self.sequence + group.shifts[:, :, None]).frac()
         normal = torch.special.ndtri(uniform.clamp(1e-6, 1 - 1e-6))
         x = batch.x.view(len(parameters), -1, terms)
-        utilities = x @ means + (x[:, :, self.random] * deviations.mT) @ normal
+        whole = uncentred(batch.x[:, self.random], batch.sets, self.origin)
+        utilities = x @ means + (whole.view(*x.shape[:2], -1) * deviations.mT) @ normal
         return mixtures.panel_log_likelihood(
             batch.sets, utilities.flatten(0, 1), batch.picks, batch.person
         )
@@ -83,7 +86,7 @@ def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
     if not random:
         raise SdaError("A mixed logit needs a feature for tastes to differ on. Name one in random.")
     plain = solve(design, Newton(), partial(task.history.report_step, typical=100))
-    panel = Panel(task, design.batch, random, solver.draws)
+    panel = Panel(task, design, random, solver.draws)
     initial = torch.cat([plain.slopes, plain.slopes.new_full((len(random),), solver.initial_sd)])
     best, converged = _maximise(task, solver, panel, initial, plain.ridge)
     log_likelihood, by_person = panel.at(best)
@@ -200,6 +203,7 @@ def _scorer(
         "means": design.widened(means)[:, None],
         "deviations": design.widened(spread)[:, None],
         "draws": draws,
+        "origin": origin_of(design.shape),
     }
     scorer.load_state_dict(state)
     return scorer

@@ -76,9 +76,13 @@ def test_a_yes_or_no_attribute_goes_from_no_to_yes(pretrained):
 @pytest.mark.slow
 def test_willingness_to_pay_where_some_people_like_high_prices():
     data = read(cameras(), none="none")
-    found = sda.Market(sda.fit(data, "mixed_mnl"), data).willingness_to_pay("zoom", 1, "price")
+    model = sda.fit(data, "mixed_mnl")
+    found = sda.Market(model, data).willingness_to_pay("zoom", 1, "price")
     assert 40 < found.low < 60 < found.high < 90
     assert found.summary().startswith("To a chooser of average taste")
+    planted = {"price": -0.02, "sd of price": 0.018, "zoom": 1.2}
+    for term, truth in planted.items():
+        assert model.coefficients()["estimate"][term] == pytest.approx(truth, rel=0.15)
 
 
 def test_a_level_is_not_taken_for_the_option_of_the_same_name():
