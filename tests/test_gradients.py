@@ -57,8 +57,9 @@ def test_the_logits_gradient_information_and_shares_by_set(fitted):
 
 def test_the_mixed_logits_information(fitted):
     task = task_of(fitted("mnl"))
-    panel = mixed.Panel(task, Design.of(task), random=[0, 1], draws=8)
-    at = some_numbers(task.exact.x.shape[1] + 2) / 3
+    design = Design.of(task)
+    panel = mixed.Panel(task, design, random=[0, 1], draws=8)
+    at = some_numbers(len(design.terms) + 2) / 3
 
     def log_likelihood(parameters):
         return sum(

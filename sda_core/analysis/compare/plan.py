@@ -96,7 +96,8 @@ class Plan:
         return "dimensions" if self.layout == "dimensions" else "max_set_size"
 
     def spec(self, name: str) -> Spec:
-        return next((spec for spec in self.own if spec.name == name), None) or find_spec(name)
+        by_name = {spec.name: spec for spec in self.own}
+        return by_name.get(name) or find_spec(name)
 
     def cells(self) -> list[Cell]:
         """A whole split at a time, so that a comparison cut short is still paired."""
