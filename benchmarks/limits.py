@@ -83,7 +83,7 @@ def a_file_of_100000_columns(folder: Path) -> Action:
 
 
 def counts_that_come_to_800_million_rows(_: Path) -> Action:
-    return counted_sets(9_000)
+    return partial(sda.fit, read_counts(9_000), "mixed_mnl")
 
 
 def altered_model(folder: Path, change: Callable[[dict[str, Any]], str]) -> Action:
@@ -121,11 +121,20 @@ def overview(name: str, attributes: int) -> Action:
     return lambda: sda.Dimensions(model, data).overview()
 
 
-def counted_sets(size: int) -> Action:
+def read_counts(size: int) -> sda.ChoiceData:
     """Ten sets, in which every option was picked."""
     row = np.arange(10 * size)
     table = pd.DataFrame({"set": row // size, "item": row % size, "x": row % 7, "chosen": 2})
-    return partial(sda.read_choices, table, layout="counts", **ROLES)
+    return sda.read_choices(table, layout="counts", **ROLES)
+
+
+def counted_sets(size: int) -> Action:
+    def read_fit_and_score(options: int) -> pd.Series:
+        data = read_counts(options)
+        return sda.evaluate(sda.fit(data, "mnl"), data)
+
+    read_fit_and_score(3)
+    return partial(read_fit_and_score, size)
 
 
 def launches(count: int) -> Action:

@@ -50,7 +50,8 @@ def test_the_logits_gradient_information_and_shares_by_set(fitted):
 
     found = logit.derivatives([batch], slopes)
     assert found.log_likelihood == pytest.approx(float(by_set(slopes).sum()))
-    torch.testing.assert_close(logit.set_gradients(batch, slopes), jacobian(by_set, slopes))
+    weighted = batch.picks[batch.picks > 0, None] * logit.pick_gradients(batch, slopes)
+    torch.testing.assert_close(weighted, jacobian(by_set, slopes))
     torch.testing.assert_close(found.gradient, jacobian(by_set, slopes).sum(dim=0))
     torch.testing.assert_close(found.information, -hessian(lambda at: by_set(at).sum(), slopes))
 

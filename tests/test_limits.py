@@ -79,17 +79,19 @@ def test_a_very_wide_file(columns, refusal, tmp_path):
         read_trips(tmp_path / "t.csv")
 
 
-def test_counts_that_would_not_fit_in_memory_are_refused_with_the_reason(monkeypatch):
-    table = pd.DataFrame({"week": 1, "item": range(9_000), "price": range(9_000), "sold": 1})
-    monkeypatch.setattr(np, "cumsum", never)
+def test_a_huge_counted_set_is_fitted_as_it_stands_and_never_copied():
+    price = np.linspace(1, 3, 9_000)
+    table = pd.DataFrame({"week": 1, "item": range(9_000), "price": price, "a": 1, "b": 2})
+    table["sold"] = 100 * np.exp(-1.5 * price)
+    roles = {"set_id": "week", "item": "item", "chosen": "sold", "features": "price"}
+    data = sda.read_choices(table, layout="counts", **roles)
+    assert len(data.table) == 9_000
+    model = sda.fit(data, "mnl")
+    assert model.coefficients()["estimate"]["price"] == pytest.approx(-1.5)
+    rank = np.average(np.arange(1, 9_001), weights=table["sold"])
+    assert sda.evaluate(model, data)["mean_rank"] == pytest.approx(rank)
     with pytest.raises(sda.DataError, match=r"81,000,000 rows.*largest set has 9,000 options"):
-        sda.read_choices(
-            table.assign(size=1, weight=2),
-            layout="counts",
-            set_id="week",
-            item="item",
-            chosen="sold",
-        )
+        sda.fit(data, "mixed_mnl")
 
 
 def with_header(model, path, change):

@@ -15,7 +15,7 @@ from app.widgets.layout import cautions, contained
 from sda_core.choices.cleaning import features
 from sda_core.choices.cleaning.inspection import Inspection, inspect
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.recipes.recipe import PICKED, REPAIRS
+from sda_core.choices.recipes.recipe import REPAIRS
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import open_tables
 from sda_core.runs.trash import Trash
@@ -51,7 +51,7 @@ def correct_roles(dataset_id: str) -> None:
 def _ask(data: ChoiceData, key: str) -> Roles:
     roles, names = data.roles, list(data.table.columns)
     # Other layouts make these columns themselves, and would make them again for the next file.
-    is_long, is_counted = roles.recipe.layout.kind == "long", PICKED in roles.set_id
+    is_long, is_counted = (roles.recipe.layout.kind == kind for kind in ("long", "counts"))
 
     def pick(label: str, now: str | None, among: list[str], fixed: bool = False) -> str | None:
         st.session_state.setdefault(f"{key}{label}", now)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.menus import Menus
-from sda_core.choices.recipes.recipe import PICKED, Transform
+from sda_core.choices.recipes.recipe import PICKED, Counts, Transform
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.set_index import SetIndex
 from sda_core.choices.values import cells, derived, popularity
@@ -64,17 +64,37 @@ class ChoiceData(SetIndex):
 
     @cached_property
     def picks(self) -> Floats:
-        """1 on each chosen row and 0 on the others."""
+        """1 on each chosen row and 0 on the others. With counts, each row's share of its set's."""
         if self.roles.chosen is None:
             raise DataError("This needs to know what was chosen. Name the chosen column.")
-        return cells.marks(self.table[self.roles.chosen])
+        if not self.is_counted:
+            return cells.marks(self.table[self.roles.chosen])
+        totals = self.per_set(self._counts)[self.set_of_row]
+        return self._counts / np.where(totals > 0, totals, 1)
+
+    @property
+    def picks_by_set(self) -> Floats:
+        """How many picks each set has, which should be one. Counts make one between them."""
+        return self.per_set(self.picks).round(9)
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether the chosen column says how many chose each option."""
+        roles = self.roles
+        counts = isinstance(roles.recipe.layout, Counts) and PICKED not in roles.set_id
+        return counts and roles.chosen is not None
+
+    @cached_property
+    def _counts(self) -> Floats:
+        return cells.numbers(self.table[str(self.roles.chosen)])
 
     @cached_property
     def weights(self) -> Floats:
-        """How many times each set counts."""
+        """How many choices each set stands for."""
+        choices = self.per_set(self._counts) if self.is_counted else np.ones(len(self))
         if self.roles.weight is None:
-            return np.ones(len(self))
-        return cells.numbers(self.table[self.roles.weight])[self.first_rows]
+            return choices
+        return choices * cells.numbers(self.table[self.roles.weight]).take(self.first_rows)
 
     @cached_property
     def person_of_set(self) -> Ints:

@@ -87,7 +87,7 @@ def _sentence(data: ChoiceData, originals: ChoiceData, options: pd.DataFrame) ->
     sentence = f"{counted(len(originals), 'set')} of {sizes}"
     if data.roles.person:
         sentence += f" from {counted(data.people, 'person', 'people')}"
-    if data.roles.weight:
+    if data.roles.weight or data.is_counted:
         sentence += f", counting as {amount(data.weights.sum())} choices"
     sentence += f", with {counted(len(data.roles.features), 'feature')}."
     if data.roles.chosen is None:

@@ -176,6 +176,8 @@ class ChoiceModel:
         }
         # The table is long and filtered already. Only the model's own features may be missing.
         recipe = Recipe(transforms=own.recipe.transforms, popularity=own.recipe.popularity)
+        if choices.is_counted:
+            recipe = replace(recipe, layout=given.recipe.layout)
         table = choices.with_popularity_of(own).table
         return read_like(table, replace(own, **ids, recipe=recipe))
 

@@ -15,7 +15,7 @@ class Batch:
     Attributes:
         x: [rows, inputs].
         context: [sets, context inputs]: what is known of the chooser and the occasion.
-        picks: [rows]: how often each row was chosen, which is its set's weight or zero.
+        picks: [rows]: how often each row was chosen. A set's picks add up to its weight.
         person: [sets]: the number of the person who chooses.
     """
 
@@ -39,6 +39,11 @@ class Batch:
     def with_context(self) -> Tensor:
         """[rows, inputs + context inputs]"""
         return torch.cat([self.x, self.sets.spread(self.context)], dim=1)
+
+    @property
+    def pick_shares(self) -> Tensor:
+        """[rows]: each row's share of its set's picks. It is 1 or 0, unless they are counts."""
+        return self.picks / self.sets.spread(self.sets.sum(self.picks)).clamp(min=1e-30)
 
     def take(self, which: Tensor) -> "Batch":
         """The sets with these numbers, in this order. Numbers may repeat."""

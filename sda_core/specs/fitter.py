@@ -19,6 +19,7 @@ class Fitter:
         obeys_directions: It enforces "less is better" and "more is better".
         coefficients: It gives a table of coefficients, which may differ by option.
         random_coefficients: Those may differ between people.
+        needs_one_pick: It is given a copy of a counted set for each option picked in it.
         seconds: Its usual wait: for any table, and more for each million rows.
     """
 
@@ -33,4 +34,5 @@ class Fitter:
     obeys_directions: bool = False
     coefficients: bool = False
     random_coefficients: bool = False
+    needs_one_pick: bool = False
     seconds: tuple[float, float] | None = None

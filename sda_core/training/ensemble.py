@@ -98,7 +98,7 @@ class MembersLearner(Learner):
             numbers = (fold == member).nonzero().squeeze(1)
             own = self._expanded(batch.take(numbers))
             logs = own.sets.log_softmax(self.average.scores(own, slice(member, member + 1))[:, 0])
-            losses[numbers] = -own.sets.sum(logs * (own.picks > 0))
+            losses[numbers] = -own.sets.sum(logs * own.pick_shares)
         return losses
 
     def _decay_weights(self, rate: float) -> None:

@@ -63,12 +63,14 @@ def solve(design: Design, solver: Newton, on_step: Callable[[float], None]) -> l
 
 def _by_person(data: ChoiceData, batch: Batch, slopes: Tensor) -> Tensor:
     """A matrix with the same S' S as the choosers' shares of the gradient, and at most square."""
-    by_set = logit.set_gradients(batch, slopes)
+    by_pick, picked = logit.pick_gradients(batch, slopes), batch.picks > 0
+    times = batch.picks[picked, None]
     if data.roles.person is None:
         # A set of weight 2 is two independent choices, not one choice twice the size.
-        shares = by_set / torch.tensor(data.weights).sqrt()[:, None]
+        shares = times.sqrt() * by_pick
     else:
-        shares = by_set.new_zeros(data.people, len(slopes)).index_add(0, batch.person, by_set)
+        person = batch.sets.spread(batch.person)[picked]
+        shares = by_pick.new_zeros(data.people, len(slopes)).index_add(0, person, times * by_pick)
     factor: Tensor = torch.linalg.qr(shares, mode="r").R
     return factor
 

@@ -8,7 +8,9 @@ import torch
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.layouts.counts import by_pick
 from sda_core.choices.read import Names, declare
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.stream import ChoiceStream
 from sda_core.errors import DataError, SdaError, caution, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
@@ -106,7 +108,10 @@ def fit_with(
         )
     settings = replace(settings, solver=_checked_solver(spec, settings.solver))
     data = declare(suited(data, spec), settings.less_is_better, settings.more_is_better)
-    data, place = data.with_transforms(), find_device(device)
+    data, roles, place = data.with_transforms(), data.roles, find_device(device)
+    sets = len(source or data)
+    if spec.fitted_by.needs_one_pick:
+        data = by_pick(data)
     # Random numbers are drawn on the CPU only, and the caller's generator is left as it was.
     with (
         collecting_cautions() as notes,
@@ -129,7 +134,7 @@ def fit_with(
             caution(f'"{spec.name}" has learned little. {held_out.sentence()}')
     for note in notes:
         caution(note)
-    return _model(task, fitted, len(source or data), tuple(notes), held_out)
+    return _model(task, fitted, roles, sets, tuple(notes), held_out)
 
 
 def _checked_solver(spec: Spec, given: Solver | None) -> Solver | None:
@@ -141,7 +146,12 @@ def _checked_solver(spec: Spec, given: Solver | None) -> Solver | None:
 
 
 def _model(
-    task: Task, fitted: Fitted, sets: int, notes: tuple[str, ...], held_out: HeldOut | None
+    task: Task,
+    fitted: Fitted,
+    roles: Roles,
+    sets: int,
+    notes: tuple[str, ...],
+    held_out: HeldOut | None,
 ) -> ChoiceModel:
     scorer, estimates = fitted.scorer.cpu().double().eval(), fitted.estimates
     log_likelihood = fitted.log_likelihood
@@ -162,7 +172,7 @@ def _model(
         clusters=estimates.clusters if estimates else None,
     )
     covariance = estimates.covariance if estimates else None
-    return ChoiceModel(scorer, task.encoding, task.data.roles, record, covariance=covariance)
+    return ChoiceModel(scorer, task.encoding, roles, record, covariance=covariance)
 
 
 def fit_baseline(data: ChoiceData) -> ChoiceModel:

@@ -70,4 +70,6 @@ GRADIENT = Fitter(
     most_dimensions=MOST_DIMENSIONS,
     streams=True,
 )
-PAIRWISE = replace(GRADIENT, name="pairwise", run=partial(fit_by_gradient, learner=OnPairs))
+PAIRWISE = replace(
+    GRADIENT, name="pairwise", run=partial(fit_by_gradient, learner=OnPairs), needs_one_pick=True
+)

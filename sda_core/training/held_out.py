@@ -76,7 +76,7 @@ def _cross_validated_logit(task: Task) -> Floats:
     slopes = logit.without_each_fold(batch, fold, FOLDS, RIDGE)
     by_fold: Tensor = batch.x @ slopes.T
     score = by_fold.gather(1, batch.sets.spread(fold)[:, None]).squeeze(1)
-    return -batch.sets.sum(batch.sets.log_softmax(score) * (batch.picks > 0)).numpy()
+    return -batch.sets.sum(batch.sets.log_softmax(score) * batch.pick_shares).numpy()
 
 
 def _refitted(task: Task) -> Validated:

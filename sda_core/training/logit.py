@@ -103,13 +103,14 @@ def without_each_fold(batch: Batch, fold: Tensor, folds: int, ridge: float) -> T
     return slopes - steps
 
 
-def set_gradients(batch: Batch, slopes: Tensor) -> Tensor:
-    """[sets, slopes]: each set's share of the gradient of the log-likelihood."""
+def pick_gradients(batch: Batch, slopes: Tensor) -> Tensor:
+    """[picked rows, slopes]: the gradient of each one's log-probability, which is its z."""
 
     def of(piece: Batch) -> Tensor:
         sets = piece.sets
-        expected = sets.log_softmax(piece.x @ slopes).exp() * sets.spread(sets.sum(piece.picks))
-        return sets.sum((piece.picks - expected)[:, None] * piece.x)
+        probability = sets.log_softmax(piece.x @ slopes).exp()
+        centred = piece.x - sets.spread(sets.sum(probability[:, None] * piece.x))
+        return centred[piece.picks > 0]
 
     return torch.cat([of(piece) for piece in batch.pieces()])
 

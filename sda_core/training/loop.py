@@ -113,7 +113,7 @@ def log_loss(scorer: Scorer, batch: Batch) -> float:
 def set_losses(scorer: Scorer, batch: Batch) -> Floats:
     """[sets]: minus the log of each pick's probability."""
     by_piece = [
-        -piece.sets.sum(scorer.log_probability(piece) * (piece.picks > 0))
+        -piece.sets.sum(scorer.log_probability(piece) * piece.pick_shares)
         for piece in batch.pieces()
     ]
     return torch.cat(by_piece).cpu().double().numpy()

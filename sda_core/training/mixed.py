@@ -210,5 +210,10 @@ def _scorer(
 
 
 MIXED = Fitter(
-    "mixed", fit_mixed, SimulatedLikelihood(), coefficients=True, random_coefficients=True
+    "mixed",
+    fit_mixed,
+    SimulatedLikelihood(),
+    coefficients=True,
+    random_coefficients=True,
+    needs_one_pick=True,
 )

@@ -46,7 +46,7 @@ def fit_adarank(task: Task, solver: Boosting) -> Fitted:
     """Boost single inputs on the reciprocal rank (Xu and Li 2007), and keep the best round."""
     training, validation = _split(task, solver.validation_share)
     weak = _weak_rankers(training)
-    weak_scores = _reciprocal_rank(training, training.x @ weak)
+    weak_scores = torch.column_stack([_reciprocal_rank(training, training.x @ w) for w in weak.T])
     counts = training.sets.sum(training.picks)
     slopes, set_weights, last = torch.zeros_like(weak[:, 0]), counts, -1
     best_slopes, best_score = slopes, -math.inf
@@ -70,8 +70,8 @@ def fit_single(task: Task, solver: None) -> Fitted:
     columns = [encoding.spans[amount.name].start for amount in declared or encoding.amounts]
     weak = _weak_rankers(batch)
     weak = weak[:, weak[columns or slice(None)].any(dim=0)]
-    standing = Standing.of(batch.x @ weak, batch.picks, batch.sets)
-    hits = batch.sets.sum(batch.picks) @ standing.within(1)
+    standings = (Standing.of(batch.x @ ranker, batch.picks, batch.sets) for ranker in weak.T)
+    hits = batch.sets.sum(batch.picks) @ torch.column_stack([own.within(1) for own in standings])
     return Fitted(_tempered(task, weak[:, hits.argmax()]), converged=True, parameters=1)
 
 
@@ -101,7 +101,7 @@ def _tempered(task: Task, slopes: Tensor) -> Scorer:
     return task.linear_scorer(slopes * logit.best_slopes(scores, RIDGE))
 
 
-SVM = Fitter("svm", fit_svm, Descent(), tunable=("weight_decay",))
-ADARANK = Fitter("adarank", fit_adarank, Boosting())
+SVM = Fitter("svm", fit_svm, Descent(), tunable=("weight_decay",), needs_one_pick=True)
+ADARANK = Fitter("adarank", fit_adarank, Boosting(), needs_one_pick=True)
 SINGLE = Fitter("single", fit_single)
 NOTHING = Fitter("none", fit_nothing)

@@ -81,8 +81,11 @@ class SetBrowser:
         found = self.find(set_id)
         options, shares = _labels(found), np.exp(self.model.log_probability(found))
         pick, favourite = int(found.picks.argmax()), int(shares.argmax())
+        chosen = (
+            f"was chosen most, by {found.picks[pick]:.1%}" if found.is_counted else "was chosen"
+        )
         sentence = (
-            f"In set {set_id}, {options[pick]} was chosen. The model gave it {shares[pick]:.1%}"
+            f"In set {set_id}, {options[pick]} {chosen}. The model gave it {shares[pick]:.1%}"
         )
         if pick == favourite:
             return f"{sentence}, more than any other."

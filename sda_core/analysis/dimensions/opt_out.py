@@ -30,10 +30,10 @@ def none_summary(model: ChoiceModel, terms: Explanation) -> str:
     if max(gaps.values(), default=0) < WORTH_SAYING:
         return overall
     name = max(gaps, key=gaps.__getitem__)
-    ranked = trends[name].sort_values("share").itertuples()
+    ranked = trends[name].sort_values("share")
     low, *_, high = (
-        f"{row.share:.0%} ({row.at if isinstance(row.at, str) else amount(row.at)})"
-        for row in ranked
+        f"{share:.0%} ({at if isinstance(at, str) else amount(at)})"
+        for share, at in zip(ranked["share"], ranked["at"], strict=True)
     )
     return f"{overall} By {model.roles.label(name)}, that runs from {low} to {high}."
 

@@ -14,6 +14,7 @@ from sda_core.analysis.verdict.tastes import crowds
 from sda_core.analysis.verdict.terms import Candidates
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.layouts.counts import by_pick
 from sda_core.errors import DataError, collecting_cautions
 from sda_core.model.held_out import Gain
 from sda_core.model.tensors import shape_of, to_batch
@@ -30,6 +31,7 @@ def verdict(
     data: ChoiceData, *, seed: int = 0, on_progress: Callable[[float], None] | None = None
 ) -> Verdict:
     """Whether the other options on offer change how an option is judged, and through what."""
+    data = by_pick(data)
     offered = len(data)
     data = splittable(data.sample_rows(MOST_ROWS, seed))
     if data.people < 2 * FOLDS:

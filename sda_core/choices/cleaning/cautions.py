@@ -78,7 +78,7 @@ def _about_feature(data: ChoiceData, name: str, values: Floats) -> Iterator[Caut
 
 
 def _leak(data: ChoiceData, name: str, values: Floats) -> str | None:
-    if (data.sizes > 1).sum() < SETS_TO_SUSPECT_A_LEAK:
+    if data.is_counted or (data.sizes > 1).sum() < SETS_TO_SUSPECT_A_LEAK:
         return None
     if (blank := np.isnan(values)).any():
         values = np.where(blank, _LOWEST, values)

@@ -101,7 +101,7 @@ def unavailable_picks(data: ChoiceData) -> Iterator[Problem]:
         return
     marks = cells.marks(data.table[available])
     yield from _unclear_marks(data, available, marks)
-    if data.roles.chosen and (sets := data.per_set((marks == 0) & (data.picks == 1)) > 0).any():
+    if data.roles.chosen and (sets := data.per_set((marks == 0) & (data.picks > 0)) > 0).any():
         fault = some_sets(data, sets, "a chosen item that is marked unavailable")
         remedy = f'Correct "{available}", or drop those sets.'
         yield Problem(fault, remedy, "unavailable-pick", sets[data.set_of_row])
@@ -142,12 +142,12 @@ def duplicates(data: ChoiceData) -> Iterator[Problem]:
 def missing_picks(data: ChoiceData) -> Iterator[Problem]:
     if data.roles.chosen:
         yield from _unclear_marks(data, data.roles.chosen, data.picks)
-        yield from _pick_count(data, data.per_set(data.picks) == 0, "no chosen item", "no-pick")
+        yield from _pick_count(data, data.picks_by_set == 0, "no chosen item", "no-pick")
 
 
 def several_picks(data: ChoiceData) -> Iterator[Problem]:
     if data.roles.chosen:
-        sets = data.per_set(data.picks) > 1
+        sets = data.picks_by_set > 1
         yield from _pick_count(data, sets, "more than one chosen item", "several-picks")
 
 

@@ -13,6 +13,7 @@ from sda_core.choices.cleaning.traps import traps
 from sda_core.choices.data import ChoiceData, some_sets
 from sda_core.choices.encoding.attributes import AVERAGE
 from sda_core.choices.layouts.reshape import to_long
+from sda_core.choices.recipes.recipe import Counts
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
 from sda_core.choices.values import cells, tidy
@@ -65,7 +66,7 @@ def inspect(tables: list[Table], roles: Roles) -> Inspection:
     if data.roles.chosen is None:
         return Inspection(data, tuple(problems), tuple(changes))
     if problems:
-        sound = (data.per_set(data.picks) == 1) & (data.weights > 0)
+        sound = (data.picks_by_set == 1) & (data.weights > 0)
         if not sound.any():
             return Inspection(None, tuple(problems), tuple(changes))
         data = data.select(sound)
@@ -120,7 +121,8 @@ def _prepare(
         caution(note)
     refuse(checks.role_problems(table, roles))
     if not all(opened.typed for opened in tables):
-        labels = {*roles.ids, *roles.categories, roles.chosen, roles.position}
+        marks = None if isinstance(roles.recipe.layout, Counts) else roles.chosen
+        labels = {*roles.ids, *roles.categories, marks, roles.position}
         labels.update(roles.recipe.counted_for_popularity)
         table = table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
     data = ChoiceData.group(_only(table, roles), roles)
@@ -140,7 +142,8 @@ def _prepare(
 
 def _with_usable_weights(data: ChoiceData) -> ChoiceData:
     """Weights are frequencies, so shares that sum to one would stand for a single choice."""
-    name, mean = data.roles.weight, float(data.weights.mean())
+    name = data.roles.weight or (data.roles.chosen if data.is_counted else None)
+    mean = float(data.weights.mean())
     if name is None or not 0 < mean < LEAST_MEAN_WEIGHT:
         return data
     caution(
@@ -177,7 +180,7 @@ def _with_none_as_written(data: ChoiceData) -> ChoiceData:
 def _with_picks_as_marks(data: ChoiceData) -> ChoiceData:
     """Some tables repeat the label of the chosen option on every row of its set."""
     chosen = data.roles.chosen
-    if chosen is None or (data.per_set(data.picks) == 1).mean() > 0.9:
+    if chosen is None or (data.picks_by_set == 1).mean() > 0.9:
         return data
     codes, picks = cells.levels(data.table[chosen])
     item_codes, items = cells.levels(data.table[data.roles.item])
@@ -198,7 +201,7 @@ def _available(data: ChoiceData) -> ChoiceData:
         return data
     absent = cells.marks(data.table[column]) == 0
     if data.roles.chosen:
-        absent &= data.picks != 1
+        absent &= ~(data.picks > 0)
     if not absent.any():
         return data
     caution(f'Left out {counted(int(absent.sum()), "option")} that "{column}" marks unavailable.')

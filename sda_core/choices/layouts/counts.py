@@ -1,4 +1,4 @@
-"""A row per option with how many chose it. Each picked option becomes a weighted set."""
+"""A row per option with how many chose it. A set is kept once, however many options were picked."""
 
 from dataclasses import replace
 
@@ -15,42 +15,50 @@ from sda_core.errors import DataError, caution
 from sda_core.wording import no_such, quoted
 
 
-def uncounted(roles: Roles) -> Roles:
-    """The roles of the table as it came."""
-    set_id = tuple(name for name in roles.set_id if name != PICKED)
-    return replace(roles, set_id=set_id, weight=None)
-
-
 def to_long(
-    table: pd.DataFrame, roles: Roles, layout: Counts, decimal: str | None
+    table: pd.DataFrame, roles: Roles, layout: Counts, decimal: str | None, with_picks: bool
 ) -> tuple[pd.DataFrame, Roles]:
     """The chosen column holds the counts. Without it, the table is scored as it stands."""
-    own_weight = layout.weight if roles.weight == TIMES else roles.weight
-    roles = uncounted(roles)
-    if roles.chosen not in table or not (roles.set_id and roles.item):
+    if PICKED in roles.set_id:
+        # These roles are of the copies that `by_pick` makes, and the table is as it came.
+        set_id = tuple(name for name in roles.set_id if name != PICKED)
+        recipe = replace(roles.recipe, layout=Counts())
+        roles = replace(roles, set_id=set_id, weight=layout.weight, recipe=recipe)
+    if not (with_picks and roles.chosen in table and roles.set_id and roles.item):
         return table, roles
-    counted = [str(roles.chosen), *filter(None, [own_weight])]
+    counted = [str(roles.chosen), *filter(None, [roles.weight])]
     if absent := [name for name in [*roles.ids, *counted] if name not in table]:
         raise DataError(*(no_such("column", name, table.columns) for name in absent))
     table = table.assign(**as_numbers({name: table[name] for name in counted}, decimal))
     data = ChoiceData.group(table, roles)
     counts = _counts(data)
+    used = (data.per_set(counts) > 0)[data.set_of_row]
+    return table.assign(**{counted[0]: counts})[used], roles
 
-    picked = data.order[counts[data.order] > 0]
+
+def by_pick(data: ChoiceData) -> ChoiceData:
+    """Counted sets as a copy for each picked option, weighted by its count. Others as they are.
+
+    It is for methods that need one pick in each set. Version 1 stored counts in this form.
+    """
+    if not data.is_counted:
+        return data
+    roles = data.roles
+    picked = data.order[data.picks[data.order] > 0]
     sets = data.set_of_row[picked]
     sizes = data.sizes[sets]
-    _check_copies(int(sizes.sum()), table.shape[1], int(sizes.max()))
+    _check_copies(int(sizes.sum()), data.table.shape[1], int(sizes.max()))
     starts = (np.cumsum(data.sizes) - data.sizes)[sets] - (np.cumsum(sizes) - sizes)
     rows, pick = data.order[starts.repeat(sizes) + np.arange(sizes.sum())], picked.repeat(sizes)
-    weights = cells.numbers(table[own_weight])[rows] if own_weight else 1
     added = {
         str(roles.chosen): (rows == pick).astype(int),
-        PICKED: tidy.as_labels(table[roles.item]).array.take(pick),
-        TIMES: counts[pick] * weights,
+        PICKED: tidy.as_labels(data.table[roles.item]).array.take(pick),
+        TIMES: (data.picks[picked] * data.weights[sets]).repeat(sizes),
     }
-    long = table.iloc[rows].reset_index(drop=True).drop(columns=counted[1:]).assign(**added)
-    recipe = replace(roles.recipe, layout=Counts(own_weight))
-    return long, replace(roles, set_id=(*roles.set_id, PICKED), weight=TIMES, recipe=recipe)
+    copies = data.table.iloc[rows].reset_index(drop=True).assign(**added)
+    recipe = replace(roles.recipe, layout=Counts(roles.weight))
+    roles = replace(roles, set_id=(*roles.set_id, PICKED), weight=TIMES, recipe=recipe)
+    return ChoiceData(copies, roles, np.arange(len(picked)).repeat(sizes))
 
 
 def _check_copies(rows: int, columns: int, largest_set: int) -> None:
@@ -58,9 +66,9 @@ def _check_copies(rows: int, columns: int, largest_set: int) -> None:
     most = min(limits.ROWS, limits.FILE_BYTES // (8 * (columns + 2)))
     if rows > most:
         raise DataError(
-            f"The table of counts comes to {rows:,} rows, and the limit is {most:,}. Each picked"
-            f" option needs a copy of its set, and the largest set has {largest_set:,} options."
-            " Keep fewer sets, or merge options that are rarely picked."
+            f"This method needs a copy of a set for each option picked in it. That comes to"
+            f" {rows:,} rows, and the limit is {most:,}: the largest set has {largest_set:,}"
+            ' options. Keep fewer sets, or fit a model that needs no copies, such as "mnl".'
         )
 
 

@@ -35,9 +35,7 @@ def to_long(
         table, roles = wide.to_long(table, roles, layout, with_picks)
         return tidy.with_names(table, wanted), roles
     if isinstance(layout, Counts) and PICKED not in table:
-        if not with_picks:
-            return table, counts.uncounted(roles)
-        return counts.to_long(table, roles, layout, tables[0].decimal)
+        return counts.to_long(table, roles, layout, tables[0].decimal, with_picks)
     return table, roles
 
 
