@@ -8,6 +8,7 @@ from scipy.special import lambertw
 import sda_core as sda
 from sda_core import Change, Launch, Scenario, Where, Withdraw
 from sda_core.analysis.what_if.as_rules import rules_from
+from tests.marks import expects
 from tests.worlds import read_trips, trips
 
 FULL_SET = 172  # A held-out trip that offers all three modes.
@@ -148,6 +149,7 @@ def test_intervals_from_people_match_the_clustered_standard_error(market):
 
 
 @pytest.mark.slow
+@expects("identical attributes")
 def test_intervals_from_refits_or_a_covariance_match_the_spread_between_studies():
     def study(seed):
         data = read_trips(trips(400, seed), features=["price", "operator"])

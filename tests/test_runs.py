@@ -13,6 +13,7 @@ from sda_core.runs.run import Settings
 from sda_core.runs.scenarios import Scenarios
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import PRETRAINED, Workspace
+from tests.marks import expects
 from tests.worlds import read_trips, trips
 
 RULES = (
@@ -48,6 +49,7 @@ def test_a_worker_gives_the_same_model_as_the_library():
 
 
 @pytest.mark.slow
+@expects("identical attributes")
 def test_a_cancelled_run_has_no_model_and_a_busy_one_cannot_be_deleted():
     run = create("sda_plus", sets=5_000)
     run.training.start()
@@ -62,6 +64,7 @@ def test_a_cancelled_run_has_no_model_and_a_busy_one_cannot_be_deleted():
 
 
 @pytest.mark.slow
+@expects("identical attributes")
 def test_a_killed_worker_shows_as_interrupted_and_frees_the_queue():
     first, second = create("sda_plus", sets=5_000), create("mnl")
     worker = subprocess.Popen([sys.executable, "-m", "sda_core.runs.worker", first.folder, "train"])

@@ -6,9 +6,10 @@ import pytest
 
 import sda_core as sda
 from sda_core.choices import stream as streaming
+from tests.marks import expects
 from tests.worlds import read_trips, trips
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, expects("identical attributes", "only one option")]
 
 TABLE = trips(3_000)
 FEATURES = ["price", "minutes", "operator"]

@@ -11,6 +11,7 @@ from sda_core.model.tensors import to_batch
 from sda_core.scoring.sets import Sets
 from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.loop import Learner, Schedule, train
+from tests.marks import expects
 from tests.worlds import read_trips, trips
 
 
@@ -57,6 +58,7 @@ def test_leeway_keeps_the_last_epoch_that_is_nearly_the_best(fitted, leeway, kep
 
 
 @pytest.mark.slow
+@expects("stopped before it had converged")
 def test_a_loss_that_turns_nan_stops_with_a_warning_and_keeps_the_best_weights(monkeypatch):
     honest = Learner.find_gradients
 

@@ -21,7 +21,8 @@ from tests.worlds import read_trips, trips
 pytestmark = pytest.mark.slow
 
 SDA, TORCHRUN = (Path(sys.executable).with_name(name) for name in ("sda", "torchrun"))
-HASTY_SDA = [sys.executable, Path(__file__).with_name("hasty.py")]
+# Without -P, the folder "numbers" beside it would hide the standard module.
+HASTY_SDA = [sys.executable, "-P", Path(__file__).with_name("hasty.py")]
 ROLES = "--set trip --item option --chosen chosen --person person"
 ROLES += " --features price,minutes,operator,age"
 

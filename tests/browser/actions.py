@@ -61,7 +61,9 @@ def type_in_cell(page, row, across, text):
     box = page.locator("#portal").locator("input, textarea")
     box.press("ControlOrMeta+a")
     box.press("Delete")
-    box.press_sequentially(text)
+    box.press_sequentially(text, delay=30)
+    # The table commits what it has drawn, which lags behind the keys on a busy machine.
+    page.wait_for_timeout(200)
     box.press("Enter")
     settle(page)
 

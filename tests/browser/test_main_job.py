@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import sda_core as sda
 from tests.browser.actions import answer, go_to, press, settle, shares, type_in_cell
+from tests.marks import expects
 
 
 def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
@@ -39,6 +40,7 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
     assert float(shares(page)["car"][:-1]) > float(before["car"][:-1])
 
 
+@expects("the same for every option of a set")
 def test_stability_runs_in_the_background(server, page, swissmetro):
     few = swissmetro.sample(500)
     run_id = sda.keep(sda.fit(few, "mnl"), few, workspace=server.workspace)
