@@ -40,7 +40,7 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
     assert float(shares(page)["car"][:-1]) > float(before["car"][:-1])
 
 
-@expects("the same for every option of a set")
+@expects("the same for every option of a set", "against its declared direction")
 def test_stability_runs_in_the_background(server, page, swissmetro):
     few = swissmetro.sample(500)
     run_id = sda.keep(sda.fit(few, "mnl"), few, workspace=server.workspace)
