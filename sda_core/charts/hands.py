@@ -11,10 +11,11 @@ HEIGHT = 340
 
 def shares_figure(poll: Poll) -> go.Figure:
     drawn = figure("", "A's share against B", HEIGHT)
-    menus = ["first menu", "second menu"]
-    drawn.add_bar(
-        x=menus, y=poll.shares, marker_color=OPTIONS[0], hovertemplate="%{y:.0%}<extra></extra>"
-    )
+    # In the label, since a share of nothing has no bar.
+    menus = [
+        f"{name} menu: {x:.0%}" for name, x in zip(("first", "second"), poll.shares, strict=True)
+    ]
+    drawn.add_bar(x=menus, y=poll.shares, marker_color=OPTIONS[0], hoverinfo="skip")
     for menu, interval in zip(menus, poll.intervals, strict=True):
         line = {"color": NEUTRAL, "width": 3}
         drawn.add_scatter(
@@ -32,7 +33,19 @@ def chance_figure(poll: Poll) -> go.Figure:
         marker_color=[ACCENT if extreme else faded(NEUTRAL, 0.45) for extreme in chance["extreme"]],
         hovertemplate="%{x:+.0%}: %{y:.1%}<extra></extra>",
     )
+    # The tails are often too thin to see as bars.
+    extreme = poll.chance["difference"][poll.chance["extreme"]]
+    likeliest = poll.chance["difference"][poll.chance["probability"].idxmax()]
+    half_bar = poll.chance["difference"].diff().max() / 2 if len(poll.chance) > 1 else 0.05
+    reach = max(1.2 * abs(poll.difference), chance["difference"].abs().max()) + half_bar
+    zone = {"fillcolor": faded(ACCENT, 0.15), "line_width": 0, "layer": "below"}
+    if len(below := extreme[extreme < likeliest]):
+        drawn.add_vrect(-reach, below.max() + half_bar, **zone)
+    if len(above := extreme[extreme >= likeliest]):
+        drawn.add_vrect(above.min() - half_bar, reach, **zone)
     drawn.add_vline(
         poll.difference, line={"color": ACCENT, "dash": "dot"}, annotation_text="your class"
     )
-    return drawn.update_xaxes(tickformat="+.0%").update_yaxes(tickformat=".0%")
+    return drawn.update_xaxes(tickformat="+.0%", range=[-reach, reach]).update_yaxes(
+        tickformat=".0%"
+    )

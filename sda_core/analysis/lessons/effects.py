@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.lessons.hands import show_of_hands
+from sda_core.analysis.lessons.claims import Effect
+from sda_core.analysis.lessons.contrast import p_words
 from sda_core.analysis.lessons.learner import climb
-from sda_core.analysis.lessons.shop import ENCODING, ROLES, hand_set_model
-from sda_core.analysis.lessons.studies import Effect, Experiment
+from sda_core.analysis.lessons.shop import ENCODING, ROLES, shopper_model
+from sda_core.analysis.lessons.shopper import OPENING, Shopper
+from sda_core.analysis.lessons.studies import Experiment, contrast_between
 from sda_core.analysis.lessons.tour import direction
 from sda_core.analysis.lessons.view import menu_shares, pair_share, plain_model
 from sda_core.choices.data import ChoiceData
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import shape_of
 from sda_core.scoring.aggregator import Aggregator
-from sda_core.specs.catalog import DEFAULT_MODEL, catalog
+from sda_core.specs.catalog import catalog
 from sda_core.training.fit import fit_baseline
-from sda_core.wording import counted
+from sda_core.wording import counted, signed_points
 
 
 def as_choices(study: Experiment) -> ChoiceData:
@@ -37,8 +39,8 @@ def best_mnl(study: Experiment) -> ChoiceModel:
 
 
 def fitted_anchored(study: Experiment) -> ChoiceModel:
-    """The default model's parts, on price and quality, fitted to all of a study's menus."""
-    spec = replace(catalog()[DEFAULT_MODEL], value="by_attribute", dimensions=2)
+    """Anchored SDA's parts, on price and quality, fitted to all of a study's menus."""
+    spec = replace(catalog()["sda_anchored"], value="by_attribute", dimensions=2)
     scorer = Aggregator(spec, shape_of(spec, ENCODING, 2)).double()
     scorer.value.load_state_dict({"slopes": plain_model().scorer.get_parameter("value.slopes")})
     return climb(scorer, as_choices(study), plain_model())
@@ -104,32 +106,41 @@ class Accounts:
     def small_print(self) -> str:
         """How far each model is from the whole study, and what its fit is worth."""
         study = self.effect.study
-        given = counted(self.model.parameters, "parameter") if self.is_fitted else "no fitting"
+        given = counted(self.model.parameters, "parameter") if self.is_fitted else "set by hand"
         words = (
             f"Over the study's {study.figures} free shares, the best MNL"
-            f" ({counted(self.logit.parameters, 'parameter')}) is off by up to"
-            f" {100 * worst_miss(self.logit, study):.0f} points, and the set-dependent model"
-            f" ({given}) by up to {100 * worst_miss(self.model, study):.0f}."
+            f" ({counted(self.logit.parameters, 'parameter')}) is"
+            f" {_how_far(worst_miss(self.logit, study))}. The set-dependent model ({given}) is"
+            f" {_how_far(worst_miss(self.model, study))}."
         )
         if self.is_fitted and self.model.parameters >= study.figures:
             words += " With more parameters than shares, a close fit proves nothing."
-        if study.has_counts:
-            first, second = ((trial.choices[0], trial.choices[1]) for trial in self.effect.trials)
-            if not (poll := show_of_hands(first, second)).beyond_chance:
-                words += f" People's change here could be chance (p = {poll.p_value:.2f})."
+        if found := contrast_between(*self.effect.trials):
+            words += (
+                f" People's change has a 95% interval of {signed_points(found.low)} to"
+                f" {signed_points(found.high)} points ({p_words(found.p_value)}), allowing for one"
+                " person's choices being alike."
+            )
         return words
 
     def sentence(self) -> str:
         people = self.people
+        found = contrast_between(*self.effect.trials)
+        doubt = ", which could be chance" if found and not found.beyond_chance else ""
         return (
             f"{self.effect.change}, {self.measure} {people.direction} from {people.before:.0%} to"
-            f" {people.after:.0%} among real people. MNL {self.mnl.verdict(people)}. The"
+            f" {people.after:.0%} among real people{doubt}. MNL {self.mnl.verdict(people)}. The"
             f" set-dependent model {self.sda.verdict(people)}."
         )
 
 
-def compare(effect: Effect, fitted: bool = False) -> Accounts:
-    """People, the MNL that fits their study best, and the hand-set model or a fitted one."""
-    model = fitted_anchored(effect.study) if fitted else hand_set_model()
+def _how_far(miss: float) -> str:
+    points = round(100 * miss)
+    return f"off by up to {counted(points, 'point')}" if points else "within half a point"
+
+
+def compare(effect: Effect, fitted: bool = False, shopper: Shopper = OPENING) -> Accounts:
+    """People, the MNL that fits their study best, and a hand-set shopper or a fitted model."""
+    model = fitted_anchored(effect.study) if fitted else shopper_model(shopper)
     logit = best_mnl(effect.study)
     return Accounts(effect, model, logit, *(account(effect, by) for by in (None, logit, model)))

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from sda_core.analysis.lessons.contrast import LEVEL, p_words
 from sda_core.errors import SdaError
 
 MOST_HANDS = 2_000
-LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,24 +35,28 @@ class Poll:
         return self.p_value < LEVEL
 
     def sentence(self) -> str:
-        odds = "under 0.001" if self.p_value < 0.001 else f"= {self.p_value:.3f}"
         verdict = (
             "more than chance would explain" if self.beyond_chance else "within reach of chance"
         )
         return (
             f"A's share against B is {self.shares[0]:.0%} on the first menu and"
-            f" {self.shares[1]:.0%} on the second. The difference is {verdict} (p {odds})."
+            f" {self.shares[1]:.0%} on the second. The difference is {verdict}"
+            f" ({p_words(self.p_value)})."
         )
 
 
-def show_of_hands(first: tuple[int, int], second: tuple[int, int]) -> Poll:
+def show_of_hands(first: tuple[float, float], second: tuple[float, float]) -> Poll:
     """Compare the hands for (A, B) on two menus, each shown to different people."""
     for name, hands in {"first": first, "second": second}.items():
-        if not all(count == int(count) and 0 <= count <= MOST_HANDS for count in hands):
-            raise SdaError(f"Hands are counted in whole numbers from 0 to {MOST_HANDS:,}.")
+        for option, count in zip("AB", hands, strict=True):
+            if not (0 <= count <= MOST_HANDS and count == int(count)):
+                raise SdaError(
+                    f"{option} has {count:g} hands on the {name} menu. Hands are counted in whole"
+                    f" numbers from 0 to {MOST_HANDS:,}."
+                )
         if not sum(hands):
             raise SdaError(f"Nobody has chosen A or B on the {name} menu. Enter its hands.")
-    sizes, for_a = (sum(first), sum(second)), first[0] + second[0]
+    sizes, for_a = (int(sum(first)), int(sum(second))), int(first[0] + second[0])
     possible = np.arange(max(0, for_a - sizes[0]), min(for_a, sizes[1]) + 1)
     log_chance = stats.hypergeom.logpmf(possible, sum(sizes), for_a, sizes[1])
     chance = pd.DataFrame(

@@ -55,7 +55,7 @@ def recover(shopper: Shopper, shoppers: int, seed: int = 0) -> Recovery:
     """Simulate one choice from each shopper, then learn their dials back from the choices alone.
 
     The learner is told the rules but none of the numbers. It starts indifferent to price and
-    quality, without loss aversion, and with nearly equal weights.
+    quality, without loss aversion, with nearly equal weights, and nearly blind to dominance.
     """
     if not FEWEST_SHOPPERS <= shoppers <= MOST_SHOPPERS:
         raise SdaError(
@@ -63,7 +63,8 @@ def recover(shopper: Shopper, shoppers: int, seed: int = 0) -> Recovery:
         )
     truth = shopper_model(shopper)
     data = simulate_shop(truth, shoppers, seed)
-    blank = replace(shopper, loss_aversion=1.0, curvature=0.5, power=0.1)
+    faint = min(shopper.dominance, 0.01)
+    blank = replace(shopper, loss_aversion=1.0, curvature=0.5, power=0.1, dominance=faint)
     scorer = shopper_model(blank).scorer
     # At exactly zero every option ties, and a range has no slope.
     scorer.get_parameter("value.slopes").mul_(0.1)
@@ -95,4 +96,6 @@ def _dials(model: ChoiceModel) -> dict[str, float]:
         dials["Power of the range"] = state["weight.power"]
     if "weight.log_power" in state:
         dials["Power of the range"] = math.exp(state["weight.log_power"])
+    if "dominance" in state:
+        dials["Dominance"] = state["dominance"]
     return dials

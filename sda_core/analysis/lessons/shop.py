@@ -20,6 +20,7 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
 from sda_core.scoring.aggregator import Aggregator
+from sda_core.scoring.decoys import WithDominance
 from sda_core.scoring.scorer import Scorer
 from sda_core.specs.spec import PAPER, Spec
 
@@ -59,8 +60,10 @@ def shopper_model(shopper: Shopper) -> ChoiceModel:
     spec = replace(_SPEC, reference=shopper.reference, curve=shopper.curve, weight=weight)
     if weight == "range":
         spec = replace(spec, comparison="over_weight")
-    scorer = Aggregator(spec, shape_of(spec, ENCODING, 2)).double()
+    kind = WithDominance if shopper.dominance else Aggregator
+    scorer = kind(spec, shape_of(spec, ENCODING, 2)).double()
     dials: dict[str, float | list[float]] = {
+        "dominance": shopper.dominance,
         "value.slopes": [-1.0, 1.0],
         "curve.log_aversion": math.log(shopper.loss_aversion),
         "curve.log_curvature": math.log(max(shopper.curvature, STRAIGHT)),

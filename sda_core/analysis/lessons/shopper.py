@@ -1,4 +1,4 @@
-"""A shopper's four dials, and the options on the shelf."""
+"""A shopper's dials, and the options on the shelf."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -12,7 +12,12 @@ from sda_core.wording import no_such
 
 PRICES, STARS = (50, 500), (1, 5)
 LABELS = "ABCDEF"
-LIMITS = {"loss_aversion": (0.5, 4.0), "curvature": (0.0, 3.0), "power": (0.0, 2.0)}
+LIMITS = {
+    "loss_aversion": (0.5, 4.0),
+    "curvature": (0.0, 3.0),
+    "power": (0.0, 2.0),
+    "dominance": (0.0, 4.0),
+}
 
 
 class Option(NamedTuple):
@@ -21,7 +26,12 @@ class Option(NamedTuple):
     quality: float
 
     def __str__(self) -> str:
-        return f"{self.label} ({dollars(self.price)}, {self.quality:g} stars)"
+        return f"{self.label} ({dollars(self.price)}, {stars(self.quality)})"
+
+    def dominates(self, other: "Option") -> bool:
+        """Whether it is as good on price and on quality, and better on at least one."""
+        as_good = self.price <= other.price and self.quality >= other.quality
+        return as_good and self[1:] != other[1:]
 
 
 Menu = tuple[Option, ...]
@@ -31,6 +41,10 @@ DECOY = Option("C", 325, 3.75)
 
 def dollars(price: float) -> str:
     return f"${price:,.2f}".removesuffix(".00")
+
+
+def stars(quality: float) -> str:
+    return f"{quality:g} star" if quality == 1 else f"{quality:g} stars"
 
 
 def on_the_scale(label: str, cheapness: float, quality: float) -> Option:
@@ -73,6 +87,8 @@ class Shopper:
         loss_aversion: How many times a loss outweighs a gain of the same size.
         curvature: How soon more of a gain or loss stops mattering. Zero is a straight line.
         power: The power of a dimension's range that its weight follows.
+        dominance: What an option's score loses if another beats it on every dimension. The one
+            that beats it gains half as much. Section A.2 has no such principle.
     """
 
     reference: str = "mean"
@@ -81,6 +97,7 @@ class Shopper:
     weight: str = "range_share"
     power: float = 0.5
     curve: str = "anchored"
+    dominance: float = 0.0
 
     def __post_init__(self) -> None:
         parts = {"reference": REFERENCE_RULES, "weight": WEIGHT_RULES, "curve": CURVE_RULES}
@@ -109,12 +126,16 @@ class Shopper:
 
 
 def presets() -> dict[str, Shopper]:
-    """Shoppers by title: the hand-set one, then the classic models."""
+    """Shoppers by title: the hand-set ones, then the classic models."""
     return {
-        "All four principles": Shopper(),
+        WITH_DOMINANCE: OPENING,
+        FOUR_PRINCIPLES: Shopper(),
         "No loss aversion": Shopper(loss_aversion=1.0),
         **{spec.title: Shopper.like(spec) for spec in classics().values()},
     }
 
 
 PLAIN = Shopper.like(catalog()["mnl"])
+# Its dominance is the setting that best fits the attraction counts of Noguchi and Stewart.
+OPENING = Shopper(dominance=1.0)
+WITH_DOMINANCE, FOUR_PRINCIPLES = "Four principles + dominance", "All four principles"

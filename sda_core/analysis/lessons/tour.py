@@ -1,8 +1,8 @@
-"""The four principles, switched on one at a time."""
+"""The four principles and dominance, switched on one at a time."""
 
 from dataclasses import dataclass, replace
 
-from sda_core.analysis.lessons.shopper import DECOY, PLAIN, A, B, Menu, Option, Shopper
+from sda_core.analysis.lessons.shopper import DECOY, OPENING, PLAIN, A, B, Menu, Option, Shopper
 
 GUESSES = ("rises", "stays", "falls")
 # A change that would not show in a whole percentage.
@@ -61,7 +61,7 @@ STEPS = (
         f"The same decoy, {DECOY}, joins.",
         (A, B, DECOY),
         "C drags the average towards A. A's loss on price shrinks, B's loss on quality grows, and"
-        " losses count most. That is why a decoy works.",
+        " losses count most. That is one way for a decoy to work.",
     ),
     Step(
         "Set-dependent weights",
@@ -71,5 +71,15 @@ STEPS = (
         (A, B, _DEAR, _CHEAP),
         "The gains and losses of A and B are what they were. But prices now differ more, so price"
         " takes more of the weight, and price is where A loses.",
+    ),
+    Step(
+        "Dominance",
+        "The four principles leave a decoy too popular. Now the shopper also notices when one"
+        " option is worse than another on every count.",
+        OPENING,
+        f"The decoy, {DECOY}, joins again.",
+        (A, B, DECOY),
+        "Hardly anyone takes C now, and A gains from beating it, as with real people. This dial is"
+        " our addition to the paper's four principles.",
     ),
 )

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 import torch
 from scipy.special import expit
 
-from sda_core.analysis.decoy import DecoyMap, map_of
 from sda_core.analysis.lessons.shop import PRICE, QUALITY, shelves_of, shopper_model
-from sda_core.analysis.lessons.shopper import PLAIN, PRICES, STARS, Menu
+from sda_core.analysis.lessons.shopper import PLAIN, Menu
+from sda_core.analysis.lessons.storefront import USUAL, Storefront
 from sda_core.analysis.lessons.tour import Step, direction
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import TERMS
 from sda_core.wording import joined
 
-CURVE_POINTS, MAP_STEPS = 41, 46
+CURVE_POINTS = 41
 
 
 @cache
@@ -37,14 +37,6 @@ def pair_share(shares: Sequence[float] | Floats) -> float:
     return float(shares[0] / (shares[0] + shares[1]))
 
 
-@lru_cache(maxsize=32)
-def pair_map(model: ChoiceModel, pair: Menu) -> DecoyMap:
-    """The decoy map of two options over the whole plane. Dragging the decoy reuses it."""
-    target, rival = pair[0].label, pair[1].label
-    shelf = shelves_of([pair])
-    return map_of(model, shelf, "price", "quality", target, rival, PRICES, STARS, MAP_STEPS)
-
-
 class View:
     """Arrays have a row for each option. Their columns are the price and quality dimensions.
 
@@ -55,7 +47,9 @@ class View:
         self.model, self.menu = model, menu
         found = model.terms(shelves_of([menu, menu[:2]]))
         size, score = len(menu), found["contribution"].sum(axis=1)
-        self.terms: dict[str, Floats] = {name: found[name][:size] for name in TERMS}
+        self.terms: dict[str, Floats] = {name: found[name][:size, :2] for name in TERMS}
+        # What dominance adds to each score, if the model has that term.
+        self.dominance: Floats = found["contribution"][:size, 2:].sum(axis=1)
         self.scores, self.shares = score[:size], found["probability"][:size]
         self.pair_share = float(expit(score[0] - score[1]))
         self.pair_share_alone = float(found["probability"][size])
@@ -63,6 +57,15 @@ class View:
     @cached_property
     def plain_shares(self) -> Floats:
         return menu_shares(plain_model(), [self.menu])[0]
+
+    @property
+    def shares_alone(self) -> Floats:
+        return np.array([self.pair_share_alone, 1 - self.pair_share_alone])
+
+    @property
+    def divides_by_weight(self) -> bool:
+        """Whether a gain or loss is taken as a share of the range, which is also the weight."""
+        return self.model.spec.comparison == "over_weight"
 
     @property
     def slopes(self) -> Floats:
@@ -85,19 +88,35 @@ class View:
         both = torch.from_numpy(relative)[:, None].expand(-1, 2)
         return Curve(relative, self.model.scorer.felt(both).numpy())
 
-    def sentence(self) -> str:
-        first, second, *others = (option.label for option in self.menu)
+    def sentence(self, store: Storefront = USUAL) -> str:
+        first, second, *others = (store.name(option.label) for option in self.menu)
         plain = f"MNL says {pair_share(self.plain_shares):.0%}"
         if not others:
             return (
                 f"With only two on offer, {first} takes {self.pair_share:.0%} of the choices."
                 f" {plain}, and would keep to that ratio whatever else was added."
             )
+        if (target := self._target_of_the_decoy()) is not None:
+            name = (first, second)[target]
+            gain = Reveal(self.shares_alone[target], self.shares[target])
+            return (
+                f"{others[0]} is a decoy, with nothing to offer over {name}. It takes"
+                f" {self.shares[2]:.0%} of the choices, and {name}'s share {gain}. Between {first}"
+                f" and {second}, {first} takes {self.pair_share:.0%}. {plain}, with or without"
+                f" {others[0]}."
+            )
         return (
             f"Beside {joined(others)}, {first} takes {self.pair_share:.0%} of the choices between"
             f" {first} and {second}. With those two alone it takes {self.pair_share_alone:.0%}."
             f" {plain} either way."
         )
+
+    def _target_of_the_decoy(self) -> int | None:
+        """On a menu of three: which of the pair dominates the third option, if just one does."""
+        if len(self.menu) != 3:
+            return None
+        beats = [option.dominates(self.menu[2]) for option in self.menu[:2]]
+        return beats.index(True) if sum(beats) == 1 else None
 
 
 @dataclass(frozen=True)
