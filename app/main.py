@@ -13,8 +13,9 @@ from app import navigation
 from app.text import markdown
 from sda_core.errors import SdaError, collecting_cautions
 
-st.set_page_config(page_title="SDA dashboard", layout="wide")
-st.html(Path(__file__).with_name("style.css"))
+st.set_page_config(page_title="SDA dashboard", layout="wide", initial_sidebar_state="collapsed")
+for sheet in ("style.css", "lessons/lessons.css"):
+    st.html(Path(__file__).parent / sheet)
 try:
     # Pages show the cautions that concern them. The rest would only fill the server's log.
     with collecting_cautions():

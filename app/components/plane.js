@@ -70,7 +70,7 @@ class Plane {
     this.root = svg(stage, "svg", { class: "plane", role: "group" });
     this.beside = html(stage, "div", { class: "readout beside" });
     this.below = html(stage, "div", { class: "readout below" });
-    for (const layer of ["shading", "axes", "overlay", "points"]) {
+    for (const layer of ["shading", "axes", "overlay", "stems", "points"]) {
       this[layer] = svg(this.root, "g", { class: layer });
     }
     this.root.ondblclick = (event) => {
@@ -117,11 +117,12 @@ class Plane {
     if (!width) return;
     Object.assign(this, { left: MARGIN.left, top: MARGIN.top });
     Object.assign(this, { right: width - MARGIN.right, bottom: this.data.height - MARGIN.bottom });
-    const { x, y, height, shading, reference, star, ghosts } = this.data;
+    const { x, y, height, shading, reference, star, regions, ghosts } = this.data;
     const frame = [width, height, x, y];
     this.refill(this.axes, frame, () => this.drawAxes());
     this.refill(this.shading, [frame, shading], () => shading && this.drawShading(shading));
-    this.refill(this.overlay, [frame, reference, star, ghosts], () => {
+    this.refill(this.overlay, [frame, reference, star, regions, ghosts, star && this.spots()], () => {
+      regions.forEach((region) => this.drawRegion(region));
       if (reference) this.drawReference(reference);
       if (star) this.drawStar(star);
       ghosts.forEach((ghost) => this.drawGhost(ghost));
@@ -202,12 +203,20 @@ class Plane {
     svg(overlay, "text", { class: "halo", ...place, "text-anchor": onRight ? "end" : "start" }, reference.label);
   }
 
+  drawRegion(region) {
+    const [x, y] = [this.across(region.x), this.down(region.y)];
+    const [toRight, toTop] = [region.better_x < 0, region.better_y < 0];
+    const [endX, endY] = [toRight ? this.right : this.left, toTop ? this.top : this.bottom];
+    svg(this.overlay, "path", { class: "region", d: `M${endX} ${y}H${x}V${endY}`, stroke: region.colour });
+    const place = { x: endX + (toRight ? -6 : 6), y: y + (toTop ? -7 : 17), "text-anchor": toRight ? "end" : "start" };
+    svg(this.overlay, "text", { class: "halo", ...place }, region.label);
+  }
+
   drawStar(star) {
     const [x, y] = [this.across(star.x), this.down(star.y)];
-    const onRight = x < this.right - 110;
     svg(this.overlay, "path", { class: "star", d: STAR, transform: `translate(${x} ${y})` });
-    const place = { x: x + (onRight ? 18 : -18), y: y + 4, "text-anchor": onRight ? "start" : "end" };
-    svg(this.overlay, "text", { class: "halo", ...place }, star.label);
+    const [along, down] = clearPlace([x, y], star.label, this.spots().map(dotBox), this);
+    svg(this.overlay, "text", { class: "halo", x: x + along, y: y + down, "text-anchor": "middle" }, star.label);
   }
 
   drawGhost(ghost) {
@@ -222,6 +231,15 @@ class Plane {
     return this.outbox.unanswered(label) ?? this.data.points.find((point) => point.label === label);
   }
 
+  spot(label) {
+    const at = this.position(label);
+    return [clamp(this.across(at.x), this.left, this.right), clamp(this.down(at.y), this.top, this.bottom)];
+  }
+
+  spots() {
+    return this.data.points.map(({ label }) => this.spot(label));
+  }
+
   drawPoints() {
     const { data, nodes } = this;
     for (const [label, node] of nodes) {
@@ -229,10 +247,14 @@ class Plane {
       node.remove();
       nodes.delete(label);
     }
-    const centres = data.points.map(({ label }) => this.position(label)).map((at) => [
-      clamp(this.across(at.x), this.left, this.right),
-      clamp(this.down(at.y), this.top, this.bottom),
-    ]);
+    const spots = this.spots();
+    const centres = spreadOut(spots);
+    // A dot that has made way for a neighbour is tied to its true spot.
+    const moved = spots.map((spot, place) => [spot, centres[place]]).filter(([spot, centre]) => distance(spot, centre) > 1);
+    this.refill(this.stems, moved, () => {
+      for (const [[x1, y1], [x2, y2]] of moved) svg(this.stems, "line", { x1, y1, x2, y2 });
+    });
+    const taken = centres.map(dotBox);
     data.points.forEach((point, place) => {
       if (!nodes.has(point.label)) nodes.set(point.label, this.newPoint(point.label));
       const node = nodes.get(point.label);
@@ -243,19 +265,15 @@ class Plane {
       const isHeld = this.held?.label === point.label;
       node.classList.toggle("held", isHeld);
       const [reach, dot, initial, note] = node.children;
-      // Close neighbours shrink, so that each can still be seen and picked up.
-      const room = Math.min(...centres.map(([otherX, otherY], other) => (other === place ? Infinity : Math.hypot(otherX - x, otherY - y) / 2)));
-      const radius = clamp(room + 2, 8, 15);
+      const room = Math.min(...centres.map((other, at) => (at === place ? Infinity : distance(other, [x, y]) / 2)));
       const letters = [...point.label];
-      set(reach, { r: clamp(room, radius, 22) });
-      set(dot, { r: radius, fill: point.colour });
-      set(initial, { y: radius / 3 + 0.5, style: `font-size: ${Math.max(radius, 11)}px` }, letters.length <= 2 ? point.label : letters[0]);
+      set(reach, { r: clamp(room, RADIUS, 22) });
+      set(dot, { r: RADIUS, fill: point.colour });
+      set(initial, { y: 5 }, letters.length <= 2 ? point.label : letters[0]);
       const words = [letters.length > 2 && point.label, isHeld && where, point.note].filter(Boolean).join(" · ");
-      // A note goes above its point, unless the frame or a neighbour is there.
-      const crowded = centres.some(([otherX, otherY]) => Math.abs(otherX - x) < 45 && y - otherY > 0 && y - otherY < 48);
-      const half = 3.3 * words.length;
-      const shift = clamp(x, this.left + half, this.right - half) - x;
-      set(note, { x: shift, y: crowded || y < this.top + 36 ? 31 : -21 }, words);
+      const [along, down] = clearPlace([x, y], words, taken, this);
+      taken.push(textBox([x + along, y + down], words));
+      set(note, { x: along, y: down }, words);
     });
   }
 
@@ -282,8 +300,8 @@ class Plane {
     };
     node.onpointerdown = (event) => {
       if (event.button) return;
-      const box = node.firstChild.getBoundingClientRect();
-      grip = { x: event.clientX - box.left - box.width / 2, y: event.clientY - box.top - box.height / 2 };
+      const [box, [x, y]] = [this.root.getBoundingClientRect(), this.spot(label)];
+      grip = { x: event.clientX - box.left - x, y: event.clientY - box.top - y };
       node.setPointerCapture(event.pointerId);
     };
     // Browsers ignore touch-action inside an SVG, and would take a finger's drag for a scroll.

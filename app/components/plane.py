@@ -10,7 +10,7 @@ import streamlit as st
 from app.components.assets import register
 from app.components.readout import Sections, as_data
 
-_mount = register("shared", "sections", "plane")
+_mount = register("shared", "sections", "crowding", "plane")
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,18 @@ class Reference:
 
 
 @dataclass(frozen=True)
+class Region:
+    """All that is no better than one spot. `better_x` and `better_y` are as for a `Reference`."""
+
+    x: float
+    y: float
+    label: str
+    colour: str
+    better_x: int
+    better_y: int
+
+
+@dataclass(frozen=True)
 class Star:
     x: float
     y: float
@@ -82,6 +94,7 @@ def plane(
     reference: Reference | None = None,
     shading: Sequence[Sequence[int]] | None = None,
     star: Star | None = None,
+    regions: Sequence[Region] = (),
     ghosts: Sequence[Point] = (),
     beside: Sections = (),
     below: Sections = (),
@@ -131,6 +144,7 @@ def plane(
         "reference": reference and vars(reference),
         "shading": shading,
         "star": star and vars(star),
+        "regions": [vars(region) for region in regions],
         "ghosts": [vars(ghost) for ghost in ghosts],
         "beside": as_data(beside),
         "below": as_data(below),

@@ -6,19 +6,21 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from app import state
-from app.components.plane import Star
+from app.components.plane import Region, Star
 from app.components.readout import Bar, Bars, Piece
 from app.lessons.link import Linked
 from app.lessons.menu_editor import COLOURS, MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import Effects
-from app.lessons.stage import share_bars
+from app.lessons.stage import beside_the_plane, share_bars
 from app.text import markdown
 from app.widgets.layout import answer, chart
 from sda_core.analysis.decoy import decoy_map
+from sda_core.analysis.lessons.decoys import ON_THE_PLANE, best_decoy, decoy_sentence, pair_map
 from sda_core.analysis.lessons.shopper import Shopper, presets
-from sda_core.analysis.lessons.view import View, pair_map
+from sda_core.analysis.lessons.view import View
 from sda_core.charts.decoy import decoy_figure
+from sda_core.charts.dominance import mark_decoys
 from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.values import cells
 from sda_core.runs.run import open_run
@@ -30,7 +32,7 @@ FULL_COLOUR = 0.3
 
 def show(page: Linked[Effects]) -> None:
     headline, shoppers = st.container(), presets()
-    controls, drawn = st.columns((1, 3.35), gap="medium")
+    controls, drawn = beside_the_plane((1, 3.35))
     # Straight from the bundle: a lesson never looks in the workspace.
     trained = [name for name in EXAMPLES if (PRETRAINED / name).is_dir()]
     titles = {name: f"Trained on {EXAMPLES[name].title}" for name in trained}
@@ -71,6 +73,10 @@ def _live_map(
         f" :blue[**blue**] helps A and :orange[**orange**] helps B. Full colour is"
         f" {100 * FULL_COLOUR:.0f} points."
     )
+    controls.markdown(
+        "Inside a dashed corner, a third option is **dominated**: dearer or worse than A or B, and"
+        " no better on the other count. Only there is it a decoy."
+    )
     controls.markdown("Drag C to try a spot. Drag A or B to redraw the map.")
     editor = MenuEditor(lambda: page.scene.options, lambda menu: page.change(options=menu))
     model = model_of(shopper)
@@ -80,19 +86,23 @@ def _live_map(
         view = View(model, editor.menu())
         found = pair_map(model, view.menu[:2])
         figures = {"alone": view.pair_share_alone, "beside C": view.pair_share}
-        if found.best:
-            figures["at best"] = found.best.pair_share
+        if best := best_decoy(found, ON_THE_PLANE):
+            figures["best decoy"] = best.pair_share
         bars = [Bar(name, [Piece(x, COLOURS["A"])], f"{x:.0%}") for name, x in figures.items()]
         editor.plane(
             view.shares.tolist(),
             can_add=False,
             shading=found.shading(FULL_COLOUR),
-            star=found.best and Star(found.best.x, found.best.y, "best for A"),
+            star=best and Star(best.x, best.y, "best decoy"),
+            regions=[
+                Region(price, quality, f"dominated by {label}", COLOURS[label], *ON_THE_PLANE)
+                for label, price, quality in view.menu[:2]
+            ],
             beside=[Bars("A's share against B", bars), share_bars(view)],
             height=470,
         )
         with headline:
-            answer(found.sentence())
+            answer(decoy_sentence(found, ON_THE_PLANE))
 
     with drawn:
         live()
@@ -117,11 +127,16 @@ def _trained_map(
         x = _pick(page, "x", "Across", amounts)
         y = _pick(page, "y", "Up", [name for name in amounts if name != x])
     found = decoy_map(opened.model, options, x, y, target=target, rival=rival)
+    better = opened.model.roles.direction(x), opened.model.roles.direction(y)
+    figure = decoy_figure(found, opened.colours(labels), height=420)
+    is_ordered = all(better) and target in found.options.index
     with headline:
-        answer(found.sentence())
+        answer(decoy_sentence(found, better) if is_ordered else found.sentence())
     with drawn:
-        chart(decoy_figure(found, opened.colours(labels), height=420))
+        chart(mark_decoys(figure, found, better) if is_ordered else figure)
         about = EXAMPLES[example]
+        if not is_ordered:
+            st.caption("No region is marked as dominated, as an attribute has no better end.")
         st.caption(
             markdown(
                 f"{about.summary} Data: {about.credit}. On other attributes the added option copies"

@@ -10,9 +10,9 @@ from app.lessons.scenes import Effects
 from app.lessons.stage import cross_hair
 from app.text import markdown
 from app.widgets.layout import answer
+from sda_core.analysis.lessons.claims import Effect
 from sda_core.analysis.lessons.effects import Account
 from sda_core.analysis.lessons.shopper import LABELS
-from sda_core.analysis.lessons.studies import EFFECTS, Effect
 from sda_core.analysis.lessons.view import View
 
 
@@ -34,9 +34,13 @@ def stacks(title: str, effect: Effect, account: Account, aside: str) -> Bars:
 
 
 def show(page: Linked[Effects]) -> None:
-    effect, headline = EFFECTS[page.scene.lesson], st.container()
-    words, middle, right = st.columns((1, 1.75, 1.6), gap="medium")
+    scene, headline = page.scene, st.container()
+    words, middle, right = st.columns((1.1, 1.7, 1.6), gap="medium")
     with words:
+        controls = st.container(gap="xsmall")
+        found = comparison(scene.lesson, scene.fitted, scene.dominance, scene.variant)
+    effect = found.effect
+    with controls:
         st.markdown(effect.claim)
         st.radio(
             "On the plane",
@@ -45,13 +49,21 @@ def show(page: Linked[Effects]) -> None:
         )
         st.toggle(
             "Fit the model to this study",
-            help="In place of the hand-set shopper, the default model's parts with every number"
+            help="In place of the hand-set shopper, Anchored SDA's parts with every number"
             " fitted to the study's shares.",
             **page.bind("fitted"),
         )
-        if not page.scene.fitted:
-            st.markdown(f"**In the hand-set model.** {markdown(effect.mechanism)}")
-    found = comparison(page.scene.lesson, page.scene.fitted)
+        if effect.variant:
+            st.toggle(effect.variant[0], **page.bind("variant"))
+        if not scene.fitted:
+            st.toggle(
+                "Dominance",
+                help="The shopper's fifth dial. It acts only where one option is worse than another"
+                " on one count, and no better on the other.",
+                **page.bind("dominance"),
+            )
+            added = effect.dominance if scene.dominance else ""
+            st.markdown(f"**In the hand-set model.** {markdown(f'{effect.mechanism} {added}')}")
     with headline:
         answer(found.sentence())
     with right:

@@ -7,19 +7,26 @@ import streamlit as st
 from app.lessons.link import Linked
 from app.lessons.menu_editor import MenuEditor
 from app.lessons.models import model_of
-from app.lessons.scenes import Principles
-from app.lessons.stage import stage
+from app.lessons.scenes import TOUR_START, Principles
+from app.lessons.shelf_form import options_table, storefront_form
+from app.lessons.stage import beside_the_plane, stage
+from app.lessons.welcome import welcome
+from app.text import markdown
 from app.typed import tie_choice
 from sda_core.analysis.lessons.shopper import LIMITS, REFERENCE_RULES, WEIGHT_RULES, Menu, presets
+from sda_core.analysis.lessons.storefront import USUAL, Storefront
 
 COLUMNS = (1, 3.7)
 HOW = (
-    "Drag an option, or Tab to it and use the arrow keys. Double-click to add one, and press"
-    " Delete to remove one. The shopper is made up, and the address bar holds this whole scene."
+    "Drag an option with a finger or the mouse, or Tab to it and use the arrow keys. The buttons"
+    " add and remove options, and so do a double click and Delete. The address bar holds this whole"
+    " scene."
 )
 
 
-def editor_of(page: Linked[Principles], field: str, start: Menu = ()) -> MenuEditor:
+def editor_of(
+    page: Linked[Principles], field: str, start: Menu = (), store: Storefront = USUAL
+) -> MenuEditor:
     """The arithmetic follows whichever option was last moved or added."""
 
     def menu() -> Menu:
@@ -29,7 +36,7 @@ def editor_of(page: Linked[Principles], field: str, start: Menu = ()) -> MenuEdi
         touched = [option.label for option in changed if option not in menu()]
         page.change(**{field: changed}, focus=touched[0] if touched else page.scene.focus)
 
-    return MenuEditor(menu, remember)
+    return MenuEditor(menu, remember, store)
 
 
 def preset_picker(page: Linked[Principles], label: str) -> None:
@@ -45,12 +52,22 @@ def preset_picker(page: Linked[Principles], label: str) -> None:
 
 
 def dials(page: Linked[Principles]) -> None:
-    shopper = page.scene.shopper
+    shopper, store = page.scene.shopper, page.scene.store
+    zero, one = store.spot(300, 3), store.spot(200, 4)
+    st.slider(
+        "Dominance",
+        *LIMITS["dominance"],
+        step=0.05,
+        help="$\\delta$: an option that another beats on one count, and at least matches on the"
+        " other, loses $\\delta$ from its score. The one that beats it gains $\\delta / 2$. This"
+        " is our addition to the paper's four principles.",
+        **page.bind("dominance"),
+    )
     st.selectbox(
         "Reference point",
-        format_func=REFERENCE_RULES.__getitem__,
-        help="$r(s_i)$: what a value is compared with. A value is 0 at \\$300 or three stars, and"
-        " rises by 1 for each \\$100 saved or star gained.",
+        format_func=(REFERENCE_RULES | {"zero": f"Fixed at {zero}"}).__getitem__,
+        help="$r(s_i)$: what a value is compared with. "
+        + markdown(f"Both values are 0 at {zero}, and 1 at {one}."),
         **page.bind_choice("reference", REFERENCE_RULES),
     )
     st.slider(
@@ -93,7 +110,7 @@ def below(page: Linked[Principles], editor: MenuEditor) -> None:
     if not table.open:
         return
     with table, st.container(width=460, gap="xsmall"):
-        editor.table()
+        options_table(editor)
         labels = [option.label for option in editor.menu()]
         shown = page.scene.focus if page.scene.focus in labels else "A"
         st.segmented_control(
@@ -102,9 +119,10 @@ def below(page: Linked[Principles], editor: MenuEditor) -> None:
 
 
 def show(page: Linked[Principles]) -> None:
-    headline, editor = st.container(), editor_of(page, "options")
-    controls, scene = st.columns(COLUMNS, gap="medium")
-    with controls, st.container(gap="xsmall"):
+    welcome()
+    headline, editor = st.container(), editor_of(page, "options", store=page.scene.store)
+    controls, scene = beside_the_plane(COLUMNS)
+    with controls, st.container(gap="xxsmall"):
         preset_picker(page, "Shopper")
         dials(page)
         editor.buttons()
@@ -118,9 +136,10 @@ def show(page: Linked[Principles]) -> None:
             has_reference=shopper.has_reference,
         )
     below(page, editor)
+    storefront_form(page)
     st.button(
         "Take the principles one at a time",
         icon=":material/arrow_forward:",
         type="tertiary",
-        on_click=lambda: page.change(lesson="tour"),
+        on_click=lambda: page.change(lesson="tour", **TOUR_START),
     )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from app.lessons.link import Linked
-from app.lessons.scenes import MOST_HANDS, Effects
+from app.lessons.scenes import Effects
 from app.text import markdown
 from app.widgets.layout import answer, chart
 from sda_core.analysis.lessons.hands import show_of_hands
@@ -26,7 +26,9 @@ def show(page: Linked[Effects]) -> None:
             for column, option in zip(st.columns(2), "AB", strict=True):
                 field = f"{menu}_{option.lower()}"
                 label = f"{option} on the {menu} menu"
-                column.number_input(label, 0, MOST_HANDS, **page.bind(field))
+                # Unbounded: the browser would keep a count that is out of range to itself.
+                typed = page.bind(field, float(getattr(scene, field)))
+                column.number_input(label, step=1.0, format="%g", **typed)
         counts = [f"{menu}_{option}" for menu in MENUS for option in "ab"]
         if all(getattr(scene, name) == scene.default(name) for name in counts):
             st.caption("These counts are made up. Type your own over them.")
@@ -46,7 +48,7 @@ def show(page: Linked[Effects]) -> None:
         st.markdown("**What chance alone would do**")
         chart(chance_figure(poll), key="hands_chance")
         st.caption(
-            "Deal the same hands out to the two menus at random. The purple bars are as unlikely as"
-            " what you saw, and add up to p (Fisher's exact test). It assumes that nobody voted on"
-            " both menus. A small class can easily miss a real effect."
+            "Deal the same hands out to the two menus at random. Results in the purple zones are as"
+            " unlikely as yours, and their chances add up to p (Fisher's exact test). It assumes"
+            " that nobody voted on both menus. A small class can easily miss a real effect."
         )

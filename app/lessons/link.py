@@ -17,6 +17,12 @@ from sda_core.errors import SdaError
 S = TypeVar("S", bound=Scene)
 
 
+def scene_of(kind: type[S]) -> S:
+    """This visitor's scene of any page."""
+    scene: S = st.session_state.setdefault(f"scene_{kind.__name__}", kind())
+    return scene
+
+
 class Linked(Generic[S]):
     """A page's scene. Widgets change it in callbacks."""
 
@@ -30,8 +36,7 @@ class Linked(Generic[S]):
 
     @property
     def scene(self) -> S:
-        scene: S = st.session_state.setdefault(self.key, self.kind())
-        return scene
+        return scene_of(self.kind)
 
     def change(self, **changes: object) -> None:
         st.session_state[self.key] = self.scene.changed(**changes)
@@ -64,7 +69,7 @@ class Linked(Generic[S]):
 
     def heading(self, title: str, lessons: Mapping[str, str], **on_switch: object) -> None:
         """The page's title, its lessons and the reset, on one line."""
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(key="heading", horizontal=True, vertical_alignment="center"):
             st.title(title, anchor=False, width="content")
             st.space("stretch")
             st.segmented_control(
@@ -75,7 +80,9 @@ class Linked(Generic[S]):
                 label_visibility="collapsed",
                 **self.bind("lesson", None, "default", **on_switch),
             )
-            action("Reset", self.key, self.reset, icon=":material/restart_alt:", type="tertiary")
+            if self.kind.SETTINGS[dict(self.scene)["lesson"]]:
+                icon = ":material/restart_alt:"
+                action("Reset", self.key, self.reset, icon=icon, type="tertiary")
         # Always there, so that what follows keeps its place and a drag is not cut short.
         with st.container(key="notice"):
             if self.notice:

@@ -1,5 +1,6 @@
 """Options on the price/quality plane, and the ways to move, add and remove them."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,23 +10,35 @@ import streamlit as st
 
 from app.actions import action
 from app.components.plane import Axis, Move, Point, plane
-from app.typed import tie
-from sda_core.analysis.lessons.shopper import LABELS, PRICES, STARS, Menu, Option
+from sda_core.analysis.lessons.shopper import LABELS, Menu, Option
+from sda_core.analysis.lessons.storefront import USUAL, Scale, Storefront
+from sda_core.analysis.lessons.typed_in import CURRENCIES
 from sda_core.charts.palette import option_colours
 
-PRICE = Axis("price", *PRICES, step=5, prefix="$")
-QUALITY = Axis("quality (stars)", *STARS, step=0.05)
 COLOURS = option_colours(LABELS)
-# Where the button puts a new option: on the line where a star costs $100, clear of A and B.
-SPARE_SPOTS = ((400, 5), (100, 2), (250, 3.5), (350, 4.5), (150, 2.5))
+# Where the button may put a new option: on the line where a star costs $100.
+SPARE_SPOTS = ((400, 5), (100, 2), (250, 3.5), (350, 4.5), (150, 2.5), (50, 1.5))
 
 
-def points(menu: Menu, notes: Sequence[str] = ()) -> list[Point]:
+def axis(scale: Scale) -> Axis:
+    if scale.unit in CURRENCIES:
+        return Axis(scale.name, scale.low, scale.high, scale.step, prefix=scale.unit)
+    return Axis(scale.title, scale.low, scale.high, scale.step)
+
+
+def points(menu: Menu, notes: Sequence[str] = (), store: Storefront = USUAL) -> list[Point]:
     notes = notes or [""] * len(menu)
     return [
-        Point(*option, COLOURS[option.label], note)
-        for option, note in zip(menu, notes, strict=True)
+        Point(label, *store.shown(price, quality), COLOURS[label], note)
+        for (label, price, quality), note in zip(menu, notes, strict=True)
     ]
+
+
+def clearest_spot(menu: Menu) -> tuple[float, float]:
+    def room(spot: tuple[float, float]) -> float:
+        return min(math.hypot((spot[0] - x) / 100, spot[1] - y) for _, x, y in menu)
+
+    return max(SPARE_SPOTS, key=room)
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,7 @@ class MenuEditor:
 
     menu: Callable[[], Menu]
     on_change: Callable[[Menu], None]
+    store: Storefront = USUAL
 
     def place(self, moved: Option) -> None:
         self.on_change(
@@ -53,19 +67,26 @@ class MenuEditor:
     def plane(self, shares: Sequence[float], can_add: bool = True, **drawn: Any) -> None:
         def move(to: Move) -> None:
             st.session_state["has_dragged"] = True
-            self.place(Option(to.label, to.x, to.y))
+            self.place(store.option(to.label, to.x, to.y))
 
-        notes = [f"{share:.0%}" for share in shares]
+        def add(x: float, y: float) -> None:
+            self.add(*store.option("", x, y)[1:])
+
+        menu, store = self.menu(), self.store
+        notes = [
+            f"{store.names.get(option.label, '')} {share:.0%}".strip()
+            for option, share in zip(menu, shares, strict=True)
+        ]
         if not st.session_state.get("has_dragged"):
             notes[-1] += " · drag me"
-        shown = points(self.menu(), notes)
-        edits: dict[str, Any] = {"on_add": self.add, "on_remove": self.remove} if can_add else {}
-        plane(shown, PRICE, QUALITY, key="plane", on_move=move, **edits, **drawn)
+        shown = points(menu, notes, store)
+        edits: dict[str, Any] = {"on_add": add, "on_remove": self.remove} if can_add else {}
+        axes = axis(store.price), axis(store.quality)
+        plane(shown, *axes, key="plane", on_move=move, **edits, **drawn)
 
     def buttons(self) -> None:
         menu = self.menu()
-        taken = [(option.price, option.quality) for option in menu]
-        spot = next((spot for spot in SPARE_SPOTS if spot not in taken), SPARE_SPOTS[0])
+        spot = self.store.snapped(Option("", *clearest_spot(menu)))[1:]
         with st.container(horizontal=True, gap="xsmall"):
             action(
                 "Add option",
@@ -81,29 +102,3 @@ class MenuEditor:
                 disabled=len(menu) == 2,
                 width="stretch",
             )
-
-    def table(self) -> None:
-        """Number boxes in rows. Unlike a grid on a canvas, they can be read by a screen reader."""
-        for option in self.menu():
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.markdown(f"**{option.label}**", width=16)
-                self._box(option, "price", "$", PRICE)
-                self._box(option, "quality", "stars", QUALITY)
-
-    def _box(self, option: Option, field: str, unit: str, axis: Axis) -> None:
-        def change(value: float) -> None:
-            # The option as it is now: its other box may have been changed since this was drawn.
-            for now in self.menu():
-                if now.label == option.label:
-                    self.place(now._replace(**{field: value}))  # type: ignore[arg-type]
-
-        st.number_input(
-            f"{option.label}'s {field} ({unit})",
-            float(axis.low),
-            float(axis.high),
-            step=float(axis.step),
-            format="%g",
-            icon=":material/attach_money:" if field == "price" else ":material/star:",
-            label_visibility="collapsed",
-            **tie(f"shelf_{option.label}_{field}", float(getattr(option, field)), change),
-        )

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import streamlit as st
 
+from sda_core.analysis.lessons.claims import EFFECTS
 from sda_core.analysis.lessons.effects import Accounts, compare
 from sda_core.analysis.lessons.learner import Recovery, recover
 from sda_core.analysis.lessons.shop import shopper_model
-from sda_core.analysis.lessons.shopper import Shopper
-from sda_core.analysis.lessons.studies import EFFECTS
+from sda_core.analysis.lessons.shopper import OPENING, Shopper
 from sda_core.analysis.theory.gap import Errors, measure_gap
 from sda_core.model.choice_model import ChoiceModel
 
@@ -29,9 +29,10 @@ def recovery(shopper: Shopper, shoppers: int, sample: int) -> Recovery:
 
 
 @st.cache_resource(show_spinner="Fitting to the study")
-def comparison(effect: str, fitted: bool) -> Accounts:
+def comparison(name: str, fitted: bool, dominance: bool, variant: bool) -> Accounts:
+    effect = EFFECTS[name].varied() if variant else EFFECTS[name]
     with _FITTING:
-        return compare(EFFECTS[effect], fitted)
+        return compare(effect, fitted, OPENING if dominance else Shopper())
 
 
 @st.cache_resource(show_spinner=False)

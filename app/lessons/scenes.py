@@ -1,33 +1,43 @@
 """Everything that a lesson remembers, and how a link spells it.
 
 Links are a stored format. They carry `v` and the fields that differ from their defaults, so
-renaming a field or changing a default needs a new `VERSION`.
+renaming a field or changing a default needs a new `VERSION`, and the old default in `VERSION_1`.
 """
 
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic_core import from_json
 
+from sda_core.analysis.lessons.claims import EFFECTS
+from sda_core.analysis.lessons.poll.study import MOST_PRODUCTS, Study
 from sda_core.analysis.lessons.shopper import (
     DECOY,
+    FOUR_PRINCIPLES,
     LABELS,
+    OPENING,
     PRICES,
     STARS,
+    WITH_DOMINANCE,
     A,
     B,
     Menu,
     Option,
     Shopper,
 )
-from sda_core.analysis.lessons.studies import EFFECTS
+from sda_core.analysis.lessons.storefront import USUAL, Storefront
+from sda_core.analysis.lessons.tour import STEPS
+from sda_core.analysis.lessons.typed_in import Typed
 from sda_core.errors import SdaError
 
-VERSION = "1"
+VERSION = "2"
 SHOPPERS = (30, 100, 300, 1_000, 3_000, 10_000)
 SAMPLE_SIZES, ATTRIBUTE_COUNTS = (25, 50, 100, 200, 400, 800), (2, 4, 8, 16, 32, 64)
-MOST_HANDS = 999
+MOST_SIMULATED = 1_000
+# Leaving the tour ends it, so that no other lesson's link carries its answers.
+TOUR_START: dict[str, object] = {"step": 1, "guess": None, "moved": None}
 DIALS = tuple(dial.name for dial in fields(Shopper))
 
 
@@ -44,7 +54,7 @@ def _check_menu(menu: Menu) -> Menu:
     for _, price, quality in menu:
         if not (PRICES[0] <= price <= PRICES[1] and STARS[0] <= quality <= STARS[1]):
             raise ValueError("an option lies off the plane")
-    return tuple(Option(label, round(x, 2), round(y, 2)) for label, x, y in menu)
+    return tuple(Option(label, round(x, 6), round(y, 6)) for label, x, y in menu)
 
 
 def _one_of(allowed: tuple[int, ...]) -> AfterValidator:
@@ -58,25 +68,31 @@ def _one_of(allowed: tuple[int, ...]) -> AfterValidator:
 
 def _spelled(value: object) -> str:
     if isinstance(value, tuple):
-        return "~".join(f"{label}_{price:g}_{quality:g}" for label, price, quality in value)
+        return "~".join(f"{label}_{price:.12g}_{quality:.12g}" for label, price, quality in value)
+    if isinstance(value, Typed):
+        return value.model_dump_json(exclude_defaults=True)
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 Options = Annotated[Menu, BeforeValidator(_read_menu), AfterValidator(_check_menu)]
-Hands = Annotated[int, Field(ge=0, le=MOST_HANDS)]
+AS_JSON = BeforeValidator(lambda given: from_json(given) if isinstance(given, str) else given)
+Sample = Annotated[int, Field(ge=0, le=2**31)]
 Name = Annotated[str, Field(max_length=100)]
 
 
-class Scene(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", defer_build=True)
+class Scene(Typed):
     # The fields that each lesson lets its reader change, and that its Reset puts back.
     SETTINGS: ClassVar[dict[str, tuple[str, ...]]]
+    # The defaults that were different in version 1.
+    VERSION_1: ClassVar[dict[str, object]] = {}
 
     @classmethod
     def from_link(cls, link: Mapping[str, str]) -> Self:
         """Parameters that are not the scene's, such as a mail program's tracking, are ignored."""
-        given = {name: link[name] for name in cls.model_fields if name in link}
-        if (given or "v" in link) and link.get("v") != VERSION:
+        given: dict[str, object] = {name: link[name] for name in cls.model_fields if name in link}
+        if link.get("v") == "1":
+            given = cls.VERSION_1 | given
+        elif (given or "v" in link) and link.get("v") != VERSION:
             raise SdaError("That link is not in a format that this release reads.")
         try:
             return cls.model_validate(given)
@@ -91,18 +107,16 @@ class Scene(BaseModel):
     def default(cls, name: str) -> object:
         return cls.model_fields[name].default
 
-    def changed(self, **changes: object) -> Self:
-        return self.model_validate(dict(self) | changes)
-
 
 class Principles(Scene):
     """The tour has a menu of its own, `moved`, so that it leaves free play as it was."""
 
     SETTINGS: ClassVar = {
-        "play": ("options", "focus", *DIALS),
+        "play": ("options", "focus", *DIALS, "store"),
         "tour": ("step", "guess", "moved", "focus"),
         "train": ("options", "focus", *DIALS, "shoppers", "sample"),
     }
+    VERSION_1: ClassVar = {"dominance": 0.0}
 
     lesson: Literal["play", "tour", "train"] = "play"
     options: Options = (A, B, DECOY)
@@ -113,11 +127,13 @@ class Principles(Scene):
     weight: str = Shopper.weight
     power: float = Shopper.power
     curve: str = Shopper.curve
-    step: Annotated[int, Field(ge=1, le=4)] = 1
+    dominance: float = OPENING.dominance
+    store: Annotated[Storefront, AS_JSON] = USUAL
+    step: Annotated[int, Field(ge=1, le=len(STEPS))] = 1
     guess: Literal["rises", "stays", "falls"] | None = None
     moved: Options | None = None
     shoppers: Annotated[int, _one_of(SHOPPERS)] = 1_000
-    sample: Annotated[int, Field(ge=0, le=2**31)] = 0
+    sample: Sample = 0
 
     @property
     def shopper(self) -> Shopper:
@@ -131,10 +147,11 @@ class Principles(Scene):
 
 class Effects(Scene):
     SETTINGS: ClassVar = {
-        **dict.fromkeys(EFFECTS, ("menu", "moved", "fitted")),
+        **dict.fromkeys(EFFECTS, ("menu", "moved", "fitted", "dominance", "variant")),
         "map": ("model", "options", "set", "target", "rival", "x", "y"),
         "hands": ("first_a", "first_b", "second_a", "second_b"),
     }
+    VERSION_1: ClassVar = {"model": FOUR_PRINCIPLES, "dominance": False, "variant": True}
 
     lesson: Literal[
         "attraction", "compromise", "similarity", "iia", "regularity", "map", "hands"
@@ -142,17 +159,41 @@ class Effects(Scene):
     menu: Annotated[int, Field(ge=1, le=2)] = 2
     moved: Options | None = None
     fitted: bool = False
-    model: Name = "All four principles"
+    dominance: bool = True
+    variant: bool = False
+    model: Name = WITH_DOMINANCE
     options: Options = (A, B, DECOY)
     set: Annotated[int, Field(ge=1, le=10**6)] = 1
     target: Name | None = None
     rival: Name | None = None
     x: Name | None = None
     y: Name | None = None
-    first_a: Hands = 15
-    first_b: Hands = 15
-    second_a: Hands = 21
-    second_b: Hands = 9
+    # As they were typed, so that an impossible count gets a message and not the last result.
+    first_a: float = 15
+    first_b: float = 15
+    second_a: float = 21
+    second_b: float = 9
+
+
+class Live(Scene):
+    """It holds no vote and no key. `poll` only means something to the lecturer."""
+
+    SETTINGS: ClassVar = {
+        "plan": ("study", "own", "product"),
+        "rehearse": ("students", "effect", "sample", "revealed"),
+        "class": (),
+        "polls": (),
+    }
+
+    lesson: Literal["plan", "rehearse", "class", "polls"] = "plan"
+    study: Literal["attraction", "compromise", "subscriptions", "own"] = "attraction"
+    own: Annotated[Study | None, AS_JSON] = None
+    product: Annotated[int, Field(ge=1, le=MOST_PRODUCTS)] = 1
+    students: Annotated[int, Field(ge=2, le=MOST_SIMULATED)] = 30
+    effect: bool = True
+    sample: Sample = 0
+    revealed: bool = False
+    poll: Name | None = None
 
 
 class Theory(Scene):

@@ -1,6 +1,6 @@
 """The plane with its readings beside it. Only this part of a page reruns during a drag."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -9,49 +9,72 @@ from app.components.plane import Reference
 from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table
 from app.lessons.menu_editor import COLOURS, MenuEditor, points
 from app.widgets.layout import answer
-from sda_core.analysis.lessons.shopper import Menu, dollars
-from sda_core.analysis.lessons.view import View
+from sda_core.analysis.lessons.shopper import Menu
+from sda_core.analysis.lessons.storefront import USUAL, Storefront
+from sda_core.analysis.lessons.view import View, menu_shares, plain_model
 from sda_core.charts.palette import ACCENT
 from sda_core.model.choice_model import ChoiceModel
 
-DIMENSIONS = ("price", "quality")
-HEIGHT = 412
+HEIGHT = 400
 # The weight bars' full length, unless a weight exceeds it.
 FULL_WEIGHT = 3.0
 
 
-def cross_hair(view: View) -> Reference:
-    price, quality = view.reference
-    label = f"reference: {dollars(round(price))}, {quality:.2f} stars"
-    return Reference(price, quality, label, *(1 if slope > 0 else -1 for slope in view.slopes))
+def beside_the_plane(widths: Sequence[float]) -> Sequence[DeltaGenerator]:
+    """Columns for the controls and the plane. On a phone, `lessons.css` puts the plane first."""
+    return st.container(key="plane_first").columns(widths, gap="medium")
 
 
-def share_bars(view: View, other: View | None = None) -> Bars:
+def dimensions(store: Storefront) -> tuple[str, str]:
+    return store.price.name, store.quality.name
+
+
+def cross_hair(view: View, store: Storefront = USUAL) -> Reference:
+    label = f"reference: {store.spot(*view.reference)}"
+    better_x, better_y = (1 if slope > 0 else -1 for slope in view.slopes)
+    return Reference(*store.shown(*view.reference), label, better_x, better_y)
+
+
+def share_bars(view: View, other: View | None = None, store: Storefront = USUAL) -> Bars:
     marks = view.plain_shares if other is None else other.shares
     bars = [
-        Bar(option.label, [Piece(share, COLOURS[option.label])], f"{share:.0%}", mark)
+        Bar(store.name(option.label), [Piece(share, COLOURS[option.label])], f"{share:.0%}", mark)
         for option, share, mark in zip(view.menu, view.shares, marks, strict=True)
     ]
     return Bars("Share of all choices", bars, "▎ MNL" if other is None else "▎ the truth")
 
 
-def contest_bar(view: View) -> Bars:
+def contest_bar(view: View, store: Storefront) -> Bars:
     share = view.pair_share
     pieces = [Piece(share, COLOURS["A"]), Piece(1 - share, COLOURS["B"])]
-    bar = Bar("A", pieces, f"{share:.0%}", view.pair_share_alone)
-    return Bars("Between A and B", [bar], "▎ with those two alone")
+    bar = Bar(store.name("A"), pieces, f"{share:.0%}", view.pair_share_alone)
+    return Bars(f"Between {bar.label} and {store.name('B')}", [bar], "▎ with those two alone")
 
 
-def weight_bars(view: View) -> Bars:
+def profits(view: View, store: Storefront) -> Table:
+    menus = view.menu, view.menu[:2]
+    by_model = {
+        "this shopper": (view.shares, view.shares_alone),
+        "MNL": menu_shares(plain_model(), menus),
+    }
+    rows = [
+        [name, *(store.price.written(round(x, 2)) for x in map(store.profit, menus, shares))]
+        for name, shares in by_model.items()
+    ]
+    heading = ["", "this shelf", f"{store.name('A')} and {store.name('B')} alone"]
+    return Table("Profit per shopper", [heading, *rows], "everyone buys one", lead=True)
+
+
+def weight_bars(view: View, store: Storefront) -> Bars:
     full = max(FULL_WEIGHT, *view.weights)
     bars = [
         Bar(name, [Piece(weight / full, ACCENT)], f"{weight:.2f}")
-        for name, weight in zip(DIMENSIONS, view.weights, strict=True)
+        for name, weight in zip(dimensions(store), view.weights, strict=True)
     ]
     return Bars("Weights", bars, "how much each dimension counts")
 
 
-def felt_curves(view: View) -> Curves:
+def felt_curves(view: View, store: Storefront) -> Curves:
     curve, colours = view.curve(), [COLOURS[option.label] for option in view.menu]
     relative, perceived = view.terms["relative"].T, view.terms["perceived"].T
     curves = [
@@ -61,7 +84,7 @@ def felt_curves(view: View) -> Curves:
             curve.perceived[:, place].round(3).tolist(),
             list(zip(relative[place], perceived[place], colours, strict=True)),
         )
-        for place, name in enumerate(DIMENSIONS)
+        for place, name in enumerate(dimensions(store))
     ]
     return Curves("How gains and losses feel", curves)
 
@@ -70,16 +93,22 @@ def signed(number: float) -> str:
     return f"{number:z.2f}".replace("-", "−")
 
 
-def arithmetic(view: View, label: str) -> Table:
+def arithmetic(view: View, label: str, store: Storefront = USUAL) -> Table:
     labels = [option.label for option in view.menu]
     row = labels.index(label) if label in labels else 0
-    heading = ["", "value", "− reference", "= gain or loss", "felt as", "× weight", "= adds"]
+    headings = ["value", "− reference", "= gain or loss", "felt as", "× weight", "= adds"]
+    columns = list(zip(headings, view.terms.values(), strict=True))
+    if view.divides_by_weight:
+        gap = view.terms["value"] - view.terms["reference"]
+        columns[2:2] = [("= gap", gap), ("÷ range", view.terms["weight"])]
     rows = [
-        [name, *(signed(term[row, place]) for term in view.terms.values())]
-        for place, name in enumerate(DIMENSIONS)
+        [name, *(signed(term[row, place]) for _, term in columns)]
+        for place, name in enumerate(dimensions(store))
     ]
+    if view.dominance.any():
+        rows.append(["dominance", *[""] * (len(columns) - 1), signed(view.dominance[row])])
     rivals = ", ".join(
-        f"{other} {signed(score)}"
+        f"{store.name(other)} {signed(score)}"
         for other, score in zip(labels, view.scores, strict=True)
         if other != labels[row]
     )
@@ -87,7 +116,8 @@ def arithmetic(view: View, label: str) -> Table:
         f"Its score is the sum, {signed(view.scores[row])}. Beside {rivals}, that wins"
         f" {view.shares[row]:.0%}."
     )
-    return Table(f"The arithmetic for {labels[row]}", [heading, *rows], total)
+    heading = ["", *(heading for heading, _ in columns)]
+    return Table(f"The arithmetic for {store.name(labels[row])}", [heading, *rows], total)
 
 
 def stage(
@@ -104,18 +134,20 @@ def stage(
 
     @st.fragment
     def live() -> None:
-        view = View(model, editor.menu())
-        shares = share_bars(view, View(truth, view.menu) if truth else None)
+        view, store = View(model, editor.menu()), editor.store
+        shares = share_bars(view, View(truth, view.menu) if truth else None, store)
+        profit = [profits(view, store)] if store.sells(view.menu) else []
+        inside = weight_bars(view, store), felt_curves(view, store)
         editor.plane(
             view.shares.tolist(),
-            reference=cross_hair(view) if has_reference else None,
+            reference=cross_hair(view, store) if has_reference else None,
             ghosts=points(ghosts),
-            beside=[shares, contest_bar(view), weight_bars(view), felt_curves(view)],
-            below=[arithmetic(view, focus())],
+            beside=[shares, contest_bar(view, store), *profit, *inside],
+            below=[arithmetic(view, focus(), store)],
             height=HEIGHT,
         )
         if headline:
             with headline:
-                answer(view.sentence())
+                answer(view.sentence(store))
 
     live()

@@ -8,7 +8,7 @@ from app.actions import action
 from app.lessons.free_play import COLUMNS, below, editor_of
 from app.lessons.link import Linked
 from app.lessons.models import model_of
-from app.lessons.scenes import Principles
+from app.lessons.scenes import TOUR_START, Principles
 from app.lessons.stage import stage
 from app.text import markdown
 from sda_core.analysis.lessons.shopper import PLAIN
@@ -26,7 +26,11 @@ def ask(page: Linked[Principles]) -> None:
             action(WORDS[guess], page.scene.step, vote, width="stretch")
 
 
-def reveal(step: Step, guess: str) -> None:
+def reveal(page: Linked[Principles], step: Step, guess: str) -> None:
+    if page.scene.moved not in (None, step.after):
+        st.info("You have moved the options, so this step's answer is not for this shelf.")
+        action("Put them back", page.scene.step, partial(page.change, moved=None))
+        return
     outcome, plain = (Reveal.of(step, model_of(shopper)) for shopper in (step.shopper, PLAIN))
     right = guess == outcome.direction
     verdict = "**Right.**" if right else f"**You said it {guess}.**"
@@ -49,7 +53,7 @@ def steps(page: Linked[Principles]) -> None:
         action(
             ("Now play freely" if last else "Next") if answered else "Skip",
             number,
-            lambda: page.change(lesson="play") if last else go(number + 1),
+            lambda: page.change(lesson="play", **TOUR_START) if last else go(number + 1),
             type="primary" if answered else "tertiary",
         )
 
@@ -64,7 +68,7 @@ def show(page: Linked[Principles]) -> None:
         st.markdown(markdown(step.idea))
         st.markdown(markdown(step.change))
         if guess:
-            reveal(step, guess)
+            reveal(page, step, guess)
         else:
             ask(page)
         steps(page)

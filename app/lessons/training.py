@@ -7,14 +7,14 @@ from app.lessons.free_play import COLUMNS, below, editor_of, preset_picker
 from app.lessons.link import Linked
 from app.lessons.models import recovery
 from app.lessons.scenes import SHOPPERS, Principles
-from app.lessons.stage import signed, stage
+from app.lessons.stage import beside_the_plane, signed, stage
 from app.navigation import next_step
 from app.widgets.layout import answer
 
 
 def show(page: Linked[Principles]) -> None:
     headline, editor, scene = st.container(), editor_of(page, "options"), page.scene
-    controls, drawn = st.columns((COLUMNS[0] + 0.25, COLUMNS[1]), gap="medium")
+    controls, drawn = beside_the_plane((COLUMNS[0] + 0.25, COLUMNS[1]))
     with controls, st.container(gap="xsmall"):
         preset_picker(page, "The true shopper")
         st.select_slider(

@@ -1,0 +1,60 @@
+"""What a class's votes show, and how sure that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from sda_core.analysis.lessons.contrast import Contrast, contrast
+from sda_core.analysis.lessons.poll.ballots import Ballot, tally
+from sda_core.analysis.lessons.poll.class_size import expected_change, students_needed
+from sda_core.analysis.lessons.poll.study import Study
+from sda_core.choices.values.cells import Floats
+from sda_core.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """`picks` is the `tally`. `effect` is None if there are too few votes to compare."""
+
+    study: Study
+    picks: Floats
+    effect: Contrast | None
+
+    @classmethod
+    def of(cls, study: Study, votes: Sequence[Ballot]) -> Self:
+        picks = tally(study, votes)
+        return cls(study, picks, contrast(picks[..., :2]))
+
+    @property
+    def students(self) -> int:
+        return len(self.picks)
+
+    def sentence(self) -> str:
+        if (effect := self.effect) is None:
+            return (
+                f"With {counted(self.students, 'vote')}, the class is too small to tell. No product"
+                " has a pick of A or B on both of its menus."
+            )
+        first, second = self.study.menu_titles
+        return (
+            f'A\'s share against B is {effect.first:.0%} on "{first}" and {effect.second:.0%} on'
+            f' "{second}": a change of {100 * effect.change:+z.0f} points (95% interval'
+            f" {100 * effect.low:+.0f} to {100 * effect.high:+.0f}). {self._verdict(effect)}"
+        )
+
+    def _verdict(self, effect: Contrast) -> str:
+        expected, published = expected_change(self.study), self.study.published
+        if effect.beyond_chance:
+            is_reversed = published and effect.change * expected < 0
+            way = ", and the opposite of the published effect" if is_reversed else ""
+            return f"That is more than chance would explain{way}."
+        size = "the published effect" if published else f"a change of {100 * expected:.0f} points"
+        reach = effect.high if published else max(effect.high, -effect.low)
+        if reach < expected:
+            return f"That could be chance, and these votes speak against as much as {size}."
+        needed = students_needed(self.study)
+        remedy = f" The study needs about {needed:,}." if self.students < needed else ""
+        return (
+            f"A class of {self.students:,} is too small to tell: its votes fit both no effect and"
+            f" {size}.{remedy}"
+        )
