@@ -10,7 +10,12 @@ from app import address, typed
 from app.notice_bar import notice_bar
 from sda_core.bundle import TEACHING
 
-LEARN = {"principles": "Four principles", "context_effects": "Context effects", "theory": "Theory"}
+LEARN = {
+    "principles": "Four principles",
+    "context_effects": "Context effects",
+    "live": "Live experiment",
+    "theory": "Theory",
+}
 WORK = {
     "data": "Data",
     "train": "Train",

@@ -7,13 +7,17 @@ import threading
 import time
 import webbrowser
 from collections.abc import Sequence
+from ipaddress import ip_address
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+import ifaddr
+from typer import Option, echo
 
 from sda_core import bundle
 from sda_core.cli.options import WorkspaceFolder
 from sda_core.errors import SdaError
+from sda_core.runs import classroom
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"
@@ -35,22 +39,58 @@ def app(
     allow_host: Annotated[
         list[str] | None, Option(help="A host name that visitors will type. It may be repeated.")
     ] = None,
+    votes: Annotated[
+        Path | None,
+        Option(help="With --teach: take votes from a class's phones, and keep them in this file."),
+    ] = None,
 ) -> None:
     """Start the dashboard. It is for this computer only, unless you give --address."""
     from streamlit.web import cli as streamlit
 
+    if votes and not teach:
+        raise SdaError("--votes needs --teach, or students could reach the workspace.")
     free = _first_free(address, [port] if port else USUAL_PORTS)
     local = LOOPBACK if address == EVERY_ADDRESS else address
     if workspace:
         os.environ["SDA_WORKSPACE"] = str(workspace.expanduser().resolve())
     os.environ[bundle.TEACHING] = "1" if teach else "0"
+    os.environ.pop(classroom.VARIABLE, None)
+    hosts, path = allow_host or [], ""
+    if votes:
+        hosts = hosts or (_own_addresses() if address == EVERY_ADDRESS else [])
+        path = _open_classroom(votes, hosts or [local], local, free)
     if browser:
-        threading.Thread(target=_open_when_ready, args=(local, free), daemon=True).start()
+        threading.Thread(target=_open_when_ready, args=(local, free, path), daemon=True).start()
     # Flags outrank any Streamlit settings of the user's that would expose the server.
     flags = [f"--server.port={free}", f"--server.address={address}", "--server.headless=true"]
     flags.append("--browser.gatherUsageStats=false")
-    flags += [f"--server.allowedHosts={host}" for host in ("localhost", local, *(allow_host or []))]
-    streamlit.main(["run", str(bundle.APP / "main.py"), *flags], prog_name="streamlit")
+    flags += [f"--server.allowedHosts={host}" for host in ("localhost", local, *hosts)]
+    streamlit.main(["run", str(bundle.APP / "server.py"), *flags], prog_name="streamlit")
+
+
+def _open_classroom(file: Path, hosts: Sequence[str], local: str, port: int) -> str:
+    """Print both addresses, and return the path of the lecturer's."""
+    from sda_core.runs.votes import Votes
+
+    file = file.expanduser().resolve()
+    Votes(file).release()
+    room = classroom.Classroom(str(file), f"http://{hosts[0]}:{port}")
+    room.announce()
+    path = f"{classroom.LECTURER_PATH}?key={room.key}"
+    echo(f"Students vote at {room.origin}{classroom.BALLOT_PATH}")
+    if hosts[0] == LOOPBACK:
+        echo(f"Only this computer can reach that. For phones, add --address {EVERY_ADDRESS}.")
+    elif len(hosts) > 1:
+        echo(f"If phones cannot reach that, give --allow-host one of: {', '.join(hosts[1:])}")
+    echo(f"Your private link, to keep off the projector: http://{local}:{port}{path}")
+    return path
+
+
+def _own_addresses() -> list[str]:
+    """The addresses by which other devices may reach this computer."""
+    found = (own.ip for adapter in ifaddr.get_adapters() for own in adapter.ips if own.is_IPv4)
+    addresses = map(ip_address, map(str, found))
+    return [str(own) for own in addresses if not (own.is_loopback or own.is_link_local)]
 
 
 def _first_free(address: str, ports: Sequence[int]) -> int:
@@ -66,10 +106,10 @@ def _first_free(address: str, ports: Sequence[int]) -> int:
     raise SdaError(f"Port {ports[0]} is in use. Choose another with --port.")
 
 
-def _open_when_ready(address: str, port: int) -> None:
+def _open_when_ready(address: str, port: int, path: str) -> None:
     while True:
         with socket.socket() as probe:
             if probe.connect_ex((address, port)) == 0:
                 break
         time.sleep(0.1)
-    webbrowser.open(f"http://{address}:{port}")
+    webbrowser.open(f"http://{address}:{port}{path}")

@@ -1,0 +1,1 @@
+"""The live experiment: the ballot, the projector and the lecturer's controls."""

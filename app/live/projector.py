@@ -1,0 +1,95 @@
+"""What the room sees: how to join and how many have voted, and after the reveal the result."""
+
+from functools import partial
+from urllib.parse import urlsplit
+
+import segno
+import streamlit as st
+
+from app.actions import action
+from app.live import result
+from app.live.polls import delete_poll, download_votes
+from app.text import html, markdown
+from sda_core.analysis.lessons.poll.finding import Finding
+from sda_core.runs.classroom import BALLOT_PATH, Classroom
+from sda_core.runs.votes import Poll, Votes
+from sda_core.wording import counted
+
+LOCAL = ("127.0.0.1", "localhost")
+STATES = {"ready": "Voting has not opened.", "closed": "Voting has closed."}
+
+
+def ballot_address(room: Classroom) -> str:
+    """The address of this page, which is right behind a proxy too, unless phones cannot use it."""
+    here = urlsplit(st.context.url or "")
+    is_public = here.hostname and here.hostname not in LOCAL
+    return (f"{here.scheme}://{here.netloc}" if is_public else room.origin) + BALLOT_PATH
+
+
+def count(votes: int) -> None:
+    noun = "vote" if votes == 1 else "votes"
+    st.html(f'<div role="status"><span class="join-count">{votes:,}</span> {noun}</div>')
+
+
+def show(room: Classroom, votes: Votes, chosen: str | None, is_lecturer: bool) -> None:
+    """The poll with the `chosen` id, or else the one that was opened last."""
+
+    def find() -> Poll | None:
+        return (
+            next((p for p in votes.polls() if p.id == chosen), None) if chosen else votes.current()
+        )
+
+    poll = find()
+
+    @st.fragment(run_every=1 if is_lecturer else 3)
+    def watch() -> None:
+        if find() != poll:
+            st.rerun()
+        if poll and poll.state != "revealed":
+            handed_out, cast = votes.counts(poll)
+            count(cast)
+            st.markdown(f"of {counted(handed_out, 'ballot')} handed out")
+
+    if poll and poll.state == "revealed":
+        st.subheader(markdown(poll.study.title), anchor=False)
+        result.show(Finding.of(poll.study, votes.votes(poll)), "This class")
+        if is_lecturer:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                download_votes(votes, poll)
+                delete_poll(votes, poll)
+        watch()
+        return
+    address = ballot_address(room)
+    code, words = st.container(key="join").columns(
+        (1, 1.25), gap="large", vertical_alignment="center"
+    )
+    picture = segno.make(address, error="m").svg_data_uri(scale=14, border=4, light="white")
+    code.html(f'<img class="join-code" alt="QR code for the ballot" src="{html(picture)}">')
+    with words:
+        st.markdown("Scan the code, or go to")
+        st.html(f'<p class="join-address">{html(address.removeprefix("http://"))}</p>')
+        watch()
+        hidden = "The result stays hidden until the reveal."
+        st.markdown(STATES.get(poll.state, hidden) if poll else "No poll is open yet.")
+        if poll and is_lecturer:
+            _controls(votes, poll)
+        if is_lecturer and urlsplit(address).hostname in LOCAL:
+            st.caption("Only this computer can reach that address. For phones, use `--address`.")
+
+
+def _controls(votes: Votes, poll: Poll) -> None:
+    with st.container(horizontal=True, horizontal_alignment="center"):
+        if poll.state == "open":
+            action("Close voting", poll.id, partial(votes.close, poll.id), type="primary")
+        else:
+            action("Open voting", poll.id, partial(votes.open, poll.id))
+        # Only once voting has closed: a reveal cannot be taken back.
+        closed = poll.state == "closed"
+        reveal = partial(votes.reveal, poll.id)
+        action(
+            "Reveal",
+            poll.id,
+            reveal,
+            disabled=not closed,
+            type="primary" if closed else "secondary",
+        )

@@ -1,0 +1,87 @@
+"""The reveal: the effect, the shares, and the shopper fitted to the class."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from app import navigation
+from app.components.readout import Bar, Bars, Piece, Table, readout
+from app.lessons.link import scene_of
+from app.lessons.menu_editor import COLOURS
+from app.lessons.scenes import TOUR_START, VERSION, Principles
+from app.lessons.stage import signed
+from app.live.menus import menus_table
+from app.text import markdown
+from app.widgets.layout import answer, chart
+from sda_core.analysis.lessons.poll.dials import Dial, fit_dials
+from sda_core.analysis.lessons.poll.finding import Finding
+from sda_core.analysis.lessons.poll.study import Study
+from sda_core.analysis.lessons.shopper import OPENING
+from sda_core.charts.palette import PALE
+from sda_core.charts.poll import effect_figure
+from sda_core.wording import counted
+
+METHOD = (
+    "Lines are 95% intervals. Menus are compared within each product and then pooled, allowing for"
+    " one student's picks being alike. A logit scores each option alone, so it predicts no change."
+)
+
+
+def show(found: Finding, who: str) -> None:
+    """`who` names the voters."""
+    answer(found.sentence())
+    study, effect = found.study, found.effect
+    if effect:
+        forest, shares, dials = st.columns((1.5, 1.2, 1.1), gap="medium")
+        with forest:
+            chart(effect_figure(who, effect, study.published), key="effect")
+            st.caption(METHOD)
+        with shares:
+            totals = found.picks.sum(axis=(0, 1))
+            title = f"{who}, {counted(found.students, 'vote')}"
+            sections = [_stacks(title, study, (totals / totals.sum(axis=1)[:, None]).tolist())]
+            if study.published:
+                sections.append(_stacks(study.published.citation, study, study.published.shares))
+            readout(sections, key="class_shares")
+            if study.published:
+                st.caption(markdown(study.published.note))
+        with dials:
+            _dials(fit_dials(study, found.picks))
+    with st.expander("What was on the menus"):
+        menus_table(study)
+
+
+def _stacks(title: str, study: Study, shares: Sequence[Sequence[float]]) -> Bars:
+    bars = []
+    for name, (a, b, *_) in zip(study.menu_titles, shares, strict=True):
+        pieces = [Piece(a, COLOURS["A"], f"A {a:.0%}"), Piece(b, COLOURS["B"], f"B {b:.0%}")]
+        others = 1 - a - b
+        bars.append(Bar(name, [*pieces, Piece(others, PALE)], f"{others:z.0%}"))
+    return Bars(title, bars, "others")
+
+
+def _dials(dials: list[Dial]) -> None:
+    rows = [["", "fitted", "95% interval"]]
+    for dial in dials:
+        figures = [signed(dial.estimate), f"{signed(dial.low)} to {signed(dial.high)}"]
+        name = dial.name.replace("_", " ").capitalize()
+        rows.append([name, *(figures if dial.is_measured else ["", "not measured"])])
+    readout([Table("The shopper, fitted to these votes", rows, lead=True)], key="class_dials")
+    words = (
+        "Loss aversion of 1 and dominance of 0 do nothing. Both are fitted with the made-up"
+        " shopper's other dials held still, so they hold only within that model."
+    )
+    if not all(dial.is_measured for dial in dials):
+        words += " A dial that these votes cannot measure keeps its usual setting."
+    if any(dial.is_beyond_the_dial for dial in dials):
+        words += " Free play stops at a dial's end."
+    st.caption(words)
+    if any(dial.is_measured for dial in dials):
+        fitted = vars(OPENING) | {dial.name: dial.setting for dial in dials}
+        scene = scene_of(Principles).changed(lesson="play", **TOUR_START, **fitted)
+        st.page_link(
+            navigation.page(navigation.LANDING),
+            label="Free play with these dials",
+            icon=":material/arrow_forward:",
+            query_params={"v": VERSION} | scene.to_link(),
+        )
