@@ -39,16 +39,20 @@ function overlap(one, other) {
   return Math.max(wide, 0) * Math.max(tall, 0);
 }
 
-// Above a dot, below it or beside it: the offset at which its words are least hidden.
-function clearPlace([x, y], words, taken, frame) {
+// Where a dot's words may go: above it, below it or beside it.
+function around([x, y], words, frame) {
   const half = HALF_LETTER * words.length;
-  const inside = clamp(x, frame.left + half, frame.right - half) - x;
+  const inside = clamp(x, frame.left + half, frame.right - half);
   const aside = half + RADIUS + 4;
-  const hidden = ([along, down]) => {
-    const box = textBox([x + along, y + down], words);
+  return [[inside, y - 20], [inside, y + 30], [x + aside, y + 4], [x - aside, y + 4]];
+}
+
+// The first of the places at which the words are least hidden.
+function clearest(places, words, taken, frame) {
+  const hidden = (place) => {
+    const box = textBox(place, words);
     const outside = overlap(box, box) - overlap(box, frame);
     return Math.round(taken.reduce((sum, other) => sum + overlap(box, other), outside));
   };
-  const places = [[inside, -20], [inside, 30], [aside, 4], [-aside, 4]];
   return places.reduce((best, place) => (hidden(place) < hidden(best) ? place : best));
 }

@@ -121,7 +121,8 @@ class Plane {
     const frame = [width, height, x, y];
     this.refill(this.axes, frame, () => this.drawAxes());
     this.refill(this.shading, [frame, shading], () => shading && this.drawShading(shading));
-    this.refill(this.overlay, [frame, reference, star, regions, ghosts, star && this.spots()], () => {
+    this.refill(this.overlay, [frame, reference, star, regions, ghosts, this.spots()], () => {
+      this.captions = [];
       regions.forEach((region) => this.drawRegion(region));
       if (reference) this.drawReference(reference);
       if (star) this.drawStar(star);
@@ -195,12 +196,17 @@ class Plane {
     }
     svg(overlay, "line", { class: "cross", x1: x, x2: x, y1: top, y2: bottom });
     svg(overlay, "line", { class: "cross", x1: left, x2: right, y1: y, y2: y });
-    // The label goes to the end of the line that has more room.
-    const near = this.data.points.filter((point) => Math.abs(this.down(point.y) - y) < 45);
-    const taken = [x, ...near.map((point) => this.across(point.x))];
-    const onRight = right - Math.max(...taken) > Math.min(...taken) - left;
-    const place = { x: onRight ? right - 6 : left + 6, y: y + (y < top + 40 ? 16 : -6) };
-    svg(overlay, "text", { class: "halo", ...place, "text-anchor": onRight ? "end" : "start" }, reference.label);
+    const inset = HALF_LETTER * reference.label.length + 4;
+    const ends = x - left > right - x ? [left + inset, right - inset] : [right - inset, left + inset];
+    const heights = y < top + 40 ? [y + 16] : [y - 6, y + 16];
+    this.caption(reference.label, heights.flatMap((height) => ends.map((end) => [end, height])));
+  }
+
+  // Words on the plane go to whichever of their places is clearest, and notes then avoid them.
+  caption(words, places) {
+    const [x, y] = clearest(places, words, [...this.spots().map(dotBox), ...this.captions], this);
+    this.captions.push(textBox([x, y], words));
+    svg(this.overlay, "text", { class: "halo", x, y, "text-anchor": "middle" }, words);
   }
 
   drawRegion(region) {
@@ -208,15 +214,14 @@ class Plane {
     const [toRight, toTop] = [region.better_x < 0, region.better_y < 0];
     const [endX, endY] = [toRight ? this.right : this.left, toTop ? this.top : this.bottom];
     svg(this.overlay, "path", { class: "region", d: `M${endX} ${y}H${x}V${endY}`, stroke: region.colour });
-    const place = { x: endX + (toRight ? -6 : 6), y: y + (toTop ? -7 : 17), "text-anchor": toRight ? "end" : "start" };
-    svg(this.overlay, "text", { class: "halo", ...place }, region.label);
+    const inset = (HALF_LETTER * region.label.length + 24) * (toRight ? -1 : 1);
+    this.caption(region.label, [[endX + inset, y + (toTop ? -7 : 17)]]);
   }
 
   drawStar(star) {
     const [x, y] = [this.across(star.x), this.down(star.y)];
     svg(this.overlay, "path", { class: "star", d: STAR, transform: `translate(${x} ${y})` });
-    const [along, down] = clearPlace([x, y], star.label, this.spots().map(dotBox), this);
-    svg(this.overlay, "text", { class: "halo", x: x + along, y: y + down, "text-anchor": "middle" }, star.label);
+    this.caption(star.label, around([x, y], star.label, this));
   }
 
   drawGhost(ghost) {
@@ -254,7 +259,7 @@ class Plane {
     this.refill(this.stems, moved, () => {
       for (const [[x1, y1], [x2, y2]] of moved) svg(this.stems, "line", { x1, y1, x2, y2 });
     });
-    const taken = centres.map(dotBox);
+    const taken = [...centres.map(dotBox), ...this.captions];
     data.points.forEach((point, place) => {
       if (!nodes.has(point.label)) nodes.set(point.label, this.newPoint(point.label));
       const node = nodes.get(point.label);
@@ -271,9 +276,9 @@ class Plane {
       set(dot, { r: RADIUS, fill: point.colour });
       set(initial, { y: 5 }, letters.length <= 2 ? point.label : letters[0]);
       const words = [letters.length > 2 && point.label, isHeld && where, point.note].filter(Boolean).join(" · ");
-      const [along, down] = clearPlace([x, y], words, taken, this);
-      taken.push(textBox([x + along, y + down], words));
-      set(note, { x: along, y: down }, words);
+      const [noteX, noteY] = clearest(around([x, y], words, this), words, taken, this);
+      taken.push(textBox([noteX, noteY], words));
+      set(note, { x: noteX - x, y: noteY - y }, words);
     });
   }
 

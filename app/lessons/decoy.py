@@ -136,7 +136,7 @@ def _trained_map(
         chart(mark_decoys(figure, found, better) if is_ordered else figure)
         about = EXAMPLES[example]
         if not is_ordered:
-            st.caption("No region is marked as dominated, as an attribute has no better end.")
+            st.caption("No region is marked as dominated, as an axis has no declared better end.")
         st.caption(
             markdown(
                 f"{about.summary} Data: {about.credit}. On other attributes the added option copies"

@@ -36,9 +36,10 @@ def stacks(title: str, effect: Effect, account: Account, aside: str) -> Bars:
 def show(page: Linked[Effects]) -> None:
     scene, headline = page.scene, st.container()
     words, middle, right = st.columns((1.1, 1.7, 1.6), gap="medium")
+    variant = "same_stars" if scene.lesson == "regularity" else "everyone"
     with words:
         controls = st.container(gap="xsmall")
-        found = comparison(scene.lesson, scene.fitted, scene.dominance, scene.variant)
+        found = comparison(scene.lesson, scene.fitted, scene.dominance, getattr(scene, variant))
     effect = found.effect
     with controls:
         st.markdown(effect.claim)
@@ -54,7 +55,7 @@ def show(page: Linked[Effects]) -> None:
             **page.bind("fitted"),
         )
         if effect.variant:
-            st.toggle(effect.variant[0], **page.bind("variant"))
+            st.toggle(effect.variant[0], **page.bind(variant))
         if not scene.fitted:
             st.toggle(
                 "Dominance",

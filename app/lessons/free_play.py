@@ -54,15 +54,6 @@ def preset_picker(page: Linked[Principles], label: str) -> None:
 def dials(page: Linked[Principles]) -> None:
     shopper, store = page.scene.shopper, page.scene.store
     zero, one = store.spot(300, 3), store.spot(200, 4)
-    st.slider(
-        "Dominance",
-        *LIMITS["dominance"],
-        step=0.05,
-        help="$\\delta$: an option that another beats on one count, and at least matches on the"
-        " other, loses $\\delta$ from its score. The one that beats it gains $\\delta / 2$. This"
-        " is our addition to the paper's four principles.",
-        **page.bind("dominance"),
-    )
     st.selectbox(
         "Reference point",
         format_func=(REFERENCE_RULES | {"zero": f"Fixed at {zero}"}).__getitem__,
@@ -101,6 +92,15 @@ def dials(page: Linked[Principles]) -> None:
         help="$\\rho$: how strongly a weight follows its dimension's range.",
         **page.bind("power"),
     )
+    st.slider(
+        "Dominance",
+        *LIMITS["dominance"],
+        step=0.05,
+        help="$\\delta$: an option that another beats on one count, and at least matches on the"
+        " other, loses $\\delta$ from its score. The one that beats it gains $\\delta / 2$. This"
+        " is our addition to the paper's four principles.",
+        **page.bind("dominance"),
+    )
 
 
 def below(page: Linked[Principles], editor: MenuEditor) -> None:
@@ -122,7 +122,7 @@ def show(page: Linked[Principles]) -> None:
     welcome()
     headline, editor = st.container(), editor_of(page, "options", store=page.scene.store)
     controls, scene = beside_the_plane(COLUMNS)
-    with controls, st.container(gap="xxsmall"):
+    with controls, st.container(key="dial_panel", gap="xxsmall"):
         preset_picker(page, "Shopper")
         dials(page)
         editor.buttons()

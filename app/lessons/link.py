@@ -1,6 +1,6 @@
 """One visitor's scene, kept in step with the address bar."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -67,10 +67,18 @@ class Linked(Generic[S]):
         name = f"{self.key}_{field}"
         return tie_choice(name, options, value, lambda new: self.change(**{field: new}, **also))
 
-    def heading(self, title: str, lessons: Mapping[str, str], **on_switch: object) -> None:
+    def heading(
+        self,
+        title: str,
+        lessons: Mapping[str, str],
+        beside_title: Callable[[], None] | None = None,
+        **on_switch: object,
+    ) -> None:
         """The page's title, its lessons and the reset, on one line."""
         with st.container(key="heading", horizontal=True, vertical_alignment="center"):
             st.title(title, anchor=False, width="content")
+            if beside_title:
+                beside_title()
             st.space("stretch")
             st.segmented_control(
                 "Lesson",

@@ -81,8 +81,8 @@ class MenuEditor:
             notes[-1] += " · drag me"
         shown = points(menu, notes, store)
         edits: dict[str, Any] = {"on_add": add, "on_remove": self.remove} if can_add else {}
-        axes = axis(store.price), axis(store.quality)
-        plane(shown, *axes, key="plane", on_move=move, **edits, **drawn)
+        x, y = axis(store.price), axis(store.quality)
+        plane(shown, x, y, key="plane", on_move=move, **edits, **drawn)
 
     def buttons(self) -> None:
         menu = self.menu()

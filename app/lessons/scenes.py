@@ -147,11 +147,18 @@ class Principles(Scene):
 
 class Effects(Scene):
     SETTINGS: ClassVar = {
-        **dict.fromkeys(EFFECTS, ("menu", "moved", "fitted", "dominance", "variant")),
+        **dict.fromkeys(
+            EFFECTS, ("menu", "moved", "fitted", "dominance", "everyone", "same_stars")
+        ),
         "map": ("model", "options", "set", "target", "rival", "x", "y"),
         "hands": ("first_a", "first_b", "second_a", "second_b"),
     }
-    VERSION_1: ClassVar = {"model": FOUR_PRINCIPLES, "dominance": False, "variant": True}
+    VERSION_1: ClassVar = {
+        "model": FOUR_PRINCIPLES,
+        "dominance": False,
+        "everyone": True,
+        "same_stars": True,
+    }
 
     lesson: Literal[
         "attraction", "compromise", "similarity", "iia", "regularity", "map", "hands"
@@ -160,7 +167,8 @@ class Effects(Scene):
     moved: Options | None = None
     fitted: bool = False
     dominance: bool = True
-    variant: bool = False
+    everyone: bool = False
+    same_stars: bool = False
     model: Name = WITH_DOMINANCE
     options: Options = (A, B, DECOY)
     set: Annotated[int, Field(ge=1, le=10**6)] = 1
@@ -194,6 +202,12 @@ class Live(Scene):
     sample: Sample = 0
     revealed: bool = False
     poll: Name | None = None
+
+    @model_validator(mode="after")
+    def _check_own(self) -> Self:
+        if self.own and self.own.published:
+            raise ValueError("only a ready study has a published result")
+        return self
 
 
 class Theory(Scene):

@@ -15,7 +15,7 @@ from sda_core.analysis.lessons.view import View, menu_shares, plain_model
 from sda_core.charts.palette import ACCENT
 from sda_core.model.choice_model import ChoiceModel
 
-HEIGHT = 400
+HEIGHT = 385
 # The weight bars' full length, unless a weight exceeds it.
 FULL_WEIGHT = 3.0
 

@@ -2,20 +2,23 @@
 
 import streamlit as st
 
-from app.navigation import next_step
+from app.navigation import page, served
 
 WHAT = (
     "The lettered dots are products, and the shares say how often a made-up shopper picks each."
     " The classic multinomial logit (MNL) scores each product alone, but this shopper compares them"
     " by four principles (dimensions, a reference point, loss aversion and shifting weights) and"
-    " notices dominance."
+    " shuns one that another plainly beats."
 )
 WAYS_ON = {"live": "Teach a class", "dimensions": "Explore an example", "data": "Bring your data"}
 
 
 def welcome() -> None:
-    with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(WHAT, width="stretch")
-        with st.container(key="ways_on", horizontal=True, width="content", gap="xxsmall"):
-            for page, label in WAYS_ON.items():
-                next_step(page, label)
+    st.container(key="welcome").markdown(WHAT)
+
+
+def ways_on() -> None:
+    with st.container(key="ways_on", horizontal=True, width="content", gap="xxsmall"):
+        for name, label in WAYS_ON.items():
+            if name in served():
+                st.page_link(page(name), label=label)

@@ -78,7 +78,7 @@ def show(page: Linked[Live], votes: Votes | None) -> None:
 
 
 def _as_own(study: Study) -> Study:
-    return study.changed(title="My study", menu_titles=("Menu 1", "Menu 2"), published=None)
+    return study.as_own().changed(title="My study", menu_titles=("Menu 1", "Menu 2"))
 
 
 def _save(page: Linked[Live], votes: Votes) -> None:

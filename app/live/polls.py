@@ -12,6 +12,7 @@ from app.text import markdown
 from app.widgets.downloads import download
 from sda_core.analysis.export import to_csv
 from sda_core.analysis.lessons.poll.ballots import votes_table
+from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs.votes import Poll, Votes
 from sda_core.wording import counted
 
@@ -57,9 +58,13 @@ def show(page: Linked[Live], votes: Votes) -> None:
 
 
 def _use_again(page: Linked[Live], poll: Poll) -> None:
+    for name, ready in READY.items():
+        if ready == poll.study:
+            page.change(lesson="plan", study=name)
+            return
     before = page.scene.own
-    page.change(lesson="plan", study="own", own=poll.study, product=1)
-    if before not in (None, poll.study):
+    page.change(lesson="plan", study="own", own=poll.study.as_own(), product=1)
+    if before not in (None, page.scene.own):
         tell("That study has taken the place of your own.", partial(page.change, own=before))
 
 

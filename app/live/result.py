@@ -24,6 +24,7 @@ from sda_core.wording import counted
 METHOD = (
     "Lines are 95% intervals. Menus are compared within each product and then pooled, allowing for"
     " one student's picks being alike. A logit scores each option alone, so it predicts no change."
+    " Differing tastes can cause one too, if many pick the other options."
 )
 
 

@@ -34,8 +34,7 @@ class Form:
         self.page, self.study = page, study
 
     def edit(self, **changes: object) -> None:
-        """An edited study is no longer the published one."""
-        self.page.change(own=self.study().changed(**changes, published=None))
+        self.page.change(own=self.study().changed(**changes))
 
     def remove(self, what: str, do: Callable[[], None]) -> None:
         before = self.study()

@@ -47,8 +47,10 @@ def decoy_figure(found: DecoyMap, colours: Mapping[str, str], height: int = 400)
             x=found.xs[columns], y=found.ys[rows], name="beyond the data", marker=cross, **SPOT
         )
     # Named in the legend, since options are often too close together for labels.
-    for label, x, y in found.options.itertuples():
-        marker = {"size": 15, "color": colours.get(label, NEUTRAL), "line": EDGE}
+    # Options on one spot nest as rings, with the first outermost.
+    on_top = found.options.groupby(list(found.options)).cumcount(ascending=False)
+    for (label, x, y), rings in zip(found.options.itertuples(), on_top, strict=True):
+        marker = {"size": 15 + 11 * rings, "color": colours.get(label, NEUTRAL), "line": EDGE}
         drawn.add_scatter(x=[x], y=[y], name=literal(label), marker=marker, **SPOT)
     if best := found.best:
         star = {"symbol": "star", "size": 17, "color": "#333333", "line": EDGE}

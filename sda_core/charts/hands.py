@@ -35,7 +35,7 @@ def chance_figure(poll: Poll) -> go.Figure:
     )
     # The tails are often too thin to see as bars.
     extreme = poll.chance["difference"][poll.chance["extreme"]]
-    likeliest = poll.chance["difference"][poll.chance["probability"].idxmax()]
+    likeliest = poll.chance["difference"].iloc[poll.chance["probability"].argmax()]
     half_bar = poll.chance["difference"].diff().max() / 2 if len(poll.chance) > 1 else 0.05
     reach = max(1.2 * abs(poll.difference), chance["difference"].abs().max()) + half_bar
     zone = {"fillcolor": faded(ACCENT, 0.15), "line_width": 0, "layer": "below"}

@@ -1,33 +1,47 @@
 """A class's effect, beside the published one and the logit's."""
 
+import textwrap
+
 import plotly.graph_objects as go
 
-from sda_core.analysis.lessons.contrast import Contrast
+from sda_core.analysis.lessons.contrast import Contrast, points_between
 from sda_core.analysis.lessons.poll.study import Published
 from sda_core.charts.base import literal, row_figure
 from sda_core.charts.palette import ACCENT, NEUTRAL
 
+# Labels wrap at this many letters, which leaves room for the lines on a phone.
+LABEL_WIDTH = 13
+
 
 def effect_figure(who: str, effect: Contrast, published: Published | None) -> go.Figure:
-    rows: list[tuple[str, float, tuple[float, float] | None]] = [
-        (who, effect.change, (effect.low, effect.high))
+    rows: list[tuple[str, int, tuple[float, float] | None]] = [
+        (who, effect.points, (effect.low, effect.high))
     ]
     if published:
-        rows.append((published.citation, published.change, published.interval))
-    rows.append(("Any logit (MNL)", 0, None))
+        rows.append(
+            (published.citation, points_between(*published.pair_shares), published.interval)
+        )
+    rows.append(("Plain logit (MNL)", 0, None))
     drawn = row_figure("change in A's share against B (points)", len(rows), row_height=60)
-    for name, change, interval in rows:
-        label, colour = literal(name), ACCENT if name == who else NEUTRAL
+    for name, points, interval in rows:
+        label = "<br>".join(map(literal, textwrap.wrap(name, LABEL_WIDTH)))
+        colour = ACCENT if name == who else NEUTRAL
         if interval:
-            ends, line = [100 * end for end in interval], {"color": colour, "width": 5}
-            drawn.add_scatter(x=ends, y=[label] * 2, mode="lines", line=line, hoverinfo="skip")
+            drawn.add_scatter(
+                x=[100 * end for end in interval],
+                y=[label] * 2,
+                mode="lines+markers",
+                line={"color": colour, "width": 5},
+                marker={"symbol": "line-ns", "size": 10, "line": {"color": colour, "width": 2}},
+                hoverinfo="skip",
+            )
         drawn.add_scatter(
-            x=[100 * change],
+            x=[points],
             y=[label],
             mode="markers+text",
             marker={"color": colour, "size": 16},
-            text=[f"{100 * change:+z.0f}" if change else "0"],
-            textposition="top center",
+            text=[f"{points:+}" if points else "0"],
+            textposition="top center" if points else "top right",
             textfont_size=16,
             cliponaxis=False,
             hoverinfo="skip",

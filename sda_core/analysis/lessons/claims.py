@@ -72,8 +72,8 @@ EFFECTS = {
         "Similarity",
         "When the look-alike moves from B to A",
         "A look-alike takes its share mostly from the option that it resembles.",
-        "None of its dials explains this. A look-alike pulls the reference towards its twin, so"
-        " this shopper favours the twin. Nothing in it says that twins split one vote.",
+        "This shopper leaves the effect unexplained. A look-alike pulls the reference towards its"
+        " twin, so it favours the twin. Nothing in it says that twins split one vote.",
         NOGUCHI_STEWART,
         first_trial=4,
         variant=_EVERYONE,
@@ -94,7 +94,7 @@ EFFECTS = {
         " holds for any mix of people who each have one fixed ranking.",
         "By the four principles alone, print alone takes more from A than it brings.",
         ARIELY,
-        dominance="Dominance puts people off it, and rewards each offer that beats it.",
+        dominance="Dominance puts the shopper off it, and rewards each offer that beats it.",
         absolute=True,
         variant=("Rate print alone as web alone", ARIELY_LEVEL),
     ),

@@ -25,6 +25,10 @@ class Contrast:
         return self.second - self.first
 
     @property
+    def points(self) -> int:
+        return points_between(self.first, self.second)
+
+    @property
     def beyond_chance(self) -> bool:
         return self.p_value < LEVEL
 
@@ -42,7 +46,7 @@ def contrast(picks: Floats) -> Contrast | None:
     people, products = picks.shape[:2]
     if people < 2:
         return None
-    first, second = _pooled_shares(picks.sum(axis=0))
+    first, second = _pooled_shares(picks.sum(axis=0)).tolist()
     padded = picks.sum(axis=0) + 1 / products
     jackknife = (people - 1) * _change(padded - picks).var()
     error = float(np.sqrt(max(jackknife, independent_variance(padded))))
@@ -57,14 +61,20 @@ def independent_variance(totals: Floats) -> float:
     return float((_weights(totals)[:, None] ** 2 * shares * (1 - shares) / sizes).sum())
 
 
+def points_between(first: float, second: float) -> int:
+    """Between the shares as they are printed, so that a reader's subtraction agrees."""
+    return round(100 * second) - round(100 * first)
+
+
 def p_words(p_value: float) -> str:
     return "p under 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
 def _weights(totals: Floats) -> Floats:
     sizes = totals.sum(axis=-1)
-    weights: Floats = sizes.prod(axis=-1) / sizes.sum(axis=-1)
-    return weights / weights.sum(axis=-1, keepdims=True)
+    precision = sizes.prod(axis=-1) / sizes.sum(axis=-1)
+    weights: Floats = precision / precision.sum(axis=-1, keepdims=True)
+    return weights
 
 
 def _pooled_shares(totals: Floats) -> Floats:

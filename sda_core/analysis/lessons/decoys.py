@@ -29,8 +29,8 @@ def dominated(found: DecoyMap, label: str, better: Better) -> Flags:
     """The spots that are worse than an option on one attribute, and no better on the other."""
     x, y = np.meshgrid(found.xs, found.ys)
     own_x, own_y = found.options.loc[[label]].to_numpy()[0]
-    leads = np.array([better[0] * (own_x - x), better[1] * (own_y - y)])
-    spots: Flags = (leads >= 0).all(axis=0) & (leads > 0).any(axis=0)
+    lead_x, lead_y = better[0] * (own_x - x), better[1] * (own_y - y)
+    spots: Flags = (np.minimum(lead_x, lead_y) >= 0) & (np.maximum(lead_x, lead_y) > 0)
     return spots
 
 
@@ -48,13 +48,17 @@ def decoy_sentence(found: DecoyMap, better: Better) -> str:
     if decoy:
         said = (
             f"The best decoy{known} lifts {pair} from {now} to {decoy.pair_share:.0%}, and takes"
-            f" {decoy.decoy_share:.0%} of all choices itself."
+            f" {_share(decoy)} of all choices itself."
         )
     else:
         said = f"No decoy on this map{known} raises {pair}, which is {now}, by as much as a point."
     if best and best != decoy:
         said += (
-            f" An option that {found.target} does not dominate is no decoy. One can lift it to"
-            f" {best.pair_share:.0%}, and takes {best.decoy_share:.0%} itself."
+            f" An option that {found.target} does not dominate can lift it to"
+            f" {best.pair_share:.0%}, but that is no decoy. It takes {_share(best)}."
         )
     return f"{said} {found.unseen_size}" if found.unseen_size else said
+
+
+def _share(spot: Spot) -> str:
+    return "under 1%" if spot.decoy_share < 0.01 else f"{spot.decoy_share:.0%}"

@@ -32,9 +32,11 @@ class Errors:
 
     def sentence(self, bound: float) -> str:
         worth = ", which is more than any gap can be" if bound >= 1 else ""
+        # Rounded first, so that the three figures agree.
+        training, test = round(self.training, 2), round(self.test, 2)
         return (
-            f"On simulated choices, the model gets {self.training:.0%} of its training sets wrong"
-            f" and {self.test:.0%} of new ones, a gap of {self.gap:z.2f}."
+            f"On simulated choices, the model gets {training:.0%} of its training sets wrong"
+            f" and {test:.0%} of new ones, a gap of {test - training:z.2f}."
             f" The bound is {bound:.2f}{worth}."
         )
 

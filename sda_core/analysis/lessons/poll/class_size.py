@@ -44,7 +44,8 @@ def _taken_by_the_pair(study: Study) -> Floats:
     if study.published:
         return np.array([[a + b for a, b, *_ in study.published.shares]] * len(study.products))
     sizes = np.array([[len(product.menu(which)) for which in MENUS] for product in study.products])
-    return 1 - OTHER_OPTION * (sizes - 2.0)
+    taken: Floats = 1 - OTHER_OPTION * (sizes - 2.0)
+    return taken
 
 
 def _power(totals: Floats, students: int) -> float:

@@ -83,7 +83,9 @@ def fit_dials(study: Study, picks: Floats) -> list[Dial]:
     reach = np.sqrt(variance) * stats.t.isf(LEVEL / 2, len(picks) - 1)
     return [
         Dial(name, rest + slope, rest + slope - half, rest + slope + half)
-        for (name, rest), slope, half in zip(AT_REST.items(), slopes, reach, strict=False)
+        for (name, rest), slope, half in zip(
+            AT_REST.items(), slopes.tolist(), reach.tolist(), strict=False
+        )
     ]
 
 
@@ -92,8 +94,8 @@ def _design(study: Study) -> tuple[Floats, Floats]:
 
     They are [products, menus, letters] and [products, menus, letters, terms].
     """
-    products, resting = len(study.products), Shopper(**AT_REST)  # type: ignore[arg-type]
-    turned = [replace(resting, **{name: rest + 1}) for name, rest in AT_REST.items()]  # type: ignore[arg-type]
+    products, resting = len(study.products), Shopper(loss_aversion=1, dominance=0)
+    turned = replace(resting, loss_aversion=2), replace(resting, dominance=1)
     models = [shopper_model(shopper) for shopper in (resting, *turned)]
     base = np.full((products, len(MENUS), len(LETTERS)), -np.inf)
     terms = np.zeros((*base.shape, len(turned) + products))

@@ -33,12 +33,12 @@ class Finding:
         if (effect := self.effect) is None:
             return (
                 f"With {counted(self.students, 'vote')}, the class is too small to tell. No product"
-                " has a pick of A or B on both of its menus."
+                " has had a pick of A or B on each of its menus."
             )
         first, second = self.study.menu_titles
         return (
             f'A\'s share against B is {effect.first:.0%} on "{first}" and {effect.second:.0%} on'
-            f' "{second}": a change of {100 * effect.change:+z.0f} points (95% interval'
+            f' "{second}": a change of {effect.points:+} points (95% interval'
             f" {100 * effect.low:+.0f} to {100 * effect.high:+.0f}). {self._verdict(effect)}"
         )
 

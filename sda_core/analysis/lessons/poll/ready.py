@@ -1,7 +1,14 @@
 """Three published designs, ready to run. The products are our own."""
 
 from sda_core.analysis.lessons.claims import EFFECTS, Effect
-from sda_core.analysis.lessons.poll.study import Attribute, Offer, Product, Published, Study
+from sda_core.analysis.lessons.poll.study import (
+    ONLY_ON,
+    Attribute,
+    Offer,
+    Product,
+    Published,
+    Study,
+)
 from sda_core.analysis.lessons.studies import contrast_between
 
 _PRICE = Attribute(name="Price", unit="$", more_is_better=False)
@@ -45,7 +52,7 @@ def _noguchi_stewart(effect: Effect) -> Study:
     products = []
     for name, (a, b) in _PAIRS.items():
         offers = [Offer(values=a), Offer(values=b)]
-        for on, trial in zip(("first", "second"), effect.trials, strict=True):
+        for on, trial in zip(ONLY_ON, effect.trials, strict=True):
             own_a, own_b, third = (option[1:] for option in trial.menu)
             towards_a = [(third[i] - own_b[i]) / (own_a[i] - own_b[i]) for i in (0, 1)]
             price, score = (b[i] + towards_a[i] * (a[i] - b[i]) for i in (0, 1))

@@ -1,6 +1,6 @@
 """What a class is asked. A study is stored with its votes, so its fields are a stored format."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -9,6 +9,8 @@ from sda_core.errors import SdaError
 
 MOST_PRODUCTS, LETTERS = 8, "ABCDEF"
 MENUS = (0, 1)
+On = Literal["both", "first", "second"]
+ONLY_ON: tuple[On, On] = ("first", "second")
 # The downloaded table has these columns beside the attributes.
 COLUMNS = ("participant", "set", "option", "chosen", "product", "position")
 
@@ -23,7 +25,7 @@ class Attribute(Measure):
 class Offer(Typed):
     values: tuple[Number, Number]
     name: Name = ""
-    on: Literal["both", "first", "second"] = "both"
+    on: On = "both"
 
 
 class Product(Typed):
@@ -33,7 +35,7 @@ class Product(Typed):
     offers: tuple[Offer, ...] = Field(min_length=2, max_length=len(LETTERS))
 
     def menu(self, which: int) -> dict[str, Offer]:
-        places = ("both", ("first", "second")[which])
+        places = ("both", ONLY_ON[which])
         lettered = zip(LETTERS, self.offers, strict=False)
         return {letter: offer for letter, offer in lettered if offer.on in places}
 
@@ -67,6 +69,10 @@ class Study(Typed):
     products: tuple[Product, ...] = Field(min_length=1, max_length=MOST_PRODUCTS)
     menu_titles: tuple[Name, Name] = ("First menu", "Second menu")
     published: Published | None = None
+
+    def as_own(self) -> Self:
+        """A study that its lecturer may edit is no longer the published one."""
+        return self.changed(published=None)
 
     def describe(self, offer: Offer) -> str:
         shown = zip(self.attributes, offer.values, strict=True)
