@@ -8,7 +8,10 @@ import streamlit as st
 from app import actions, notices
 from app.text import markdown
 
-SCRIPT = Path(actions.__file__).with_suffix(".js").read_text(encoding="utf-8")
+SCRIPT = "".join(
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("actions.js", "drawer.js")
+)
 
 
 def notice_bar(page: str) -> None:

@@ -15,7 +15,7 @@ from sda_core.analysis.lessons.view import View, menu_shares, plain_model
 from sda_core.charts.palette import ACCENT
 from sda_core.model.choice_model import ChoiceModel
 
-HEIGHT = 385
+HEIGHT = 370
 # The weight bars' full length, unless a weight exceeds it.
 FULL_WEIGHT = 3.0
 
@@ -61,7 +61,7 @@ def profits(view: View, store: Storefront) -> Table:
         [name, *(store.price.written(round(x, 2)) for x in map(store.profit, menus, shares))]
         for name, shares in by_model.items()
     ]
-    heading = ["", "this shelf", f"{store.name('A')} and {store.name('B')} alone"]
+    heading = ["", "this shelf", "A and B alone"]
     return Table("Profit per shopper", [heading, *rows], "everyone buys one", lead=True)
 
 

@@ -79,7 +79,9 @@ def _open_classroom(file: Path, hosts: Sequence[str], local: str, port: int) -> 
     path = f"{classroom.LECTURER_PATH}?key={room.key}"
     echo(f"Students vote at {room.origin}{classroom.BALLOT_PATH}")
     if hosts[0] == LOOPBACK:
-        echo(f"Only this computer can reach that. For phones, add --address {EVERY_ADDRESS}.")
+        echo(
+            f"Phones cannot reach that. They need a shared network, and --address {EVERY_ADDRESS}."
+        )
     elif len(hosts) > 1:
         echo(f"If phones cannot reach that, give --allow-host one of: {', '.join(hosts[1:])}")
     echo(f"Your private link, to keep off the projector: http://{local}:{port}{path}")
