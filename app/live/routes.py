@@ -1,14 +1,15 @@
 """The ballot and the lecturer's private link. Neither starts a Streamlit session."""
 
+import asyncio
 import logging
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from limits import parse
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
-from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
@@ -36,6 +37,8 @@ class Desk:
     def __init__(self, room: Classroom) -> None:
         self.room, self.votes = room, votes_of(room)
         self.limiter = FixedWindowRateLimiter(MemoryStorage())
+        # The file takes one writer at a time, so more threads would only fight over its lock.
+        self.clerk = ThreadPoolExecutor(1)
 
     async def vote(self, request: Request) -> Response:
         token = request.cookies.get(DEVICE_COOKIE, "")
@@ -45,9 +48,9 @@ class Desk:
         try:
             if request.method == "POST":
                 typed = dict(await request.form(max_files=0))
-                return await run_in_threadpool(self._receive, device, typed)
+                return await self._in_turn(self._receive, device, typed)
             address = request.client.host if request.client else ""
-            response = await run_in_threadpool(self._show, device, address)
+            response = await self._in_turn(self._show, device, address)
         except VotesFileError as error:
             logging.getLogger(__name__).error(error)
             return message("The server could not save that", "Tell your lecturer.", 503)
@@ -66,6 +69,9 @@ class Desk:
         response = RedirectResponse("/live?v=2&lesson=class" if running else "/live", 303, HEADERS)
         response.set_cookie(LECTURER_COOKIE, self.room.key, httponly=True)
         return response
+
+    async def _in_turn(self, answer: Callable[..., Response], *asked: object) -> Response:
+        return await asyncio.wrap_future(self.clerk.submit(answer, *asked))
 
     def _show(self, device: str, address: str) -> Response:
         poll = self.votes.current()

@@ -73,8 +73,9 @@ def _open_classroom(file: Path, hosts: Sequence[str], local: str, port: int) -> 
     from sda_core.runs.votes import Votes
 
     file = file.expanduser().resolve()
-    Votes(file).release()
-    room = classroom.Classroom(str(file), f"http://{hosts[0]}:{port}")
+    # Opened now, so that a file that cannot be used stops the command and not the class.
+    with Votes(file):
+        room = classroom.Classroom(str(file), f"http://{hosts[0]}:{port}")
     room.announce()
     path = f"{classroom.LECTURER_PATH}?key={room.key}"
     echo(f"Students vote at {room.origin}{classroom.BALLOT_PATH}")

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from random import SystemRandom
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from sda_core.analysis.lessons.poll.ballots import Ballot, Question, deal
 from sda_core.analysis.lessons.poll.study import Study
@@ -78,7 +78,10 @@ class Votes:
                 self._db.execute(f"PRAGMA {setting}")
             self._db.execute("PRAGMA secure_delete = ON")
 
-    def release(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         self._db.close()
 
     def polls(self, deleted: bool = False) -> list[Poll]:
