@@ -1,6 +1,6 @@
 """What a release stored opens whole, and gives the same numbers. `v1/` is never remade.
 
-Lesson links are pinned in test_lessons_pages.
+Lesson links are pinned in test_links.
 """
 
 import json

@@ -1,5 +1,7 @@
 """How many students a study needs."""
 
+from bisect import bisect_left
+
 import numpy as np
 from scipy import stats
 
@@ -12,6 +14,7 @@ POWER = 0.8
 WORTH_FINDING, OTHER_OPTION = 0.2, 0.1
 # Room for one student's picks being alike, which makes a class worth fewer independent picks.
 DESIGN_EFFECT = 1.2
+_SIZES = range(4, 100_000, 2)
 
 
 def expected_change(study: Study) -> float:
@@ -24,10 +27,7 @@ def students_needed(study: Study, part: float = 1) -> int:
     shares = centre + part * expected_change(study) * np.array([-0.5, 0.5])
     # What one student adds to the counts of [products, menus, A and B].
     each = _taken_by_the_pair(study)[..., None] * np.column_stack([shares, 1 - shares]) / len(MENUS)
-    students = 4
-    while _power(students * each, students) < POWER:
-        students += 2
-    return students
+    return _SIZES[bisect_left(_SIZES, POWER, key=lambda size: _power(size * each, size))]
 
 
 def size_sentence(study: Study) -> str:

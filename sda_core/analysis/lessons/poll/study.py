@@ -7,7 +7,7 @@ from pydantic import Field
 from sda_core.analysis.lessons.typed_in import Measure, Name, Number, Typed
 from sda_core.errors import SdaError
 
-MOST_PRODUCTS, LETTERS = 8, "ABCDEF"
+MOST_PRODUCTS, LETTERS, FARTHEST = 8, "ABCDEF", 100
 MENUS = (0, 1)
 On = Literal["both", "first", "second"]
 ONLY_ON: tuple[On, On] = ("first", "second")
@@ -117,6 +117,11 @@ class Study(Typed):
                 f'The two menus of "{product.name}" are the same. Put an option on only one.'
             )
         for which in MENUS:
+            if any(abs(x) > FARTHEST for at in self.places(product, which).values() for x in at):
+                raise SdaError(
+                    f'An option of "{product.name}" is too far from A and B. Keep it within'
+                    f" {FARTHEST} times the gap between them."
+                )
             shown = [self.describe(offer) for offer in product.menu(which).values()]
             if len(set(shown)) < len(shown):
                 raise SdaError(f'Two options of "{product.name}" look the same. Change one.')

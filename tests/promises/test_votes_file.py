@@ -1,0 +1,20 @@
+"""A votes file of each version opens, with the same votes. The fixtures are never remade."""
+
+import shutil
+from pathlib import Path
+
+from sda_core.analysis.lessons.poll.ballots import votes_table
+from sda_core.runs.votes import Votes
+
+
+def test_version_1(tmp_path):
+    with Votes(Path(shutil.copy(Path(__file__).with_name("votes-1.db"), tmp_path))) as votes:
+        poll = votes.current()
+        table = votes_table(poll.study, votes.votes(poll))
+        assert (poll.study.title, poll.state, votes.counts(poll)) == (
+            "Subscriptions",
+            "closed",
+            (3, 2),
+        )
+    prices = table[table["chosen"] == 1].groupby("participant")["Price ($)"].sum()
+    assert prices.to_dict() == {1: 125 + 85 + 45 + 28, 2: 59 + 40 + 21 + 13}
