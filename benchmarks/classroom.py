@@ -19,13 +19,13 @@ from sda_core import bundle
 from sda_core.runs.workspace import VARIABLE
 
 VISITORS = 20
-VOTES, RIGHT = ("Rises", "Stays", "Falls"), ("Rises", "Stays", "Rises", "Falls")
+VOTES, RIGHT = ("Rises", "Stays", "Falls"), ("Rises", "Stays", "Rises", "Falls", "Rises")
 
 
 def take_step(pages: list[Page], step: int) -> None:
     votes = [VOTES[visitor // 3**step % 3] for visitor in range(len(pages))]
     for page, vote in zip(pages, votes, strict=True):
-        expect(page.get_by_role("heading", name=f"{step + 1} of 4")).to_be_visible()
+        expect(page.get_by_role("heading", name=f"{step + 1} of {len(RIGHT)}")).to_be_visible()
         page.get_by_role("button", name=vote).dispatch_event("click")
     for page, vote in zip(pages, votes, strict=True):
         told = "Right." if vote == RIGHT[step] else f"You said it {vote.lower()}."
@@ -44,7 +44,7 @@ def main() -> None:
             pages = [browser.new_page() for _ in range(VISITORS)]
             for page in pages:
                 page.set_default_timeout(120_000)
-                page.goto(f"{url}/?v=1&lesson=tour", wait_until="commit")
+                page.goto(f"{url}/?v=2&lesson=tour", wait_until="commit")
             started = time.perf_counter()
             for step in range(len(RIGHT)):
                 take_step(pages, step)

@@ -30,6 +30,8 @@ def test_the_wheel_trains_and_draws_away_from_the_checkout(tmp_path):
         names = wheel.namelist()
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"sda_core"}
     assert "sda_core/_bundled/app/.streamlit/config.toml" in names
+    assert "sda_core/_bundled/app/live/ballot.html" in names
+    assert "sda_core/_bundled/data/studies/noguchi_stewart.csv" in names
     assert not [name for name in names if "__pycache__" in name]
 
     def python(*arguments):

@@ -8,14 +8,33 @@ import pytest
 from scipy import stats
 
 import sda_core as sda
+from sda_core import bundle
 from sda_core.analysis.lessons import effects, shopper
+from sda_core.analysis.lessons.claims import EFFECTS
+from sda_core.analysis.lessons.decoys import ON_THE_PLANE, best_decoy, decoy_sentence, pair_map
 from sda_core.analysis.lessons.hands import show_of_hands
 from sda_core.analysis.lessons.learner import recover
 from sda_core.analysis.lessons.shop import hand_set_model, shopper_model, simulate_shop
-from sda_core.analysis.lessons.shopper import DECOY, PLAIN, A, B, Option, Shopper, on_the_scale
-from sda_core.analysis.lessons.studies import EFFECTS, NOGUCHI_STEWART
+from sda_core.analysis.lessons.shopper import (
+    DECOY,
+    OPENING,
+    PLAIN,
+    A,
+    B,
+    Option,
+    Shopper,
+    on_the_scale,
+)
+from sda_core.analysis.lessons.storefront import USUAL, Scale, Storefront
+from sda_core.analysis.lessons.studies import (
+    NOGUCHI_STEWART,
+    NOGUCHI_STEWART_EVERYONE,
+    contrast_between,
+)
 from sda_core.analysis.lessons.tour import STEPS
-from sda_core.analysis.lessons.view import Reveal, View
+from sda_core.analysis.lessons.view import Reveal, View, menu_shares
+from sda_core.analysis.theory.gap import Errors
+from sda_core.charts.hands import chance_figure
 from sda_core.specs import classics
 
 EXTREME = on_the_scale("C", -1, 2)
@@ -62,6 +81,55 @@ def test_every_dial_matches_a_calculation_on_paper(reference):
         assert view.reference == pytest.approx(point)
 
 
+def test_dominance_matches_a_calculation_on_paper():
+    """A beats C and E, and C beats E. D is A's twin, so neither beats the other."""
+    menu = (A, B, DECOY, A._replace(label="D"), Option("E", 325, 3.5))
+    odds = on_paper(menu, "mean", "range_share", 2.25, 1, 0.5)[0] * np.exp([1, 0, -1, 1, -2])
+    view = View(shopper_model(Shopper(dominance=2)), menu)
+    np.testing.assert_allclose(view.shares, odds / odds.sum(), rtol=1e-6)
+
+
+def test_in_the_opening_scene_hardly_anyone_picks_the_decoy_and_its_neighbour_gains():
+    view = View(shopper_model(OPENING), (A, B, DECOY))
+    np.testing.assert_allclose(view.shares, EFFECTS["attraction"].trials[1].shares, atol=0.04)
+    assert "takes 5% of the choices, and A's share rises from 50% to 67%" in view.sentence()
+
+
+def test_the_opening_dominance_is_the_one_that_fits_the_attraction_study_best():
+    trials = EFFECTS["attraction"].trials
+
+    def log_likelihood(dominance):
+        model = shopper_model(Shopper(dominance=dominance))
+        shares = menu_shares(model, [trial.menu for trial in trials])
+        return sum(np.log(own) @ trial.choices for own, trial in zip(shares, trials, strict=True))
+
+    assert max(np.arange(21) / 10, key=log_likelihood) == OPENING.dominance
+
+
+@pytest.mark.parametrize("who", [OPENING, Shopper()])
+def test_the_maps_best_decoy_is_dominated_and_an_extreme_is_called_no_decoy(who):
+    found = pair_map(shopper_model(who), (A, B))
+    decoy = best_decoy(found, ON_THE_PLANE)
+    assert A.dominates(Option("C", decoy.x, decoy.y))
+    assert not A.dominates(Option("C", found.best.x, found.best.y))
+    assert "but that is no decoy" in decoy_sentence(found, ON_THE_PLANE)
+
+
+def test_profit_is_in_the_lecturers_own_units():
+    """From 1 to 10 euros, A is at 6 and B at 4. C has no cost, so it is a rival's."""
+    store = Storefront(price=Scale(name="price", unit="€", low=1, high=10), costs={"A": 2, "B": 1})
+    assert store.profit((A, B, DECOY), [0.5, 0.3, 0.2]) == pytest.approx(0.5 * 4 + 0.3 * 3)
+    assert store.option("A", *store.shown(*A[1:])) == pytest.approx(A)
+    with pytest.raises(sda.SdaError, match="must be at least"):
+        store.price.changed(low=10)
+
+
+def test_figures_in_one_sentence_agree():
+    assert (str(Option("C", 50, 1)), USUAL.spot(50, 1)) == ("C ($50, 1 star)", "$50, 1 star")
+    words = Errors(0.326, 0.334).sentence(2)
+    assert "33% of its training sets wrong and 33% of new ones, a gap of 0.00" in words
+
+
 def test_options_on_one_spot_share_equally_under_every_preset():
     for preset in shopper.presets().values():
         view = View(shopper_model(preset), (A, A._replace(label="B"), A._replace(label="C")))
@@ -100,8 +168,9 @@ def test_each_step_of_the_tour_turns_out_as_its_text_says():
     def outcome(step, who):
         return Reveal.of(step, shopper_model(who)).direction
 
-    assert [outcome(step, step.shopper) for step in STEPS] == ["rises", "stays", "rises", "falls"]
-    assert [outcome(step, PLAIN) for step in STEPS] == ["rises", "stays", "stays", "stays"]
+    answers = ["rises", "stays", "rises", "falls", "rises"]
+    assert [outcome(step, step.shopper) for step in STEPS] == answers
+    assert [outcome(step, PLAIN) for step in STEPS] == ["rises", *["stays"] * 4]
     # The principle that a step names is the cause: without it, the effect is gone.
     even_handed = shopper_model(replace(STEPS[2].shopper, loss_aversion=1))
     assert Reveal.of(STEPS[2], even_handed).after == pytest.approx(0.5, abs=0.03)
@@ -113,6 +182,11 @@ def test_training_recovers_planted_dials():
     np.testing.assert_allclose(found.dials["truth"], [100, 3, 3, 0.5, 0.5, 1])
     np.testing.assert_allclose(found.dials["learned"], found.dials["truth"], rtol=0.25)
     assert found.miss < 0.01 < found.mnl_miss
+
+
+def test_training_recovers_planted_dominance():
+    learned = recover(Shopper(dominance=2), 10_000).dials["learned"]
+    assert learned["Dominance"] == pytest.approx(2, rel=0.2)
 
 
 def test_training_finds_no_loss_aversion_where_there_is_none():
@@ -140,26 +214,56 @@ def test_a_fit_is_capped():
         recover(Shopper(), 10**6)
 
 
-def test_the_lessons_say_where_each_model_fails():
-    found = {name: effects.compare(effect) for name, effect in EFFECTS.items()}
+def test_the_published_counts_are_of_the_people_whom_the_authors_keep():
+    kept, everyone = (study.trials[:2] for study in (NOGUCHI_STEWART, NOGUCHI_STEWART_EVERYONE))
+    assert [sum(len(x.by_person) for x in trials) for trials in (kept, everyone)] == [49, 93]
+    assert [trial.choices for trial in everyone] == [(142, 276, 32), (329, 138, 13)]
+
+
+@pytest.mark.parametrize("study", [NOGUCHI_STEWART, NOGUCHI_STEWART_EVERYONE])
+def test_the_published_p_value_is_that_of_shuffling_whole_people(study):
+    similar = study.trials[4:]
+    people = np.array([counts[:2] for trial in similar for counts in trial.by_person])
+
+    def change(*menus):
+        first, second = (people[who.astype(int)].sum(axis=0) for who in menus)
+        return second[0] / second.sum() - first[0] / first.sum()
+
+    menus = np.split(np.arange(len(people)), [len(similar[0].by_person)])
+    shuffled = stats.permutation_test(menus, change, rng=0).pvalue
+    assert contrast_between(*similar).p_value == pytest.approx(shuffled, rel=0.3)
+
+
+def test_dominance_mends_attraction_and_the_subscriptions_and_similarity_stays_unexplained():
+    said = {name: effects.compare(effect).sentence() for name, effect in EFFECTS.items()}
+    assert said["attraction"].endswith("model gets it.")
+    assert "gets the direction" in said["regularity"]
+    assert "gets it backwards" in said["similarity"]
+    assert "unexplained" in EFFECTS["similarity"].mechanism
+    alone = effects.compare(EFFECTS["regularity"], shopper=Shopper())
+    assert alone.sda.direction == "falls"
+
+
+def test_the_lessons_say_where_the_four_principles_fail():
+    found = {name: effects.compare(x.varied(), shopper=Shopper()) for name, x in EFFECTS.items()}
     assert {one.mnl.verdict(one.people) for one in found.values()} == {"misses it"}
     assert found["attraction"].people.after == pytest.approx(329 / (329 + 138))
     assert "too weakly" in found["attraction"].sentence()
     assert "too strongly" in found["compromise"].sentence()
     assert "gets it backwards" in found["similarity"].sentence()
-    assert "could be chance" in found["similarity"].small_print()
-    assert "could be chance" not in found["attraction"].small_print()
+    assert "could be chance" in found["similarity"].sentence()
+    assert "could be chance" not in found["attraction"].sentence()
     assert "gets it backwards" in found["regularity"].sentence()
 
 
-def test_the_hand_set_model_breaks_regularity_where_the_lesson_says():
+def test_the_hand_set_model_can_break_regularity():
     pair = EFFECTS["regularity"].trials[0].menu
     alone, joined = (View(hand_set_model(), m) for m in (pair, (*pair, Option("C", 225, 4))))
     assert joined.shares[0] > alone.shares[0] + 0.05
 
 
 def test_the_best_mnl_misses_real_people_by_24_points():
-    miss = effects.worst_miss(effects.best_mnl(NOGUCHI_STEWART), NOGUCHI_STEWART)
+    miss = effects.worst_miss(effects.best_mnl(NOGUCHI_STEWART_EVERYONE), NOGUCHI_STEWART_EVERYONE)
     assert round(100 * miss) == 24
 
 
@@ -170,6 +274,8 @@ def test_a_close_fit_to_the_counts_comes_with_its_parameter_count():
     assert found.sda.direction == "falls"
     assert f"({found.model.parameters} parameters)" in found.small_print()
     assert "proves nothing" in found.small_print()
+    guide = (bundle.APP.parent / "docs" / "teaching.md").read_text(encoding="utf-8")
+    assert f"{found.model.parameters} parameters for 12" in guide
 
 
 @pytest.mark.parametrize(
@@ -192,6 +298,12 @@ def test_a_show_of_hands_is_fishers_exact_test(hands):
 def test_a_show_of_hands_gives_a_verdict():
     assert "within reach of chance (p = 0.486)" in show_of_hands((3, 1), (1, 3)).sentence()
     assert "more than chance" in show_of_hands((10, 30), (30, 10)).sentence()
+
+
+def test_a_landslide_of_hands_shows_the_zones_that_its_caption_cites():
+    shapes = chance_figure(show_of_hands((30, 0), (0, 30))).layout.shapes
+    left, right = (shape for shape in shapes if shape.type == "rect")
+    assert left.x0 < -1 < left.x1 < -0.9 < 0.9 < right.x0 < 1 < right.x1
 
 
 @pytest.mark.parametrize("hands", [(0, 0), (-1, 4), (1.5, 2)])
