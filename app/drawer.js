@@ -2,7 +2,7 @@
 if (!window.sdaClosesDrawer) {
   window.sdaClosesDrawer = true;
   const close = () => {
-    const drawer = document.querySelector('[data-testid="stSidebar"][aria-expanded="true"]');
+    const drawer = document.querySelector('[data-testid="stSidebar"][data-collapsed="false"]');
     drawer?.querySelector('[data-testid="stSidebarCollapseButton"] button').click();
   };
   window.addEventListener("click", (event) => {

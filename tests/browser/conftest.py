@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -43,8 +44,22 @@ def classroom(browser, tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    """A projector-sized tab. A traceback, or a request to another host, fails its test."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    with device(browser, viewport={"width": 1280, "height": 720}) as projector:
+        yield projector
+
+
+@pytest.fixture
+def phone(browser):
+    """Each call gives another phone."""
+    screen = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+    with ExitStack() as phones:
+        yield lambda: phones.enter_context(device(browser, **screen))
+
+
+@contextmanager
+def device(browser, **screen):
+    """A tab with its own cookies. A traceback, or a request to another host, fails its test."""
+    context = browser.new_context(**screen)
     context.set_default_timeout(PATIENCE_MS)
     context.add_init_script(STILL)
     requested = []

@@ -78,11 +78,11 @@ def test_the_analyst_goes_from_an_export_to_a_report(page, tmp_path):
 def test_the_lecturer_teaches_takes_a_vote_and_hands_out_a_link(page, classroom):
     page.goto(classroom.url)
     page.get_by_role("radio", name="Guided tour").click()
-    for step, vote in enumerate(["Rises", "Stays", "Rises", "Falls"], 1):
-        expect(page.get_by_role("heading", name=f"{step} of 4")).to_be_in_viewport()
+    for step, vote in enumerate(["Rises", "Stays", "Rises", "Falls", "Rises"], 1):
+        expect(page.get_by_role("heading", name=f"{step} of 5")).to_be_in_viewport()
         press(page, vote)
         expect(page.get_by_text("Right.")).to_be_in_viewport()
-        press(page, "Next" if step < 4 else "Now play freely")
+        press(page, "Next" if step < 5 else "Now play freely")
 
     go_to(page, "Context effects")
     expect(page.get_by_text("Noguchi and Stewart").first).to_be_visible()

@@ -1,4 +1,6 @@
+import math
 import re
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +11,7 @@ from tests.browser.actions import answer, go_to, press, settle
 @pytest.fixture
 def playground(page, classroom):
     page.goto(classroom.url)
-    expect(answer(page)).to_contain_text("A takes 59%")
+    expect(answer(page)).to_contain_text("A takes 70%")
     expect(point(page, "C")).to_be_visible()
     settle(page)
     return page
@@ -36,7 +38,7 @@ def shares(page):
 
 def test_shares_follow_a_drag_and_its_link_gives_the_same_scene(playground):
     page = playground
-    expect(shares(page)).to_have_text(["49%", "35%", "16%"])
+    expect(shares(page)).to_have_text(["67%", "28%", "5%"])
     goal = beyond_a(page)
     page.mouse.move(*centre(page, "C"))
     page.mouse.down()
@@ -44,7 +46,7 @@ def test_shares_follow_a_drag_and_its_link_gives_the_same_scene(playground):
     # Still held: the numbers must not wait for the release.
     expect(answer(page)).to_contain_text("A takes 81%")
     expect(shares(page)).to_have_text(["68%", "16%", "16%"])
-    expect(page.get_by_text("reference: $300, 4.00 stars")).to_be_visible()
+    expect(page.get_by_text("reference: $300, 4 stars")).to_be_visible()
     page.mouse.up()
     expect(page).to_have_url(re.compile("C_400_5"))
 
@@ -60,7 +62,7 @@ def test_shares_follow_a_drag_and_its_link_gives_the_same_scene(playground):
 
 def test_a_malformed_link_gives_the_default_scene_and_a_notice(page, classroom):
     page.goto(f"{classroom.url}/?v=1&loss_aversion=1&options=A_300_4~B_oops")
-    expect(answer(page)).to_contain_text("A takes 59%")
+    expect(answer(page)).to_contain_text("A takes 70%")
     settle(page)
     expect(page.get_by_text("That link is damaged")).to_be_visible()
 
@@ -102,7 +104,7 @@ def test_a_finger_drags_an_option(playground):
     expect(page).to_have_url(re.compile("C_400_5"))
     expect(answer(page)).to_contain_text("A takes 81%")
     page.go_back()
-    expect(answer(page)).to_contain_text("A takes 59%")
+    expect(answer(page)).to_contain_text("A takes 70%")
 
 
 def test_a_scene_outlives_a_switch_of_pages_and_the_next_plane_still_drags(playground):
@@ -112,7 +114,7 @@ def test_a_scene_outlives_a_switch_of_pages_and_the_next_plane_still_drags(playg
     expect(page).to_have_url(re.compile("A_295_4"))
     go_to(page, "Context effects")
     page.get_by_text("Decoy map").click()
-    expect(answer(page)).to_contain_text("from 50% to 81%")
+    expect(answer(page)).to_contain_text("from 50% to 77%")
     settle(page)
     point(page, "A").focus()
     page.keyboard.press("Shift+ArrowRight")
@@ -127,6 +129,67 @@ def test_teaching_serves_only_the_lessons(page, classroom):
     expect(answer(page)).to_contain_text("Fitted to 1,000 simulated choices")
     settle(page)
     links = page.get_by_test_id("stTopNavLink").filter(visible=True)
-    assert set(links.all_inner_texts()) == {"Four principles", "Context effects", "Theory"}
-    expect(page.get_by_test_id("stPageLink")).to_have_count(1)
+    assert set(links.all_inner_texts()) == {
+        "Four principles",
+        "Context effects",
+        "Live experiment",
+        "Theory",
+    }
+    expect(page.get_by_test_id("stPageLink")).to_have_count(2)
+    page.goto(classroom.url)
+    page.get_by_role("link", name="Teach a class").click()
+    press(page, "Rehearse it")
+    press(page, "Reveal")
+    expect(answer(page)).to_contain_text("95% interval")
+    expect(page.get_by_text("These students are simulated")).to_be_in_viewport()
+    assert page.request.get(f"{classroom.url}/vote").status == 404
     assert not classroom.workspace.exists()
+
+
+def test_a_version_1_link_opens_its_own_scene_by_the_pages_name(page, classroom):
+    page.goto(f"{classroom.url}/principles?v=1")
+    expect(shares(page)).to_have_text(["49%", "35%", "16%"])
+    page.reload()
+    expect(shares(page)).to_have_text(["49%", "35%", "16%"])
+
+
+def test_the_opening_fits_a_projector(playground):
+    expect(playground.get_by_role("button", name="Add option")).to_be_in_viewport(ratio=1)
+    expect(playground.get_by_role("cell", name="dominance")).to_be_in_viewport(ratio=1)
+
+
+def test_the_landing_page_works_on_a_phone(phone, server):
+    page = phone()
+    page.goto(server.url)
+    expect(page.locator("svg.plane")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("The lettered dots are products")).to_be_in_viewport(ratio=1)
+    for label in ("Teach a class", "Explore an example", "Bring your data"):
+        expect(page.get_by_role("link", name=label)).to_be_in_viewport(ratio=1)
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+    page.get_by_test_id("stExpandSidebarButton").tap()
+    page.get_by_test_id("stSidebarNavLink").filter(has_text="Theory").tap()
+    expect(page.get_by_role("heading", name="Theory")).to_be_visible()
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+
+
+def test_options_on_one_spot_do_not_hide_each_other(page, classroom):
+    page.goto(f"{classroom.url}/?v=2&options=A_300_4~B_200_3~C_400_5~D_400_5~E_395_5")
+    expect(point(page, "E")).to_be_visible()
+    for one, other in combinations("CDE", 2):
+        assert math.dist(centre(page, one), centre(page, other)) > 27
+
+
+def test_a_lecturer_names_the_products_sets_a_range_and_sees_profit(playground):
+    page = playground
+    page.get_by_text("Use your own products").click()
+    typed = {"A's name": "<b>Large</b>", "Price: lowest": "1", "Price: highest": "10"}
+    for label, text in (typed | {"A's unit cost": "2", "B's unit cost": "1"}).items():
+        page.get_by_label(label).fill(text)
+        page.keyboard.press("Enter")
+        settle(page)
+    page.reload()
+    expect(answer(page)).to_contain_text("Large")
+    expect(page.get_by_text("The arithmetic for <b>Large</b>")).to_be_visible()
+    # Margins of 4 and 3: on shares of 66.6% and 28.4%, and then on half each.
+    profit = page.get_by_role("row", name="this shopper").get_by_role("cell")
+    expect(profit).to_have_text(["this shopper", "$3.52", "$3.50"])
