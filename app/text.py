@@ -6,6 +6,8 @@ from html import escape
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds links, emoji and arrows after it has read escapes, so these need breaking up.
 _STILL_SPECIAL = re.compile(r":(?=[\w/+-])|www(?=\.)|@|[-<>~](?=[->=])", re.IGNORECASE)
+# Words, with marks between them that mean nothing to Markdown. Two dollar signs would.
+_HARMLESS = re.compile(r"[^\W\d_](?:[^\W_]|_(?<=[^\W_]_)(?=[^\W_])|[ ,.()%/'$-])*")
 _WORD_JOINER = "\u2060"
 
 
@@ -13,6 +15,12 @@ def markdown(text: object) -> str:
     """For labels, messages, captions, options and anything else that renders Markdown."""
     broken_up = _STILL_SPECIAL.sub(lambda found: found[0] + _WORD_JOINER, str(text))
     return _PUNCTUATION.sub(r"\\\1", broken_up).replace("\n", "  \n")
+
+
+def field_label(text: str) -> str:
+    """`markdown` for a field's label. A screen reader speaks escapes, so harmless text has none."""
+    is_harmless = _HARMLESS.fullmatch(text) and text.count("$") < 2
+    return text if is_harmless and not _STILL_SPECIAL.search(text) else markdown(text)
 
 
 def html(text: object) -> str:

@@ -1,8 +1,15 @@
 """Small phrases shared by messages and computed sentences."""
 
+import re
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from math import isfinite
+from math import inf, isfinite
+
+
+def by_numbers(label: str) -> tuple[list[float], str]:
+    """A sort key that puts "to 24" before "25 to 39", and labels without a number last."""
+    numbers = re.findall(r"\d+(?:\.\d+)?", label.replace(",", ""))
+    return [*map(float, numbers)] or [inf], label
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -1,5 +1,7 @@
 """The views of a comparison."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -56,18 +58,21 @@ def scores_tab(found: Comparison) -> None:
     for model, error in found.failures().items():
         st.error(markdown(f"{plan.spec(model).title} failed. {error}"))
     cautions(found.cautions())
+    if found.by_size().index.get_level_values("size").max() <= 5:
+        table = table.drop(columns=["top_5", "top_5_error"])
     if plan.steps:
+        measures = [name for name in MEASURES if name in table]
         measure = st.radio(
-            "Measure", MEASURES, format_func=lambda m: MEASURES[m][0], horizontal=True
+            "Measure", measures, format_func=lambda m: MEASURES[m][0], horizontal=True
         )
         chart(charts.by_step(_titled(found, table), measure, MEASURES[measure][0]))
     ranked = table if plan.steps else table.sort_values("log_loss")
     order = [name for name in COLUMNS if name in (*table.columns, *table.index.names)]
     st.dataframe(_titled(found, ranked), column_config=COLUMNS, column_order=order, placeholder="")
     with st.container(horizontal=True, horizontal_alignment="right"):
-        download("Markdown", found.to_markdown, "comparison.md")
-        download("LaTeX", found.to_latex, "comparison.tex")
-        downloads(table, "comparison")
+        download("Markdown", partial(found.to_markdown, titles=True), "comparison.md")
+        download("LaTeX", partial(found.to_latex, titles=True), "comparison.tex")
+        downloads(_titled(found, table), "comparison")
     st.caption(
         f"Means over {counted(plan.splits, 'random split')} ± one standard error, which allows for"
         f" their overlap. {'Networks were tuned.' if plan.search else 'No model was tuned.'}"
@@ -92,13 +97,16 @@ def calibration_tab(found: Comparison) -> None:
     table = found.calibration()
     chart(charts.calibration(_some(found, table)))
     st.caption("On the diagonal, options given a 30% chance are chosen 30% of the time.")
-    downloads(table, "calibration")
+    downloads(_titled(found, table), "calibration")
 
 
 def size_tab(found: Comparison) -> None:
     table = found.by_size()
+    if len(table.index.unique("size")) == 1:
+        st.info("These sets are all of one size, so there is nothing to add to Scores.")
+        return
     chart(charts.by_size(_some(found, table)))
-    downloads(table, "by-set-size")
+    downloads(_titled(found, table), "by-set-size")
 
 
 def formulas_tab(found: Comparison) -> None:

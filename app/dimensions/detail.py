@@ -112,7 +112,10 @@ def _weight(opened: state.Opened, dimension: int, overview: pd.DataFrame) -> Non
     by_size, by_spread, by_chooser = st.columns(3, gap="large")
     with by_size:
         st.selectbox("By", ["set size"], disabled=True)
-        _trend(views.weight_by_size(dimension), "options in the set", "size")
+        if len(trend := views.weight_by_size(dimension)) > 1:
+            _trend(trend, "options in the set", "size")
+        else:
+            st.caption("These sets are all of one size.")
     if model.offers.values_on_a_line:
         with by_spread:
             names = overview["name"].to_dict()

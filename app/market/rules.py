@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.actions import action, submit
 from app.market.session import MarketSession
-from app.text import markdown
+from app.text import field_label, markdown
 from sda_core.analysis import edits
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
@@ -98,12 +98,12 @@ def _options(session: MarketSession, label: str) -> tuple[str, ...]:
 
 def ask_value(attribute: Attribute, label: str, start: float | None = None) -> edits.Cell:
     if isinstance(attribute, Amount) and attribute.is_yes_or_no:
-        return YES_OR_NO[st.selectbox(markdown(label), YES_OR_NO)]
+        return YES_OR_NO[st.selectbox(field_label(label), YES_OR_NO)]
     if isinstance(attribute, Amount):
         first = float(edits.typical(attribute)) if start is None else start
         key = f"value_{label}_{attribute.name}_{start}"
-        return st.number_input(markdown(label), value=first, step=1.0, format="%g", key=key)
-    return st.selectbox(markdown(label), attribute.levels)
+        return st.number_input(field_label(label), value=first, step=1.0, format="%g", key=key)
+    return st.selectbox(field_label(label), attribute.levels)
 
 
 def _conditions(session: MarketSession) -> tuple[Where, ...]:

@@ -55,7 +55,8 @@ def _finished(run: Run, status: Status) -> None:
             st.switch_page(navigation.page("dimensions"))
         st.download_button("Download the model", run.model_path.read_bytes, f"{run.id}.sda")
     if status.scores:
-        _scores(status.scores, against_logit=not run.request.settings.is_baseline)
+        largest = int(state.opened(run).data.sizes.max())
+        _scores(status.scores, not run.request.settings.is_baseline, largest)
     _so_far(run, status)
     if (
         any(epoch.validation_loss for epoch in status.epochs)
@@ -70,7 +71,7 @@ def _finished(run: Run, status: Status) -> None:
         _details(model)
 
 
-def _scores(scores: dict[str, float], against_logit: bool) -> None:
+def _scores(scores: dict[str, float], against_logit: bool, largest_set: int) -> None:
     measures = {
         "log_loss": (
             "Log-loss",
@@ -81,8 +82,10 @@ def _scores(scores: dict[str, float], against_logit: bool) -> None:
         "top_5": ("Top-5", ".1%", "How often the pick was among the five likeliest."),
         "mean_rank": ("Mean rank", ".2f", "The pick's place, where 1 is the likeliest."),
     }
+    if largest_set <= 5:
+        del measures["top_5"]
     for column, (name, (label, style, meaning)) in zip(
-        st.columns(4), measures.items(), strict=True
+        st.columns(len(measures)), measures.items(), strict=True
     ):
         beside = f"logit: {scores[f'mnl_{name}']:{style}}" if against_logit else None
         column.metric(

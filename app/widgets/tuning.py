@@ -7,6 +7,7 @@ from app.widgets.layout import chart
 from sda_core.charts.training import importance_bars, trial_history
 from sda_core.model.study import Study
 from sda_core.specs.search import PRESETS, Search
+from sda_core.wording import counted
 
 COLUMNS = {
     "score": number("Validation score", "%.4f"),
@@ -26,7 +27,11 @@ def ask_search(label: str) -> Search | None:
     preset = PRESETS[name]
     trials = middle.number_input("Trials", 1, 10_000, preset.trials)
     minutes = right.number_input("Minutes", 1, 100_000, preset.minutes, placeholder="Any")
-    st.caption(f"{preset.summary} The held-out people play no part in it.")
+    limit = f" in {counted(minutes, 'minute')}" if minutes else ""
+    st.caption(
+        f"Up to {counted(trials, 'trial')}{limit}. {preset.summary} The held-out people play no"
+        " part in it."
+    )
     return Search(name, trials, minutes)
 
 

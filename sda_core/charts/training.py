@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from sda_core.charts.base import figure, row_figure
 from sda_core.charts.palette import ACCENT, NEUTRAL
 from sda_core.model.record import Epoch
-from sda_core.model.study import Study
+from sda_core.model.study import Study, setting_title
 
 
 def loss_curves(epochs: Sequence[Epoch]) -> go.Figure:
@@ -42,6 +42,6 @@ def trial_history(study: Study) -> go.Figure:
 
 def importance_bars(importance: dict[str, float]) -> go.Figure:
     drawn = row_figure("importance to the score", len(importance), row_height=50)
-    names = [name.replace("_", " ").replace("keep", "dropout") for name in importance]
+    names = [setting_title(name) for name in importance]
     drawn.add_bar(x=[*importance.values()], y=names, orientation="h", marker_color=ACCENT)
     return drawn.update_xaxes(tickformat=".0%")

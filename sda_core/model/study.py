@@ -55,10 +55,12 @@ class Study:
     def summary(self) -> str:
         if (best := self.best) is None:
             return "No trial has finished yet."
-        found = ", ".join(
-            f"{name.replace('_', ' ')} {at:.2g}" for name, at in best.settings.items()
-        )
+        found = ", ".join(f"{setting_title(name)} {at:.2g}" for name, at in best.settings.items())
         return (
             f"The best of {counted(len(self.trials), 'trial')} has a validation"
             f" {self.measure.replace('_', '-')} of {best.score:.4f}, with {found}."
         )
+
+
+def setting_title(name: str) -> str:
+    return "units kept" if name == "keep" else name.replace("_", " ")

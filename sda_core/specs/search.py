@@ -30,7 +30,7 @@ class Preset:
 
 PRESETS = {
     "default": Preset(
-        "Up to 40 trials in five minutes, giving up early on poor ones.",
+        "It gives up early on poor trials.",
         {
             "rate": Range(3e-4, 3e-2),
             "weight_decay": Range(1e-7, 1e-1),
@@ -42,7 +42,7 @@ PRESETS = {
         thrifty=True,
     ),
     "paper": Preset(
-        "Section D.3: 100 full trials, judged by accuracy. It can take hours.",
+        "Section D.3: full trials, judged by accuracy. It can take hours.",
         {
             "rate": Range(1e-5, 1e-3),
             "weight_decay": Range(1e-10, 1e-3),

@@ -118,8 +118,11 @@ class Comparison:
         sums = self._pooled("by_size", ["size", "sets", "log_loss", "top_1"])
         return sums.assign(**{name: sums[name] / sums["sets"] for name in sums.columns[1:]})
 
-    def printed(self) -> pd.DataFrame:
-        """The table as text for a paper: one row for each model, each figure with its error."""
+    def printed(self, titles: bool = False) -> pd.DataFrame:
+        """The table as text for a paper: one row for each model, each figure with its error.
+
+        With `titles`, models are named as the dashboard names them.
+        """
         table = self._means(self.by_split()[[*MEASURES]])
         failed = {(r.cell.model, r.cell.at or 0) for r in self.results if r.error}
 
@@ -140,13 +143,14 @@ class Comparison:
             for measure, (heading, *_) in MEASURES.items()
             for at in self.plan.steps or [0]
         }
-        return pd.DataFrame(columns, pd.Index(self.plan.models, name="model"))
+        names = [self.plan.spec(model).title if titles else model for model in self.plan.models]
+        return pd.DataFrame(columns, pd.Index(names, name="model"))
 
-    def to_markdown(self) -> str:
-        return to_markdown(self.printed())
+    def to_markdown(self, titles: bool = False) -> str:
+        return to_markdown(self.printed(titles))
 
-    def to_latex(self) -> str:
-        return to_latex(self.printed())
+    def to_latex(self, titles: bool = False) -> str:
+        return to_latex(self.printed(titles))
 
     def summary(self) -> str:
         losses = self.by_split()["log_loss"]

@@ -9,7 +9,7 @@ from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import no_such
+from sda_core.wording import by_numbers, no_such
 
 
 def quantile(values: Floats, level: float | Floats, weights: Floats) -> Floats:
@@ -29,6 +29,8 @@ def trend(
     sets = sets[sets["weight"] > 0]
     if at.dtype.kind == "f":
         sets["at"] = _banded(sets["at"].round(9).to_numpy(), sets["weight"].to_numpy(), bands)
+    elif at.dtype.kind in "OU":
+        sets["at"] = pd.Categorical(sets["at"], sorted(set(sets["at"]), key=by_numbers))
     rows = []
     for value, group in sets.groupby("at"):
         own, counts = group["figure"].to_numpy(), group["weight"].to_numpy()

@@ -14,7 +14,7 @@ from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import SdaError
-from sda_core.wording import amount, interval, signed_points
+from sda_core.wording import amount, by_numbers, interval, signed_points
 
 BANDS = 4
 OPTIONS_LISTED = 1_000
@@ -211,4 +211,5 @@ class Outcome:
                 bands.cat.rename_categories(spans).cat.add_categories("(blank)").fillna("(blank)")
             )
         names = edits.labels(firsts).replace("", "(blank)")
-        return names.where(names.isin(names.value_counts().index[:MOST_GROUPS]), OTHERS)
+        names = names.where(names.isin(names.value_counts().index[:MOST_GROUPS]), OTHERS)
+        return names.astype(pd.CategoricalDtype(sorted(set(names), key=by_numbers)))
