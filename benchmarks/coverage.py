@@ -1,12 +1,17 @@
 """How often a 95% interval holds the truth, on simulated choosers whose truth is known.
 
-python -m benchmarks.coverage MODEL STUDIES [PEOPLE]
+python -m benchmarks.coverage MODEL STUDIES [PEOPLE [SPREAD]]
+
+SPREAD is the standard deviation of people's slopes, as a share of their mean.
 """
 
 import sys
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import softmax
 
 import sda_core as sda
@@ -14,20 +19,24 @@ from sda_core.choices.values.cells import Floats
 from sda_core.errors import collecting_cautions
 
 SETS, SLOPES = 600, np.array([-1.0, 0.7])
+NODES = 9
 PRICE_CHANGES = np.linspace(-50, 50, 201)
 
 
-def shares(x: Floats, percent: float = 0.0) -> Floats:
-    """[sets, options], with the first option's price changed by so much."""
-    utility = x @ SLOPES
-    utility[:, 0] += SLOPES[0] * x[:, 0, 0] * percent / 100
-    return np.asarray(softmax(utility, axis=1))
+def true_shares(x: Floats, spread: float, percent: float = 0.0) -> Floats:
+    """[sets, options], with the first option's price changed by so much. By Gauss-Hermite."""
+    nodes, weights = hermegauss(NODES if spread else 1)
+    slopes = SLOPES * (1 + spread * np.array(list(product(nodes, nodes))))
+    dearer = x.copy()
+    dearer[:, 0, 0] *= 1 + percent / 100
+    return np.average(softmax(dearer @ slopes.T, axis=1), 2, np.outer(weights, weights).ravel())
 
 
-def study(name: str, seed: int, people: int) -> dict[str, bool]:
+def study(name: str, seed: int, people: int, spread: float) -> dict[str, bool]:
     random = np.random.default_rng(seed)
     x = random.uniform(1, 5, (SETS, 3, 2))
-    luck = x @ SLOPES + random.gumbel(size=(SETS, 3))
+    own = (SLOPES * (1 + spread * random.normal(size=(people, 2))))[np.arange(SETS) % people]
+    luck = (x * own[:, None]).sum(axis=2) + random.gumbel(size=(SETS, 3))
     number = np.arange(SETS).repeat(3)
     table = pd.DataFrame(x.reshape(-1, 2), columns=["price", "quality"]).assign(
         set=number,
@@ -47,14 +56,15 @@ def study(name: str, seed: int, people: int) -> dict[str, bool]:
     edit = sda.WhatIf.start(model, table.head(3)).bands(refits)
     one_set = edit[["after_low", "after_high"]].to_numpy()[0]
 
-    first = shares(x)[:, 0].mean()
-    revenues = [shares(x, by)[:, 0] @ x[:, 0, 0] * (100 + by) for by in PRICE_CHANGES]
+    shares = partial(true_shares, x, spread)
+    first = shares()[:, 0].mean()
+    revenues = [shares(by)[:, 0] @ x[:, 0, 0] * (100 + by) for by in PRICE_CHANGES]
     intervals = {
-        "change in share": (*change, shares(x, 10)[:, 0].mean() - first),
-        "elasticity": (*elasticity, (shares(x, 0.01)[:, 0].mean() / first - 1) / 1e-4),
+        "change in share": (*change, shares(10)[:, 0].mean() - first),
+        "elasticity": (*elasticity, (shares(0.01)[:, 0].mean() / first - 1) / 1e-4),
         "willingness to pay": (worth.low, worth.high, -SLOPES[1] / SLOPES[0]),
         "best price": (best.low, best.high, PRICE_CHANGES[np.argmax(revenues)]),
-        "share in one set": (*one_set, shares(x)[0, 0]),
+        "share in one set": (*one_set, shares()[0, 0]),
     }
     return {figure: bool(low <= truth <= high) for figure, (low, high, truth) in intervals.items()}
 
@@ -62,9 +72,10 @@ def study(name: str, seed: int, people: int) -> dict[str, bool]:
 def main() -> None:
     name, studies = sys.argv[1], int(sys.argv[2])
     people = int(sys.argv[3]) if sys.argv[3:] else SETS // 5
+    spread = float(sys.argv[4]) if sys.argv[4:] else 0.0
     with collecting_cautions():
-        covered = pd.DataFrame([study(name, seed, people) for seed in range(studies)])
-    print(f"{name}, {studies} studies of {people} people")
+        covered = pd.DataFrame([study(name, seed, people, spread) for seed in range(studies)])
+    print(f"{name}, {studies} studies of {people} people, spread {spread:g}")
     print(covered.mean().map("{:.0%}".format).to_string())
 
 
