@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from http.cookiejar import CookieJar
 from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, HTTPRedirectHandler, ProxyHandler, build_opener
 
-THANKS = "Your vote is in"
+ACCEPTED, THANKS = 303, "Your vote is in"
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,17 @@ class Reply:
         )
 
 
+class _Stay(HTTPRedirectHandler):
+    def redirect_request(self, *_: object, **__: object) -> None:
+        return None
+
+
 class Phone:
+    """Only `send` follows a redirect."""
+
     def __init__(self, server: str) -> None:
         self.server, self.cookies = server, CookieJar()
-        self._browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(self.cookies))
+        self._browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(self.cookies), _Stay())
 
     def open(self, path: str = "/vote", form: Mapping[str, str] | None = None) -> Reply:
         body = None if form is None else urlencode(form).encode()
@@ -39,7 +46,8 @@ class Phone:
             return Reply(response.status, response.read().decode())
 
     def send(self, form: Mapping[str, str]) -> Reply:
-        return self.open(form=form)
+        reply = self.open(form=form)
+        return self.open() if reply.status == ACCEPTED else reply
 
     def vote(self, place: int = 1) -> Reply:
         return self.send(self.open().form(place))

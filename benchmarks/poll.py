@@ -2,8 +2,8 @@
 
     python -m benchmarks.poll
 
-Every student loads the ballot, sends it twice as a double tap would, and gets the thanks. In a last
-round the server is killed as the votes come in. It needs Chromium on the PATH.
+Every student loads the ballot, sends it twice as a double tap would, and loads the thanks. In a
+last round the server is killed as the votes come in. It needs Chromium on the PATH.
 """
 
 import re
@@ -23,7 +23,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import expect
 
 from benchmarks.browsing import ADDRESS, chromium
-from benchmarks.phones import THANKS, Phone
+from benchmarks.phones import ACCEPTED, Phone
 from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs.votes import Poll, Votes
 
@@ -58,9 +58,10 @@ def vote_at_once(url: str, on_receipt: Callable[[int], None] = lambda _: None) -
         with suppress(OSError, HTTPException):
             form = phone.open().form(place)
             for _ in range(2):
-                if THANKS in phone.send(form).page:
+                if phone.open(form=form).status == ACCEPTED:
                     receipts[int(form["ballot"].split("-")[1])] = place
                     on_receipt(len(receipts))
+            phone.open()
 
     phones = [Phone(url) for _ in range(STUDENTS)]
     with ThreadPoolExecutor(STUDENTS) as hall:

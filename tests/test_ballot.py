@@ -113,7 +113,7 @@ def test_a_phone_learns_nothing_of_the_study_or_the_votes_before_the_reveal(room
 def test_only_the_printed_link_makes_a_lecturer(room, phone, query):
     assert phone.open(f"/lecturer{query}").status == 403
     assert not phone.cookies
-    phone.open(f"/lecturer?key={room.key}")
+    assert phone.open(f"/lecturer?key={room.key}").status == 303
     (cookie,) = phone.cookies
     assert (cookie.name, cookie.has_nonstandard_attr("HttpOnly")) == (LECTURER_COOKIE, True)
 
@@ -179,6 +179,7 @@ def test_a_server_killed_in_mid_poll_keeps_every_vote_that_it_acknowledged(tmp_p
     assert link.split("=")[1] != first_link.split("=")[1]
     with Votes(file) as votes:
         assert f" {len(receipts)} of them kept as sent" in audit(votes, poll, receipts)
+        assert votes.counts(poll)[1] < 300
 
 
 @pytest.fixture

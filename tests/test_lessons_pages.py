@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
-from streamlit.testing.v1 import AppTest
 
 from app.lessons.scenes import Effects, Live, Principles, Theory
 from app.lessons.stage import arithmetic
@@ -18,6 +17,7 @@ from sda_core.analysis.lessons.shopper import DECOY, A, B, Option, Shopper
 from sda_core.analysis.lessons.storefront import Storefront
 from sda_core.analysis.lessons.view import View
 from sda_core.choices.examples import EXAMPLES
+from tests import pages
 
 PAGES = {"principles": Principles, "context_effects": Effects, "theory": Theory}
 
@@ -27,11 +27,7 @@ def link(query):
 
 
 def visit(page, query=""):
-    app = AppTest.from_file(str(bundle.APP / "main.py"), default_timeout=120)
-    app.switch_page(f"app_pages/{page}.py")
-    app.query_params.update(link(query))
-    app.run()
-    assert not app.exception
+    app = pages.visit(page, **link(query))
     assert not app.error
     return app
 

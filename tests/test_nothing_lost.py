@@ -47,9 +47,9 @@ def run(fitted):
 
 
 def test_reset_leaves_other_lessons_alone_and_can_be_undone():
-    app = visit("context_effects", v="1", lesson="attraction", first_a="11", menu="1")
-    assert dict(press(app, "Reset").query_params) == {"v": "1", "first_a": "11"}
-    app = press(visit("context_effects", v="1", lesson="hands", first_a="11"), "Reset")
+    app = visit("context_effects", v="2", lesson="attraction", first_a="11", menu="1")
+    assert dict(press(app, "Reset").query_params) == {"v": "2", "first_a": "11"}
+    app = press(visit("context_effects", v="2", lesson="hands", first_a="11"), "Reset")
     assert app.number_input[0].value == 15
     assert press(app, "Undo that").number_input[0].value == 11
 

@@ -39,7 +39,11 @@ def test_influence_bars_run_from_most_to_least():
     stability = pd.DataFrame(
         {"stable": [False, True, True], "influence_low": 0, "influence_high": 1}, [1, 2, 3]
     )
-    assert influence_bars(overview, stability).data[0].y.tolist() == ["b", "c", "a (unstable)"]
+    assert influence_bars(overview, stability).layout.yaxis.categoryarray == (
+        "b",
+        "c",
+        "a (unstable)",
+    )
 
 
 def test_options_on_one_spot_of_a_map_nest(pretrained):

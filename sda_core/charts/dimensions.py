@@ -10,8 +10,6 @@ from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, OPTIONS, faded
 def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None) -> go.Figure:
     """With a stability table, unstable dimensions are grey and stable ones get a band."""
     drawn = row_figure("share of influence on choices", len(overview))
-    overview = overview.sort_values("influence", ascending=False, kind="stable")
-    stability = None if stability is None else stability.loc[overview.index]
     stable = pd.Series(True, overview.index) if stability is None else stability["stable"]
     labels = _labels(overview["name"], stability)
     drawn.add_bar(
@@ -25,6 +23,8 @@ def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None
     if stability is not None:
         bands = stability[stable]
         _add_whiskers(drawn, labels[stable], bands["influence_low"], bands["influence_high"])
+    ranked = overview["influence"].sort_values(ascending=False, kind="stable").index
+    drawn.update_yaxes(categoryarray=labels[ranked].tolist())
     return drawn.update_xaxes(tickformat=".0%", rangemode="tozero").update_layout(showlegend=False)
 
 

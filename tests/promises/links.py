@@ -3,20 +3,14 @@
 import json
 from urllib.parse import parse_qsl
 
-from streamlit.testing.v1 import AppTest
-
-from sda_core import bundle
+from tests.pages import visit
 
 TITLES = ("Share of all choices", "Real people", "The best MNL", "Set-dependent")
 
 
 def shares_at(link):
     page, query = link.removeprefix("/").split("?")
-    app = AppTest.from_file(str(bundle.APP / "main.py"), default_timeout=120)
-    app.switch_page(f"app_pages/{page or 'principles'}.py")
-    app.query_params.update(parse_qsl(query))
-    app.run()
-    assert not app.exception
+    app = visit(page or "principles", **dict(parse_qsl(query)))
     assert not app.warning
     found = {}
 
