@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.menus import Menus
-from sda_core.choices.recipes.recipe import PICKED, Counts, Transform
+from sda_core.choices.recipes.recipe import PICKED, STAGE, Counts, Transform
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.set_index import SetIndex
 from sda_core.choices.values import cells, derived, popularity
@@ -23,13 +23,14 @@ class ChoiceData(SetIndex):
     """Checked choice sets, made by `read_choices`. Its length is the number of sets.
 
     Arrays by row follow `table`, which keeps the input's order. Sets are numbered from zero in
-    order of first appearance.
+    order of first appearance. Holdout sets are no part of `table`, so that no fit can reach them.
     """
 
     table: pd.DataFrame
     roles: Roles
     set_of_row: Ints
     notes: tuple[str, ...] = ()
+    holdout_table: pd.DataFrame | None = None
 
     @classmethod
     def group(cls, table: pd.DataFrame, roles: Roles) -> Self:
@@ -54,6 +55,24 @@ class ChoiceData(SetIndex):
         """What was on offer, and to whom."""
         person = self.table[self.roles.person].iloc[self.first_rows] if self.roles.person else None
         return Menus(self.table, self.set_of_row, self.table[self.roles.item], self.is_none, person)
+
+    @property
+    def holdout(self) -> Self | None:
+        """The sets that are kept to score a model on, such as a survey's fixed tasks."""
+        return None if self.holdout_table is None else self.group(self.holdout_table, self.roles)
+
+    @property
+    def whole_table(self) -> pd.DataFrame:
+        """With the rows of the holdout sets at its end."""
+        if self.holdout_table is None:
+            return self.table
+        return pd.concat([self.table, self.holdout_table], ignore_index=True)
+
+    def first_choices(self) -> Self:
+        """The sets as they were shown, without those that a ranking's later picks are made from."""
+        if STAGE not in self.roles.set_id:
+            return self
+        return self.select(cells.numbers(self.table[STAGE])[self.first_rows] == 1)
 
     @cached_property
     def is_none(self) -> Flags:
@@ -107,8 +126,12 @@ class ChoiceData(SetIndex):
     @property
     def grouped_by(self) -> list[str]:
         """The columns whose sets a split keeps together, such as the copies of a counted set."""
-        roles = self.roles
-        return [roles.person] if roles.person else [name for name in roles.set_id if name != PICKED]
+        return [self.roles.person] if self.roles.person else self.shown_by
+
+    @property
+    def shown_by(self) -> list[str]:
+        """The columns that identify a set as the file has it, before any copies were made."""
+        return [name for name in self.roles.set_id if name not in (PICKED, STAGE)]
 
     @cached_property
     def contested_rows(self) -> tuple[Ints, Ints]:
@@ -123,7 +146,10 @@ class ChoiceData(SetIndex):
     def set_names(self, sets: Ints | Flags | slice = slice(None)) -> list[str]:
         """The user's ids of some sets, with the parts of a compound id joined by slashes."""
         ids = self.table[list(self.roles.set_id)].iloc[self.first_rows[sets]]
-        return ["/".join(map(cells.label, parts)) for parts in ids.itertuples(index=False)]
+        return [
+            "/".join("(blank)" if pd.isna(part) else cells.label(part) for part in parts)
+            for parts in ids.itertuples(index=False)
+        ]
 
     def with_roles(self, roles: Roles) -> Self:
         return replace(self, roles=roles)

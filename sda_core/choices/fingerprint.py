@@ -1,6 +1,7 @@
 """What a dataset is known by: its content, whatever it is called and however it was saved."""
 
 import hashlib
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from sda_core.choices.values import cells
 
 
 def fingerprint(data: ChoiceData) -> str:
-    """A digest of the sets, options, people, picks, weights and features.
+    """A digest of the sets, options, people, picks, weights, features and interactions.
 
     Units, declared directions and constants for the options are settings of a fit, and play no
     part. Nor do popularity's values, which depend on the split. Fingerprints are stored, so what
@@ -50,4 +51,5 @@ def fingerprint(data: ChoiceData) -> str:
             add_labels(data.table[name][real])
         else:
             add_numbers(cells.numbers(data.table[name])[real])
+    add_text(*chain.from_iterable(sorted(map(sorted, roles.recipe.interactions))))
     return digest.hexdigest()[:32]

@@ -1,24 +1,27 @@
 """`read_choices`: a table in any layout, checked and indexed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from os import PathLike
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from sda_core.choices.cleaning import checks
 from sda_core.choices.cleaning.inspection import follow, inspect, refuse
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.recipes.recipe import LAYOUTS, Layout, Transform
+from sda_core.choices.recipes.recipe import LAYOUTS, Layout, Transform, Wanted
 from sda_core.choices.recipes.recipe_file import load_recipe
 from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.sources.tables import OneSource, open_tables
 from sda_core.choices.sources.tables import Source as Source
-from sda_core.choices.sources.tables import open_tables
 from sda_core.choices.values import cells
 from sda_core.errors import DataError, caution
 from sda_core.wording import no_such
 
 Names = str | Iterable[str]
 Label = str | int
+Levels = Mapping[str, Mapping[Any, Label | float] | Sequence[Label | float]]
 Part = TypeVar("Part", bound=Any)
 
 
@@ -41,9 +44,9 @@ def read_choices(
     options: Iterable[Label] = (),
     codes: Mapping[Any, Label | None] | None = None,
     version: str | None = None,
-    answers: str | None = None,
+    answers: Names | None = None,
     amounts: Names = (),
-    only: Mapping[str, Label] | None = None,
+    only: Mapping[str, Label | Iterable[Label]] | None = None,
     max_set_size: int | None = None,
     transforms: Mapping[str, Names] | None = None,
     repairs: Names = (),
@@ -57,6 +60,16 @@ def read_choices(
     missing: Mapping[str, float | Iterable[float]] | None = None,
     leave_out: Names = (),
     max_levels: int | None = None,
+    pick: Label | None = None,
+    exclude: Mapping[str, Label | Iterable[Label]] | None = None,
+    chooser: Names = (),
+    base: Mapping[str, Label] | None = None,
+    interactions: str | Iterable[str | Iterable[str]] = (),
+    holdout: str | None = None,
+    slots: Names = (),
+    levels: Levels | OneSource | None = None,
+    would_buy: Label | Iterable[Label] = (),
+    conjoint: str | None = None,
 ) -> ChoiceData:
     """Read choices. Whatever is left out or changed is reported as a `DataWarning`.
 
@@ -64,27 +77,30 @@ def read_choices(
         source: A DataFrame or the path of a CSV, TSV, Excel, Parquet, Stata or SPSS file, plain
             or compressed. A list of them for a survey, or for Outbrain.
         set_id: The column, or columns, whose values say which set a row belongs to.
-        item: The column that names each option within its set.
-        chosen: The column that marks the pick, names it, or counts the picks. Leave it out for
-            data that is only to be scored.
+        item: The column that names each option within its set. Without one, they are numbered.
+        chosen: The column that marks the pick, names it, counts the picks or holds the ranks.
+            Leave it out for data that is only to be scored.
         person: The column that names the chooser. Splits keep a person's sets together.
         features: The model's inputs. By default, every column without another role, except row
             numbers, dates and free text. `data.roles.features` has the result.
         categories: Features whose numbers are codes, not amounts. Text always is.
         weight: The column that says how many times each set counts.
-        none: The label of the "none of these" option.
+        none: The label of the "none of these" option. If the table has no such rows, it joins
+            every set, and is the pick where no other option is.
         less_is_better: Features of which more is never better, such as a price.
         more_is_better: Features of which more is never worse.
         units: A unit for each feature that has one, for charts and sentences.
         available: The column that says whether an option was on offer.
         layout: "long" (a row per option, the default), "wide" (a row per set), "survey" (a design
-            and its answers) or "counts" (a row per option, with how many chose it).
+            and its answers), "qualtrics" (a conjoint in a row per respondent), "ranks" (a row per
+            option, with its rank) or "counts" (a row per option, with how many chose it).
         options: Wide: the options in the column names, if they are not found by themselves.
-        codes: Wide: the option that each pick stands for, or None for no answer.
+        codes: Wide, survey and Qualtrics: the option that each pick stands for, "none" for "none
+            of these", or None for no answer.
         version: Survey: the design's version column.
-        answers: Survey: what the names of the answer columns start with.
-        amounts: Survey: the design's attributes that are amounts, not level codes.
-        only: Keep only the rows with these values, by column.
+        answers: Survey and Qualtrics: the answer columns in task order, or their names' start.
+        amounts: Survey and Qualtrics: the attributes that are amounts, not categories.
+        only: Keep only the rows with these values, by column: one, a list, or a range "18..65".
         max_set_size: Leave out larger sets.
         transforms: By column: "log" (of 1 + x), "ln", "sqrt", "hours", "week", "month" or
             "popularity".
@@ -101,12 +117,29 @@ def read_choices(
         missing: By column, the numbers that stand for a missing value, such as -999.
         leave_out: Columns that are not to be features.
         max_levels: How many of each category's commonest levels keep an effect of their own.
+        pick: The value of the chosen column that marks the pick. For ranks, the favourite's.
+        exclude: Drop the rows with these values, given as for `only`.
+        chooser: The columns about the chooser to use, beside all the options' attributes.
+        base: By category, the level that a logit's other levels are read against.
+        interactions: Pairs of features whose product is an input too: ("price", "income"), or
+            "price*income".
+        holdout: The column that marks sets to keep out of every fit, as `data.holdout`.
+        slots: Wide, where a pick names a place on the screen: the columns that say which option
+            stood in each, or the one attribute that says where each option stood.
+        levels: Survey: what the level numbers stand for. A table with the columns attribute, level,
+            name and value, or by attribute a list or mapping of names or of values.
+        would_buy: Survey: the answers to a dual-response question that mean yes, if not 1.
+        conjoint: Qualtrics: the letter of the conjoint's columns, if the file has several.
 
     Raises:
         DataError: With every problem that the table has.
     """
     if features is not None and not (features := names(features)):
         raise DataError("Name at least one feature, or leave the list out to use every column.")
+    spelt_out = _levels(levels) if isinstance(levels, Mapping) else {}
+    if levels is not None and not isinstance(levels, Mapping):
+        source = [*(source if isinstance(source, list | tuple) else [source]), levels]
+    valued = [name for name, own in spelt_out.items() if not cells.words(pd.Series(own)).any()]
     roles = amended(
         recipe,
         set_id=names(set_id),
@@ -128,9 +161,9 @@ def read_choices(
             for code, option in (codes or {}).items()
         },
         version=version,
-        answers=answers,
-        amounts=names(amounts),
-        only={name: cells.label(value) for name, value in (only or {}).items()},
+        answers=answers if answers is None or isinstance(answers, str) else names(answers),
+        amounts=names([*names(amounts), *valued]),
+        only=wanted(only or {}),
         max_set_size=max_set_size,
         transforms=tuple(
             Transform(name, kind)
@@ -147,6 +180,16 @@ def read_choices(
         missing={name: missing_codes(name, codes) for name, codes in (missing or {}).items()},
         leave_out=names(leave_out),
         max_levels=max_levels,
+        pick=None if pick is None else cells.label(pick),
+        exclude=wanted(exclude or {}),
+        chooser=names(chooser),
+        base={name: cells.label(level) for name, level in (base or {}).items()},
+        interactions=pairs_of(interactions),
+        holdout=holdout,
+        slots=names(slots),
+        levels=spelt_out,
+        would_buy=names(would_buy),
+        conjoint=conjoint,
     )
     data = read_new(source, roles)
     for note in data.notes:
@@ -178,6 +221,36 @@ def amended(recipe: str | PathLike[str] | Roles | None, **given: Any) -> Roles:
 def names(given: Label | Iterable[Label]) -> tuple[str, ...]:
     several = [given] if isinstance(given, str | int) else given
     return tuple(dict.fromkeys(map(str, several)))
+
+
+def wanted(by_column: Mapping[str, Label | Iterable[Label]]) -> Wanted:
+    found: Wanted = {}
+    for name, given in by_column.items():
+        several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        if not (values := tuple(dict.fromkeys(map(cells.label, several)))):
+            raise DataError(f'The filter on "{name}" needs at least one value.')
+        found[name] = values[0] if len(values) == 1 else values
+    return found
+
+
+def pairs_of(interactions: str | Iterable[str | Iterable[str]]) -> tuple[tuple[str, str], ...]:
+    found = {}
+    for given in [interactions] if isinstance(interactions, str) else interactions:
+        parts = [part.strip() for part in (given.split("*") if isinstance(given, str) else given)]
+        if len(parts) != 2:
+            raise DataError(f'An interaction is two features, as in "price*income", not "{given}".')
+        found[frozenset(parts)] = (parts[0], parts[1])
+    return tuple(found.values())
+
+
+def _levels(levels: Levels) -> dict[str, dict[str, str]]:
+    return {
+        name: {
+            cells.label(code): cells.label(meant)
+            for code, meant in (own.items() if isinstance(own, Mapping) else enumerate(own, 1))
+        }
+        for name, own in levels.items()
+    }
 
 
 def missing_codes(column: str, given: object) -> tuple[float, ...]:

@@ -27,11 +27,12 @@ class Summary:
 
 def summarise(data: ChoiceData) -> Summary:
     """Sets, people, set sizes, shares by option, and each feature's range and missing values."""
+    stages, data = len(data), data.first_choices()
     originals = _originals(data)
     sizes = pd.Series(originals.sizes).value_counts().sort_index()
     options = _options(data)
     return Summary(
-        _sentence(data, originals, options),
+        _sentence(data, originals, options, stages),
         pd.DataFrame({"options": sizes.index, "sets": sizes.to_numpy()}),
         options,
         _features(originals),
@@ -42,7 +43,7 @@ def _originals(data: ChoiceData) -> ChoiceData:
     """The sets as the file had them: one copy of each that was counted."""
     if PICKED not in data.roles.set_id:
         return data
-    ids = data.table[[name for name in data.roles.set_id if name != PICKED]]
+    ids = data.table[data.shown_by]
     return data.select(~ids.iloc[data.first_rows].duplicated().to_numpy())
 
 
@@ -81,7 +82,7 @@ def _features(data: ChoiceData) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["feature", "describes", "kind", "range", "missing"])
 
 
-def _sentence(data: ChoiceData, originals: ChoiceData, options: pd.DataFrame) -> str:
+def _sentence(data: ChoiceData, originals: ChoiceData, options: pd.DataFrame, stages: int) -> str:
     low, high = data.sizes.min(), data.sizes.max()
     sizes = counted(low, "option") if low == high else f"{low} to {high:,} options"
     sentence = f"{counted(len(originals), 'set')} of {sizes}"
@@ -90,6 +91,10 @@ def _sentence(data: ChoiceData, originals: ChoiceData, options: pd.DataFrame) ->
     if data.roles.weight or data.is_counted:
         sentence += f", counting as {amount(data.weights.sum())} choices"
     sentence += f", with {counted(len(data.roles.features), 'feature')}."
+    if stages > len(data):
+        sentence += f" With the picks after the first, they give {stages:,} choices."
+    if holdout := data.holdout:
+        sentence += f" Another {counted(len(holdout.first_choices()), 'set')} are holdouts."
     if data.roles.chosen is None:
         return (
             f"{sentence} Nothing says what was chosen, so they can be scored but not learned from."
@@ -97,4 +102,5 @@ def _sentence(data: ChoiceData, originals: ChoiceData, options: pd.DataFrame) ->
     if len(options) > OPTIONS_TO_NAME_A_LEADER:
         return f"{sentence} {len(options):,} different options appear."
     leader = options.iloc[0]
-    return f'{sentence} "{leader["option"]}" is chosen most: {leader["share"]:.0%} of the time.'
+    most = "comes first most" if stages > len(data) else "is chosen most"
+    return f'{sentence} "{leader["option"]}" {most}: {leader["share"]:.0%} of the time.'

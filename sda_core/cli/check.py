@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, echo
 
-from sda_core.cli.options import TableFiles, check_destination
+from sda_core.choices.recipes.recipe import Wide
+from sda_core.cli.options import TableFiles, check_destination, columns
 from sda_core.cli.reading import FileFlags, RoleFlags, with_flags
 from sda_core.storage import write_atomically
 
@@ -48,11 +49,16 @@ def check(
 def _guess(tables: list["Table"], flags: RoleFlags) -> "Roles":
     from sda_core.choices.cleaning.guess import guess_paper, guess_roles
     from sda_core.choices.recipes.papers import PAPERS
+    from sda_core.choices.recipes.roles import Roles
 
     if not flags.layout and (paper := guess_paper(tables)):
         echo(f"Guessed: --recipe {paper}", err=True)
         return PAPERS[paper].roles
-    roles = guess_roles(tables, flags.layout)
+    given = Roles(tuple(columns(flags.set_id)), flags.item or "", flags.chosen, flags.person)
+    roles = guess_roles(tables, flags.layout, given)
+    if isinstance(roles.recipe.layout, Wide):
+        # Reading finds the options again, with any codes and slots to go by, and says so.
+        roles = roles.with_layout(Wide())
     guessed = {
         "layout": roles.recipe.layout.kind,
         "set_id": ",".join(roles.set_id),
@@ -70,6 +76,7 @@ def _guess(tables: list["Table"], flags: RoleFlags) -> "Roles":
 
 
 def _describe(data: "ChoiceData") -> None:
+    from sda_core.choices.preview import preview
     from sda_core.choices.summary import summarise
 
     summary = summarise(data)
@@ -82,3 +89,5 @@ def _describe(data: "ChoiceData") -> None:
     if (more := len(summary.options) - len(shown)) > 0:
         echo(f"and {more:,} more")
     echo(f"\n{summary.features.to_string(index=False)}")
+    one_set = preview(data)
+    echo(f"\n{one_set.caption}\n{one_set.table.to_string()}")

@@ -49,7 +49,9 @@ class RoleFlags:
         None
     )
     item: Annotated[Text, Option(metavar=ONE, help="Names each option within its set.")] = None
-    chosen: Annotated[Text, Option(metavar=ONE, help="Marks, names or counts the pick.")] = None
+    chosen: Annotated[Text, Option(metavar=ONE, help="Marks, names, counts or ranks the pick.")] = (
+        None
+    )
     person: Annotated[Text, Option(metavar=ONE, help="Names the chooser.")] = None
     features: Annotated[Text, Option(metavar=MANY, help="Default: all others.")] = None
     categories: Annotated[Text, Option(metavar=MANY, help="Numbers that are codes.")] = None
@@ -58,15 +60,24 @@ class RoleFlags:
     available: Annotated[Text, Option(metavar=ONE, help="Whether it was on offer.")] = None
     less_is_better: Annotated[Text, Option(metavar=MANY, help="More is never better.")] = None
     more_is_better: Annotated[Text, Option(metavar=MANY, help="More is never worse.")] = None
-    layout: Annotated[Text, Option(metavar="NAME", help="long, wide, survey or counts.")] = None
+    layout: Annotated[
+        Text, Option(metavar="NAME", help="long, wide, survey, qualtrics, ranks or counts.")
+    ] = None
     options: Annotated[Text, Option(metavar="A,B", help="Wide: options in column names.")] = None
     codes: Annotated[
-        Text, Option(metavar="1=A,2=B,0=", help="Wide: what picks mean. 0= is no answer.")
+        Text, Option(metavar="1=A,3=none,0=", help="What picks mean. 0= is no answer.")
     ] = None
     version: Annotated[Text, Option(metavar=ONE, help="Survey: the design's version.")] = None
-    answers: Annotated[Text, Option(metavar="TEXT", help="Survey: answer columns' start.")] = None
-    amounts: Annotated[Text, Option(metavar=MANY, help="Survey: not level codes.")] = None
-    only: Annotated[Text, Option(metavar="COL=VALUE", help="Keep only these rows.")] = None
+    answers: Annotated[
+        Text,
+        Option(
+            metavar="TEXT|COL,COL", help="Survey, Qualtrics: the answer columns, or their start."
+        ),
+    ] = None
+    amounts: Annotated[Text, Option(metavar=MANY, help="Survey, Qualtrics: not categories.")] = None
+    only: Annotated[
+        Text, Option(metavar="COL=VALUE,..", help="Keep only these rows. 18..65 is a range.")
+    ] = None
     max_set_size: Annotated[int | None, Option(metavar="N", help="Leave out larger sets.")] = None
     transforms: Annotated[Text, Option(metavar="COL=KIND,..", help=", ".join(TRANSFORMS))] = None
     repairs: Annotated[Text, Option(metavar="NAME[,NAME]", help=", ".join(REPAIRS))] = None
@@ -78,23 +89,45 @@ class RoleFlags:
     missing: Annotated[Text, Option(metavar="COL=CODE,..", help="Codes for missing.")] = None
     leave_out: Annotated[Text, Option(metavar=MANY, help="Columns that are no features.")] = None
     max_levels: Annotated[int | None, Option(metavar="N", help="To keep of a category.")] = None
+    pick: Annotated[Text, Option(metavar="VALUE", help="Marks the pick, or is the top rank.")] = (
+        None
+    )
+    exclude: Annotated[Text, Option(metavar="COL=VALUE,..", help="Drop these rows.")] = None
+    chooser: Annotated[Text, Option(metavar=MANY, help="What to use about the chooser.")] = None
+    base: Annotated[Text, Option(metavar="COL=LEVEL,..", help="A category's base level.")] = None
+    interactions: Annotated[Text, Option(metavar="COL*COL,..", help="Products to add.")] = None
+    holdout: Annotated[Text, Option(metavar=ONE, help="Marks sets to score, not fit.")] = None
+    slots: Annotated[Text, Option(metavar=MANY, help="Wide: the places that picks name.")] = None
+    would_buy: Annotated[Text, Option(metavar="1,2", help="Survey: yes to a dual response.")] = None
+    conjoint: Annotated[Text, Option(metavar="LETTER", help="Qualtrics: F in F-1-1.")] = None
 
     def roles(self, file: FileFlags, otherwise: "Roles | None" = None) -> "Roles":
         """The flags, on top of the recipe that they name or else of `otherwise`."""
-        from sda_core.choices.read import amended, missing_codes
+        from sda_core.choices.read import amended, missing_codes, pairs_of, wanted
 
         given: dict[str, Any] = asdict(self)
         lists = ("set_id", "features", "categories", "less_is_better", "more_is_better")
-        for name in (*lists, "options", "amounts", "repairs", "leave_out"):
+        for name in (
+            *lists,
+            "options",
+            "amounts",
+            "repairs",
+            "leave_out",
+            "chooser",
+            "slots",
+            "would_buy",
+        ):
             given[name] = tuple(dict.fromkeys(columns(given[name])))
         given["codes"] = {code: option or None for code, option in pairs("codes", self.codes)}
-        given["only"] = dict(pairs("only", self.only))
+        given["only"] = wanted(by_column("only", self.only))
+        given["exclude"] = wanted(by_column("exclude", self.exclude))
+        given["base"] = dict(pairs("base", self.base))
+        given["interactions"] = pairs_of(columns(self.interactions))
+        if "," in (self.answers or ""):
+            given["answers"] = tuple(columns(self.answers))
         given["transforms"] = tuple(Transform(*p) for p in pairs("transforms", self.transforms))
-        coded = pairs("missing", self.missing)
-        given["missing"] = {
-            name: missing_codes(name, [code for own, code in coded if own == name])
-            for name, _ in coded
-        }
+        coded = by_column("missing", self.missing)
+        given["missing"] = {name: missing_codes(name, codes) for name, codes in coded.items()}
         roles = amended(given.pop("recipe") or otherwise, **given)
         return replace(roles, recipe=replace(roles.recipe, file=file.over(roles.recipe.file)))
 
@@ -104,7 +137,7 @@ class RoleFlags:
         from sda_core.choices.stream import open_stream
 
         roles = self.roles(file)
-        if roles.recipe.layout.kind != "survey" and not roles.chosen:
+        if roles.recipe.layout.kind not in ("survey", "qualtrics") and not roles.chosen:
             raise SdaError(
                 "Name the column that says what was chosen, with --chosen. sda check guesses it."
             )
@@ -138,6 +171,14 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     gathered.__annotations__ = {flag.name: flag.annotation for flag in spread}
     return gathered
+
+
+def by_column(flag: str, text: str | None) -> dict[str, list[str]]:
+    """`a=1, a=2` -> {"a": ["1", "2"]}"""
+    found: dict[str, list[str]] = {}
+    for name, value in pairs(flag, text):
+        found.setdefault(name, []).append(value)
+    return found
 
 
 def pairs(flag: str, text: str | None) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """The tables of a workspace, and the fingerprints by which they are known."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from sda_core.choices.data import ChoiceData
@@ -31,12 +32,13 @@ def read_table(folder: Path, roles: Roles, checksum: str | None) -> ChoiceData:
     content = read_bytes(path)
     if checksum is not None and checksum_of(content) != checksum:
         raise DataError(damaged(str(path), "data"))
-    return read_like(Upload(str(path), content), roles)
+    data = read_like(Upload(str(path), content), replace(roles, recipe=roles.recipe.unfiltered()))
+    return data.with_roles(replace(data.roles, recipe=roles.recipe))
 
 
 def table_bytes(data: ChoiceData) -> bytes:
     """The clean table, as Parquet. That has no type for a mix of numbers and text."""
-    table = data.table[data.roles.kept].reset_index(drop=True)
+    table = data.whole_table[data.roles.kept].reset_index(drop=True)
     for name in table.columns:
         if table[name].dtype in ("object", "category"):
             labels = table[name].astype(object).map(cells.label, na_action="ignore")

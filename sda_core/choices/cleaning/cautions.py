@@ -1,7 +1,7 @@
 """What deserves a warning before a fit, without stopping it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from sda_core.choices.layouts.wide_names import AVAILABILITY
 from sda_core.choices.recipes.recipe import Counts
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
+from sda_core.choices.values.spelling import looks_numeric, stray_words
 from sda_core.wording import amount, counted, quoted
 
 # With fewer sets than this, a column can match every pick by luck.
@@ -32,6 +33,8 @@ class Caution:
         max_levels: How many of a category's levels to keep.
         constants: The item column, to make a feature.
         position: A column to name as the position.
+        repair: A repair to accept.
+        category: A feature to declare as categories.
     """
 
     message: str
@@ -40,6 +43,8 @@ class Caution:
     max_levels: int | None = None
     constants: str | None = None
     position: str | None = None
+    repair: str | None = None
+    category: str | None = None
 
 
 def cautions(data: ChoiceData) -> Iterator[Caution]:
@@ -62,6 +67,22 @@ def cautions(data: ChoiceData) -> Iterator[Caution]:
     yield from _expansion_weights(data)
     if (alone := data.sizes == 1).any():
         yield Caution(f"{some_sets(data, alone, 'only one option')} A model learns nothing there.")
+
+
+def words_among_numbers(data: ChoiceData, declared: Collection[str]) -> Iterator[Caution]:
+    """Features that hold mostly numbers, and are categories only because of their other cells."""
+    roles = data.roles
+    for name in roles.categories:
+        column = data.table[name][~data.is_none]
+        if name in (*declared, *roles.ids, *roles.recipe.base, roles.position):
+            continue
+        if looks_numeric(column) and (words := stray_words(column)):
+            message = f'"{name}" is read as categories, because it holds {quoted(words, 3)}.'
+            if any(map(str.isdigit, "".join(words))):
+                yield Caution(message)
+            else:
+                remedy = 'If that means missing, the repair "not-numbers" makes it an amount.'
+                yield Caution(f"{message} {remedy}", repair="not-numbers")
 
 
 def _about_feature(data: ChoiceData, name: str, values: Floats) -> Iterator[Caution]:

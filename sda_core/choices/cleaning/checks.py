@@ -1,12 +1,13 @@
 """Everything that stops a table from being read as choices, and what would repair it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from sda_core.choices import limits
+from sda_core.choices.cleaning import other_readings
+from sda_core.choices.cleaning.problem import Offer, Problem
 from sda_core.choices.cleaning.repeats import repeated_rows
 from sda_core.choices.data import ChoiceData, some_sets
 from sda_core.choices.recipes.recipe import REPAIRS, TRANSFORMS
@@ -18,21 +19,7 @@ from sda_core.wording import counted, listed, no_such, quoted
 
 MOST_KEPT_LEVELS = 1_000
 LARGEST = 1e100  # Squares of anything larger overflow.
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """The `repair` blanks the `rows` of `column`, or with no column drops them."""
-
-    fault: str
-    remedy: str = ""
-    repair: str | None = None
-    rows: Flags | None = field(default=None, repr=False)
-    column: str | None = None
-
-    def __str__(self) -> str:
-        offer = f' The repair "{self.repair}" does that.' if self.repair else ""
-        return f"{self.fault} {self.remedy}{offer}".strip()
+_MARKS = "Use 1 and 0, yes and no, or true and false"
 
 
 def recipe_problems(roles: Roles) -> Iterator[str]:
@@ -42,6 +29,9 @@ def recipe_problems(roles: Roles) -> Iterator[str]:
     for transform in recipe.transforms:
         if transform.kind not in TRANSFORMS:
             yield no_such("transform", transform.kind, TRANSFORMS)
+    for first, second in recipe.interactions:
+        if first == second:
+            yield f'An interaction takes two different features, not "{first}" twice.'
     if recipe.max_levels is not None and not 2 <= recipe.max_levels <= MOST_KEPT_LEVELS:
         yield f"Keep 2 to {MOST_KEPT_LEVELS:,} levels of a category, not {recipe.max_levels}."
     if recipe.max_set_size is not None and recipe.max_set_size < 2:
@@ -55,12 +45,11 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
         return
     if not roles.set_id:
         yield "Name the column that says which set a row belongs to."
-    if not roles.item:
-        yield "Name the column that says which option a row describes."
     recipe = roles.recipe
     sources = [each.column for each in recipe.transforms if each.name not in table]
-    declared = [*roles.categories, *roles.less_is_better, *roles.more_is_better, *recipe.only]
-    declared += [*recipe.missing, *recipe.leave_out]
+    declared = [*roles.categories, *roles.less_is_better, *roles.more_is_better]
+    declared += [*recipe.missing, *recipe.leave_out, *recipe.chooser, *recipe.base]
+    declared += recipe.interacting
     for name in dict.fromkeys(
         [*roles.columns, *declared, *sources, recipe.available, roles.position]
     ):
@@ -75,12 +64,23 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
         yield f'"{roles.chosen}" says what was chosen, so it cannot be an id or a feature too.'
 
 
+def base_problems(data: ChoiceData) -> Iterator[str]:
+    for name, level in data.roles.recipe.base.items():
+        levels = cells.levels(data.table[name][~data.is_none])[1]
+        if name not in (*data.roles.features, data.roles.item):
+            yield f'"{name}" is not a feature, so it has no base level.'
+        elif cells.match(level, levels) is None:
+            yield no_such(f'level of "{name}" called', level, sorted(levels))
+
+
 def direction_problems(roles: Roles) -> Iterator[str]:
     for name in dict.fromkeys([*roles.less_is_better, *roles.more_is_better]):
         if name not in roles.features:
             yield no_such("feature", name, roles.features)
         elif name in roles.categories:
             yield f'"{name}" holds categories, so it has no "more" or "less" to declare.'
+        elif name in roles.recipe.interacting:
+            yield f'"{name}" has an interaction that may reverse it, so declare no direction.'
         elif not roles.direction(name):
             yield f'"{name}" is declared as both less is better and more is better. Keep one.'
 
@@ -100,7 +100,8 @@ def unavailable_picks(data: ChoiceData) -> Iterator[Problem]:
     if available is None:
         return
     marks = cells.marks(data.table[available])
-    yield from _unclear_marks(data, available, marks)
+    if (unclear := np.isnan(marks)).any():
+        yield Problem(_unclear(data, available, unclear), f"{_MARKS}.")
     if data.roles.chosen and (sets := data.per_set((marks == 0) & (data.picks > 0)) > 0).any():
         fault = some_sets(data, sets, "a chosen item that is marked unavailable")
         remedy = f'Correct "{available}", or drop those sets.'
@@ -116,11 +117,11 @@ def oversized_sets(data: ChoiceData) -> Iterator[Problem]:
 def shared_sets(data: ChoiceData) -> Iterator[Problem]:
     roles = data.roles
     if roles.person and (shared := _mixed(data, roles.person)).any():
-        yield Problem(
-            some_sets(data, shared, "rows from several people"),
-            "If set ids restart for each person, identify sets by both columns:"
-            f" {quoted([roles.person, *roles.set_id])}.",
-        )
+        both = (roles.person, *data.shown_by)
+        advice = "If set ids restart for each person, identify sets by both columns:"
+        advice = f"{advice} {quoted(both)}."
+        fault = some_sets(data, shared, "rows from several people")
+        yield Problem(fault, offer=Offer("Use both columns", "set_id", both, advice))
 
 
 def duplicates(data: ChoiceData) -> Iterator[Problem]:
@@ -130,25 +131,35 @@ def duplicates(data: ChoiceData) -> Iterator[Problem]:
     if repeated.any():
         copies = data.table[roles.columns].duplicated().to_numpy()
         conflicts = data.per_set(repeated & ~copies) > 0
+        offer = None
+        if conflicts.any():
+            offer = other_readings.for_merged_sets(data) or other_readings.for_repeated_items(data)
         yield Problem(
             some_sets(data, data.per_set(repeated) > 0, "the same item twice"),
             f'Give each option in a set its own "{roles.item}", identify sets by more columns, or'
             " drop exact copies of rows and the sets whose repeats disagree.",
             "duplicates",
             copies | conflicts[data.set_of_row],
+            offer=offer,
         )
 
 
 def missing_picks(data: ChoiceData) -> Iterator[Problem]:
-    if data.roles.chosen:
-        yield from _unclear_marks(data, data.roles.chosen, data.picks)
-        yield from _pick_count(data, data.picks_by_set == 0, "no chosen item", "no-pick")
+    if data.roles.chosen is None:
+        return
+    picks = data.picks_by_set
+    if np.isnan(picks).any():
+        yield _unclear_picks(data, np.isnan(data.picks))
+    # Where most marks are not understood, neither are the sets that seem to have no pick.
+    if (picks == 0).any() and np.isnan(picks).mean() < 0.5:
+        offer = other_readings.for_no_pick(data)
+        yield _pick_count(data, picks == 0, "no chosen item", "no-pick", offer)
 
 
 def several_picks(data: ChoiceData) -> Iterator[Problem]:
-    if data.roles.chosen:
-        sets = data.picks_by_set > 1
-        yield from _pick_count(data, sets, "more than one chosen item", "several-picks")
+    if data.roles.chosen and (sets := data.picks_by_set > 1).any():
+        offer = other_readings.for_merged_sets(data)
+        yield _pick_count(data, sets, "more than one chosen item", "several-picks", offer)
 
 
 def bad_weights(data: ChoiceData) -> Iterator[Problem]:
@@ -198,19 +209,23 @@ def _mixed(data: ChoiceData, column: str) -> Flags:
     return data.per_set(codes != codes[data.first_rows][data.set_of_row]) > 0
 
 
-def _unclear_marks(data: ChoiceData, column: str, marks: cells.Floats) -> Iterator[Problem]:
-    if (unclear := np.isnan(marks)).any():
-        found = quoted(cells.levels(data.table[column][unclear])[1])
-        counts = ' If these are counts, choose the layout "counts".'
-        remedy = f'"{column}" holds {found}; use 1 and 0, yes and no, or true and false.'
-        could_count = column == data.roles.chosen and not cells.words(data.table[column]).any()
-        yield Problem(
-            some_sets(data, data.per_set(unclear) > 0, "an unclear mark"),
-            remedy + counts if could_count else remedy,
-        )
+def _unclear(data: ChoiceData, column: str, rows: Flags) -> str:
+    found = quoted(cells.levels(data.table[column][rows])[1])
+    return f'{some_sets(data, data.per_set(rows) > 0, "an unclear mark")} "{column}" holds {found}.'
 
 
-def _pick_count(data: ChoiceData, sets: Flags, fault: str, repair: str) -> Iterator[Problem]:
-    if sets.any():
-        remedy = f'Mark one row per set in "{data.roles.chosen}", or drop those sets.'
-        yield Problem(some_sets(data, sets, fault), remedy, repair, sets[data.set_of_row])
+def _unclear_picks(data: ChoiceData, rows: Flags) -> Problem:
+    chosen = str(data.roles.chosen)
+    remedy = f"{_MARKS}, or set pick to the value that marks the pick."
+    numeric = not cells.words(data.table[chosen]).any()
+    if numeric and _mixed(data, chosen).mean() > 0.5 and rows.mean() > 1 / data.sizes.mean():
+        remedy += ' If these are how many people chose each option, choose the layout "counts".'
+    offer = other_readings.for_unclear_picks(data)
+    return Problem(_unclear(data, chosen, rows), remedy, offer=offer)
+
+
+def _pick_count(
+    data: ChoiceData, sets: Flags, fault: str, repair: str, offer: Offer | None
+) -> Problem:
+    remedy = f'Mark one row per set in "{data.roles.chosen}", or drop those sets.'
+    return Problem(some_sets(data, sets, fault), remedy, repair, sets[data.set_of_row], offer=offer)

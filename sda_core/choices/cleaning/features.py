@@ -1,43 +1,28 @@
 """Which columns are a model's inputs, and which of those are numbers."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from sda_core.choices.cleaning import spare_columns
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells, transforms
-from sda_core.choices.values.spelling import as_numbers, looks_numeric
+from sda_core.choices.values.spelling import as_numbers, looks_numeric, stray_words
 from sda_core.errors import DataError, caution
 from sda_core.wording import quoted
-
-_ROW_NUMBER = re.compile(r"Unnamed: \d+|rownames|index|", re.I)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d\b.*")
-_SAMPLED_ROWS = 20_000
-
-
-def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], list[str]]:
-    """The columns without a role that could describe an option, and the others."""
-    recipe = roles.recipe
-    taken = {*roles.columns, *recipe.only, *recipe.leave_out, recipe.available}
-    spare = [name for name in table.columns if name not in taken]
-    skipped = [
-        name
-        for name in spare
-        if name not in roles.categories and _is_bookkeeping(table[name].iloc[:_SAMPLED_ROWS])
-    ]
-    return [name for name in spare if name not in skipped], skipped
 
 
 def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
     """On a first reading: choose the features, and tell amounts from categories."""
     roles = data.roles
-    given, skipped = (roles.features, []) if roles.features else sensible(data.table, roles)
+    given, others = (list(roles.features), "") if roles.features else spare_columns.by_default(data)
+    given += [*roles.recipe.chooser, *_parts_of_interactions(roles)]
     position = [roles.position] if roles.position else []
-    codes = [*roles.categories, *roles.ids, *position]
+    codes = [*roles.categories, *roles.ids, *roles.recipe.base, *position]
     codes += [each.name for each in roles.recipe.transforms if each.kind in transforms.OF_DATES]
     roles = with_derived(replace(roles, features=(*given, *position)))
     if roles.features and roles.recipe.leave_out:
@@ -50,21 +35,32 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
             f' "{roles.item}" as a feature.'
         )
     if not data.roles.features:
-        others = (
-            f" Left out as row numbers, dates or free text: {quoted(skipped)}." if skipped else ""
-        )
         caution(f"The features are {quoted(roles.features, 30)}.{others}")
     parsed = with_values(data.with_roles(replace(roles, categories=tuple(codes))), decimal)
-    table, wordy = parsed.table, []
-    for name in roles.features:
-        if name not in codes and not cells.holds_amounts(table[name]):
-            wordy.append(name)
-            if looks_numeric(written := data.table[name]):
-                words = cells.levels(written[cells.words(table[name])])[1]
-                caution(f'"{name}" is read as categories, because it holds {quoted(words, 3)}.')
+    wordy = [
+        name
+        for name in roles.features
+        if name not in codes
+        and not cells.holds_amounts(parsed.table[name])
+        and not _to_be_repaired(data.table[name][~data.is_none], roles)
+    ]
     categories = tuple(name for name in roles.features if name in codes or name in wordy)
     parsed = parsed.with_roles(replace(roles, categories=categories))
     return parsed.with_columns({name: data.table[name] for name in wordy})
+
+
+def _parts_of_interactions(roles: Roles) -> list[str]:
+    """Each is a feature by itself too, unless a transform of it already is."""
+    recipe = roles.recipe
+    sources = [each.column for each in recipe.transforms if each.name in roles.features]
+    return [name for name in recipe.interacting if name not in (*sources, *recipe.derived)]
+
+
+def _to_be_repaired(column: pd.Series, roles: Roles) -> bool:
+    """With the repair accepted, any words among mostly numbers are missing. "5+" is no word."""
+    if "not-numbers" not in roles.recipe.repairs or not looks_numeric(column):
+        return False
+    return not any(map(str.isdigit, "".join(stray_words(column))))
 
 
 def with_values(data: ChoiceData, decimal: str | None) -> ChoiceData:
@@ -103,8 +99,14 @@ def with_derived(roles: Roles) -> Roles:
     def swapped(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(new for name in names for new in swaps.get(name, [name]))
 
+    pairs = [
+        pair
+        for first, second in roles.recipe.interactions
+        for pair in product(swapped((first,)), swapped((second,)))
+    ]
     return replace(
         roles,
+        recipe=replace(roles.recipe, interactions=tuple(pairs)),
         features=tuple(dict.fromkeys([*swapped(roles.features), *roles.recipe.derived])),
         less_is_better=swapped(roles.less_is_better),
         more_is_better=swapped(roles.more_is_better),
@@ -122,15 +124,11 @@ def without(roles: Roles, names: Collection[str]) -> Roles:
         raise DataError("Every feature is left out. Keep at least one.")
     steps = tuple(each for each in roles.recipe.transforms if each.name not in names)
     position = None if roles.position in names else roles.position
-    return replace(roles, **kept, position=position, recipe=replace(roles.recipe, transforms=steps))  # type: ignore[arg-type]
-
-
-def _is_bookkeeping(column: pd.Series) -> bool:
-    if _ROW_NUMBER.fullmatch(str(column.name)) or column.dtype.kind in "mM":
-        return True
-    first = column.dropna().head(20)
-    if any(isinstance(cell, tuple) for cell in first):
-        return True
-    if len(first) and all(_DATE.fullmatch(str(cell)) for cell in first):
-        return True
-    return not looks_numeric(column) and column.nunique() > max(50, len(column) / 2)
+    recipe = replace(
+        roles.recipe,
+        transforms=steps,
+        chooser=tuple(name for name in roles.recipe.chooser if name not in names),
+        base={name: level for name, level in roles.recipe.base.items() if name not in names},
+        interactions=tuple(filter(set(names).isdisjoint, roles.recipe.interactions)),
+    )
+    return replace(roles, **kept, position=position, recipe=recipe)  # type: ignore[arg-type]

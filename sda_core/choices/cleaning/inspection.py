@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.cleaning import checks, features
-from sda_core.choices.cleaning.cautions import Caution, cautions
-from sda_core.choices.cleaning.checks import Problem
+from sda_core.choices.cleaning import checks, features, marks
+from sda_core.choices.cleaning.cautions import Caution, cautions, words_among_numbers
+from sda_core.choices.cleaning.problem import Problem
 from sda_core.choices.cleaning.traps import traps
 from sda_core.choices.data import ChoiceData, some_sets
 from sda_core.choices.encoding.attributes import AVERAGE
@@ -18,7 +18,7 @@ from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
 from sda_core.choices.values import cells, tidy
 from sda_core.errors import DataError, caution, collecting_cautions
-from sda_core.wording import counted, no_such, quoted
+from sda_core.wording import counted, quoted
 
 Check = Callable[[ChoiceData], Iterator[Problem]]
 LEAST_MEAN_WEIGHT = 0.5
@@ -57,21 +57,25 @@ def inspect(tables: list[Table], roles: Roles) -> Inspection:
     with collecting_cautions() as changes:
         try:
             refuse(checks.recipe_problems(roles))
-            data = _prepare(tables, *to_long(tables, roles), problems, settled=False)
+            table, roles = to_long(tables, roles)
+            data = _prepare(tables, table, roles, problems, settled=False)
         except DataError as error:
             problems += map(Problem, error.problems)
     if data is None:
         return Inspection(None, tuple(problems), tuple(changes))
     problems += map(Problem, checks.direction_problems(data.roles))
+    problems += map(Problem, checks.base_problems(data))
+    wordy = tuple(words_among_numbers(data, declared=roles.categories))
     if data.roles.chosen is None:
-        return Inspection(data, tuple(problems), tuple(changes))
+        return Inspection(data, tuple(problems), tuple(changes), wordy)
     if problems:
         sound = (data.picks_by_set == 1) & (data.weights > 0)
         if not sound.any():
             return Inspection(None, tuple(problems), tuple(changes))
         data = data.select(sound)
     data = data.learn_popularity()
-    return Inspection(data, tuple(problems), tuple(changes), (*cautions(data), *traps(data)))
+    warnings = (*wordy, *cautions(data), *traps(data))
+    return Inspection(data, tuple(problems), tuple(changes), warnings)
 
 
 def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
@@ -79,7 +83,7 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
 
     Without picks, every set is kept: filters and repairs of picks choose what to learn from.
     """
-    table, roles = to_long(tables, roles, with_picks)
+    table, roles = to_long(tables, roles, with_picks, settled=True)
     recipe = roles.recipe
     if not with_picks and roles.chosen in table and not tables[0].typed:
         table = table.assign(**{str(roles.chosen): tidy.as_labels(table[roles.chosen])})
@@ -89,14 +93,16 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
         chosen=chosen,
         person=roles.person if roles.person in table else None,
         weight=roles.weight if with_picks and roles.weight in table else None,
+        holdout=roles.holdout if chosen and roles.holdout in table else None,
     )
     needed = replace(
         recipe,
         available=recipe.available if recipe.available in table else None,
-        only={name: recipe.only[name] for name in recipe.only if chosen and name in table},
         max_set_size=recipe.max_set_size if chosen else None,
         missing={name: codes for name, codes in recipe.missing.items() if name in table},
         leave_out=(),
+        chooser=(),
+        base={},
     )
     if roles.position and roles.position not in table:
         # Options that were never shown have no place, and count as standing in an average one.
@@ -121,15 +127,13 @@ def _prepare(
         caution(note)
     refuse(checks.role_problems(table, roles))
     if not all(opened.typed for opened in tables):
-        marks = None if isinstance(roles.recipe.layout, Counts) else roles.chosen
-        labels = {*roles.ids, *roles.categories, marks, roles.position}
-        labels.update(roles.recipe.counted_for_popularity)
+        marking = None if isinstance(roles.recipe.layout, Counts) else roles.chosen
+        labels = {*roles.ids, *roles.categories, marking, roles.position}
+        labels.update(roles.recipe.counted_for_popularity, roles.recipe.base)
         table = table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
-    data = ChoiceData.group(_only(table, roles), roles)
+    data = ChoiceData.group(table, roles)
     refuse(map(str, checks.oversized_sets(data)))
-    if not settled:
-        data = _with_none_as_written(data)
-    data = _available(_screen(_with_picks_as_marks(data), _BEFORE_VALUES, problems))
+    data = _available(_screen(marks.with_marks(data, settled), _BEFORE_VALUES, problems))
     readable = True
     try:
         data = (features.with_values if settled else features.settle)(data, tables[0].decimal)
@@ -137,7 +141,7 @@ def _prepare(
         problems += map(Problem, error.problems)
         data, readable = data.with_roles(replace(data.roles, features=(), weight=None)), False
     data = _capped(_screen(data, _AFTER_VALUES, problems))
-    return _with_usable_weights(data) if readable else None
+    return _with_holdout_apart(_with_usable_weights(data)) if readable else None
 
 
 def _with_usable_weights(data: ChoiceData) -> ChoiceData:
@@ -153,46 +157,22 @@ def _with_usable_weights(data: ChoiceData) -> ChoiceData:
     return data.with_columns({name: pd.Series(cells.numbers(data.table[name]) / mean)})
 
 
-def _only(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
-    for name, value in roles.recipe.only.items():
-        wanted = cells.is_label(table[name], value)
-        if not np.isnan(mark := cells.marks(pd.Series([value]))[0]):
-            wanted |= (cells.marks(table[name]) == mark) & table[name].notna().to_numpy()
-        if not wanted.any():
-            found = quoted(cells.levels(table[name])[1])
-            raise DataError(f'Only rows where "{name}" is {value} are kept, and it holds {found}.')
-        if others := int((~wanted).sum()):
-            caution(f'Left out {counted(others, "row")} where "{name}" is not {value}.')
-            table = table[wanted]
-    return table
-
-
-def _with_none_as_written(data: ChoiceData) -> ChoiceData:
-    roles = data.roles
-    if roles.none is None:
+def _with_holdout_apart(data: ChoiceData) -> ChoiceData:
+    name = data.roles.holdout
+    if name is None:
         return data
-    labels = cells.levels(data.table[roles.item])[1]
-    if (none := cells.match(roles.none, labels)) is None:
-        raise DataError(no_such("option", roles.none, labels))
-    return data.with_roles(replace(roles, none=none))
-
-
-def _with_picks_as_marks(data: ChoiceData) -> ChoiceData:
-    """Some tables repeat the label of the chosen option on every row of its set."""
-    chosen = data.roles.chosen
-    if chosen is None or (data.picks_by_set == 1).mean() > 0.9:
+    flags = cells.marks(data.table[name])
+    if np.isnan(flags).any():
+        found = quoted(cells.levels(data.table[name])[1])
+        raise DataError(f'"{name}" holds {found}. Mark holdout sets with 1, and the others with 0.')
+    held = data.per_set(flags) > 0
+    if held.all() or not held.any():
         return data
-    codes, picks = cells.levels(data.table[chosen])
-    item_codes, items = cells.levels(data.table[data.roles.item])
-    places = {cells.fold(item): place for place, item in enumerate(items)}
-    places |= {item: place for place, item in enumerate(items)}
-    named = np.array([places.get(pick, places.get(cells.fold(pick), -1)) for pick in picks])
-    marks = named[codes] == item_codes
-    repeated = data.per_set(codes != codes[data.first_rows][data.set_of_row]) == 0
-    placeholder = len(picks) == 1 and not np.isnan(data.picks[0])
-    if placeholder or (repeated & (data.per_set(marks) > 0) & (data.sizes > 1)).mean() <= 0.5:
-        return data
-    return data.with_columns({chosen: pd.Series(marks.astype(int), data.table.index)})
+    caution(
+        f'{counted(int(held.sum()), "set")} marked by "{name}" are holdouts. No model learns from'
+        " them, and a run is scored on them."
+    )
+    return replace(data.select(~held), holdout_table=data.select(held).table)
 
 
 def _available(data: ChoiceData) -> ChoiceData:

@@ -8,6 +8,7 @@ from scipy.special import fdtrc
 
 from sda_core.choices.cleaning.cautions import Caution
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
+from sda_core.choices.cleaning.level_codes import level_codes
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Category
 from sda_core.choices.encoding.encoding import Encoding
@@ -40,6 +41,7 @@ def traps(data: ChoiceData) -> Iterator[Caution]:
     for name in roles.categories:
         yield from _pooled_levels(data, name)
     yield from _small_logs(sample)
+    yield from level_codes(sample)
     if favoured := favoured_labels(sample):
         yield favoured
 

@@ -94,7 +94,7 @@ class Amount:
 
 @dataclass(frozen=True)
 class Category:
-    """A categorical attribute: one input per level, commonest first.
+    """A categorical attribute: one input per level, the base and then the commonest first.
 
     A level is pooled into `OTHER` if it is on fewer than `RARE_ROWS` rows and fewer than
     `RARE_SHARE` of them, or is not among the `MOST_LEVELS` commonest. Blank is a level, and
@@ -108,8 +108,13 @@ class Category:
     kind: Literal["category"] = "category"
 
     @classmethod
-    def learn(cls, column: pd.Series, weights: Floats, most: int | None = None) -> Self:
-        """Given `most`, that many of the commonest levels are kept, however rare they are."""
+    def learn(
+        cls, column: pd.Series, weights: Floats, most: int | None = None, base: str | None = None
+    ) -> Self:
+        """Given `most`, that many of the commonest levels are kept, however rare they are.
+
+        Without a `base` that occurs, the commonest level is the base.
+        """
         codes, names = cells.levels(column)
         rows = pd.Series(np.bincount(codes, weights), index=names)
         rows = rows.sort_index().sort_values(ascending=False, kind="stable")
@@ -118,6 +123,8 @@ class Category:
         rows = rows.sort_values(ascending=False, kind="stable")
         enough = 0 if most else min(RARE_ROWS, RARE_SHARE * rows.sum())
         common = rows[(rows >= enough) & (rows.index != OTHER)].head(most or MOST_LEVELS)
+        if base is not None and (first := cells.match(base, rows.index)) is not None:
+            common = rows[list(dict.fromkeys([first, *common.index]))]
         rare = rows.drop(common.index)
         if len(rare):
             common[OTHER] = rare.sum()

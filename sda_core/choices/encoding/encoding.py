@@ -9,6 +9,7 @@ import pandas as pd
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute, Category
+from sda_core.choices.encoding.products import Product, products_of
 from sda_core.choices.encoding.support import MOST_LEVELS, Support
 from sda_core.choices.encoding.variation import comparable, idle_features
 from sda_core.choices.menus import Menus
@@ -50,12 +51,13 @@ class Attributes:
 
 @dataclass(frozen=True)
 class Encoding(Attributes):
-    """An amount named by one of `transforms` is worked out from the user's column when scoring."""
+    """An amount named by one of `transforms` or `products` is worked out when scoring."""
 
     has_none: bool
     set_sizes: tuple[int, int]
     transforms: tuple[Transform, ...] = ()
     support: Support | None = None
+    products: tuple[Product, ...] = ()
 
     @classmethod
     def learn(cls, data: ChoiceData) -> Self:
@@ -65,7 +67,7 @@ class Encoding(Attributes):
         attributes: list[Attribute] = []
         context: list[Attribute] = []
         values, weights, firsts = comparable(data), data.weights[sets], first_rows[renumbered]
-        idle = idle_features(data, values)
+        idle, recipe = idle_features(data, values), data.roles.recipe
         for name in data.roles.features:
             if name in idle:
                 caution(idle[name])
@@ -73,7 +75,7 @@ class Encoding(Attributes):
             own = values[name][real]
             varies = not np.array_equal(own, own[firsts], equal_nan=True)
             learned = (
-                Category.learn(options[name], weights, data.roles.recipe.max_levels)
+                Category.learn(options[name], weights, recipe.max_levels, recipe.base.get(name))
                 if name in data.roles.categories
                 else Amount.learn(options[name], weights)
             )
@@ -83,7 +85,34 @@ class Encoding(Attributes):
         sizes = data.per_set(~data.is_none)
         set_sizes = (int(sizes.min()), int(sizes.max()))
         encoding = cls(tuple(attributes), tuple(context), bool(data.is_none.any()), set_sizes)
-        return encoding.with_transforms(data.roles.recipe.transforms)
+        return encoding.with_transforms(recipe.transforms).with_interactions(data)
+
+    def with_interactions(self, data: ChoiceData) -> Self:
+        """Learn an amount for each product. That of two features of the chooser is context."""
+        encoding, real = self, _real_rows(data)
+        for pair in data.roles.recipe.interactions:
+            if not all(name in self.by_name for name in pair):
+                continue
+            first, second = map(self.attribute, pair)
+            for product in products_of(first, second):
+                grown = replace(encoding, products=(*encoding.products, product))
+                column = grown.values(data.menus, product.name).iloc[real]
+                learned = Amount.learn(column, data.weights[data.set_of_row[real]])
+                if len(learned.knots) == 1:
+                    caution(f'"{product.name}" never varies, so it is left out.')
+                elif first in self.context and second in self.context:
+                    encoding = replace(grown, context=(*grown.context, learned))
+                else:
+                    encoding = replace(grown, attributes=(*grown.attributes, learned))
+        return encoding
+
+    @property
+    def amounts(self) -> list[Amount]:
+        """Without the products, which cannot be set by themselves."""
+        return [amount for amount in super().amounts if not self.product_named(amount.name)]
+
+    def product_named(self, name: str) -> Product | None:
+        return next((each for each in self.products if each.name == name), None)
 
     def with_transforms(self, steps: tuple[Transform, ...]) -> Self:
         """Take on those of a recipe's transforms that make one of the amounts from a number."""
@@ -124,20 +153,31 @@ class Encoding(Attributes):
                 transform = self.transform_named(attribute.name)
                 if transform and isinstance(attribute, Amount):
                     found.setdefault(transform.column, attribute.before(transform))
-                else:
+                elif not self.product_named(attribute.name):
                     found[attribute.name] = attribute
             return tuple(found.values())
 
         return Attributes(untransformed(self.attributes), untransformed(self.context))
 
     def values(self, menus: Menus, name: str) -> pd.Series:
-        """A column of the menus, or a transform of one."""
+        """A column of the menus, a transform of one, or a product of two."""
+        if product := self.product_named(name):
+            return self._product(menus, product)
         if (transform := self.transform_named(name)) is None:
             return menus.table[name]
         own = np.where(menus.is_none, np.nan, cells.numbers(menus.table[transform.column]))
         # An infinity is there only if reading was told to treat it as missing.
         own[np.isinf(own)] = np.nan
         return pd.Series(OF_NUMBERS[transform.kind].forward(own), menus.table.index, name=name)
+
+    def _product(self, menus: Menus, product: Product) -> pd.Series:
+        real = _real_rows(menus)
+        found = np.full(len(menus.table), np.nan)
+        found[real] = 1
+        for factor in product.factors:
+            column = self.values(menus, factor.attribute).iloc[real]
+            found[real] *= factor.values(self.attribute(factor.attribute), column)
+        return pd.Series(found, menus.table.index, name=product.name)
 
     @property
     def inputs(self) -> list[str]:

@@ -1,185 +1,218 @@
-"""A survey's design (version, task, concept, levels) and its answers (a column per task)."""
+"""A survey's design joined to its answers, as Sawtooth exports them."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from sda_core.choices import limits
-from sda_core.choices.recipes.recipe import Survey
+from sda_core.choices.layouts import levels, picks, respondents, survey_answers, survey_design
+from sda_core.choices.recipes.recipe import NONE, STAGE, Survey
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells, tidy
 from sda_core.errors import DataError, caution
-from sda_core.wording import counted, listed, no_such, quoted
+from sda_core.wording import counted, listed, quoted
 
-NONE = "none"
-_NUMBERED = re.compile(r"(.*?)(\d{1,6})")
-_PERSON = re.compile(r"(sys.?)?resp(ondent)?.?(id|num|no|number)?|id|person|participant", re.I)
-
-
-def is_long(tables: list[pd.DataFrame], roles: Roles) -> bool:
-    return len(tables) == 1 and all(name in tables[0] for name in [*roles.set_id, roles.item])
+FIXED, FIXED_VERSION = "fixed task", "0"
+_BUYS = "would buy the pick"
 
 
-def named(word: str, names: Iterable[str]) -> str | None:
-    """The column called `word`, or else the only one with it in its name."""
-    names = list(names)
-    near = [name for name in names if cells.fold(word) in cells.fold(name)]
-    return cells.match(word, names) or (near[0] if len(near) == 1 else None)
+@dataclass(frozen=True)
+class Parts:
+    """Which of the files is which, by place."""
+
+    design: int
+    answers: int | None
+    levels: int | None
 
 
-def person_in(answers: pd.DataFrame) -> str | None:
-    return next(filter(_PERSON.fullmatch, answers.columns), None)
-
-
-def families(answers: pd.DataFrame) -> dict[str, dict[str, str]]:
-    """Columns that differ only in a final number, by what they share and then by that number."""
-    found: dict[str, dict[str, str]] = defaultdict(dict)
-    for parts in filter(None, map(_NUMBERED.fullmatch, answers.columns)):
-        found[parts[1]][str(int(parts[2]))] = parts[0]
-    return found
-
-
-def to_long(tables: list[pd.DataFrame], roles: Roles, layout: Survey) -> tuple[pd.DataFrame, Roles]:
-    """A set per respondent and task. The design alone gives a set per version and task."""
-    design, answers = _tell_apart(tables, roles)
-    concept = _column(design, roles.item or None, "concept")
-    task = _column(design, roles.set_id[-1] if roles.set_id else None, "task")
-    version = (
-        _column(design, layout.version, "") if layout.version else named("version", design.columns)
-    )
-    keys = [*filter(None, [version]), task]
-    design = design.assign(**{name: cells.texts(tidy.as_labels(design[name])) for name in keys})
-    if len(odd := np.flatnonzero(design[concept].isna() | np.isnan(cells.numbers(design[task])))):
+def tell_apart(tables: list[pd.DataFrame], concept: str) -> Parts:
+    concept, places = concept or "concept", range(len(tables))
+    explaining = [n for n in places if levels.is_table(tables[n])]
+    designs = [n for n in places if survey_design.named(concept, tables[n].columns)]
+    designs = [n for n in designs if cells.match(concept, tables[n].columns)] or designs
+    others = [n for n in places if n not in (*designs, *explaining)]
+    if len(designs) != 1 or len(others) > 1 or len(explaining) > 1:
         raise DataError(
-            f"Data row {listed(odd + 1)} of the design lacks a task's number or a concept. Fill"
-            " them in, or delete the row if it holds units or notes."
+            f'A survey comes as two files: the design, which alone has a "{concept}" column, and'
+            " the answers. Give both, and name the design's concept column as the item. You may"
+            f" add {levels.HOW}."
         )
-    design[concept] = cells.texts(tidy.as_labels(design[concept]))
-    levels = [name for name in design.columns if name not in (*keys, concept, *layout.amounts)]
-    if unknown := [name for name in layout.amounts if name not in design]:
-        raise DataError(no_such("column", unknown[0], design.columns))
-    codes = [name for name in levels if name in (roles.features or levels)]
-    roles = replace(roles, item=concept, categories=(*dict.fromkeys([*roles.categories, *codes]),))
-    if answers is None:
-        if not (roles.chosen and layout.answers):
-            raise DataError("A survey comes as two files. Give the design and the answers.")
-        return _with_none(design, keys, roles), replace(roles, set_id=tuple(keys), person=None)
+    return Parts(designs[0], next(iter(others), None), next(iter(explaining), None))
 
-    person = roles.person or person_in(answers)
-    layout = replace(layout, version=version, numbered=layout.numbered or person is None)
-    person = person or tidy.unused_name("respondent", [*design, *answers])
-    if layout.numbered:
-        caution("No column names the respondent, so each row of answers counts as one.")
-        answers = answers.assign(**{person: np.arange(1, len(answers) + 1)})
-    layout = replace(layout, answers=_family(answers, set(design[task].dropna()), layout))
+
+def to_long(
+    tables: list[pd.DataFrame], roles: Roles, layout: Survey, with_picks: bool, settled: bool
+) -> tuple[pd.DataFrame, Roles]:
+    """A set per respondent and task. The design alone gives a set per version and task."""
+    parts = tell_apart(tables, roles.item)
+    if parts.levels is not None:
+        layout = levels.with_table(layout, tables[parts.levels])
+    design, roles, layout = survey_design.prepared(tables[parts.design], roles, layout)
+    keys = list(roles.set_id)
+    if parts.answers is None:
+        _check_alone(design, roles, settled)
+        return survey_design.with_none(design, keys, roles), replace(roles, person=None)
+    if not settled:
+        roles, layout = survey_design.with_kinds(design, roles, layout)
+    answers = tables[parts.answers]
+    answers, person, numbered = respondents.with_person(
+        answers, roles.person or respondents.person_in(answers), layout.numbered, design.columns
+    )
     chosen = roles.chosen or tidy.unused_name("chosen", [*design, *answers])
     if chosen in design or chosen in answers:
         raise DataError(f'A survey has its picks in a column per task, not in "{chosen}".')
-    roles = replace(roles, set_id=(person, task), person=person, chosen=chosen)
-    picks = _picks(answers, design, keys, roles, layout)
-    return _joined(design, picks, keys, replace(roles, recipe=replace(roles.recipe, layout=layout)))
+    roles = replace(roles, person=person, chosen=chosen)
+    by_task, roles = _by_task(answers, design, roles, replace(layout, numbered=numbered), settled)
+    by_task, roles = _with_opt_outs(by_task, design, roles, with_picks)
+    return _joined(design, by_task, roles)
 
 
-def _tell_apart(
-    tables: list[pd.DataFrame], roles: Roles
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    concept = roles.item or "concept"
-    designs = [n for n, table in enumerate(tables) if named(concept, table.columns)]
-    if len(tables) > 2 or len(designs) != 1:
+def _check_alone(design: pd.DataFrame, roles: Roles, settled: bool) -> None:
+    if not settled:
+        raise DataError("A survey comes as two files. Give the design and the answers.")
+    made = {each.name: each.column for each in roles.recipe.transforms}
+    if absent := [own for name in roles.features if (own := made.get(name, name)) not in design]:
         raise DataError(
-            f'A survey comes as two files: the design, which alone has a "{concept}" column, and'
-            " the answers. Give both, and name the design's concept column as the item."
+            f"The model reads {quoted(absent)}, which the design lacks. If that describes the"
+            " chooser, give the answers too, or add such a column to the design with the value to"
+            " score for."
         )
-    return tables[designs[0]], tables[1 - designs[0]] if len(tables) == 2 else None
 
 
-def _column(table: pd.DataFrame, given: str | None, usual: str) -> str:
-    found = cells.match(given, table.columns) if given else named(usual, table.columns)
-    if found is None:
-        raise DataError(no_such("column", given or usual, table.columns))
-    return found
-
-
-def _family(answers: pd.DataFrame, tasks: set[str], layout: Survey) -> str:
-    found = families(answers)
-    if layout.answers is not None:
-        if (stem := cells.match(layout.answers, found)) is None:
-            raise DataError(no_such("run of answer columns", layout.answers, found))
-        return stem
-    fitting = [stem for stem, numbers in found.items() if tasks <= set(numbers)]
-    if len(fitting) != 1:
-        raise DataError(
-            f"The answers need one run of columns numbered like the tasks ({listed(sorted(tasks))})"
-            f" and have {len(fitting)}. Set the answers option to what their names start with:"
-            f" {quoted(found, 12) or 'no name ends in a number'}."
-        )
-    return fitting[0]
-
-
-def _picks(
-    answers: pd.DataFrame, design: pd.DataFrame, keys: list[str], roles: Roles, layout: Survey
-) -> pd.DataFrame:
+def _by_task(
+    answers: pd.DataFrame, design: pd.DataFrame, roles: Roles, layout: Survey, settled: bool
+) -> tuple[pd.DataFrame, Roles]:
     """A row per answered task, with what is known of the respondent."""
-    columns = families(answers)[str(layout.answers)]
-    about = answers.drop(columns=list(columns.values())).reset_index(drop=True)
+    task, version, chosen = roles.set_id[-1], layout.version, str(roles.chosen)
+    is_fixed = design[version] == FIXED_VERSION if version else pd.Series(False, design.index)
+    tasks = sorted(design[task][~is_fixed | is_fixed.all()].unique(), key=float)
+    layout = survey_answers.settled(answers, tasks, layout)
+    random = survey_answers.random_columns(answers, tasks, layout)
+    fixed = survey_answers.fixed_columns(answers, layout)
+    columns = [*random.values(), *fixed.values()]
+    follow_ups = survey_answers.follow_ups(answers, columns, roles)
+    if settled and not layout.would_buy:
+        follow_ups = {}
+    if follow_ups:
+        layout = survey_answers.with_would_buy(layout, answers[list(follow_ups.values())])
+    about = _about(answers.drop(columns=[*columns, *follow_ups.values()]), design, layout)
+    if fixed and not is_fixed.any():
+        caution(f"Left out {quoted(fixed.values())}: the design has no version 0, the fixed tasks.")
+        fixed = {}
+    limits.check_shape("the answers", rows=len(about) * len(columns))
+
+    roles = picks.with_opt_out(roles, layout.codes, [])
+    meant = _decoded(answers[[*random.values(), *fixed.values()]], design, roles, layout)
+    pieces = []
+    for held, by_number in enumerate([random, fixed]):
+        for number, name in by_number.items():
+            own: dict[str, object] = {task: number, chosen: meant[name]}
+            if fixed:
+                own |= {FIXED: held, **({str(version): FIXED_VERSION} if held else {})}
+            if follow_ups:
+                column = answers[follow_ups[name]] if name in follow_ups else None
+                own[_BUYS] = np.nan if column is None else survey_answers.buys(column, layout)
+            pieces.append(about.assign(**own))
+    by_task = pd.concat(pieces).sort_index(kind="stable")
+    if (blank := by_task[chosen].isna()).any():
+        caution(f"Left out {counted(int(blank.sum()), 'unanswered task')}.")
+    roles = replace(roles, holdout=FIXED) if fixed else roles
+    return by_task[~blank].reset_index(drop=True), roles.with_layout(layout)
+
+
+def _about(about: pd.DataFrame, design: pd.DataFrame, layout: Survey) -> pd.DataFrame:
     if layout.version:
-        own = named(layout.version, about.columns) or _column(about, None, "version")
-        about[layout.version] = cells.texts(tidy.as_labels(about.pop(own)))
+        own = (
+            survey_answers.own_version(about, layout)
+            or survey_design.named(layout.version, about.columns)
+            or survey_design.column(about, None, "version")
+        )
+        versions = picks.as_texts(about[own])
+        about = about.drop(columns=own).copy().assign(**{layout.version: versions})
     if both := [name for name in about.columns if name in design and name != layout.version]:
         raise DataError(f"The design and the answers both have {quoted(both)}. Rename one.")
-    limits.check_shape("the answers", rows=len(about) * len(columns))
-    by_task = [
-        about.assign(**{keys[-1]: task}).assign(**{str(roles.chosen): _answer(answers[name])})
-        for task, name in columns.items()
-    ]
-    picks = pd.concat(by_task).sort_index(kind="stable")
-    blank = picks[str(roles.chosen)].isna()
-    if blank.any():
-        caution(f"Left out {counted(int(blank.sum()), 'unanswered task')}.")
-    return picks[~blank].reset_index(drop=True)
+    return about
 
 
-def _answer(column: pd.Series) -> pd.Series:
-    answered = column.mask(cells.missing(column))
-    return cells.texts(answered).str.removesuffix(".0").reset_index(drop=True)
+def _decoded(
+    answers: pd.DataFrame, design: pd.DataFrame, roles: Roles, layout: Survey
+) -> pd.DataFrame:
+    concepts = picks.distinct([design[roles.item]])
+    if all(map(str.isdigit, concepts)):
+        past = str(max(map(int, concepts)) + 1)
+        if past in picks.distinct(answers[name] for name in answers):
+            concepts.append(past)
+    strict = "no-pick" not in roles.recipe.repairs
+    return respondents.decoded(answers, concepts, layout.codes, roles.none, strict)
 
 
-def _joined(
-    design: pd.DataFrame, picks: pd.DataFrame, keys: list[str], roles: Roles
+def _with_opt_outs(
+    by_task: pd.DataFrame, design: pd.DataFrame, roles: Roles, with_picks: bool
 ) -> tuple[pd.DataFrame, Roles]:
-    chosen = str(roles.chosen)
+    """Reads an answer one past the last concept, and a dual-response none."""
+    keys, chosen = list(roles.set_id), str(roles.chosen)
     numbers = design[keys].assign(**{chosen: cells.numbers(design[roles.item])})
-    last = numbers.groupby(keys)[chosen].agg(["max", "size"])
-    shown = last.reindex(picks.set_index(keys).index)
+    shown = (
+        numbers.groupby(keys)[chosen].agg(["max", "size"]).reindex(by_task.set_index(keys).index)
+    )
     if (absent := shown["size"].isna().to_numpy()).any():
-        pairs = picks.loc[absent, keys].fillna("blank").drop_duplicates().agg("/".join, axis=1)
+        pairs = by_task.loc[absent, keys].fillna("blank").drop_duplicates().agg("/".join, axis=1)
         raise DataError(
             f"The design has no {'/'.join(keys)} {listed(pairs)}, which the answers use. Check"
             " that the two files come from the same survey."
         )
-    limits.check_shape("the survey", rows=int(shown["size"].sum()))
-    declined = cells.numbers(picks[chosen]) == shown["max"].to_numpy() + 1
+    limits.check_shape("the survey", rows=int(shown["size"].sum()) * (1 + (_BUYS in by_task)))
+    declined = cells.numbers(by_task[chosen]) == shown["max"].to_numpy() + 1
     if declined.any() and roles.none is None:
-        roles = replace(roles, none=NONE)
         caution(
             f'{counted(int(declined.sum()), "answer")} one past the last concept are read as "none'
             ' of these", which joins every task.'
         )
-    picks[chosen] = picks[chosen].mask(declined, roles.none)
-    long = picks.merge(_with_none(design, keys, roles), on=keys)
+    if declined.any() or _BUYS in by_task:
+        roles = replace(roles, none=roles.none or NONE)
+    by_task[chosen] = by_task[chosen].mask(declined, roles.none)
+    if _BUYS not in by_task:
+        return by_task, roles
+    return _in_stages(by_task, roles, with_picks), roles
+
+
+def _in_stages(by_task: pd.DataFrame, roles: Roles, with_picks: bool) -> pd.DataFrame:
+    """Someone who would not buy their pick has ranked "none" first and the pick second.
+
+    Under a logit that is two choices: "none" from all, then the pick from the concepts alone.
+    `_BUYS` comes back blank for the sets in which "none" is not on offer.
+    """
+    chosen = str(roles.chosen)
+    picked_none = by_task[chosen] == roles.none
+    refused = (by_task[_BUYS] == 0) & ~picked_none
+    caution(
+        f"Dual response: {int(refused.sum()):,} of {counted(len(by_task), 'pick')} would not be"
+        ' bought. Each is read as a choice of "none of these", then of that pick from the concepts.'
+    )
+    first = by_task.assign(
+        **{
+            STAGE: 1,
+            chosen: by_task[chosen].mask(refused, roles.none),
+            _BUYS: by_task[_BUYS].mask(picked_none, 0),
+        }
+    )
+    second = by_task[refused & with_picks].assign(**{STAGE: 2, _BUYS: np.nan})
+    return pd.concat([first, second]).sort_index(kind="stable")
+
+
+def _joined(
+    design: pd.DataFrame, by_task: pd.DataFrame, roles: Roles
+) -> tuple[pd.DataFrame, Roles]:
+    keys, chosen, task = list(roles.set_id), str(roles.chosen), roles.set_id[-1]
+    long = by_task.merge(survey_design.with_none(design, keys, roles), on=keys)
     long[chosen] = (long[chosen] == long[roles.item]).astype(int)
-    long = long.assign(**{name: tidy.as_labels(long[name]) for name in (keys[-1], roles.item)})
-    return long.drop(columns=keys[:-1]), roles
-
-
-def _with_none(design: pd.DataFrame, keys: list[str], roles: Roles) -> pd.DataFrame:
-    if roles.none is None or cells.is_label(design[roles.item], roles.none).any():
-        return design
-    nones = design[keys].drop_duplicates().assign(**{roles.item: roles.none})
-    if roles.recipe.available in design:
-        nones[str(roles.recipe.available)] = "1"
-    return pd.concat([design, nones], ignore_index=True)
+    set_id = [str(roles.person), task]
+    if _BUYS in long:
+        forced = long.pop(_BUYS).isna() & (long[roles.item] == roles.none)
+        long, set_id = long[~forced].reset_index(drop=True), [*set_id, STAGE]
+    if FIXED in long:
+        long[task] = long[task].mask(long[FIXED] == 1, "fixed " + long[task])
+    long = long.assign(**{name: tidy.as_labels(long[name]) for name in (task, roles.item)})
+    unused = [name for name in keys[:-1] if name not in (*roles.features, *roles.recipe.columns)]
+    return long.drop(columns=unused), replace(roles, set_id=tuple(set_id))

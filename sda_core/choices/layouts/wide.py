@@ -1,21 +1,21 @@
 """A row per set, with a column for each attribute of each option."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from sda_core.choices import limits
-from sda_core.choices.layouts import wide_names
-from sda_core.choices.recipes.recipe import Wide
+from sda_core.choices.layouts import picks, slots, wide_names, wide_options, wide_picks
+from sda_core.choices.layouts.wide_names import Columns
+from sda_core.choices.recipes.recipe import SLOT, Wide
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells, tidy
 from sda_core.choices.values.cells import Flags
 from sda_core.choices.values.spelling import looks_numeric
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, no_such, quoted
-
-_NO_PICK, _NO_ANSWER = -1, -2
 
 
 def is_long(table: pd.DataFrame, roles: Roles, layout: Wide) -> bool:
@@ -24,58 +24,81 @@ def is_long(table: pd.DataFrame, roles: Roles, layout: Wide) -> bool:
 
 def picks_in(table: pd.DataFrame, chosen: str | None) -> list[str]:
     """The distinct values of the column that says what was picked."""
-    if chosen not in table:
-        return []
-    return sorted(filter(None, cells.levels(_picks(table[chosen]))[1]))
+    return picks.distinct([table[chosen]]) if chosen in table else []
 
 
 def to_long(
     table: pd.DataFrame, roles: Roles, layout: Wide, with_picks: bool
 ) -> tuple[pd.DataFrame, Roles]:
-    """Without `with_picks`, rows with no answer stay, with no option marked."""
-    table = tidy.with_names(table, _file_columns(layout)).reset_index(drop=True)
+    """Without `with_picks`, rows with no answer stay, with no option marked.
+
+    The table's index has each row's place in the file, from zero.
+    """
+    table = tidy.with_names(table, [*_file_columns(layout), *layout.slots])
+    roles = picks.with_opt_out(roles, layout.codes, layout.options)
     if not layout.columns:
         layout = _settle(table, roles, layout)
     available = roles.recipe.available or next(
         (name for name in layout.columns if _is_availability(table, name, roles, layout)), None
     )
+    item = roles.item or tidy.unused_name("option", [*table, *layout.columns])
     roles = replace(
         roles,
         set_id=roles.set_id or (tidy.unused_name("row", [*table, *layout.columns]),),
-        item=roles.item or tidy.unused_name("option", [*table, *layout.columns]),
+        item=cells.match(item, layout.columns) or item,
         recipe=replace(roles.recipe, layout=layout, available=available),
     )
     if layout.numbered:
-        table[roles.set_id[0]] = np.arange(1, len(table) + 1)
+        table = table.assign(**{roles.set_id[0]: table.index + 1})
     options = [*layout.options]
     if roles.none is not None and cells.match(roles.none, options) is None:
         options.append(roles.none)
     limits.check_shape("the table", rows=len(table) * len(options))
+    _check_columns(table, roles, layout)
     marks = {}
     if roles.chosen in table:
-        picked = _picked(table[roles.chosen], options, layout)
-        if with_picks and (unanswered := picked == _NO_ANSWER).any():
+        picked = wide_picks.picked(table, options, roles, layout)
+        if with_picks and (unanswered := picked == wide_picks.NO_ANSWER).any():
             rows = counted(int(unanswered.sum()), "row")
             caution(f'Left out {rows} whose "{roles.chosen}" means no answer.')
             table, picked = table[~unanswered], picked[~unanswered]
         marks[str(roles.chosen)] = (picked[:, None] == np.arange(len(options))).ravel().astype(int)
-    _check_columns(table, roles, layout)
-    shared = table.drop(columns=_file_columns(layout), errors="ignore")
+    shared = table.drop(columns=[*_file_columns(layout), *layout.slots, *marks], errors="ignore")
     long = shared.iloc[np.arange(len(table)).repeat(len(options))].reset_index(drop=True)
-    stacked = {
+    own = pd.DataFrame({**_own_columns(table, options, roles, layout), **marks})
+    long = pd.concat([own, long], axis=1)
+    return _without_blank_options(long, _blank(table, options, roles, layout), roles), roles
+
+
+def attributes_in(table: pd.DataFrame, names: list[str], options: Sequence[str]) -> Columns:
+    """Columns called just "left" and "right" that hold words are the attribute "name"."""
+    columns = wide_names.find_columns(names, options)
+    bare = {option: name for option in options if (name := cells.match(option, names))}
+    if len(bare) == len(options) > 1 and not any(looks_numeric(table[n]) for n in bare.values()):
+        columns[tidy.unused_name("name", [*table, *columns])] = bare
+    return columns
+
+
+def _own_columns(
+    table: pd.DataFrame, options: list[str], roles: Roles, layout: Wide
+) -> dict[str, pd.Series]:
+    """The item, the attributes and any slot, with a row per option."""
+    places = np.tile(np.arange(len(options)), len(table))
+    labels = tidy.as_labels(pd.Series(options)).iloc[places].reset_index(drop=True)
+    own = {roles.item: labels} | {
         attribute: _stack(table, attribute, by_option, options, roles)
         for attribute, by_option in layout.columns.items()
         if all(name in table for name in by_option.values())
     }
-    items = tidy.as_labels(pd.Series(options)).iloc[np.tile(np.arange(len(options)), len(table))]
-    own = pd.DataFrame({roles.item: items.reset_index(drop=True), **stacked, **marks})
-    long = pd.concat([own, long.drop(columns=list(marks))], axis=1)
-    return _without_blank_options(long, _blank(table, options, roles, layout), roles), roles
-
-
-def _picks(column: pd.Series) -> pd.Series:
-    """A program that found a blank among whole numbers wrote 1 as 1.0."""
-    return cells.texts(column).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    if roles.item in layout.columns:
+        # The names' options are then slots. One with no name column, such as "none", is its own.
+        named = np.isin(options, list(layout.columns[roles.item]))[places]
+        own[roles.item] = cells.texts(own[roles.item]).where(named, cells.texts(labels))
+        own.setdefault(SLOT, labels)
+    elif len(layout.slots) > 1:
+        standing = slots.places(table, layout).reindex(columns=options)
+        own[SLOT] = pd.Series(standing.to_numpy().ravel(), dtype="str")
+    return own
 
 
 def _file_columns(layout: Wide) -> list[str]:
@@ -83,21 +106,53 @@ def _file_columns(layout: Wide) -> list[str]:
 
 
 def _settle(table: pd.DataFrame, roles: Roles, layout: Wide) -> Wide:
-    own = {*roles.ids, roles.chosen, roles.weight}
-    names = [name for name in table.columns if name not in own]
-    meant = [option for option in layout.codes.values() if option is not None]
-    picks = meant or picks_in(table, roles.chosen)[: limits.COLUMNS]
-    options = list(layout.options) or wide_names.find_options(names, picks)
-    columns = wide_names.find_columns(names, options)
+    # A column of the file that is named as a feature is meant as it stands.
+    whole = {*roles.columns, *roles.recipe.chooser, *layout.slots}
+    names = [name for name in table.columns if name not in whole]
+    options = list(layout.options) or _options(table, names, roles, layout)
+    columns = attributes_in(table, names, options)
     if not columns:
         raise DataError(
-            "The column names do not show which are the options and which their attributes. Name"
-            ' the options, such as "car" and "bus" for time_car and time_bus.'
+            f"No column's name starts or ends with the options {quoted(options)}. Spell them as the"
+            " names do."
+            if options
+            else "The column names do not show which are the options and which their attributes."
+            ' Name the options, such as "car" and "bus" for time_car and time_bus.'
         )
     described = {option for by_option in columns.values() for option in by_option}
-    if lacking := [name for name in options if name not in described and name != roles.none]:
-        raise DataError(f"No column describes the option {quoted(lacking)}. Check its spelling.")
+    lacking = [name for name in options if name not in described and name != roles.none]
+    if lacking:
+        raise DataError(
+            f"No column describes the option {quoted(lacking)}. Check its spelling or, if it is an"
+            ' opt-out, name it as "none of these".'
+        )
     return replace(layout, options=tuple(options), columns=columns, numbered=not roles.set_id)
+
+
+def _options(table: pd.DataFrame, names: list[str], roles: Roles, layout: Wide) -> list[str]:
+    if roles.chosen and roles.chosen not in table:
+        return wide_options.options_of(roles.chosen, names)
+    if len(layout.slots) > 1:
+        given = picks.distinct(table[name] for name in layout.slots if name in table)
+    else:
+        answers = [] if layout.slots else picks_in(table, roles.chosen)[: limits.COLUMNS]
+        codes = {} if layout.slots else layout.codes
+        meant = [*codes.values(), *(pick for pick in answers if not cells.match(pick, codes))]
+        given = [pick for pick in dict.fromkeys(meant) if pick and pick != roles.none]
+    found = wide_options.readings(names, given)
+    if len(found) > 1:
+        both = " or ".join(dict.fromkeys(quoted(reading.options) for reading in found))
+        raise DataError(
+            f"The column names can be read in two ways: the options are {both}. The picks do not"
+            " settle it. Name the options."
+        )
+    if found and (others := found[0].passed_over):
+        caution(
+            f"The options are {quoted(found[0].options, 12)}. Columns such as {quoted(others, 3)}"
+            " are of no option that is picked or described like them, so they describe the chooser."
+            " If that is wrong, name the options."
+        )
+    return list(found[0].options) if found else []
 
 
 def _is_availability(table: pd.DataFrame, attribute: str, roles: Roles, layout: Wide) -> bool:
@@ -113,37 +168,20 @@ def _check_columns(table: pd.DataFrame, roles: Roles, layout: Wide) -> None:
         for attribute, by_option in layout.columns.items()
         for name in by_option.values()
         if name not in table
-        and (attribute in roles.features or any(other in table for other in by_option.values()))
+        and (
+            attribute in (*roles.features, roles.item)
+            or any(other in table for other in by_option.values())
+        )
     ]
     taken = set(table.columns) - set(_file_columns(layout))
+    rotating = len(layout.slots) > 1 or roles.item in layout.columns
     problems += [
         f'"{name}" would name two columns once there is a row per option. Rename one.'
-        for name in [roles.item, *layout.columns]
+        for name in dict.fromkeys([roles.item, *layout.columns, *([SLOT] if rotating else [])])
         if name in taken
     ]
     if problems:
         raise DataError(*problems)
-
-
-def _picked(column: pd.Series, options: list[str], layout: Wide) -> cells.Ints:
-    """Each row's pick, as a place among the options."""
-    codes, picks = cells.levels(_picks(column))
-    places, unknown = [], []
-    for pick in picks:
-        code = cells.match(pick, layout.codes)
-        meant = pick if code is None else layout.codes[code]
-        option = wide_names.option_for(meant or "", options)
-        if code is not None and meant and option is None:
-            raise DataError(no_such("option", meant, options))
-        if pick and code is None and option is None:
-            unknown.append(pick)
-        places.append(options.index(option) if option else _NO_PICK if meant == "" else _NO_ANSWER)
-    if unknown:
-        raise DataError(
-            f'"{column.name}" holds {quoted(sorted(unknown), 12)}, which the file does not explain.'
-            f" Give the codes: for each, one of the options {quoted(options, 12)}, or no answer."
-        )
-    return np.array(places, dtype=np.intp)[codes]
 
 
 def _stack(
@@ -169,10 +207,13 @@ def _stack(
 
 def _blank(table: pd.DataFrame, options: list[str], roles: Roles, layout: Wide) -> Flags:
     """The options of which nothing is said, as in a set with fewer than the most."""
-    blank = np.ones((len(table), len(options)), dtype=bool)
-    for attribute, by_option in layout.columns.items():
-        for option, name in by_option.items():
-            if name in table and attribute not in (roles.recipe.available, roles.chosen):
+    attributes = [
+        name for name in layout.columns if name not in (roles.recipe.available, roles.chosen)
+    ]
+    blank = np.full((len(table), len(options)), bool(attributes))
+    for attribute in attributes:
+        for option, name in layout.columns[attribute].items():
+            if name in table:
                 blank[:, options.index(option)] &= cells.missing(table[name])
     blank[:, [option == cells.match(roles.none or "", options) for option in options]] = False
     return blank.ravel()

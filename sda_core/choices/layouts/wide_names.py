@@ -1,8 +1,8 @@
-"""What a wide table's column names say: TRAIN_TT, time_car, cost.car, price1."""
+"""Which attribute of which option a wide name stands for: TRAIN_TT, time_car, price1, PriceA."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sda_core.choices.values import cells
 
@@ -10,79 +10,86 @@ from sda_core.choices.values import cells
 Columns = dict[str, dict[str, str]]
 
 AVAILABILITY = re.compile(r"av|avail|available|availability|(is.?)?(available|shown)", re.I)
-_USUAL_ATTRIBUTE = re.compile(r"price|cost|time|fare|quality|brand|tt|co|fee|size|rating", re.I)
-_GAP = r"[._\- :]"
-_SPLITS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?P<attribute>.*[^\d._\- :]){_GAP}*(?P<option>\d+)",
-        rf"(?P<attribute>.+?){_GAP}+(?P<option>[^._\- :]+)",
-        rf"(?P<option>[^._\- :]+){_GAP}+(?P<attribute>.+)",
-    )
-]
-
-
-def find_options(names: Sequence[str], picks: Collection[str]) -> list[str]:
-    """The options that the names repeat attributes for. Empty if the names do not say.
-
-    `TRAIN_TT` could as well be the attribute TRAIN of an option TT, so each way of splitting the
-    names needs a sign in its favour.
-    """
-    best: tuple[tuple[float, ...], list[str]] = ((), [])
-    for split in _SPLITS:
-        groups = defaultdict(list)
-        for found in filter(None, map(split.fullmatch, names)):
-            groups[found["attribute"]].append(found["option"])
-        shared = {name: options for name, options in groups.items() if len(options) > 1}
-        options = list(dict.fromkeys(option for group in shared.values() for option in group))
-        if not options:
-            continue
-        signs = (
-            sum(option_for(pick, options) is not None for pick in picks) / max(len(picks), 1),
-            sum(len(shared[name]) for name in shared if AVAILABILITY.fullmatch(name)),
-            sum(len(shared[name]) for name in shared if _USUAL_ATTRIBUTE.fullmatch(name)),
-            all(option.isdigit() for option in options),
-        )
-        merit = (sum(map(bool, signs)), sum(map(len, shared.values())), *signs)
-        if any(signs) and merit > best[0]:
-            best = (merit, options)
-    return best[1]
+GAP = r"[._\- :]"
+OPTION_WORD = r"(?:alt|alternative|opt|option|profile|concept|product)"
+# Q5_1 and Q5_2 are the rows of a survey's grid, whatever the options are called.
+NUMBERED = re.compile(rf"(?!Q\d+{GAP})(?P<attribute>.+?)(?:{GAP}+|(?<!\d))(?P<option>\d+)")
 
 
 def find_columns(names: Iterable[str], options: Sequence[str]) -> Columns:
-    """Which attribute of which option each name stands for."""
-    # The longest first, so that car_pool_time is not the pool_time of car.
-    longest_first = sorted(options, key=len, reverse=True)
-    patterns = {option: _patterns(option) for option in longest_first}
-    columns: Columns = defaultdict(dict)
-    for name in names:
-        for option, ways in patterns.items():
-            if found := next(filter(None, (way.fullmatch(name) for way in ways)), None):
-                columns[cells.match(found[1], columns) or found[1]].setdefault(option, name)
-                break
+    """Names that show the option plainly are taken first, since the others could be chance."""
+    names = list(names)
+    worded = _matches(names, options, _worded)
+    rest = _besides(names, worded)
+    past = numbered_past(rest, options)
+    rest = [name for name in rest if name not in past]
     # A lone name that ends in a number, such as hsg2, describes the chooser.
-    return {
+    plain = {
         attribute: by_option
-        for attribute, by_option in columns.items()
+        for attribute, by_option in _matches(rest, options, _separated).items()
         if len(by_option) > 1 or not next(iter(by_option)).isdigit()
     }
+    if not worded and not plain:
+        capitalised = _matches(rest, options, _capitalised)
+        plain = capitalised if any(len(own) > 1 for own in capitalised.values()) else {}
+    joined = {
+        attribute: by_option
+        for attribute, by_option in _matches(_besides(rest, plain), options, _joined).items()
+        if len(by_option) == len(options) > 1
+    }
+    found = plain | worded
+    return found | {name: own for name, own in joined.items() if name not in found}
 
 
-def option_for(pick: str, options: Sequence[str]) -> str | None:
-    """The option that a pick names outright: car for Car, 1 for choice1, alt1 for 1."""
-    if (same := cells.match(pick, options)) is not None:
-        return same
-    number = _number(pick)
-    numbered = [option for option in options if number is not None and _number(option) == number]
-    return numbered[0] if len(numbered) == 1 else None
+def numbered_past(names: Iterable[str], options: Sequence[str]) -> list[str]:
+    """Runs such as Q1 to Q12 beside two options. None are, if every run goes past the options."""
+    runs: Columns = defaultdict(dict)
+    for found in filter(None, map(NUMBERED.fullmatch, names)):
+        runs[found["attribute"]][found["option"]] = found[0]
+    shared = [run for run in runs.values() if len(run) > 1 and run.keys() & set(options)]
+    past = [run for run in shared if run.keys() - set(options)]
+    return [name for run in past for name in run.values()] if len(past) < len(shared) else []
 
 
-def _patterns(option: str) -> list[re.Pattern[str]]:
+def _matches(names: list[str], options: Sequence[str], ways: Callable[[str], list[str]]) -> Columns:
+    # The longest first, so that car_pool_time is not the pool_time of car.
+    longest_first = sorted(options, key=len, reverse=True)
+    patterns = {option: [re.compile(way) for way in ways(option)] for option in longest_first}
+    columns: Columns = defaultdict(dict)
+    for name in names:
+        for option, own in patterns.items():
+            if found := next(filter(None, (way.fullmatch(name) for way in own)), None):
+                columns[cells.match(found[1], columns) or found[1]].setdefault(option, name)
+                break
+    return dict(columns)
+
+
+def _besides(names: list[str], columns: Columns) -> list[str]:
+    taken = {name for by_option in columns.values() for name in by_option.values()}
+    return [name for name in names if name not in taken]
+
+
+def _worded(option: str) -> list[str]:
+    """alt1_x2 is of option 1."""
+    return [rf"(?i){OPTION_WORD}{GAP}?{option}{GAP}+(.+)"] if option.isdigit() else []
+
+
+def _separated(option: str) -> list[str]:
     label = re.escape(option)
-    last = rf"(.*[^\d._\- :]){_GAP}*{label}" if option.isdigit() else rf"(.+?){_GAP}+{label}"
-    return [re.compile(way, re.I) for way in (last, rf"{label}{_GAP}+(.+)")]
+    last = rf"(.+?){GAP}+{label}"
+    if option.isdigit():
+        last = rf"(?!(?-i:Q)\d+{GAP})(.+?)(?:{GAP}+|(?<!\d)){label}"
+    return [rf"(?i){last}", rf"(?i){label}{GAP}+(.+)"]
 
 
-def _number(label: str) -> int | None:
-    found = re.fullmatch(r"(?:[^\W\d]+[ .]?)?(\d{1,9})", label)
-    return int(found[1]) if found else None
+def _capitalised(option: str) -> list[str]:
+    label = re.escape(option)
+    return [rf"(.*[a-z\d])(?=[A-Z])(?i:{label})", rf"(?i:{label})([A-Z][a-z].*)"]
+
+
+def _joined(option: str) -> list[str]:
+    """co21 is the co2 of option 1, and pricea the price of option A."""
+    label = re.escape(option)
+    if option.isdigit():
+        return [rf"(?!Q\d)(.*\D\d){label}"]
+    return [rf"(?i)(.+){label}", rf"(?i){label}(\D.*)"]

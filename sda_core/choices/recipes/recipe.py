@@ -1,10 +1,20 @@
 """The steps from a file as it comes to a long, clean table. They travel in `Roles.recipe`."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 # The columns that a table of counts gains: which pick a copy of a set stands for, and its weight.
 PICKED, TIMES = "picked option", "times picked"
+# A ranking is a series of choices. This column says which of them a set is, from 1.
+STAGE = "choice stage"
+# Where an option stood, in a wide table whose options rotate.
+SLOT = "slot"
+NONE = "none"
+
+# The option that each pick stands for, or None for no answer.
+Codes = dict[str, str | None]
+# By column: one value, or several. "18..65" is a range of numbers.
+Wanted = dict[str, str | tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -30,28 +40,62 @@ class Wide:
     """A row per set. `columns[attribute][option]` is a column of the file.
 
     `codes` says which option each pick stands for, or None for no answer. Sets are `numbered` by
-    row if the file has no id for them.
+    row if the file has no id for them. With `slots`, a pick names a place on the screen: they are
+    the columns that say which option stood in each, or the one attribute that says where each did.
     """
 
     options: tuple[str, ...] = ()
-    codes: dict[str, str | None] = field(default_factory=dict)
+    codes: Codes = field(default_factory=dict)
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     numbered: bool = False
     kind: Literal["wide"] = "wide"
+    slots: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
 class Survey:
-    """A design and its answers, whose columns are named `answers` plus a task's number.
+    """A design and its `answers`: a column per task, or what those columns' names start with.
 
-    The design's attributes are level codes, except for `amounts`.
+    The design's attributes are level codes, except for `amounts`. `levels[attribute][code]` is
+    the name or value that a code stands for. `would_buy` are the answers that mean yes, where
+    each pick is followed by whether it would really be bought.
     """
 
     version: str | None = None
-    answers: str | None = None
+    answers: str | tuple[str, ...] | None = None
     amounts: tuple[str, ...] = ()
     numbered: bool = False
     kind: Literal["survey"] = "survey"
+    codes: Codes = field(default_factory=dict, repr=False)
+    levels: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+    would_buy: tuple[str, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Qualtrics:
+    """A row per respondent, with a conjoint in columns such as F-1-1 and F-1-1-1.
+
+    `conjoint` is their letter. The other fields are as for a `Survey`.
+    """
+
+    answers: str | tuple[str, ...] | None = None
+    conjoint: str | None = None
+    amounts: tuple[str, ...] = ()
+    codes: Codes = field(default_factory=dict)
+    numbered: bool = False
+    kind: Literal["qualtrics"] = "qualtrics"
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """A row per option, with its rank. If there is a row per ranking instead, `wide` reads it.
+
+    Rankings are `numbered` if no one column says whose each is.
+    """
+
+    wide: Wide | None = None
+    numbered: bool = False
+    kind: Literal["ranks"] = "ranks"
 
 
 @dataclass(frozen=True)
@@ -69,9 +113,9 @@ class Outbrain:
     kind: Literal["outbrain"] = "outbrain"
 
 
-Layout = Long | Wide | Survey | Counts | Outbrain
+Layout = Long | Wide | Survey | Qualtrics | Ranks | Counts | Outbrain
 LAYOUTS: dict[str, type[Layout]] = {
-    layout.kind: layout for layout in (Long, Wide, Survey, Counts, Outbrain)
+    layout.kind: layout for layout in (Long, Wide, Survey, Qualtrics, Ranks, Counts, Outbrain)
 }
 TRANSFORMS = {
     "log": "log {}",
@@ -108,8 +152,11 @@ class Transform:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`only` keeps the rows with a given value in a column.
+    """`only` keeps the rows with given values in a column, and `exclude` drops them.
 
+    `pick` is the value that marks the pick. `chooser` names the columns about the chooser to use.
+    `numbers_options` and `adds_none` record that the file has no item column, and no rows for
+    "none of these". `base` has the level of a category that its others are read against.
     `missing` has each column's codes for a missing value. `leave_out` names columns that are no
     features. `max_levels` is how many of a category's levels keep an effect of their own.
     `popularity[column][label]` is the one part that is learned: from training sets alone.
@@ -118,7 +165,7 @@ class Recipe:
     file: FileOptions = FileOptions()
     layout: Layout = field(default_factory=Long)
     available: str | None = None
-    only: dict[str, str] = field(default_factory=dict)
+    only: Wanted = field(default_factory=dict)
     max_set_size: int | None = None
     transforms: tuple[Transform, ...] = ()
     repairs: tuple[str, ...] = ()
@@ -127,6 +174,13 @@ class Recipe:
     missing: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
     leave_out: tuple[str, ...] = field(default=(), repr=False)
     max_levels: int | None = field(default=None, repr=False)
+    exclude: Wanted = field(default_factory=dict, repr=False)
+    pick: str | None = field(default=None, repr=False)
+    chooser: tuple[str, ...] = field(default=(), repr=False)
+    numbers_options: bool = field(default=False, repr=False)
+    adds_none: bool = field(default=False, repr=False)
+    base: dict[str, str] = field(default_factory=dict, repr=False)
+    interactions: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
     @property
     def columns(self) -> list[str]:
@@ -135,10 +189,22 @@ class Recipe:
         return [
             *filter(None, [self.available]),
             *self.only,
+            *self.exclude,
+            *self.chooser,
+            *self.base,
+            *self.interacting,
             *self.missing,
             *self.leave_out,
             *sources,
         ]
+
+    @property
+    def interacting(self) -> list[str]:
+        return list(dict.fromkeys(name for pair in self.interactions for name in pair))
+
+    def unfiltered(self) -> Self:
+        """For a table that has been through the filters, whose cells may have changed since."""
+        return replace(self, only={}, exclude={}, available=None)
 
     @property
     def counted_for_popularity(self) -> list[str]:

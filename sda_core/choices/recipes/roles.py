@@ -1,8 +1,8 @@
 """What each column of a table means."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from sda_core.choices.recipes.recipe import Recipe
+from sda_core.choices.recipes.recipe import Layout, Recipe
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Roles:
     recipe: Recipe = field(default_factory=Recipe)
     # A category among the features. Like the recipe's later fields, it stays out of the repr.
     position: str | None = field(default=None, repr=False)
+    # Marks the sets that no model learns from, such as a survey's fixed tasks.
+    holdout: str | None = field(default=None, repr=False)
 
     @property
     def ids(self) -> list[str]:
@@ -35,13 +37,16 @@ class Roles:
     @property
     def columns(self) -> list[str]:
         """Every column that has a role."""
-        return _distinct(*self.ids, self.chosen, self.weight, *self.features)
+        return _distinct(*self.ids, self.chosen, self.weight, self.holdout, *self.features)
 
     @property
     def kept(self) -> list[str]:
         """What a stored table needs: every role, and the columns that features are made from."""
         recipe = self.recipe
         return _distinct(*self.columns, *recipe.counted_for_popularity, *recipe.transformed_amounts)
+
+    def with_layout(self, layout: Layout) -> "Roles":
+        return replace(self, recipe=replace(self.recipe, layout=layout))
 
     def label(self, attribute: str) -> str:
         """An attribute's name with its unit, for an axis or a heading."""

@@ -11,7 +11,7 @@ from sda_core.choices import limits
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources import header
 from sda_core.choices.values import cells
-from sda_core.errors import DataError
+from sda_core.errors import DataError, caution
 from sda_core.wording import no_such, quoted
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -48,11 +48,16 @@ def read_workbook(name: str, content: bytes, options: FileOptions) -> pd.DataFra
     top = grid.head(header.ROWS_SEARCHED + (options.header_row or 0)).to_numpy().tolist()
     place = header.find_header(name, top, options.header_row)
     names = header.column_names(name, top[place])
-    return grid.iloc[place + 1 :].set_axis(names, axis=1).infer_objects()
+    return grid.iloc[place + 1 :].set_axis(names, axis=1).infer_objects().copy()
 
 
-def read_statistics(name: str, content: bytes, extension: str) -> pd.DataFrame:
-    """Stata or SPSS. Value labels replace their codes, and declared missing values are blank."""
+def read_statistics(
+    name: str, content: bytes, extension: str
+) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+    """Stata or SPSS, and the codes that labels replaced. Declared missing values are blank.
+
+    A column keeps its codes unless every one has a label, as when only a scale's ends do.
+    """
     import pyreadstat
 
     read = pyreadstat.read_dta if extension == ".dta" else pyreadstat.read_sav
@@ -61,10 +66,19 @@ def read_statistics(name: str, content: bytes, extension: str) -> pd.DataFrame:
         rows, columns = about.number_rows or 0, about.number_columns or 0
         limits.check_shape(name, rows, columns)
         limits.check_bytes(name, 8 * rows * columns, limits.FILE_BYTES)
-        table = read(io.BytesIO(content), apply_value_formats=True, formats_as_category=False)[0]
+        table, about = read(io.BytesIO(content))
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(error) from error
-    return pd.DataFrame(table).replace("", None)
+    frame, codes, partly = pd.DataFrame(table).replace("", None), {}, []
+    for column, labels in about.variable_value_labels.items():
+        labelled = frame[column].dropna().isin(list(labels))
+        if labelled.all():
+            codes[column], frame[column] = frame[column], frame[column].map(labels)
+        elif labelled.any():
+            partly.append(column)
+    if partly:
+        caution(f"Only some values of {quoted(partly)} have labels, so the codes are kept.")
+    return frame.replace("", None), codes
 
 
 def _check_workbook(name: str, content: bytes) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from sda_core.choices import limits
+from sda_core.choices.sources import qualtrics
 from sda_core.choices.values import cells
 from sda_core.errors import DataError, caution
 from sda_core.wording import counted, quoted
@@ -35,6 +36,8 @@ def find_header(name: str, rows: Sequence[Sequence[object]], given: int | None) 
 def column_names(name: str, header: Sequence[object]) -> list[str]:
     limits.check_shape(name, columns=len(header))
     names = [_text(cell) or f"Unnamed: {place}" for place, cell in enumerate(header)]
+    if qualtrics.is_export(names):
+        names = qualtrics.told_apart(names)
     if repeated := [column for column, uses in Counter(names).items() if uses > 1]:
         raise DataError(
             f"Two columns share a name: {quoted(repeated)}. Rename one, or set the header row if"

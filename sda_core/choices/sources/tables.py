@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
@@ -17,12 +17,13 @@ from python_calamine import CalamineError
 
 from sda_core.choices import limits
 from sda_core.choices.recipes.recipe import FileOptions
-from sda_core.choices.sources import binary, header, parquet
+from sda_core.choices.sources import binary, header, parquet, qualtrics
 from sda_core.choices.sources.delimited import read_delimited
 from sda_core.choices.sources.nested import with_tuples
 from sda_core.choices.sources.unpack import unpack
 from sda_core.errors import DataError, SdaError, collecting_cautions
 from sda_core.storage import patiently
+from sda_core.wording import counted
 
 _UNREADABLE = (
     OSError,
@@ -51,6 +52,8 @@ class Table:
     """An opened file. If it is `typed`, its ids keep their types.
 
     `decimal` settles numbers such as 1.234: "." or ",", "?" to ask, or None for the usual point.
+    `questions` has a Qualtrics export's question texts, by column. `codes` has the numbers behind
+    the columns whose Stata or SPSS labels are shown.
     """
 
     name: str
@@ -58,6 +61,8 @@ class Table:
     typed: bool = False
     decimal: str | None = None
     notes: tuple[str, ...] = ()
+    questions: dict[str, str] = field(default_factory=dict)
+    codes: dict[str, pd.Series] = field(default_factory=dict)
 
 
 OneSource = str | PathLike[str] | pd.DataFrame | Upload | Table
@@ -84,7 +89,8 @@ def _open(source: object, options: FileOptions) -> Table:
         return source
     if isinstance(source, pd.DataFrame):
         limits.check_shape("the table", *source.shape)
-        return Table("the table", with_tuples(source).rename(columns=str), True, options.decimal)
+        frame = with_tuples(source).rename(columns=str)
+        return _below_the_questions(Table("the table", frame, True, options.decimal))
     if isinstance(source, str | PathLike):
         source = _load(Path(source))
     if not isinstance(source, Upload):
@@ -92,9 +98,18 @@ def _open(source: object, options: FileOptions) -> Table:
     if not source.content:
         raise header.empty(source.name)
     with _reading(source.name), collecting_cautions() as notes:
-        frame, typed, decimal = _parse(source, options)
-    limits.check_shape(source.name, *frame.shape)
-    return Table(source.name, frame, typed, options.decimal or decimal, tuple(notes))
+        table = _parse(source, options)
+    limits.check_shape(source.name, *table.frame.shape)
+    table = replace(table, decimal=options.decimal or table.decimal, notes=tuple(notes))
+    return _below_the_questions(table)
+
+
+def _below_the_questions(table: Table) -> Table:
+    if not (rows := qualtrics.extra_rows(table.frame)):
+        return table
+    frame, questions = qualtrics.without_extra_rows(table.frame, rows)
+    note = f"Skipped {counted(rows, 'extra header row')} that Qualtrics writes under the names."
+    return replace(table, frame=frame, typed=False, notes=(*table.notes, note), questions=questions)
 
 
 def _load(path: Path) -> Upload:
@@ -105,21 +120,24 @@ def _load(path: Path) -> Upload:
         return Upload(path.name, patiently(path.read_bytes))
 
 
-def _parse(file: Upload, options: FileOptions) -> tuple[pd.DataFrame, bool, str | None]:
+def _parse(file: Upload, options: FileOptions) -> Table:
     extension, content = unpack(file.name, file.content)
     if extension in parquet.EXTENSIONS:
         frame = parquet.read_parquet(file.name, content)
-        return with_tuples(frame).rename(columns=str), True, None
+        return Table(file.name, with_tuples(frame).rename(columns=str), typed=True)
     separator = None
+    codes: dict[str, pd.Series] = {}
     if extension in binary.WORKBOOKS:
         frame = binary.read_workbook(file.name, content, options)
     elif extension in binary.STATISTICS:
-        frame = binary.read_statistics(file.name, content, extension)
+        frame, codes = binary.read_statistics(file.name, content, extension)
     else:
         frame, separator = read_delimited(file.name, content, options)
     # Where semicolons separate fields, a point often separates thousands.
     decimal = "?" if separator == ";" else None
-    return _without_empty_margins(frame), False, decimal
+    frame = _without_empty_margins(frame)
+    codes = {name: column[frame.index].reset_index(drop=True) for name, column in codes.items()}
+    return Table(file.name, frame.reset_index(drop=True), decimal=decimal, codes=codes)
 
 
 def _without_empty_margins(frame: pd.DataFrame) -> pd.DataFrame:
@@ -127,7 +145,7 @@ def _without_empty_margins(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.drop(columns=[name for name in unnamed if frame[name].isna().all()])
     if len(frame.columns) and frame.iloc[:, 0].hasnans:
         frame = frame.dropna(how="all")
-    return frame.reset_index(drop=True)
+    return frame
 
 
 @contextmanager

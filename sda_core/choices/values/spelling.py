@@ -71,6 +71,12 @@ def looks_numeric(column: pd.Series) -> bool:
     return _mostly_amounts(_read(_sample(column)))
 
 
+def stray_words(column: pd.Series) -> list[str]:
+    """The distinct cells that are neither numbers, however spelt, nor missing."""
+    read = _read(column[~cells.missing(column)].drop_duplicates())
+    return list(read.loc[read["."].isna() & read[","].isna(), "text"])
+
+
 def _is_text(column: pd.Series) -> bool:
     return column.dtype == object or isinstance(column.dtype, pd.StringDtype)
 

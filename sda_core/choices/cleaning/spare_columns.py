@@ -1,0 +1,86 @@
+"""The columns that have no role, and which of them are features where none are named."""
+
+import re
+from collections.abc import Collection
+
+import pandas as pd
+
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.layouts.filters import filters_of
+from sda_core.choices.recipes.recipe import SLOT, Qualtrics, Survey, Wide
+from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values.spelling import looks_numeric
+from sda_core.wording import quoted
+
+# With more columns about the chooser than this, they are a questionnaire and not a selection.
+MOST_UNASKED = 20
+_ROW_NUMBER = re.compile(r"Unnamed: \d+|rownames|index|", re.I)
+_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d\b.*|\d\d?([-./])\d\d?\1(\d{4}|\d\d)( .*)?")
+# Timings, browser details and the like.
+_SAWTOOTH_OWN = re.compile(r"sys_.*", re.I)
+_SAMPLED_ROWS = 20_000
+
+
+def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], list[str]]:
+    """The spare columns that could describe an option or the chooser, and the others."""
+    recipe = roles.recipe
+    constant = [each.column for each in filters_of(recipe) if each.leaves_one_value]
+    taken = {*roles.columns, *constant, *recipe.leave_out, recipe.available}
+    spare = [name for name in table.columns if name not in taken]
+    skipped = [
+        name
+        for name in spare
+        if name not in roles.categories
+        if _belongs_to_the_layout(name, roles) or _is_bookkeeping(table[name].iloc[:_SAMPLED_ROWS])
+    ]
+    return [name for name in spare if name not in skipped], skipped
+
+
+def about_the_chooser(table: pd.DataFrame, roles: Roles, names: Collection[str]) -> list[str]:
+    """Those of `names` that are the same throughout every set."""
+    if not (roles.set_id and all(name in table for name in [*roles.set_id, roles.item])):
+        return []
+    data = ChoiceData.group(table, roles).sample_rows(_SAMPLED_ROWS)
+    options, sets = data.table[list(names)][~data.is_none], data.set_of_row[~data.is_none]
+    if len(options) == len(data):
+        return []
+    most = options.groupby(sets).nunique(dropna=False).max()
+    return [name for name in names if most[name] <= 1]
+
+
+def by_default(data: ChoiceData) -> tuple[list[str], str]:
+    """The features, and what to say of the columns that are not among them."""
+    roles, recipe = data.roles, data.roles.recipe
+    useful, skipped = sensible(data.table, roles)
+    said = f" Left out as row numbers, dates, free text or the like: {quoted(skipped)}."
+    said = said if skipped else ""
+    if not (recipe.chooser or isinstance(recipe.layout, Survey | Qualtrics)):
+        return useful, said
+    others = about_the_chooser(data.table, roles, useful)
+    if isinstance(recipe.layout, Survey) and not recipe.chooser and len(others) <= MOST_UNASKED:
+        return useful, said
+    named = (*recipe.chooser, *roles.categories, *recipe.base, *recipe.interacting)
+    unasked = [name for name in others if name not in named]
+    if unasked and not recipe.chooser:
+        said = f" To use a respondent's other answers, name them as chooser: {quoted(unasked, 12)}."
+    return [name for name in useful if name not in unasked], said
+
+
+def _belongs_to_the_layout(name: str, roles: Roles) -> bool:
+    layout = roles.recipe.layout
+    if isinstance(layout, Survey):
+        return name == layout.version or bool(_SAWTOOTH_OWN.fullmatch(name))
+    if isinstance(layout, Wide) and (layout.slots or roles.item in layout.columns):
+        return name in (SLOT, *layout.slots)
+    return False
+
+
+def _is_bookkeeping(column: pd.Series) -> bool:
+    if _ROW_NUMBER.fullmatch(str(column.name)) or column.dtype.kind in "mM":
+        return True
+    first = column.dropna().head(20)
+    if any(isinstance(cell, tuple) for cell in first):
+        return True
+    if len(first) and all(_DATE.fullmatch(str(cell)) for cell in first):
+        return True
+    return not looks_numeric(column) and column.nunique() > max(50, len(column) / 2)

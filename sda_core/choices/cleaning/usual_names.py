@@ -1,0 +1,29 @@
+"""What people call the columns that have a role, or that hold codes."""
+
+import re
+from collections.abc import Iterable
+
+_ID = r"([ ._]?(id|no|num|number|name))?"
+WORDS = {
+    "chosen": r"(is.?)?(chosen|choice|chose|pick(ed)?|selected|click(ed)?|booked|bought|y)(.bool)?",
+    "response": r"response|answer",
+    "count": r"counts?|n|(n|times).?(chosen|picked)|sales|sold|votes|choosers",
+    "rank": r"rank(s|ing|ed)?",
+    "set": r"((choice.?)?(set|task|situation)|case|chid|obs|search|srch|session|question|trip|visit"
+    rf"|scenario|market|query|trial|round){_ID}",
+    "item": rf"(item|alt|alternative|option|concept|product|mode|offer|profile|prop){_ID}",
+    "nominal": r"(.*[ ._])?(brand|make|model|colou?r|type|kind|style|flavou?r|shape|category)"
+    r"([ ._]?(code|no))?",
+    "position": r"pos|position|slot|place|order",
+    "person": r"id|response.?id"
+    rf"|(person|user|(sys.)?resp|respondent|customer|participant|subject|household){_ID}",
+    "weight": r"((sampl(e|ing)|survey|case).?)?weights|(sampl(e|ing)|survey|case).?weight|wgt|wt",
+}
+
+
+def sounds_like(role: str, name: str) -> bool:
+    return bool(re.fullmatch(WORDS[role], name, re.I))
+
+
+def named_like(role: str, names: Iterable[object]) -> str | None:
+    return next((str(name) for name in names if sounds_like(role, str(name))), None)
