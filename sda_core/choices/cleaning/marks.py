@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -109,7 +110,7 @@ def _none_rows(data: ChoiceData, declined: Flags) -> pd.DataFrame:
     table, roles = data.table, data.roles
     firsts = data.first_rows[data.set_of_row]
     shared = [name for name in table if _same(table[name], firsts) or name in roles.ids]
-    own: dict[str, object] = {roles.item: roles.none}
+    own: dict[str, Any] = {roles.item: roles.none}
     if roles.weight:
         shared.append(roles.weight)
     if roles.chosen:

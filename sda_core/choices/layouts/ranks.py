@@ -103,7 +103,7 @@ def _ranks(data: ChoiceData, decimal: str | None) -> Floats:
 def _places(data: ChoiceData, ranks: Floats) -> tuple[Ints, Ints]:
     """Each option's place in its set from 0, and how many choices each set's ranking shows."""
     by_set = pd.Series(ranks).groupby(data.set_of_row)
-    place = by_set.rank(method="min", na_option="bottom").to_numpy(dtype=int) - 1
+    place = by_set.rank(method="min", na_option="bottom").to_numpy().astype(np.intp) - 1
     last = by_set.rank(method="max", na_option="bottom").to_numpy(dtype=int) - 1
     blank = np.isnan(ranks)
     # With ranks 1 and 4 alone, the options without a rank lie above the fourth, and not below.

@@ -1,6 +1,7 @@
 """A survey's design joined to its answers, as Sawtooth exports them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,7 @@ def _by_task(
     """A row per answered task, with what is known of the respondent."""
     task, version, chosen = roles.set_id[-1], layout.version, str(roles.chosen)
     is_fixed = design[version] == FIXED_VERSION if version else pd.Series(False, design.index)
-    tasks = sorted(design[task][~is_fixed | is_fixed.all()].unique(), key=float)
+    tasks = sorted((design if is_fixed.all() else design[~is_fixed])[task].unique(), key=float)
     layout = survey_answers.settled(answers, tasks, layout)
     random = survey_answers.random_columns(answers, tasks, layout)
     fixed = survey_answers.fixed_columns(answers, layout)
@@ -107,7 +108,7 @@ def _by_task(
     pieces = []
     for held, by_number in enumerate([random, fixed]):
         for number, name in by_number.items():
-            own: dict[str, object] = {task: number, chosen: meant[name]}
+            own: dict[str, Any] = {task: number, chosen: meant[name]}
             if fixed:
                 own |= {FIXED: held, **({str(version): FIXED_VERSION} if held else {})}
             if follow_ups:
@@ -190,13 +191,9 @@ def _in_stages(by_task: pd.DataFrame, roles: Roles, with_picks: bool) -> pd.Data
         f"Dual response: {int(refused.sum()):,} of {counted(len(by_task), 'pick')} would not be"
         ' bought. Each is read as a choice of "none of these", then of that pick from the concepts.'
     )
-    first = by_task.assign(
-        **{
-            STAGE: 1,
-            chosen: by_task[chosen].mask(refused, roles.none),
-            _BUYS: by_task[_BUYS].mask(picked_none, 0),
-        }
-    )
+    first = by_task.assign(**{STAGE: 1})
+    first[chosen] = by_task[chosen].mask(refused, roles.none)
+    first[_BUYS] = by_task[_BUYS].mask(picked_none, 0)
     second = by_task[refused & with_picks].assign(**{STAGE: 2, _BUYS: np.nan})
     return pd.concat([first, second]).sort_index(kind="stable")
 
