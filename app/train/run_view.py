@@ -54,7 +54,7 @@ def _finished(run: Run, status: Status) -> None:
         if st.button("Browse its dimensions", type="primary"):
             st.switch_page(navigation.page("dimensions"))
         st.download_button("Download the model", run.model_path.read_bytes, f"{run.id}.sda")
-    if status.scores:
+    if "log_loss" in status.scores:
         _scores(status.scores, against_logit=not run.request.settings.is_baseline)
     _so_far(run, status)
     if (

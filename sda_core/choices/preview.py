@@ -40,6 +40,7 @@ def preview(data: ChoiceData) -> Preview:
     real = data.table[names][~data.is_none].head(5_000)
     varies = real.groupby(data.set_of_row[~data.is_none][:5_000]).nunique(dropna=False).max() > 1
     own = [name for name in names if varies[name]][:MOST_ATTRIBUTES]
+    own = own or names[:MOST_ATTRIBUTES]
     table = texts[own].iloc[kept].set_axis(items.iloc[kept]).T
     if roles.chosen:
         picked = pd.DataFrame([[marks.get(item, "") for item in table.columns]], [roles.chosen])
@@ -49,7 +50,11 @@ def preview(data: ChoiceData) -> Preview:
     caption = f"One set as it is read ({where}). Check it against what the chooser saw."
     if len(rows) > len(kept):
         caption += f" It has {counted(len(rows) - len(kept), 'more option')}."
-    traits = [f"{name} {texts[name].max() or 'blank'}" for name in names if not varies[name]]
+    traits = [
+        f"{name} {texts[name].max() or 'blank'}"
+        for name in names
+        if name not in own and not varies[name]
+    ]
     if traits:
         caption += f" About the chooser: {listed(traits, 8)}."
     return Preview(caption, table.rename_axis(index=None, columns=roles.item))

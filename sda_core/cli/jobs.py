@@ -47,7 +47,7 @@ def print_run(run: "Run", status: "Status", out: Path | None = None) -> None:
         echo(fitted.coefficients().to_string(float_format="{:.4g}".format))
         figures |= {"aic": fitted.aic, "bic": fitted.bic}
     for name, figure in (figures | status.scores).items():
-        echo(f"{name:<15}{figure:.4f}")
+        echo(f"{name:<14} {figure:.4f}")
 
 
 def print_comparison(kept: "KeptComparison", status: "Status") -> None:

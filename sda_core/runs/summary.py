@@ -6,6 +6,16 @@ from sda_core.runs.run import Run
 
 def held_out_sentence(run: Run, status: Status) -> str:
     scores = status.scores
+    if "holdout_top_1" not in scores:
+        return _test_sentence(run, scores)
+    holdouts = (
+        f"In the holdout tasks it picks the chosen option {scores['holdout_top_1']:.0%} of the"
+        f" time, with a log-loss of {scores['holdout_log_loss']:.3f}."
+    )
+    return f"{_test_sentence(run, scores)} {holdouts}" if "top_1" in scores else holdouts
+
+
+def _test_sentence(run: Run, scores: dict[str, float]) -> str:
     if not scores and run.request.settings.test:
         return "Its scores on unseen choices were lost. The model itself is unharmed."
     if not scores:

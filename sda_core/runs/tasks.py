@@ -32,7 +32,7 @@ from sda_core.training.refits import refit_with
 
 
 def train(folder: Path, reporter: Reporter) -> dict[str, float]:
-    """Fit and save the model. With test sets, score it and a plain logit on them."""
+    """Fit and save the model. Score it on any holdouts, and beside a logit on any test sets."""
     run = open_run(folder)
     settings = run.request.settings
     training, test = settings.split(run.data())
@@ -48,12 +48,21 @@ def train(folder: Path, reporter: Reporter) -> dict[str, float]:
         model = learn(training, settings, reporter.epoch, checkpoints)
     model.save(run.model_path)
     checkpoints.clear()
+    scores = _holdout_scores(model, training)
     if test is None:
-        return {}
+        return scores
     plain = fit_baseline(training)
     with_test_sets(model, plain, test).save(run.model_path)
     baseline = evaluate(plain, test).add_prefix("mnl_")
-    return {str(name): score for name, score in [*evaluate(model, test).items(), *baseline.items()]}
+    tested = [*evaluate(model, test).items(), *baseline.items()]
+    return {str(name): score for name, score in tested} | scores
+
+
+def _holdout_scores(model: ChoiceModel, data: ChoiceData) -> dict[str, float]:
+    if (holdout := data.holdout) is None:
+        return {}
+    scores = evaluate(model, holdout.first_choices())
+    return {f"holdout_{name}": scores[name] for name in ("log_loss", "top_1")}
 
 
 def learn(

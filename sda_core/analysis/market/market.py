@@ -29,7 +29,7 @@ class Market:
         self, model: ChoiceModel, choices: Choices, refits: Sequence[ChoiceModel] = ()
     ) -> None:
         self.model = model
-        self.data = model.read(choices)
+        self.data = model.read(choices).first_choices()
         self.refits = tuple(refits)
         self.uncertainty = Uncertainty.of(model, self.refits)
         self._menus = edits.editable(model, self.data)

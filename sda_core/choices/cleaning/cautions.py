@@ -35,6 +35,7 @@ class Caution:
         position: A column to name as the position.
         repair: A repair to accept.
         category: A feature to declare as categories.
+        none: An option to name as "none of these".
     """
 
     message: str
@@ -45,6 +46,7 @@ class Caution:
     position: str | None = None
     repair: str | None = None
     category: str | None = None
+    none: str | None = None
 
 
 def cautions(data: ChoiceData) -> Iterator[Caution]:

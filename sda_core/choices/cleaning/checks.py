@@ -29,6 +29,8 @@ def recipe_problems(roles: Roles) -> Iterator[str]:
     for transform in recipe.transforms:
         if transform.kind not in TRANSFORMS:
             yield no_such("transform", transform.kind, TRANSFORMS)
+    if recipe.pick is not None and recipe.layout.kind not in ("long", "wide", "ranks"):
+        yield f'The {recipe.layout.kind} layout has no use for "pick". Choose another layout.'
     for first, second in recipe.interactions:
         if first == second:
             yield f'An interaction takes two different features, not "{first}" twice.'

@@ -84,6 +84,9 @@ def with_values(data: ChoiceData, decimal: str | None) -> ChoiceData:
 def _without_missing_codes(data: ChoiceData) -> ChoiceData:
     blanked = {}
     for name, codes in data.roles.recipe.missing.items():
+        # The codes among ranks have been read already, and the column now holds marks.
+        if name == data.roles.chosen:
+            continue
         if name in data.table and (coded := np.isin(cells.numbers(data.table[name]), codes)).any():
             blanked[name] = data.table[name].mask(coded)
     return data.with_columns(blanked)

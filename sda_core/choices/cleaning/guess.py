@@ -24,7 +24,7 @@ from sda_core.choices.layouts import (
     wide_names,
     wide_options,
 )
-from sda_core.choices.layouts.picks import OPT_OUT
+from sda_core.choices.layouts.picks import OPT_OUT, UnexplainedPicksError, distinct
 from sda_core.choices.layouts.reshape import to_long
 from sda_core.choices.recipes.papers import PAPERS
 from sda_core.choices.recipes.recipe import Counts, Long, Qualtrics, Ranks, Recipe, Survey, Wide
@@ -32,9 +32,9 @@ from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Ints
-from sda_core.errors import collecting_cautions
+from sda_core.errors import DataError, collecting_cautions
 
-_ROWS, _COLUMNS = 100_000, 40
+_ROWS, _COLUMNS, _MOST_VALUES = 100_000, 40, 300
 # More labels than this are usually serial numbers, not names that people respond to.
 _NAMED_OPTIONS = 12
 
@@ -43,7 +43,8 @@ _NAMED_OPTIONS = 12
 class Candidates:
     """The long table's spare columns. `item` is `named` if its labels seem to mean something.
 
-    `chooser` has those that are the same throughout a set, and `columns` the others.
+    `chooser` has those that are the same throughout a set, and `columns` the others. `values` has
+    what each of the long table's columns holds, if that is few enough to choose from.
     """
 
     columns: tuple[str, ...]
@@ -53,6 +54,7 @@ class Candidates:
     coded_by_layout: tuple[str, ...]
     item: str
     named: bool
+    values: dict[str, list[str]]
 
 
 def guess_features(tables: list[Table], roles: Roles) -> Candidates:
@@ -67,8 +69,31 @@ def guess_features(tables: list[Table], roles: Roles) -> Candidates:
     named = 1 < len(labels) <= _NAMED_OPTIONS and not any(text[-1:].isdigit() for text in labels)
     columns = tuple(name for name in (*useful, *bookkeeping) if name not in chooser)
     return Candidates(
-        columns, (*chooser,), (*bookkeeping,), (*codes,), roles.categories, roles.item, named
+        columns=columns,
+        chooser=tuple(chooser),
+        bookkeeping=tuple(bookkeeping),
+        codes=tuple(codes),
+        coded_by_layout=roles.categories,
+        item=roles.item,
+        named=named or all(name in bookkeeping for name in columns),
+        values={name: values_of(table[name]) for name in table.columns},
     )
+
+
+def values_of(column: pd.Series) -> list[str]:
+    """Its distinct values, or none if there are too many to choose from."""
+    values = column.iloc[:_ROWS].drop_duplicates()
+    return distinct([values]) if len(values) <= _MOST_VALUES else []
+
+
+def unexplained_picks(tables: list[Table], roles: Roles) -> UnexplainedPicksError | None:
+    """The answers that need codes, if any do."""
+    try:
+        with collecting_cautions():
+            to_long(tables, roles)
+    except DataError as error:
+        return error if isinstance(error, UnexplainedPicksError) else None
+    return None
 
 
 def guess_paper(tables: list[Table]) -> str | None:
@@ -96,25 +121,31 @@ def guess_roles(
         return Roles((), "", None, person, weight, recipe=Recipe(layout=Qualtrics()))
     given = _as_spelt(given or Roles((), ""), table)
     chosen = given.chosen or named_like("chosen", table)
-    for kind, word in ((Ranks(), "rank"), (Counts(), "count")):
+    roles = _long(table, replace(given, chosen=chosen), "long")
+    # Beside a column that marks the picks, "rank" is more likely a place in a list.
+    for kind, word, marks in ((Ranks(), "rank", roles.chosen), (Counts(), "count", chosen)):
         own = given.chosen or named_like(word, table)
-        by_name = own and sounds_like(word, own) and chosen in (None, own)
+        by_name = own and sounds_like(word, own) and marks in (None, own)
         if layout == kind.kind or (layout is None and by_name):
             return _long(table, replace(given, chosen=own or chosen), kind.kind).with_layout(kind)
-    roles = _long(table, replace(given, chosen=chosen), "long")
-    chosen = chosen or named_like("response", table)
-    if layout == "long":
-        return roles
+    return roles if layout == "long" else _wide(table, roles, given, layout) or roles
+
+
+def _wide(table: pd.DataFrame, long: Roles, given: Roles, layout: str | None) -> Roles | None:
+    """None if the `long` reading is the likelier."""
+    chosen = given.chosen or named_like("chosen", table) or named_like("response", table)
     picks = wide.picks_in(table, chosen)[:_COLUMNS]
     found = wide_options.readings([name for name in table.columns if name != chosen], picks)
-    by_chance = found and found[0].names & set(roles.set_id) and not given.set_id
-    if layout == "wide" or (found and (by_chance or not _has_sets(table, roles))):
+    if found and not found[0].merit[0] and len(found[0].columns) == 1 and layout is None:
+        found = []  # One numbered run that no pick names is a survey's questions.
+    by_chance = found and found[0].names & set(long.set_id) and not given.set_id
+    if layout == "wide" or (found and (by_chance or not _has_sets(table, long))):
         options = found[0].options if len(found) == 1 else ()
         person = given.person or named_like("person", table)
         none = next(filter(OPT_OUT.fullmatch, picks), None)
         recipe = Recipe(layout=Wide(options))
         return Roles((), "", chosen, person, named_like("weight", table), none, recipe=recipe)
-    return roles
+    return None
 
 
 def _as_spelt(given: Roles, table: pd.DataFrame) -> Roles:

@@ -1,6 +1,6 @@
 """Amounts that hold 1, 2, 3 and so on, and may be the codes of brands or other levels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from sda_core.choices.cleaning.usual_names import sounds_like
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipes.recipe import Qualtrics, Survey
 from sda_core.choices.values import cells
+from sda_core.wording import quoted
 
 FEWEST_CODES, MOST_CODES = 3, 12
 CLEAR_STEP = 3  # In standard errors.
@@ -16,7 +17,7 @@ CLEAR_STEP = 3  # In standard errors.
 
 def level_codes(data: ChoiceData) -> Iterator[Caution]:
     """A warning for each that shows some sign of being codes."""
-    for name, levels in may_be_codes(data).items():
+    for name, levels in _may_be_codes(data).items():
         if sounds_like("nominal", name):
             sign = "its name suggests codes"
         elif _rises_and_falls(data, name):
@@ -30,7 +31,18 @@ def level_codes(data: ChoiceData) -> Iterator[Caution]:
         )
 
 
-def may_be_codes(data: ChoiceData) -> dict[str, int]:
+def question(data: ChoiceData, warned: Iterable[Caution]) -> str | None:
+    """About those that show no such sign, for whoever is checking a file."""
+    known = {caution.category for caution in warned}
+    if names := [name for name in _may_be_codes(data) if name not in known]:
+        return (
+            f"The numbers 1, 2, 3 and so on in {quoted(names, 12)} are read as amounts. If they"
+            " are codes for levels, declare them as categories."
+        )
+    return None
+
+
+def _may_be_codes(data: ChoiceData) -> dict[str, int]:
     """Each with its highest number. A unit or a declared direction says that it is an amount."""
     roles, layout, found = data.roles, data.roles.recipe.layout, {}
     if isinstance(layout, Survey | Qualtrics):

@@ -9,7 +9,8 @@ import pandas as pd
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts import picks
-from sda_core.choices.recipes.recipe import Long
+from sda_core.choices.recipes.recipe import Long, Wide
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags
 from sda_core.errors import DataError, caution
@@ -23,7 +24,7 @@ def with_marks(data: ChoiceData, settled: bool) -> ChoiceData:
         return _with_none(data, np.zeros(len(data), dtype=bool), settled)
     column, pick = data.table[chosen], data.roles.recipe.pick
     blank = cells.missing(column)
-    if pick is not None and isinstance(data.roles.recipe.layout, Long):
+    if pick is not None and has_own_marks(data.roles):
         marked = _marked_by(column, pick, settled)
     else:
         marked = _by_label(data, blank)
@@ -35,6 +36,14 @@ def with_marks(data: ChoiceData, settled: bool) -> ChoiceData:
     says_no = ((data.picks == 0) & ~blank).any()
     answered = (data.per_set(~blank) > 0) | ~says_no
     return _with_none(data, answered & (data.per_set(data.picks) == 0), settled)
+
+
+def has_own_marks(roles: Roles) -> bool:
+    """Whether the marks are the file's, and were not made by its layout."""
+    layout = roles.recipe.layout
+    if isinstance(layout, Wide):
+        return cells.match(roles.chosen or "", layout.columns) is not None
+    return isinstance(layout, Long)
 
 
 def _marked_by(column: pd.Series, pick: str, settled: bool) -> pd.Series | None:

@@ -42,6 +42,7 @@ def traps(data: ChoiceData) -> Iterator[Caution]:
         yield from _pooled_levels(data, name)
     yield from _small_logs(sample)
     yield from level_codes(sample)
+    yield from _empty_option(sample)
     if favoured := favoured_labels(sample):
         yield favoured
 
@@ -112,6 +113,25 @@ def _small_logs(data: ChoiceData) -> Iterator[Caution]:
                     f'"{each.name}" is log(1 + {each.column}), which for amounts this small is far'
                     ' from their logarithm. For that, use the transform "ln".'
                 )
+
+
+def _empty_option(data: ChoiceData) -> Iterator[Caution]:
+    """Survey tools write "none of these" as an option whose every attribute is 0."""
+    roles = data.roles
+    codes, labels = cells.levels(data.table[roles.item])
+    if roles.none is not None or roles.item in roles.features or len(labels) > MOST_LABELS:
+        return
+    by_set = data.table[list(roles.features)].groupby(data.set_of_row).nunique(dropna=False)
+    attributes = data.table[by_set.columns[by_set.max() > 1]]
+    described = ~(attributes.isna() | attributes.isin([0, "0"])).all(axis=1).to_numpy()
+    empty = (np.bincount(codes, described) == 0) & (np.bincount(codes) == len(data))
+    if empty.sum() == 1 and len(data) >= FEWEST_SETS:
+        label = labels[empty.argmax()]
+        yield Caution(
+            f'The {roles.item} "{label}" is 0 or blank in every attribute, and is read as a product'
+            ' like the others. If it stands for "none of these", set none to it.',
+            none=label,
+        )
 
 
 def favoured_labels(data: ChoiceData) -> Caution | None:

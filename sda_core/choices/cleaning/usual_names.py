@@ -13,7 +13,7 @@ WORDS = {
     rf"|scenario|market|query|trial|round){_ID}",
     "item": rf"(item|alt|alternative|option|concept|product|mode|offer|profile|prop){_ID}",
     "nominal": r"(.*[ ._])?(brand|make|model|colou?r|type|kind|style|flavou?r|shape|category)"
-    r"([ ._]?(code|no))?",
+    r"([ ._]?(code|no))?|att(r|ribute)?[ ._]?\d+.*",
     "position": r"pos|position|slot|place|order",
     "person": r"id|response.?id"
     rf"|(person|user|(sys.)?resp|respondent|customer|participant|subject|household){_ID}",

@@ -24,6 +24,18 @@ def is_table(table: pd.DataFrame) -> bool:
     return all(cells.match(name, table.columns) for name in ("attribute", "level"))
 
 
+def blank_table(design: pd.DataFrame, attributes: Iterable[str]) -> pd.DataFrame:
+    """A table of levels for the user to fill in."""
+    rows = [
+        (name, level)
+        for name in attributes
+        if are_level_numbers(design[name])
+        for level in picks.distinct([design[name]])
+        if level != _NOT_SHOWN
+    ]
+    return pd.DataFrame(rows, columns=["attribute", "level"]).assign(name="", value="")
+
+
 def with_table(layout: Survey, table: pd.DataFrame) -> Survey:
     """An attribute is an amount if all its levels have a value. Otherwise they go by name."""
     own = table.rename(columns=cells.fold).rename(columns={"label": "name"})
@@ -43,7 +55,13 @@ def with_table(layout: Survey, table: pd.DataFrame) -> Survey:
             caution(f'Only some levels of "{name}" have a value, so it is read as categories.')
         meant = rows["value"] if str(name) in amounts else rows["name"].fillna(rows["value"])
         levels[str(name)] = dict(zip(rows["level"], meant.fillna(rows["level"]), strict=True))
-    return replace(layout, levels=levels | layout.levels, amounts=(*layout.amounts, *amounts))
+    # An attribute that was left blank still holds bare level numbers.
+    levels = {
+        name: own
+        for name, own in levels.items()
+        if list(own) != list(own.values()) or name in amounts
+    }
+    return replace(layout, levels=layout.levels | levels, amounts=(*layout.amounts, *amounts))
 
 
 def spelt_as_in(layout: Survey, attributes: list[str]) -> Survey:

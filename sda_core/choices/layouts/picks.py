@@ -18,6 +18,23 @@ OPT_OUT = re.compile(
 Namer = Callable[[str, Sequence[str]], str | None]
 
 
+class UnexplainedPicksError(DataError):
+    """Some answers name no option. `named` has every answer, with the option that it does name."""
+
+    def __init__(self, holder: str, named: Codes, options: Sequence[str], hint: str = "") -> None:
+        """`holder` is the subject and verb of the message: '"choice" holds'."""
+        self.named, self.options = named, tuple(options)
+        unknown = [pick for pick, option in named.items() if option is None]
+        unpicked = [option for option in options if option not in named.values()]
+        if 0 < len(unpicked) < len(options):
+            hint = f" No answer names {quoted(unpicked)}, so every code may mean another option."
+        super().__init__(
+            f"{holder} {quoted(unknown, 12)}, which the file does not explain. Give the codes: for"
+            f' each, one of the options {quoted(options, 12)}, "{NONE}" for "none of these", or'
+            f" nothing for no answer, which drops the set.{hint}"
+        )
+
+
 def as_texts(column: pd.Series) -> pd.Series:
     """A program that found a blank among whole numbers wrote 1 as 1.0."""
     return cells.texts(column).str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
@@ -77,15 +94,6 @@ def meanings(
         else:
             found[pick] = None
     return found
-
-
-def unexplained(holder: str, picks: Sequence[str], options: Sequence[str]) -> DataError:
-    """`holder` is the subject and verb of the sentence: '"choice" holds'."""
-    return DataError(
-        f"{holder} {quoted(picks, 12)}, which the file does not explain. Give the codes: for each,"
-        f' one of the options {quoted(options, 12)}, "{NONE}" for "none of these", or nothing for'
-        " no answer. An opt-out is a choice, and to read it as no answer would drop it."
-    )
 
 
 def _number(label: str) -> int | None:

@@ -102,7 +102,11 @@ def _options(
         for label, own in profiles.items():
             shown = described & (own.notna().any(axis=1) | (label == roles.none))
             marks = (answer == label).astype(int)
-            ids: dict[str, Any] = {roles.set_id[-1]: task, roles.item: label, str(roles.chosen): marks}
+            ids: dict[str, Any] = {
+                roles.set_id[-1]: task,
+                roles.item: label,
+                str(roles.chosen): marks,
+            }
             pieces.append(own.assign(**ids)[shown])
     if undescribed:
         caution(f"Left out {counted(undescribed, 'answered task')} whose profiles are blank.")

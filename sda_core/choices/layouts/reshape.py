@@ -12,6 +12,7 @@ from sda_core.choices.layouts import (
     ranks,
     survey,
     wide,
+    wide_options,
 )
 from sda_core.choices.layouts.filters import filtered, filters_of
 from sda_core.choices.layouts.value_labels import with_coded_picks
@@ -115,7 +116,9 @@ def _is_reshaped(frames: list[pd.DataFrame], roles: Roles) -> bool:
 def _has_a_row_per_ranking(table: pd.DataFrame, roles: Roles, layout: Ranks) -> bool:
     if layout.wide:
         return not wide.is_long(table, roles, layout.wide)
-    return not roles.item and roles.chosen is not None and roles.chosen not in table
+    if roles.chosen is None or roles.chosen in table:
+        return False
+    return bool(wide_options.columns_of(roles.chosen, list(table.columns)))
 
 
 def _with_a_row_per_option(

@@ -73,6 +73,7 @@ def decoded(
     unknown = [pick for pick in given if pick not in meant]
     if unknown and strict:
         first = next(name for name in answers if picks.as_texts(answers[name]).isin(unknown).any())
-        raise picks.unexplained(f'Answer columns such as "{first}" hold', unknown, options)
+        named = {pick: meant.get(pick) for pick in given if meant.get(pick, pick)}
+        raise picks.UnexplainedPicksError(f'Answer columns such as "{first}" hold', named, options)
     meant |= {pick: pick for pick in unknown}
     return answers.apply(lambda column: picks.as_texts(column).map(meant).astype("str"))

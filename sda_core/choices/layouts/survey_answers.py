@@ -75,19 +75,33 @@ def follow_ups(answers: pd.DataFrame, columns: list[str], roles: Roles) -> dict[
     return {} if named & set(found.values()) else found
 
 
-def with_would_buy(layout: Survey, follow_ups: pd.DataFrame) -> Survey:
+def follow_up_answers(answers: pd.DataFrame) -> list[str]:
+    """All that was answered to whether a pick would really be bought."""
+    names = [name for name in answers.columns if re.search(r"\d_none$", name, re.I)]
+    return picks.distinct(answers[name] for name in names)
+
+
+def usual_yes(given: list[str]) -> tuple[str, ...]:
     """Sawtooth writes 1 for yes and 2 for no. Any other scale is asked about."""
+    for yes, no in (("1", "2"), ("yes", "no")):
+        if all(cells.match(answer, [yes, no]) for answer in given):
+            return (cells.match(yes, given) or yes,)
+    return ()
+
+
+def with_would_buy(layout: Survey, follow_ups: pd.DataFrame) -> Survey:
     given = picks.distinct(follow_ups[name] for name in follow_ups)
     if layout.would_buy:
-        if not any(cells.match(answer, given) for answer in layout.would_buy):
+        if layout.would_buy != usual_yes(given) and not any(
+            cells.match(answer, given) for answer in layout.would_buy
+        ):
             raise DataError(
                 f'"{follow_ups.columns[0]}" and its like hold {quoted(given)}, and never'
                 f" {quoted(layout.would_buy)}. Correct would_buy."
             )
         return layout
-    for yes, no in (("1", "2"), ("yes", "no")):
-        if all(cells.match(answer, [yes, no]) for answer in given):
-            return replace(layout, would_buy=(yes,))
+    if yes := usual_yes(given):
+        return replace(layout, would_buy=yes)
     raise DataError(
         f'"{follow_ups.columns[0]}" and its like say whether the pick would really be bought, and'
         f" hold {quoted(given)}. Set would_buy to the answers that mean yes."

@@ -47,14 +47,18 @@ def prepared(
         )
     design[concept] = cells.texts(tidy.as_labels(design[concept]))
     layout = replace(layout, version=version)
-    layout = levels.spelt_as_in(layout, [name for name in design.columns if name not in (*keys, concept)])
+    layout = levels.spelt_as_in(
+        layout, [name for name in design.columns if name not in (*keys, concept)]
+    )
     return levels.spelt_out(design, layout), replace(roles, set_id=(*keys,), item=concept), layout
 
 
 def with_kinds(design: pd.DataFrame, roles: Roles, layout: Survey) -> tuple[Roles, Survey]:
     """Attributes are categories unless they are said to be amounts, or can be nothing else."""
     own = (*roles.set_id, roles.item, roles.recipe.available, *roles.recipe.leave_out)
-    used = [name for name in design.columns if name not in own and name in (roles.features or design)]
+    used = [
+        name for name in design.columns if name not in own and name in (roles.features or design)
+    ]
     unsaid = [name for name in used if name not in (*layout.amounts, *roles.categories)]
     measured = levels.measured(design, unsaid)
     amounts = [name for name in measured if levels.has_fractions(design[name])]

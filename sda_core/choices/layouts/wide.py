@@ -109,8 +109,15 @@ def _settle(table: pd.DataFrame, roles: Roles, layout: Wide) -> Wide:
     # A column of the file that is named as a feature is meant as it stands.
     whole = {*roles.columns, *roles.recipe.chooser, *layout.slots}
     names = [name for name in table.columns if name not in whole]
-    options = list(layout.options) or _options(table, names, roles, layout)
+    # The picks may be an attribute too: a mark or a rank for each option.
+    marks = {} if roles.chosen in table else wide_options.columns_of(roles.chosen or "", names)
+    options = list(layout.options or marks) or _options(table, names, roles, layout)
     columns = attributes_in(table, names, options)
+    if marks and not cells.match(str(roles.chosen), columns):
+        # They are a survey's question, such as Q5_1 and Q5_2, so Q1 and Q2 are other questions.
+        others = [name for name in names if not wide_names.QUESTION.match(name)]
+        own = {option: marks[option] for option in options if option in marks}
+        columns = attributes_in(table, others, options) | {str(roles.chosen): own}
     if not columns:
         raise DataError(
             f"No column's name starts or ends with the options {quoted(options)}. Spell them as the"
@@ -130,8 +137,6 @@ def _settle(table: pd.DataFrame, roles: Roles, layout: Wide) -> Wide:
 
 
 def _options(table: pd.DataFrame, names: list[str], roles: Roles, layout: Wide) -> list[str]:
-    if roles.chosen and roles.chosen not in table:
-        return wide_options.options_of(roles.chosen, names)
     if len(layout.slots) > 1:
         given = picks.distinct(table[name] for name in layout.slots if name in table)
     else:

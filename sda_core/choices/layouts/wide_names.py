@@ -12,6 +12,7 @@ Columns = dict[str, dict[str, str]]
 AVAILABILITY = re.compile(r"av|avail|available|availability|(is.?)?(available|shown)", re.I)
 GAP = r"[._\- :]"
 OPTION_WORD = r"(?:alt|alternative|opt|option|profile|concept|product)"
+QUESTION = re.compile(r"Q\d")
 # Q5_1 and Q5_2 are the rows of a survey's grid, whatever the options are called.
 NUMBERED = re.compile(rf"(?!Q\d+{GAP})(?P<attribute>.+?)(?:{GAP}+|(?<!\d))(?P<option>\d+)")
 

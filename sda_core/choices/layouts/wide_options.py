@@ -67,15 +67,25 @@ def readings(names: Sequence[str], picks: Collection[str]) -> list[Reading]:
     return [best, *(own for own in found if _is_rival(own, best, picks))]
 
 
-def options_of(attribute: str, names: Sequence[str]) -> list[str]:
-    """The options that have a column for one attribute, such as ch.Xbox and ch.PC for ch."""
+def runs(names: Sequence[str]) -> Columns:
+    """Every attribute that the names could have, such as ch for ch.Xbox and ch.PC."""
+    found: Columns = {}
     for split in (*_OPTION_LAST, *_OPTION_FIRST):
-        parts = filter(None, map(split.fullmatch, names))
-        if options := [
-            own["option"] for own in parts if cells.match(attribute, [own["attribute"]])
-        ]:
-            return options
-    return []
+        found |= {name: own for name, own in _groups(split, names).items() if name not in found}
+    return found
+
+
+def columns_of(attribute: str, names: Sequence[str]) -> dict[str, str]:
+    """One attribute's columns, by option. Empty if it has none."""
+    found = runs(names)
+    return found.get(cells.match(attribute, found) or "", {})
+
+
+def _groups(split: re.Pattern[str], names: Sequence[str]) -> Columns:
+    groups: Columns = defaultdict(dict)
+    for parts in filter(None, map(split.fullmatch, names)):
+        groups[parts["attribute"]][parts["option"]] = parts[0]
+    return {name: own for name, own in groups.items() if len(own) > 1}
 
 
 def _around(picks: Collection[str]) -> Iterator[re.Pattern[str]]:
@@ -88,10 +98,7 @@ def _around(picks: Collection[str]) -> Iterator[re.Pattern[str]]:
 
 
 def _read(split: re.Pattern[str], names: Sequence[str], picks: Collection[str]) -> Reading | None:
-    groups: Columns = defaultdict(dict)
-    for parts in filter(None, map(split.fullmatch, names)):
-        groups[parts["attribute"]][parts["option"]] = parts[0]
-    groups = {name: own for name, own in groups.items() if len(own) > 1}
+    groups = _groups(split, names)
     # In price_1 and time_1, price is no option with an attribute 1.
     if split in _OPTION_FIRST:
         groups = {
@@ -126,13 +133,16 @@ def _options(groups: Columns, picked: set[str]) -> set[str]:
     def merit(own: frozenset[str]) -> tuple[float, bool, int]:
         return len(own & picked) / len(own | picked), own in usual, uses[own] * len(own)
 
-    options = set(max(uses, key=merit))
+    # A run with an option that nobody picks must describe more than any run without one.
+    least = max((count for own, count in uses.items() if own <= picked), default=0)
+    options = set(max((own for own in uses if own <= picked or uses[own] > least), key=merit))
     numbered = all(map(str.isdigit, options))
     for own in sorted(uses, key=merit, reverse=True):
         if own in usual and own & options:
             options |= own
         elif not numbered:
-            options |= own & picked if picked else own if own & options else set()
+            alike = 2 * len(own & options) >= len(own)
+            options |= own if alike and not picked else own & picked
         elif own <= options | picked:
             options |= own
     return options

@@ -31,7 +31,10 @@ def picked(table: pd.DataFrame, options: list[str], roles: Roles, layout: Wide) 
     if labels is None:
         _check_for_slots(table, roles, layout, refuse=bool(unknown))
     if unknown:
-        raise picks.unexplained(f'"{roles.chosen}" holds', unknown, answerable)
+        hint = "" if meant else " If those are not the options, name them."
+        answered = [pick for pick in picks.distinct([column]) if meant.get(pick, pick)]
+        own = {pick: meant.get(pick) for pick in answered}
+        raise picks.UnexplainedPicksError(f'"{roles.chosen}" holds', own, answerable, hint)
 
     answers = column.map(meant)
     places = np.where(column.isin([pick for pick in meant if not meant[pick]]), NO_ANSWER, NO_PICK)
