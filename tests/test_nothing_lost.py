@@ -112,7 +112,7 @@ def test_a_recipes_filter_and_transforms_can_be_changed():
     as_bytes = [(name, body if isinstance(body, bytes) else body.encode()) for name, body in files]
     app.file_uploader[0].set_value([(name, body, "text/plain") for name, body in as_bytes]).run()
     assert "40 sets" in said(app)
-    named(app.text_input, "wave has the value").set_value("2")
+    named(app.multiselect, "wave has the value").set_value(["2"])
     named(app.multiselect, "log(1 + x) of").unselect("price")
     named(app.multiselect, "Square root of").select("time").run()
     press(app, "Keep this dataset")

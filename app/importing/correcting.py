@@ -51,7 +51,8 @@ def correct_roles(dataset_id: str) -> None:
 def _ask(data: ChoiceData, key: str) -> Roles:
     roles, names = data.roles, list(data.table.columns)
     # Other layouts make these columns themselves, and would make them again for the next file.
-    is_long, is_counted = (roles.recipe.layout.kind == kind for kind in ("long", "counts"))
+    kind = roles.recipe.layout.kind
+    is_long, is_counted = kind == "long", kind == "counts"
 
     def pick(label: str, now: str | None, among: list[str], fixed: bool = False) -> str | None:
         st.session_state.setdefault(f"{key}{label}", now)
@@ -64,7 +65,7 @@ def _ask(data: ChoiceData, key: str) -> Roles:
         set_id = st.multiselect(
             "Set column", names, roles.set_id, key=f"{key}set", disabled=not is_long
         )
-        chosen = pick("Chosen column", roles.chosen, names, is_counted)
+        chosen = pick("Chosen column", roles.chosen, names, kind in ("counts", "ranks"))
         weight = pick("Weight column", roles.weight, names, is_counted)
     with right:
         item = pick("Item column", roles.item, names, not is_long)
@@ -95,12 +96,14 @@ def _ask(data: ChoiceData, key: str) -> Roles:
 def _reread(data: ChoiceData, roles: Roles) -> Inspection:
     """The kept table is filtered already. The filters stay in the recipe, for the next file."""
     recipe = roles.recipe
-    unfiltered = replace(roles, recipe=replace(recipe, only={}, available=None))
-    found = inspect(open_tables(data.table, recipe.file), unfiltered)
+    unfiltered = replace(roles, recipe=recipe.unfiltered())
+    found = inspect(open_tables(data.whole_table, recipe.file), unfiltered)
     if found.data is None:
         return found
     settled = found.data.roles
-    whole = replace(settled.recipe, only=recipe.only, available=recipe.available)
+    whole = replace(
+        settled.recipe, only=recipe.only, exclude=recipe.exclude, available=recipe.available
+    )
     return replace(found, data=found.data.with_roles(replace(settled, recipe=whole)))
 
 

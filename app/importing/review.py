@@ -8,15 +8,16 @@ from app import selection, state
 from app.actions import submit
 from app.importing import library
 from app.importing.correcting import correct_roles
-from app.importing.flow import Reading, read_with_form, show_notes, show_problems
+from app.importing.flow import Reading, read_with_form, show_notes, show_problems, show_reading
 from app.importing.memory import remembered
 from app.importing.upload import Files, upload
-from app.importing.views import show_rows, show_summary
+from app.importing.views import show_rows, show_set, show_summary
 from app.text import markdown
 from app.widgets.layout import answer, contained, nothing_to_show
 from app.widgets.trash import delete_button, trash_list
 from sda_core.analysis.export import to_csv
 from sda_core.choices.layouts.templates import template
+from sda_core.choices.preview import preview
 from sda_core.choices.recipes.recipe_file import recipe_json
 from sda_core.choices.summary import summarise
 from sda_core.errors import SdaError
@@ -74,6 +75,7 @@ def _check_upload(opened: Files, reading: Reading) -> str:
     found, name = reading.found, opened.tables[0].name
     show_problems(reading)
     if not found.problems:
+        show_reading(reading)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             title = st.text_input("Name", name[:LONGEST_TITLE], LONGEST_TITLE, f"{opened.key}name")
             submit("Keep this dataset", opened.key, partial(_keep, reading, title), type="primary")
@@ -101,6 +103,8 @@ def _show_dataset(dataset: library.Dataset, dataset_id: str) -> str:
         st.warning(library.NO_PICKS)
     summary = remembered("summary", dataset_id, partial(summarise, data))
     show_summary(data, summary)
+    with st.expander("One set as it is read"):
+        show_set(remembered("preview", dataset_id, partial(preview, data)))
     if data.notes:
         with st.expander(f"{counted(len(data.notes), 'note')} from reading the file"):
             st.markdown(markdown("\n".join(data.notes)))

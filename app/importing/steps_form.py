@@ -1,15 +1,11 @@
-"""The transforms and the filter. They start as a recipe has them, if there is one."""
+"""The transforms. They start as a recipe has them, if there is one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import streamlit as st
-
-from app.importing.upload import Files
-from app.text import markdown
+from app.importing import fields
 from sda_core.choices.recipes.recipe import Transform
 from sda_core.choices.recipes.roles import Roles
-from sda_core.choices.values import cells
 
 TRANSFORMS = {
     "ln": "Logarithm of",
@@ -22,21 +18,20 @@ TRANSFORMS = {
 }
 
 
-def choose_steps(opened: Files, roles: Roles, columns: Sequence[str], key: str) -> Roles:
+def choose_steps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
     """`columns` are those that may be transformed, besides any that the recipe transforms."""
     given = roles.recipe.transforms
     columns = list(dict.fromkeys([*columns, *(step.column for step in given)]))
     chosen = []
     for kind, label in TRANSFORMS.items():
         usual = [step.column for step in given if step.kind == kind]
-        picked = st.multiselect(label, columns, usual, key=f"{key}{kind}", placeholder="Nothing")
+        picked = fields.several(label, columns, usual, f"{key}{kind}", placeholder="Nothing")
         chosen += [Transform(column, kind) for column in picked]
     removed = [step for step in given if step.kind in TRANSFORMS and step not in chosen]
     for step in removed:
         roles = _without(roles, step)
     steps = tuple(dict.fromkeys([*(step for step in given if step not in removed), *chosen]))
-    only = _only(opened, roles.recipe.only, key)
-    return replace(roles, recipe=replace(roles.recipe, transforms=steps, only=only))
+    return replace(roles, recipe=replace(roles.recipe, transforms=steps))
 
 
 def _without(roles: Roles, step: Transform) -> Roles:
@@ -54,20 +49,3 @@ def _without(roles: Roles, step: Transform) -> Roles:
         less_is_better=swapped(roles.less_is_better),
         more_is_better=swapped(roles.more_is_better),
     )
-
-
-def _only(opened: Files, given: dict[str, str], key: str) -> dict[str, str]:
-    names = [*given, *(name for table in opened.tables for name in table.frame.columns)]
-    columns = st.multiselect(
-        "Keep only rows where",
-        dict.fromkeys(names),
-        list(given),
-        key=f"{key}only",
-        placeholder="Keep every row",
-    )
-    only = {}
-    for column in columns:
-        label = f"{markdown(column)} has the value"
-        if value := st.text_input(label, given.get(column, ""), key=f"{key}value{column}"):
-            only[column] = cells.label(value)
-    return only

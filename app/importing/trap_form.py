@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from app.importing import fields
 from app.text import markdown
-from app.typed import GivenAs, tie, tie_choice
+from app.typed import tie_choice
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
@@ -20,7 +21,7 @@ NO_POSITION = "(none)"
 
 def name_is_a_feature(item: str, usual: bool, key: str) -> bool:
     meaning = "Lets an option be liked for what it is, as a train or a brand is."
-    tied = _kept(f"{key}named{item}", usual)
+    tied = fields.kept(f"{key}named{item}", usual)
     return st.checkbox("The option's name is a feature", help=meaning, **tied)
 
 
@@ -41,16 +42,19 @@ def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
         MOST_KEPT_LEVELS,
         placeholder="The usual",
         help="Rarer levels are pooled, and share one effect.",
-        **_kept(f"{key}levels", recipe.max_levels),
+        **fields.kept(f"{key}levels", recipe.max_levels),
     )
+    # The form for ranks asks about their codes itself.
+    of_ranks = {name: codes for name, codes in recipe.missing.items() if name == roles.chosen}
+    given = [name for name in recipe.missing if name not in of_ranks]
     coded = st.multiselect(
         "Columns with codes for missing",
-        dict.fromkeys([*columns, *recipe.missing, *_get(f"{key}coded", [])]),
+        dict.fromkeys([*columns, *given, *_get(f"{key}coded", [])]),
         placeholder="None",
-        **_kept(f"{key}coded", list(recipe.missing), "default"),
+        **fields.kept(f"{key}coded", given, "default"),
     )
     missing = {name: codes for name in coded if (codes := _codes(name, roles, key))}
-    recipe = replace(recipe, missing=missing, max_levels=levels)
+    recipe = replace(recipe, missing=of_ranks | missing, max_levels=levels)
     return replace(roles, position=None if position == NO_POSITION else position, recipe=recipe)
 
 
@@ -68,7 +72,9 @@ def keep_levels(key: str, levels: int) -> None:
 
 def treat_as_missing(key: str, roles: Roles, column: str, codes: tuple[float, ...]) -> None:
     known = roles.recipe.missing
-    st.session_state[f"{key}coded"] = list(dict.fromkeys([*known, column]))
+    st.session_state[f"{key}coded"] = [
+        name for name in dict.fromkeys([*known, column]) if name != roles.chosen
+    ]
     all_codes = dict.fromkeys([*known.get(column, ()), *codes])
     st.session_state[f"{key}missing{column}"] = [cells.label(code) for code in all_codes]
 
@@ -80,7 +86,7 @@ def _codes(column: str, roles: Roles, key: str) -> tuple[float, ...]:
         _get(f"{key}missing{column}", usual),
         placeholder="Type a number",
         accept_new_options=True,
-        **_kept(f"{key}missing{column}", usual, "default"),
+        **fields.kept(f"{key}missing{column}", usual, "default"),
     )
     codes = pd.to_numeric(pd.Series(written, dtype=object), errors="coerce")
     if codes.isna().any():
@@ -90,7 +96,3 @@ def _codes(column: str, roles: Roles, key: str) -> tuple[float, ...]:
 
 def _get(key: str, usual: Any = None) -> Any:
     return st.session_state.get(key, usual)
-
-
-def _kept(key: str, usual: object, given_as: GivenAs = "value") -> dict[str, Any]:
-    return tie(key, _get(key, usual), partial(st.session_state.__setitem__, key), given_as)

@@ -1,12 +1,15 @@
-"""A file's first rows, and a dataset's summary."""
+"""A file's first rows, one set as it is read, and a dataset's summary."""
+
+from collections.abc import Iterable
 
 import streamlit as st
 
-from app.text import markdown
+from app.text import html, markdown
 from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
 from sda_core.charts.dataset import choice_shares, set_sizes
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.preview import Preview
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
 from sda_core.choices.summary import Summary
@@ -33,6 +36,22 @@ def show_rows(table: Table, roles: Roles) -> None:
     st.caption(markdown(f"The first rows of {table.name}, with each role after an arrow"))
     shown = frame[names].apply(cells.texts).rename(columns=labels) if len(frame) else frame
     st.dataframe(shown, hide_index=True, height=215, placeholder="")
+
+
+def show_set(one: Preview) -> None:
+    """The picked options' columns are shaded."""
+
+    def row(heading: object, texts: Iterable[object], tag: str) -> str:
+        own = (
+            f'<{tag} class="{"picked" if option in one.picked else ""}">{html(text)}</{tag}>'
+            for option, text in zip(one.table.columns, texts, strict=True)
+        )
+        return f"<tr><th>{html(heading)}</th>{''.join(own)}</tr>"
+
+    rows = [row(one.table.columns.name, one.table.columns, "th")]
+    rows += [row(name, texts, "td") for name, texts in one.table.iterrows()]
+    st.caption(markdown(one.caption))
+    st.html(f'<div class="one-set"><table>{"".join(rows)}</table></div>')
 
 
 def show_summary(data: ChoiceData, summary: Summary) -> None:

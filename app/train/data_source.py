@@ -4,7 +4,7 @@ import streamlit as st
 
 from app import selection
 from app.importing import library
-from app.importing.flow import read_with_form, show_notes, show_problems
+from app.importing.flow import read_with_form, show_notes, show_problems, show_reading
 from app.importing.library import Dataset as Dataset
 from app.importing.upload import upload
 from app.text import markdown
@@ -38,6 +38,7 @@ def _uploaded() -> Dataset | None:
     show_notes(reading, narrow=True)
     if reading.found.problems:
         return None
+    show_reading(reading)
     data = reading.found.checked()
     st.caption(markdown(f"Read {data.describe()}."))
     return Dataset(opened.tables[0].name, data)

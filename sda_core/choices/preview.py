@@ -20,6 +20,7 @@ class Preview:
 
     caption: str
     table: pd.DataFrame
+    picked: tuple[str, ...]
 
 
 def preview(data: ChoiceData) -> Preview:
@@ -57,7 +58,7 @@ def preview(data: ChoiceData) -> Preview:
     ]
     if traits:
         caption += f" About the chooser: {listed(traits, 8)}."
-    return Preview(caption, table.rename_axis(index=None, columns=roles.item))
+    return Preview(caption, table.rename_axis(index=None, columns=roles.item), tuple(marks))
 
 
 def _marks(data: ChoiceData, same_set: cells.Flags) -> dict[str, str]:
