@@ -23,8 +23,16 @@ def one(label: str, names: Iterable[str], guess: str | None, key: str, **style: 
 def several(
     label: str, names: Collection[str], usual: Sequence[str], key: str, **style: Any
 ) -> list[str]:
-    """The list is kept under `key`, even while some of it is not on offer."""
-    picked = [name for name in st.session_state.setdefault(key, list(usual)) if name in names]
+    """The list is kept under `key`, even while some of it is not on offer.
+
+    Each `usual` name joins it once, so one that the user takes out stays out.
+    """
+    joined = st.session_state.setdefault(f"{key}/usual", set())
+    for name in usual:
+        if joined is not None and name not in joined:
+            joined.add(name)
+            add(key, name)
+    picked = [name for name in st.session_state.get(key, []) if name in names]
     tied = tie(key, picked, partial(put, key), "default")
     return st.multiselect(label, names, **{"placeholder": OPTIONAL, **style}, **tied)
 
@@ -50,6 +58,12 @@ def none_label(guess: str | None, key: str) -> str | None:
 def kept(key: str, usual: object, given_as: GivenAs = "value") -> dict[str, Any]:
     """Arguments for any other widget whose value is kept under `key`."""
     return tie(key, st.session_state.get(key, usual), partial(put, key), given_as)
+
+
+def put_several(key: str, names: Iterable[str]) -> None:
+    """For a `several`, in place of its usual names too."""
+    put(key, list(names))
+    put(f"{key}/usual", None)
 
 
 def put(key: str, value: object) -> None:

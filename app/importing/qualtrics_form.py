@@ -59,6 +59,6 @@ def _answers(opened: Files, conjoint: Conjoint, names: list[str], key: str) -> l
         placeholder=f"One for each of the {len(conjoint.tasks)} tasks",
     )
     if not answers and len(likely) == len(conjoint.tasks):
-        accept = partial(fields.put, f"{key}answers", likely)
+        accept = partial(fields.put_several, f"{key}answers", likely)
         action(markdown(f"They are {listed(likely, 12)}"), key, accept)
     return answers

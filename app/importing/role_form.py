@@ -62,15 +62,16 @@ def choose_roles(opened: Files) -> tuple[Roles, str]:
 
 def accept_offer(files_key: str, layout: str, roles: Roles, offer: Offer) -> None:
     """Set the form's field for the offer's argument. Another layout takes over the roles."""
-    if offer.argument != "layout":
-        value = list(offer.value) if isinstance(offer.value, tuple) else offer.value
-        fields.put(f"{files_key}{layout}{offer.argument}", value)
-        return
-    layout = WIDE_RANKS if layout == "wide" else str(offer.value)
-    fields.put(f"{files_key}layout", layout)
-    fields.put(f"{files_key}{layout}set_id", list(roles.set_id))
-    for role in ("item", "chosen", "person"):
-        fields.put(f"{files_key}{layout}{role}", getattr(roles, role) or None)
+    if isinstance(offer.value, tuple):
+        fields.put_several(f"{files_key}{layout}{offer.argument}", offer.value)
+    elif offer.argument != "layout":
+        fields.put(f"{files_key}{layout}{offer.argument}", offer.value)
+    else:
+        layout = WIDE_RANKS if layout == "wide" else str(offer.value)
+        fields.put(f"{files_key}layout", layout)
+        fields.put_several(f"{files_key}{layout}set_id", roles.set_id)
+        for role in ("item", "chosen", "person"):
+            fields.put(f"{files_key}{layout}{role}", getattr(roles, role) or None)
 
 
 def _guess(opened: Files, layout: str | None = None) -> Roles:

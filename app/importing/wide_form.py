@@ -87,4 +87,4 @@ def _parts(table: pd.DataFrame, options: list[str]) -> tuple[wide_names.Columns,
 
 
 def _stacked(table: pd.DataFrame, by_option: dict[str, str]) -> pd.Series:
-    return pd.concat([table[name] for name in by_option.values()])
+    return pd.Series(table[list(by_option.values())].to_numpy().ravel())

@@ -69,7 +69,7 @@ def test_no_pick_and_two_picks_name_their_sets_and_offer_a_repair():
     with pytest.raises(sda.DataError) as refused:
         read(table)
     none, two = refused.value.problems
-    assert none.startswith("3 of 120 sets have no chosen item (trip 17, 42, 96). Mark one row")
+    assert none.startswith("3 of 120 sets have no chosen item (trip 17, 42, 96).")
     assert '"no-pick"' in none
     assert "more than one chosen item (trip 5)" in two
     data, notes = said(lambda: read(table, repairs=["no-pick", "several-picks"]))

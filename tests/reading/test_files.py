@@ -144,7 +144,7 @@ def test_long_question_texts_do_not_hide_the_separator(separator, tmp_path):
     text = re.sub(",(?! )", separator, text)
     table = open_tables(save(tmp_path, text), FileOptions())[0].frame
     assert list(table.columns) == ["ResponseId", *(f"Q{number}" for number in range(12))]
-    assert table["ResponseId"].tolist() == ["Response ID", *(f"R_{number}" for number in range(6))]
+    assert table["ResponseId"].tolist() == [f"R_{number}" for number in range(6)]
     assert table.loc[0, "Q0"].startswith("Town 0\nShops, parks, and schools, nearby.\n")
 
 

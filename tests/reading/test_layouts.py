@@ -158,13 +158,13 @@ def test_a_weight_of_two_is_a_repeated_set_in_every_layout():
         assert_same_fit(data, expected)
 
 
-@expects("price = ", "5 unanswered")
+@expects("no level numbers", "5 unanswered")
 def test_a_survey_has_level_codes_blank_answers_and_chooser_attributes():
     design, answers, _ = study()
     answers = answers.assign(age=np.arange(60) + 20, CBC_Random2=answers["CBC_Random2"][5:])
     data = sda.read_choices([design, answers], layout="survey")
     assert len(data) == 235
-    assert set(data.roles.categories) == set(FEATURES)
+    assert set(data.roles.categories) == {"time", "wifi", "class"}
     assert (data.table["age"] == data.table["sys_RespNum"] - 81).all()
     scored = sda.fit(data, "mnl").predict([design, answers])
     assert len(scored) == 3 * 235

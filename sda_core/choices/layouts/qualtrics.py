@@ -110,7 +110,7 @@ def _options(
             pieces.append(own.assign(**ids)[shown])
     if undescribed:
         caution(f"Left out {counted(undescribed, 'answered task')} whose profiles are blank.")
-    options = pd.concat(pieces).sort_index(kind="stable")
+    options: pd.DataFrame = pd.concat(pieces).sort_index(kind="stable")
     return options.assign(**{roles.item: tidy.as_labels(options[roles.item])})
 
 

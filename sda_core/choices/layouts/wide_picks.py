@@ -19,7 +19,8 @@ def picked(table: pd.DataFrame, options: list[str], roles: Roles, layout: Wide) 
     column = picks.as_texts(table[str(roles.chosen)]).fillna("")
     given = cells.levels(column)[1]
     none = cells.match(roles.none, options) if roles.none else None
-    labels, named = _labels(table, roles, layout), picks.option_for
+    labels = _labels(table, roles, layout)
+    named: picks.Namer = picks.option_for
     answerable = list(layout.options)
     if labels is not None and (layout.slots or not _all_named(given, options, roles, layout)):
         answerable = picks.distinct(labels[option] for option in labels)
