@@ -36,7 +36,8 @@ def train(page):
 
 
 def test_codes_are_asked_for_and_repairs_accepted_then_a_dataset_is_kept(server, page):
-    table = wide(TRIPS).assign(wave=1)
+    table = wide(TRIPS)
+    table = table.assign(**{f"fare_{mode}": table[f"price_{mode}"] for mode in OPTIONS}, wave=1)
     table["choice"] = table["choice"].map({"train": 1, "bus": 2, "car": 3}).mask(table.index == 7)
     page.goto(f"{server.url}/data")
     expect(answer(page)).to_contain_text("Swissmetro: 10,719 sets")

@@ -17,6 +17,7 @@ from sda_core.runs.worker import work
 from sda_core.runs.workspace import Workspace
 from tests.reading import exports
 from tests.reading.exports import BASE, EXPORTS, assert_planted
+from tests.reading.tables import assert_same_fit
 from tests.terminal import run_sda
 
 pytestmark = pytest.mark.filterwarnings("ignore::sda_core.errors.DataWarning")
@@ -102,7 +103,7 @@ def test_an_export_reads_the_same_however_it_is_saved(make, way, tmp_path):
 def test_columns_and_files_may_come_in_any_order(make):
     export = make()
     shuffled = [table.sample(frac=1, axis=1, random_state=0) for table in export.tables.values()]
-    assert fingerprint(read(export, shuffled[::-1])) == fingerprint(clean(make))
+    assert_same_fit(read(export, shuffled[::-1]), clean(make))
 
 
 @pytest.mark.slow

@@ -142,10 +142,11 @@ def test_a_value_may_run_over_two_lines(tmp_path):
 def test_long_question_texts_do_not_hide_the_separator(separator, tmp_path):
     text = Path(__file__).with_name("long_questions.csv").read_text(encoding="utf-8")
     text = re.sub(",(?! )", separator, text)
-    table = open_tables(save(tmp_path, text), FileOptions())[0].frame
+    opened = open_tables(save(tmp_path, text), FileOptions())[0]
+    table = opened.frame
     assert list(table.columns) == ["ResponseId", *(f"Q{number}" for number in range(12))]
     assert table["ResponseId"].tolist() == [f"R_{number}" for number in range(6)]
-    assert table.loc[0, "Q0"].startswith("Town 0\nShops, parks, and schools, nearby.\n")
+    assert opened.questions["Q0"].startswith("Town 0\nShops, parks, and schools, nearby.\n")
 
 
 def test_another_separator_must_be_named(tmp_path):

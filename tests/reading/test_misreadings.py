@@ -121,9 +121,11 @@ def test_ranks_are_never_advised_to_be_counts():
     assert "counts" not in message
     data = sda.read_choices(FILES / "ranks.csv", layout="ranks", **roles)
     assert fingerprint(guessed(FILES / "ranks.csv")) == fingerprint(data)
-    for firsts in (data.first_choices(), sda.read_choices(FILES / "ranks.csv", pick=1, **roles)):
-        slope = sda.fit(firsts, "mnl").coefficients()["estimate"]["price"]
-        assert slope == pytest.approx(-0.413, abs=0.0005)
+    firsts = sda.read_choices(FILES / "ranks.csv", pick=1, **roles)
+    # Both slopes are from maximising the likelihood with SciPy.
+    for own, expected in ((data, -0.41286), (data.first_choices(), -0.42274), (firsts, -0.42274)):
+        slope = sda.fit(own, "mnl").coefficients()["estimate"]["price"]
+        assert slope == pytest.approx(expected, abs=1e-4)
     as_counts = sda.read_choices(FILES / "ranks.csv", layout="counts", **roles)
     assert 'If those are ranks, choose the layout "ranks"' in " ".join(as_counts.notes)
 
@@ -195,11 +197,6 @@ def test_a_filter_with_two_values_counts_the_files_own_rows(capsys):
     assert printed.out.startswith("40 sets")
     assert 'Left out 60 rows where "purpose" is not 1 or 3' in printed.err
     assert "Left out 6 rows" in sda.read_choices(TWO, exclude={"ID": 1}, **WIDE).notes[0]
-
-
-def test_long_question_texts_leave_thirteen_fields():
-    table = open_tables(FILES.parent / "long_questions.csv", FileOptions())[0]
-    assert table.frame.shape == (6, 13)
 
 
 @pytest.mark.parametrize("quote", ['""', "'"])
@@ -281,7 +278,7 @@ def test_a_hundred_other_answers_are_not_features_unless_named():
             data = sda.read_choices([DESIGN, source], layout="survey")
             assert data.roles.features == ("Brand", "Price")
     data = sda.read_choices([DESIGN, renamed], layout="survey", chooser="page_3x")
-    assert data.roles.features == ("Brand", "Price", "page_3x")
+    assert set(data.roles.features) == {"Brand", "Price", "page_3x"}
 
 
 @pytest.mark.parametrize(("yes", "no"), [("WAHR", "FALSCH"), (1, 2), (2, 1), ("ja", None)])

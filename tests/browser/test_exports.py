@@ -1,0 +1,69 @@
+"""From a survey tool's untouched export to the planted tastes, in the dashboard alone."""
+
+import pytest
+from playwright.sync_api import expect
+
+import sda_core as sda
+from sda_core.runs.datasets import Datasets
+from sda_core.runs.workspace import Workspace
+from tests.browser.actions import answer, choose, go_to, press, select, settle
+from tests.browser.server import Server
+from tests.browser.test_data_page import train
+from tests.reading import exports
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server") / "workspace") as running:
+        yield running
+
+
+def upload(page, server, files):
+    page.goto(f"{server.url}/data")
+    expect(answer(page)).to_be_visible()
+    page.locator("input[type=file]").set_input_files(files)
+    expect(page.get_by_text("File options")).to_be_visible()
+    settle(page)
+
+
+def shown_set(page):
+    return [row.split("\t") for row in page.locator(".one-set tr").all_inner_texts()]
+
+
+def keep_and_train(page, server):
+    page.get_by_text("Base levels and interactions").click()
+    select(page, "Set the base level of", "brand")
+    choose(page, "Base level of brand", "Acme")
+    workspace = Workspace(server.workspace)
+    before = len(Datasets(workspace).ids())
+    page.get_by_role("button", name="Keep this dataset").dblclick()
+    expect(page.get_by_role("button", name="Rename")).to_be_visible()
+    assert len(Datasets(workspace).ids()) == before + 1
+    go_to(page, "Train")
+    train(page)
+    return sda.load(workspace.open(workspace.ids()[0]).model_path)
+
+
+def test_a_qualtrics_conjoint(server, page, tmp_path):
+    export = exports.qualtrics()
+    upload(page, server, export.save(tmp_path))
+    expect(page.get_by_text("Name the columns that hold the answers")).to_be_visible()
+    press(page, "They are Q7, Q9, Q11, Q13")
+    expect(answer(page)).to_contain_text("1,520 sets of 2 options from 400 people, with 2 features")
+    first = export.tables["export"].iloc[2]
+    assert shown_set(page) == [
+        ["profile", "1", "2"],
+        ["chosen", *("PICK" if first["Q7"] == own else "" for own in ("Offer A", "Offer B"))],
+        *([first[f"F-1-{n}"].strip(), first[f"F-1-1-{n}"], first[f"F-1-2-{n}"]] for n in "12"),
+    ]
+    select(page, "Amounts, not categories", "price")
+    exports.assert_planted(keep_and_train(page, server))
+
+
+def test_a_sawtooth_study(server, page, tmp_path):
+    upload(page, server, exports.sawtooth().save(tmp_path))
+    expect(answer(page)).to_contain_text("2,400 sets of 4 options from 400 people, with 2 features")
+    expect(answer(page)).to_contain_text("Another 800 sets are holdouts")
+    assert shown_set(page)[0] == ["Concept", "1", "2", "3", "none"]
+    exports.assert_planted(keep_and_train(page, server))
+    expect(answer(page)).to_contain_text("In the holdout tasks it picks the chosen option")
