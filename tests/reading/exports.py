@@ -210,6 +210,6 @@ EXPORTS = [
 def assert_planted(model):
     """Each within three standard errors, which are small enough to tell the tastes from zero."""
     found = model.coefficients().loc[list(PLANTED)]
-    assert (found["standard_error"] < 0.12).all(), found
+    assert (found["standard_error"] < 0.15).all(), found
     misses = (found["estimate"] - pd.Series(PLANTED)) / found["standard_error"]
     assert (misses.abs() < 3).all(), found

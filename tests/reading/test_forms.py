@@ -1,4 +1,4 @@
-"""The Data page reads each layout as the library does, and its buttons lead to the right reading."""
+"""The Data page reads each layout as the library does, and its buttons correct a reading."""
 
 import pandas as pd
 import pytest

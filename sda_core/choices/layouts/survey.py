@@ -15,7 +15,6 @@ from sda_core.errors import DataError, caution
 from sda_core.wording import counted, listed, quoted
 
 FIXED, FIXED_VERSION = "fixed task", "0"
-_ROW_NUMBERS = ("Unnamed: 0", "rownames")
 _BUYS = "would buy the pick"
 
 
@@ -47,11 +46,6 @@ def to_long(
     tables: list[pd.DataFrame], roles: Roles, layout: Survey, with_picks: bool, settled: bool
 ) -> tuple[pd.DataFrame, Roles]:
     """A set per respondent and task. The design alone gives a set per version and task."""
-    # R and pandas write row numbers under no name. Those of one file mean nothing once joined.
-    tables = [
-        own.drop(columns=[n for n in _ROW_NUMBERS if n in own and n not in roles.columns])
-        for own in tables
-    ]
     parts = tell_apart(tables, roles.item)
     if parts.levels is not None:
         layout = levels.with_table(layout, tables[parts.levels])

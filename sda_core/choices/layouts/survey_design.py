@@ -13,6 +13,8 @@ from sda_core.choices.values import cells, tidy
 from sda_core.errors import DataError, caution
 from sda_core.wording import listed, no_such, quoted
 
+_ROW_NUMBERS = ("Unnamed: 0", "rownames")
+
 
 def named(word: str, names: Iterable[str]) -> str | None:
     """The column called `word`, or else the only one with it in its name."""
@@ -32,6 +34,10 @@ def prepared(
     design: pd.DataFrame, roles: Roles, layout: Survey
 ) -> tuple[pd.DataFrame, Roles, Survey]:
     """With its ids as text and its levels spelt out. The roles identify a set of the design."""
+    # R and pandas write row numbers, which would pass for an attribute's levels.
+    design = design.drop(
+        columns=[n for n in _ROW_NUMBERS if n not in roles.columns], errors="ignore"
+    )
     concept = column(design, roles.item or None, "concept")
     given = [name for name in roles.set_id if name in design] or roles.set_id
     task = column(design, given[-1] if given else None, "task")
