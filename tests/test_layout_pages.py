@@ -10,6 +10,7 @@ from sda_core.runs.run import Settings
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import Workspace
 from tests.pages import TABS, press, said, tour, visit
+from tests.reading import exports
 from tests.reading.tables import read, wide
 from tests.reading.test_layouts import AMOUNTS, FEATURES, counted, study
 
@@ -45,8 +46,28 @@ def drawn(app):
 @pytest.mark.parametrize("with_none", [False, True], ids=["forced", "none"])
 @pytest.mark.parametrize("layout", ["long", "wide", "survey", "counts"])
 def test_every_tab_of_every_work_page(layout, with_none):
-    library, data = Library(Workspace()), choices(layout, with_none)
+    data = choices(layout, with_none)
     assert (data.roles.recipe.layout.kind, bool(data.is_none.any())) == (layout, with_none)
+    assert_every_tab_is_drawn(data)
+
+
+@pytest.mark.parametrize(
+    ("export", "asked"),
+    [
+        (exports.qualtrics(people=100), {"chooser": "Q2", "interactions": "price*Q2"}),
+        (exports.sawtooth(people=60), {"interactions": "price*brand", "base": exports.BASE}),
+        (exports.wide_ranks(), {"only": {"person": "..40"}}),
+        (exports.visits(), {"only": {"person": "..100"}}),
+    ],
+    ids=["qualtrics", "sawtooth", "ranks", "visits"],
+)
+def test_every_tab_for_an_export(export, asked):
+    files = list(export.tables.values())
+    assert_every_tab_is_drawn(sda.read_choices(files, **export.options, **asked))
+
+
+def assert_every_tab_is_drawn(data):
+    library = Library(Workspace())
     dataset = library.datasets.add(data, "Answers")
     data = library.datasets.data(dataset)
     run = library.runs.create(data, "Answers", Settings("mnl", test=0.2))

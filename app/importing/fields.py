@@ -34,7 +34,7 @@ def several(
             add(key, name)
     picked = [name for name in st.session_state.get(key, []) if name in names]
     tied = tie(key, picked, partial(put, key), "default")
-    return st.multiselect(label, names, **{"placeholder": OPTIONAL, **style}, **tied)
+    return st.multiselect(label, names, wrap=True, **{"placeholder": OPTIONAL, **style}, **tied)
 
 
 def typed_values(

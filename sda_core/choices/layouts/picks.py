@@ -19,20 +19,14 @@ Namer = Callable[[str, Sequence[str]], str | None]
 
 
 class UnexplainedPicksError(DataError):
-    """Some answers name no option. `named` has every answer, with the option that it does name."""
+    """Some answers name no option. `named` has every answer, with any option that it does name."""
 
-    def __init__(self, holder: str, named: Codes, options: Sequence[str], hint: str = "") -> None:
-        """`holder` is the subject and verb of the message: '"choice" holds'."""
+    def __init__(self, message: str, named: Codes, options: Sequence[str]) -> None:
+        super().__init__(message)
         self.named, self.options = named, tuple(options)
-        unknown = [pick for pick, option in named.items() if option is None]
-        unpicked = [option for option in options if option not in named.values()]
-        if 0 < len(unpicked) < len(options):
-            hint = f" No answer names {quoted(unpicked)}, so every code may mean another option."
-        super().__init__(
-            f"{holder} {quoted(unknown, 12)}, which the file does not explain. Give the codes: for"
-            f' each, one of the options {quoted(options, 12)}, "{NONE}" for "none of these", or'
-            f" nothing for no answer, which drops the set.{hint}"
-        )
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (str(self), self.named, self.options)
 
 
 def as_texts(column: pd.Series) -> pd.Series:
@@ -94,6 +88,20 @@ def meanings(
         else:
             found[pick] = None
     return found
+
+
+def ask_for_codes(holder: str, named: Codes, options: Sequence[str]) -> str:
+    """`holder` is the subject and verb of the message: '"choice" holds'."""
+    unknown = [pick for pick, option in named.items() if option is None]
+    message = (
+        f"{holder} {quoted(unknown, 12)}, which the file does not explain. Give the codes: for"
+        f' each, one of the options {quoted(options, 12)}, "{NONE}" for "none of these", or'
+        " nothing for no answer, which drops the set."
+    )
+    unpicked = [option for option in options if option not in named.values()]
+    if 0 < len(unpicked) < len(options):
+        message += f" No answer names {quoted(unpicked)}, so every code may mean another option."
+    return message
 
 
 def _number(label: str) -> int | None:

@@ -74,6 +74,7 @@ def decoded(
     if unknown and strict:
         first = next(name for name in answers if picks.as_texts(answers[name]).isin(unknown).any())
         named = {pick: meant.get(pick) for pick in given if meant.get(pick, pick)}
-        raise picks.UnexplainedPicksError(f'Answer columns such as "{first}" hold', named, options)
+        message = picks.ask_for_codes(f'Answer columns such as "{first}" hold', named, options)
+        raise picks.UnexplainedPicksError(message, named, options)
     meant |= {pick: pick for pick in unknown}
     return answers.apply(lambda column: picks.as_texts(column).map(meant).astype("str"))

@@ -71,8 +71,9 @@ def _besides(names: list[str], columns: Columns) -> list[str]:
 
 
 def _worded(option: str) -> list[str]:
-    """alt1_x2 is of option 1."""
-    return [rf"(?i){OPTION_WORD}{GAP}?{option}{GAP}+(.+)"] if option.isdigit() else []
+    """alt1_x2 is of option 1, and altA.x2 of option A."""
+    is_short = option.isdigit() or (len(option) == 1 and option.isalpha())
+    return [rf"(?i){OPTION_WORD}{GAP}?{option}{GAP}+(.+)"] if is_short else []
 
 
 def _separated(option: str) -> list[str]:

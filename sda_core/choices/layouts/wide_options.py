@@ -158,5 +158,7 @@ def _is_rival(other: Reading, best: Reading, picks: Collection[str]) -> bool:
         return False
     if other.agreement >= best.agreement > 0:
         return True
-    could_be_codes = bool(picks) and all(pick.isdigit() for pick in picks)
+    # In 1_speed the number can only be the option. In car_x1 it may be the attribute's.
+    leads = all(name[0].isdigit() for name in best.names)
+    could_be_codes = bool(picks) and all(pick.isdigit() for pick in picks) and not leads
     return could_be_codes and (other.worded or len(other.options) == len(picks))

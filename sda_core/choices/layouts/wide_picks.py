@@ -8,7 +8,7 @@ from sda_core.choices.recipes.recipe import Wide
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Ints
-from sda_core.errors import DataError, caution
+from sda_core.errors import caution
 from sda_core.wording import quoted
 
 NO_PICK, NO_ANSWER = -1, -2
@@ -28,14 +28,17 @@ def picked(table: pd.DataFrame, options: list[str], roles: Roles, layout: Wide) 
     else:
         labels = None
     meant = picks.meanings(given, answerable, layout.codes, none, named)
-    unknown = [pick for pick in picks.distinct([column]) if pick not in meant]
-    if labels is None:
-        _check_for_slots(table, roles, layout, refuse=bool(unknown))
-    if unknown:
-        hint = "" if meant else " If those are not the options, name them."
-        answered = [pick for pick in picks.distinct([column]) if meant.get(pick, pick)]
-        own = {pick: meant.get(pick) for pick in answered}
-        raise picks.UnexplainedPicksError(f'"{roles.chosen}" holds', own, answerable, hint)
+    rotating = _rotating(table, roles, layout) if labels is None else None
+    answered = {pick: meant.get(pick) for pick in picks.distinct([column]) if meant.get(pick, pick)}
+    if None in answered.values():
+        message = picks.ask_for_codes(f'"{roles.chosen}" holds', answered, answerable)
+        if rotating:
+            message = f"{rotating} If it says which option, give the codes."
+        elif not meant:
+            message += " If those are not the options, name them."
+        raise picks.UnexplainedPicksError(message, answered, answerable)
+    if rotating:
+        caution(rotating)
 
     answers = column.map(meant)
     places = np.where(column.isin([pick for pick in meant if not meant[pick]]), NO_ANSWER, NO_PICK)
@@ -61,15 +64,12 @@ def _all_named(given: list[str], options: list[str], roles: Roles, layout: Wide)
     return sum(picks.option_for(pick, options) is not None for pick in answers) > len(answers) / 2
 
 
-def _check_for_slots(table: pd.DataFrame, roles: Roles, layout: Wide, refuse: bool) -> None:
+def _rotating(table: pd.DataFrame, roles: Roles, layout: Wide) -> str | None:
     """Codes would tie each slot to one option, and so give every rotated row the wrong pick."""
     own = {name for by_option in layout.columns.values() for name in by_option.values()}
-    likely = slots.likely_slots(table, layout.options, {*own, str(roles.chosen)})
-    if likely:
-        message = (
+    if likely := slots.likely_slots(table, layout.options, {*own, str(roles.chosen)}):
+        return (
             f'The options change places among {quoted(likely, 12)}. If "{roles.chosen}" says which'
             " place was picked, name those columns as the slots."
         )
-        if refuse:
-            raise DataError(f"{message} If it says which option, give the codes.")
-        caution(message)
+    return None
