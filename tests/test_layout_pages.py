@@ -62,7 +62,10 @@ def test_every_tab_of_every_work_page(layout, with_none):
     ids=["qualtrics", "sawtooth", "ranks", "visits"],
 )
 def test_every_tab_for_an_export(export, asked):
-    files = list(export.tables.values())
+    files = [
+        table.assign(age=20 + 10 * (table["person"] % 4)) if "person" in table else table
+        for table in export.tables.values()
+    ]
     assert_every_tab_is_drawn(sda.read_choices(files, **export.options, **asked))
 
 

@@ -69,6 +69,20 @@ def test_an_interaction_is_a_product_that_follows_edits(tmp_path):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["mnl", "sda_plus", "sda_ensemble"])
+def test_an_interaction_is_an_attribute_in_every_view(name):
+    data = read(TRIPS.assign(kids=TRIPS["person"] % 3), interactions=["price*age", "age*kids"])
+    model = sda.fit(data, name)
+    views = sda.Dimensions(model, data)
+    for dimension in range(1, model.dimensions + 1):
+        if "price × age" in (best := views.extremes(dimension)):
+            row = TRIPS.merge(best[["trip", "mode", "price × age"]])
+            np.testing.assert_allclose(row["price × age"], row["price"] * row["age"])
+    assert len(views.weight_by_context(1, "age × kids")) > 1
+    assert "price × age" in sda.report(model, data)
+
+
 def test_any_table_can_mark_holdouts():
     held = TRIPS["trip"] % 4 == 0
     data = read(TRIPS.assign(test=held * 1), features=AMOUNTS, holdout="test")

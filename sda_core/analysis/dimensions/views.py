@@ -29,7 +29,7 @@ class Dimensions:
     def __init__(self, model: ChoiceModel, choices: Choices) -> None:
         self.model = model
         self.data = model.read(choices)
-        self.sample = self.data.sample_rows(SAMPLE_ROWS)
+        self.sample = model.encoding.with_product_columns(self.data.sample_rows(SAMPLE_ROWS))
         self.explanation = model.explain(self.sample)
         self._real = ~self.sample.is_none
         self._counts = self.sample.weights[self.sample.set_of_row[self._real]]

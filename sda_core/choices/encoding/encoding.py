@@ -170,6 +170,12 @@ class Encoding(Attributes):
         own[np.isinf(own)] = np.nan
         return pd.Series(OF_NUMBERS[transform.kind].forward(own), menus.table.index, name=name)
 
+    def with_product_columns(self, data: ChoiceData) -> ChoiceData:
+        """For views that look every attribute up in the table. Scoring never reads them."""
+        return data.with_columns(
+            {own.name: self._product(data.menus, own) for own in self.products}
+        )
+
     def _product(self, menus: Menus, product: Product) -> pd.Series:
         real = _real_rows(menus)
         found = np.full(len(menus.table), np.nan)
