@@ -39,6 +39,8 @@ def study_name(data: ChoiceData, *settings: object) -> str:
     rows = pd.util.hash_pandas_object(data.table[data.roles.columns], index=False)
     levels = data.roles.recipe.max_levels
     described = repr((data.roles, settings)) + (f"{levels} levels" if levels else "")
+    if (recipe := data.roles.recipe).interactions or recipe.base:
+        described += repr((recipe.interactions, recipe.base))
     digest = hashlib.sha256(rows.to_numpy().tobytes() + described.encode())
     return f"sda-1-{digest.hexdigest()[:16]}"
 

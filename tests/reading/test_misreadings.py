@@ -212,6 +212,20 @@ def test_a_conjoint_inside_qualtrics(answers):
     assert (len(data), log_likelihood(data)) == (298, near(-167.79))
 
 
+def test_a_conjoints_dollars_can_be_amounts():
+    options = {"layout": "qualtrics", "answers": "Q3", "amounts": "Monthly rent"}
+    data = sda.read_choices(FILES / "qualtrics-conjoint.csv", **options)
+    assert set(data.table["Monthly rent"]) == {800, 1100, 1400}
+
+
+def test_a_rank_that_belongs_to_no_set_is_named():
+    table = pd.read_csv(FILES / "ranks.csv")
+    table = table.assign(obs=table["obs"].mask(table.index == 1))
+    roles = LONG | {"chosen": "rank", "layout": "ranks"}
+    assert '"obs" is blank in data row 2' in refusal(table, **roles)
+    assert len(sda.read_choices(table, repairs="blank-ids", **roles)) == 119
+
+
 def test_level_numbers_are_not_fitted_as_money_in_silence():
     files, prices = [DESIGN, ANSWERS], [1.99, 2.49, 4.99, 9.99]
     numbered = sda.read_choices(files, layout="survey", amounts="Price")
@@ -222,6 +236,7 @@ def test_level_numbers_are_not_fitted_as_money_in_silence():
         assert data.table["Price"].tolist() == [prices[n - 1] for n in numbered.table["Price"]]
         assert data.roles.categories == ("Brand",)
     assert 'has the level "4" in the design' in refusal([*files, table[:3]], layout="survey")
+    assert '"inf" in "Price"' in refusal([*files, table.replace(9.99, np.inf)], layout="survey")
 
 
 def test_a_survey_is_filtered_by_version():

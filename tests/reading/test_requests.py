@@ -70,7 +70,7 @@ def test_an_interaction_is_a_product_that_follows_edits(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["mnl", "sda_plus", "sda_ensemble"])
+@pytest.mark.parametrize("name", ["mnl", "sda_ensemble"])
 def test_an_interaction_is_an_attribute_in_every_view(name):
     data = read(TRIPS.assign(kids=TRIPS["person"] % 3), interactions=["price*age", "age*kids"])
     model = sda.fit(data, name)

@@ -148,7 +148,7 @@ def favoured_labels(data: ChoiceData) -> Caution | None:
         return None
     flags = np.zeros((len(data.table), len(labels)))
     flags[~data.is_none] = np.eye(len(labels))[codes] - 1 / len(labels)
-    if attributes.shape[1] > MOST_INPUTS:
+    if attributes.shape[1] > MOST_INPUTS or not np.isfinite(attributes).all():
         return None
     effects, p_value = _label_effects(data, attributes, flags)
     if p_value >= SIGNIFICANT or np.abs(effects).max() < NOTICEABLE:

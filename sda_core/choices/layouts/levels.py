@@ -42,7 +42,9 @@ def with_table(layout: Survey, table: pd.DataFrame) -> Survey:
     if "name" not in own and "value" not in own:
         raise DataError('The table of levels needs a column "name", a column "value", or both.')
     own = own.reindex(columns=["attribute", "level", "name", "value"]).apply(cells.texts)
-    own = own.assign(attribute=own["attribute"].ffill(), level=picks.as_texts(own["level"]))
+    names = own["attribute"].ffill()
+    first_spelling = names.groupby(names.map(cells.fold, na_action="ignore")).transform("first")
+    own = own.assign(attribute=first_spelling, level=picks.as_texts(own["level"]))
     own["value"] = own["value"].mask(cells.missing(own["value"]))
     levels, amounts = {}, []
     for name, rows in own.dropna(subset="level").drop_duplicates().groupby("attribute", sort=False):

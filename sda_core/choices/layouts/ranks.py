@@ -16,7 +16,7 @@ from sda_core.choices.values import cells, tidy
 from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.choices.values.spelling import as_numbers
 from sda_core.errors import DataError, caution
-from sda_core.wording import counted, no_such, quoted
+from sda_core.wording import counted, listed, no_such, quoted
 
 
 def unranked(roles: Roles) -> Roles:
@@ -42,6 +42,7 @@ def to_long(
         return table, roles
     if absent := [name for name in [*roles.set_id, roles.item] if name not in table]:
         raise DataError(*(no_such("column", name, table.columns) for name in absent))
+    table = _with_ids(table, roles)
     if (available := roles.recipe.available) in table:
         offered = (cells.marks(table[available]) != 0) | ~cells.missing(table[roles.chosen])
         table = table[offered]
@@ -68,6 +69,18 @@ def to_long(
     long = table.iloc[rows].reset_index(drop=True).copy().assign(**added)
     roles = replace(roles, set_id=(*roles.set_id, STAGE), person=person)
     return long, roles.with_layout(replace(layout, numbered=numbered))
+
+
+def _with_ids(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    """Checked here, since a row that belongs to no ranking gives no choice to check later."""
+    blank = table[list(roles.set_id)].isna().to_numpy().any(axis=1)
+    if not blank.any():
+        return table
+    fault = f"{quoted(roles.set_id)} is blank in data row {listed(np.flatnonzero(blank) + 1)}."
+    if "blank-ids" not in roles.recipe.repairs:
+        raise DataError(f"{fault} Fill it in, or delete the row if it holds units or totals.")
+    caution(f"{fault} Left out {counted(int(blank.sum()), 'row')}.")
+    return table[~blank]
 
 
 def _ranks(data: ChoiceData, decimal: str | None) -> Floats:

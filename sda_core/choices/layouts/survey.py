@@ -191,6 +191,11 @@ def _in_stages(by_task: pd.DataFrame, roles: Roles, with_picks: bool) -> pd.Data
         f"Dual response: {int(refused.sum()):,} of {counted(len(by_task), 'pick')} would not be"
         ' bought. Each is read as a choice of "none of these", then of that pick from the concepts.'
     )
+    if unasked := int((by_task[_BUYS].isna() & ~picked_none).sum()):
+        caution(
+            f"It is not said whether {counted(unasked, 'pick')} would be bought, so those sets lack"
+            ' "none of these".'
+        )
     first = by_task.assign(**{STAGE: 1})
     first[chosen] = by_task[chosen].mask(refused, roles.none)
     first[_BUYS] = by_task[_BUYS].mask(picked_none, 0)

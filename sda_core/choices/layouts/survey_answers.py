@@ -14,7 +14,8 @@ from sda_core.choices.values.cells import Floats
 from sda_core.errors import DataError
 from sda_core.wording import listed, quoted
 
-_RANDOM = re.compile(r"(.*?)(ran(?:dom)?)(_?)", re.I)
+_RANDOM = re.compile(r"(.*?)(ran(?:dom)?)([._ ]?)", re.I)
+_FOLLOW_UP = re.compile(r"(.*\d)[._ ]none", re.I)
 _SAWTOOTH_ANSWER = re.compile(r".*(ran(dom)?|fix(ed)?)_?\d+(_none)?", re.I)
 
 
@@ -70,15 +71,21 @@ def own_version(answers: pd.DataFrame, layout: Survey) -> str | None:
 
 def follow_ups(answers: pd.DataFrame, columns: list[str], roles: Roles) -> dict[str, str]:
     """By answer column, the one that says whether they would really buy their pick."""
-    found = {name: own for name in columns if (own := cells.match(f"{name}_none", answers.columns))}
+    asked = _follow_ups(answers)
+    found = {name: asked[own] for name in columns if (own := cells.match(name, asked))}
     named = {*roles.features, *roles.recipe.chooser}
     return {} if named & set(found.values()) else found
 
 
 def follow_up_answers(answers: pd.DataFrame) -> list[str]:
     """All that was answered to whether a pick would really be bought."""
-    names = [name for name in answers.columns if re.search(r"\d_none$", name, re.I)]
-    return picks.distinct(answers[name] for name in names)
+    return picks.distinct(answers[name] for name in _follow_ups(answers).values())
+
+
+def _follow_ups(answers: pd.DataFrame) -> dict[str, str]:
+    return {
+        parts[1]: parts[0] for parts in filter(None, map(_FOLLOW_UP.fullmatch, answers.columns))
+    }
 
 
 def usual_yes(given: list[str]) -> tuple[str, ...]:

@@ -190,6 +190,8 @@ def _settle(name: str, read: pd.DataFrame, likely_marks: set[str]) -> pd.Series:
     if not marks:
         # Where nothing hints at decimal commas, 1.234 has the usual point.
         unclear &= read["text"].str.contains(",")
+        # Those who write $1,400 or £1,400 separate thousands with the comma.
+        unclear &= ~read["text"].str.match(r"[$£]")
     if len(marks) != 1 and unclear.any():
         row = int(unclear.argmax())
         cell = read.iloc[row]
