@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import sda_core as sda
@@ -162,6 +163,30 @@ def test_an_older_qualtrics_export_has_one_extra_row_and_unnamed_columns():
     older.loc[0, "V1"] = "ResponseID"
     data = read(export, [older])
     assert (data.roles.person, fingerprint(data)) == ("ResponseID", fingerprint(read(export)))
+
+
+def test_a_question_of_hundreds_of_lines_is_skipped(tmp_path):
+    export = exports.qualtrics(people=40)
+    expected = fingerprint(read(export))
+    export.tables["export"].loc[0, "Q7"] += '\n\t\t"Offer A", Offer B;' * 600
+    assert fingerprint(read(export, export.save(tmp_path))) == expected
+
+
+def test_spss_exports_with_labelled_answers(tmp_path):
+    export, path = exports.qualtrics(people=40), str(tmp_path / "answers.sav")
+    answers = export.options["answers"]
+    table = export.tables["export"][2:].infer_objects()
+    table[answers] = table[answers].apply(lambda own: own.map({"Offer A": 4, "Offer B": 5}))
+    labels = dict.fromkeys(answers, {4: "Offer A", 5: "Offer B"})
+    table.columns = table.columns.str.replace(r"\W", "_", regex=True)
+    pyreadstat.write_sav(table, path, variable_value_labels=labels)
+    assert fingerprint(read(export, [path])) == fingerprint(read(export))
+
+    export = exports.sawtooth(people=40)
+    design, table, levels = export.tables.values()
+    labels = {name: {1: "Ja", 2: "Nein"} for name in table.filter(like="_none")}
+    pyreadstat.write_sav(table, path, variable_value_labels=labels)
+    assert fingerprint(read(export, [design, path, levels])) == fingerprint(read(export))
 
 
 def test_a_respondents_other_answers_are_used_only_when_named():

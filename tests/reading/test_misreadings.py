@@ -357,6 +357,17 @@ def test_options_that_rotate_are_not_tied_to_slots_by_codes():
     assert placed.table["slot"][placed.picks == 1].tolist() == table["choice"].tolist()
 
 
+def test_columns_may_say_where_each_option_stood_or_what_stood_in_each_place():
+    swapped = TWO.index % 2 == 0
+    slot = np.where(swapped, 3 - TWO["choice"], TWO["choice"])
+    table = TWO.assign(pos_1=1 + swapped, pos_2=2 - swapped, choice=slot)
+    assert log_likelihood(sda.read_choices(table, slots="pos", **WIDE)) == near(-18.40)
+    names = {"name_1": np.where(swapped, "tea", "rum"), "name_2": np.where(swapped, "rum", "tea")}
+    data = sda.read_choices(TWO.assign(**names), item="name", position="slot", **WIDE)
+    expected = np.where(TWO["choice"] == 1, names["name_1"], names["name_2"])
+    assert data.table["name"][data.picks == 1].tolist() == expected.tolist()
+
+
 def test_a_given_chosen_column_informs_the_other_guesses():
     table = THREE.assign(obs=(THREE["obs"] - 1) % 6 + 1)
     table = table.set_axis(["wer", "nr", "k", "price", "stars", "kauf"], axis=1)
