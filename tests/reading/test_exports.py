@@ -177,7 +177,7 @@ def test_spss_exports_with_labelled_answers(tmp_path):
     answers = export.options["answers"]
     table = export.tables["export"][2:].infer_objects()
     table[answers] = table[answers].apply(lambda own: own.map({"Offer A": 4, "Offer B": 5}))
-    labels = dict.fromkeys(answers, {4: "Offer A", 5: "Offer B"})
+    labels = {name: {4: "Offer A", 5: "Offer B"} for name in answers}
     table.columns = table.columns.str.replace(r"\W", "_", regex=True)
     pyreadstat.write_sav(table, path, variable_value_labels=labels)
     assert fingerprint(read(export, [path])) == fingerprint(read(export))

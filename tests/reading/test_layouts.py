@@ -158,7 +158,7 @@ def test_a_weight_of_two_is_a_repeated_set_in_every_layout():
         assert_same_fit(data, expected)
 
 
-@expects("no level numbers", "5 unanswered")
+@expects("time = ", "no level numbers", "5 unanswered")
 def test_a_survey_has_level_codes_blank_answers_and_chooser_attributes():
     design, answers, _ = study()
     answers = answers.assign(age=np.arange(60) + 20, CBC_Random2=answers["CBC_Random2"][5:])

@@ -85,8 +85,9 @@ def test_numbered_columns_about_the_chooser_invent_no_options(stem, price):
 
 
 def test_wide_names_that_read_two_ways_are_asked_about():
-    table = TWO.set_axis(["ID", "1_a", "2_a", "1_b", "2_b", "choice"], axis=1)
-    assert log_likelihood(sda.read_choices(table, **WIDE)) == near(-18.40)
+    for names in ("1_a 2_a 1_b 2_b", "alt1.A alt2.A alt1.B alt2.B", "a_1 a_2 b_1 b_2"):
+        table = TWO.set_axis(["ID", *names.split(), "choice"], axis=1)
+        assert log_likelihood(sda.read_choices(table, **WIDE)) == near(-18.40)
     table = table.set_axis(["ID", "u1_v1", "u1_v2", "u2_v1", "u2_v2", "choice"], axis=1)
     assert "can be read in two ways" in refusal(table, **WIDE)
     assert log_likelihood(sda.read_choices(table, options=["v1", "v2"], **WIDE)) == near(-18.40)

@@ -52,8 +52,10 @@ def by_default(data: ChoiceData) -> tuple[list[str], str]:
     """The features, and what to say of the columns that are not among them."""
     roles, recipe = data.roles, data.roles.recipe
     useful, skipped = sensible(data.table, roles)
-    said = f" Left out as row numbers, dates, free text or the like: {quoted(skipped)}."
-    said = said if skipped else ""
+    own = [name for name in skipped if _belongs_to_the_layout(name, roles)]
+    said = f" Left out as records of how the study was run: {quoted(own)}." if own else ""
+    if skipped := [name for name in skipped if name not in own]:
+        said += f" Left out as row numbers, dates or free text: {quoted(skipped)}."
     if not (recipe.chooser or isinstance(recipe.layout, Survey | Qualtrics)):
         return useful, said
     others = about_the_chooser(data.table, roles, useful)

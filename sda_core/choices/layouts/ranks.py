@@ -73,7 +73,7 @@ def to_long(
 
 def _with_ids(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
     """Checked here, since a row that belongs to no ranking gives no choice to check later."""
-    blank = table[list(roles.set_id)].isna().to_numpy().any(axis=1)
+    blank = np.asarray(table[list(roles.set_id)].isna().any(axis=1))
     if not blank.any():
         return table
     fault = f"{quoted(roles.set_id)} is blank in data row {listed(np.flatnonzero(blank) + 1)}."

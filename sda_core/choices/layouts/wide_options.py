@@ -99,13 +99,8 @@ def _around(picks: Collection[str]) -> Iterator[re.Pattern[str]]:
 
 def _read(split: re.Pattern[str], names: Sequence[str], picks: Collection[str]) -> Reading | None:
     groups = _groups(split, names)
-    # In price_1 and time_1, price is no option with an attribute 1.
     if split in _OPTION_FIRST:
-        groups = {
-            name: own
-            for name, own in groups.items()
-            if not (name.isdigit() or _USUAL_OPTION.fullmatch(name))
-        }
+        groups = {name: own for name, own in groups.items() if _could_follow(name, own, picks)}
     if not groups:
         return None
     labels = list(dict.fromkeys(option for own in groups.values() for option in own))
@@ -123,6 +118,19 @@ def _read(split: re.Pattern[str], names: Sequence[str], picks: Collection[str]) 
         worded,
         tuple(name for group in own.values() for key, name in group.items() if key not in options),
     )
+
+
+def _could_follow(attribute: str, options: Collection[str], picks: Collection[str]) -> bool:
+    """In price_1 and price_A, price is no option with an attribute. In alt1.A, alt1 is."""
+    if all(
+        re.match(OPTION_WORD, option, re.I) and _USUAL_OPTION.fullmatch(option)
+        for option in options
+    ):
+        return True
+    if attribute.isdigit():
+        return False
+    picked = any(option_for(pick, list(options)) for pick in picks)
+    return picked or not _USUAL_OPTION.fullmatch(attribute)
 
 
 def _options(groups: Columns, picked: set[str]) -> set[str]:
