@@ -141,6 +141,9 @@ def favoured_labels(data: ChoiceData) -> Caution | None:
     recur = 2 <= len(labels) <= MOST_LABELS and np.bincount(codes).min() >= FEWEST_SETS / 3
     if item in data.roles.features or not recur or data.people < FEWEST_SETS:
         return None
+    # An infinity is reported as a problem, and no regression survives it.
+    if data.table[list(data.roles.features)].isin([np.inf, -np.inf]).any(axis=None):
+        return None
     try:
         with collecting_cautions():
             attributes = Encoding.learn(data).encode_options(data.menus)
@@ -148,7 +151,7 @@ def favoured_labels(data: ChoiceData) -> Caution | None:
         return None
     flags = np.zeros((len(data.table), len(labels)))
     flags[~data.is_none] = np.eye(len(labels))[codes] - 1 / len(labels)
-    if attributes.shape[1] > MOST_INPUTS or not np.isfinite(attributes).all():
+    if attributes.shape[1] > MOST_INPUTS:
         return None
     effects, p_value = _label_effects(data, attributes, flags)
     if p_value >= SIGNIFICANT or np.abs(effects).max() < NOTICEABLE:
