@@ -10,7 +10,7 @@ from sda_core.choices.read import read_like
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Upload
 from sda_core.choices.values import cells
-from sda_core.errors import DataError
+from sda_core.errors import DataError, collecting_cautions
 from sda_core.records import damaged
 from sda_core.storage import checksum_of, read_bytes, write_atomically
 
@@ -32,7 +32,11 @@ def read_table(folder: Path, roles: Roles, checksum: str | None) -> ChoiceData:
     content = read_bytes(path)
     if checksum is not None and checksum_of(content) != checksum:
         raise DataError(damaged(str(path), "data"))
-    data = read_like(Upload(str(path), content), replace(roles, recipe=roles.recipe.unfiltered()))
+    # What reading has to say was said when the table was first read.
+    with collecting_cautions():
+        data = read_like(
+            Upload(str(path), content), replace(roles, recipe=roles.recipe.unfiltered())
+        )
     return data.with_roles(replace(data.roles, recipe=roles.recipe))
 
 

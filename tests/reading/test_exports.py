@@ -263,4 +263,6 @@ def test_fixed_tasks_are_scored_and_never_learned_from():
     fixed = scored[scored["Task"].astype(str).str.startswith("fixed") & (scored["chosen"] == 1)]
     assert len(fixed) == 2 * len(answers)
     assert status.scores["holdout_log_loss"] == pytest.approx(-np.log(fixed["probability"]).mean())
+    assert "800 sets marked by" in " ".join(data.notes)
+    assert "holdouts" not in " ".join(status.notes)
     assert "In the holdout tasks it picks" in held_out_sentence(run, status)

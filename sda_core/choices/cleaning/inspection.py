@@ -168,11 +168,12 @@ def _with_holdout_apart(data: ChoiceData) -> ChoiceData:
     held = data.per_set(flags) > 0
     if held.all() or not held.any():
         return data
+    holdout = data.select(held)
     caution(
-        f'{counted(int(held.sum()), "set")} marked by "{name}" are holdouts. No model learns from'
-        " them, and a run is scored on them."
+        f'{counted(len(holdout.first_choices()), "set")} marked by "{name}" are holdouts. No model'
+        " learns from them, and a run is scored on them."
     )
-    return replace(data.select(~held), holdout_table=data.select(held).table)
+    return replace(data.select(~held), holdout_table=holdout.table)
 
 
 def _available(data: ChoiceData) -> ChoiceData:
