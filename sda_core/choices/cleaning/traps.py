@@ -8,6 +8,7 @@ from scipy.special import fdtrc
 
 from sda_core.choices.cleaning.cautions import Caution
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
+from sda_core.choices.cleaning.level_codes import level_codes
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Category
 from sda_core.choices.encoding.encoding import Encoding
@@ -40,6 +41,8 @@ def traps(data: ChoiceData) -> Iterator[Caution]:
     for name in roles.categories:
         yield from _pooled_levels(data, name)
     yield from _small_logs(sample)
+    yield from level_codes(sample)
+    yield from _empty_option(sample)
     if favoured := favoured_labels(sample):
         yield favoured
 
@@ -112,12 +115,34 @@ def _small_logs(data: ChoiceData) -> Iterator[Caution]:
                 )
 
 
+def _empty_option(data: ChoiceData) -> Iterator[Caution]:
+    """Survey tools write "none of these" as an option whose every attribute is 0."""
+    roles = data.roles
+    codes, labels = cells.levels(data.table[roles.item])
+    if roles.none is not None or roles.item in roles.features or len(labels) > MOST_LABELS:
+        return
+    by_set = data.table[list(roles.features)].groupby(data.set_of_row).nunique(dropna=False)
+    attributes = data.table[by_set.columns[by_set.max() > 1]]
+    described = ~(attributes.isna() | attributes.isin([0, "0"])).all(axis=1).to_numpy()
+    empty = (np.bincount(codes, described) == 0) & (np.bincount(codes) == len(data))
+    if empty.sum() == 1 and len(data) >= FEWEST_SETS:
+        label = labels[empty.argmax()]
+        yield Caution(
+            f'The {roles.item} "{label}" is 0 or blank in every attribute, and is read as a product'
+            ' like the others. If it stands for "none of these", set none to it.',
+            none=label,
+        )
+
+
 def favoured_labels(data: ChoiceData) -> Caution | None:
     """Whether options are chosen by their names or places, beyond what their attributes explain."""
     item = data.roles.item
     codes, labels = cells.levels(data.table[item][~data.is_none])
     recur = 2 <= len(labels) <= MOST_LABELS and np.bincount(codes).min() >= FEWEST_SETS / 3
     if item in data.roles.features or not recur or data.people < FEWEST_SETS:
+        return None
+    # An infinity is reported as a problem, and no regression survives it.
+    if data.table[list(data.roles.features)].isin([np.inf, -np.inf]).any(axis=None):
         return None
     try:
         with collecting_cautions():
