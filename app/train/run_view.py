@@ -54,7 +54,7 @@ def _finished(run: Run, status: Status) -> None:
         if st.button("Browse its dimensions", type="primary"):
             st.switch_page(navigation.page("dimensions"))
         st.download_button("Download the model", run.model_path.read_bytes, f"{run.id}.sda")
-    if status.scores:
+    if "log_loss" in status.scores:
         largest = int(state.opened(run).data.sizes.max())
         _scores(status.scores, not run.request.settings.is_baseline, largest)
     _so_far(run, status)

@@ -71,6 +71,12 @@ def looks_numeric(column: pd.Series) -> bool:
     return _mostly_amounts(_read(_sample(column)))
 
 
+def stray_words(column: pd.Series) -> list[str]:
+    """The distinct cells that are neither numbers, however spelt, nor missing."""
+    read = _read(column[~cells.missing(column)].drop_duplicates())
+    return list(read.loc[read["."].isna() & read[","].isna(), "text"])
+
+
 def _is_text(column: pd.Series) -> bool:
     return column.dtype == object or isinstance(column.dtype, pd.StringDtype)
 
@@ -184,6 +190,8 @@ def _settle(name: str, read: pd.DataFrame, likely_marks: set[str]) -> pd.Series:
     if not marks:
         # Where nothing hints at decimal commas, 1.234 has the usual point.
         unclear &= read["text"].str.contains(",")
+        # Those who write $1,400 or £1,400 separate thousands with the comma.
+        unclear &= ~read["text"].str.match(r"[$£]")
     if len(marks) != 1 and unclear.any():
         row = int(unclear.argmax())
         cell = read.iloc[row]
