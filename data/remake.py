@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,7 @@ from sda_core.analysis.lessons.shop import hand_set_model, simulate_shop
 from sda_core.choices.examples import EXAMPLES, load_example, table_path
 from sda_core.runs.comparisons import BUNDLED, Comparisons
 from sda_core.runs.job import Job
+from sda_core.runs.pretrained import SUFFIXES
 from sda_core.runs.run import Settings
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import PRETRAINED, Workspace
@@ -49,10 +51,12 @@ def write_tables(scratch: Path) -> None:
 
 
 def pretrain(scratch: Path) -> None:
-    settings = Settings(DEFAULT_MODEL, test=0.2)
-    for name, example in EXAMPLES.items():
-        run = Workspace(scratch).create(load_example(name), example.title, settings, name)
-        bundle(PRETRAINED / name, run.training, run.stability)
+    for name, model in product(EXAMPLES, SUFFIXES):
+        settings = Settings(model, test=0.2)
+        run = Workspace(scratch).create(load_example(name), EXAMPLES[name].title, settings, name)
+        # The personal model knows its own uncertainty, and so needs no refits.
+        jobs = run.jobs if model == DEFAULT_MODEL else [run.training]
+        bundle(PRETRAINED / f"{name}{SUFFIXES[model]}", *jobs)
 
 
 def compare(scratch: Path) -> None:

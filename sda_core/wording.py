@@ -29,10 +29,10 @@ def quoted(names: Iterable[object], most: int = 5) -> str:
     return listed((f'"{name}"' for name in names), most)
 
 
-def joined(phrases: Iterable[str]) -> str:
+def joined(phrases: Iterable[str], conjunction: str = "and") -> str:
     """`a, b and c`."""
     *others, last = phrases
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def no_such(kind: str, name: object, valid: Iterable[str]) -> str:

@@ -5,7 +5,16 @@ import pytest
 import sda_core as sda
 
 # One of each kind of scorer, and of the aggregators that behave differently.
-IN_QUICK_TESTS = {"mnl", "lam", "sda_plus", "mixed_mnl", "mlp", "random", "sda_anchored"}
+IN_QUICK_TESTS = {
+    "mnl",
+    "lam",
+    "sda_plus",
+    "mixed_mnl",
+    "mlp",
+    "random",
+    "sda_anchored",
+    "sda_personal",
+}
 EVERY_MODEL = [
     pytest.param(name, marks=() if name in IN_QUICK_TESTS else pytest.mark.slow)
     for name in sda.catalog()

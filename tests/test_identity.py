@@ -82,7 +82,7 @@ def test_it_survives_storage(read):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_bundled_run_is_joined_to_its_example(name):
     assert library().fingerprint(name) == fingerprint(sda.load_example(name))
-    assert list(library().runs_on(name)) == [name]
+    assert list(library().runs_on(name)) == [f"{name}-personal", name]
 
 
 @expects("can separate")

@@ -157,7 +157,7 @@ def test_a_running_run_is_refused_by_its_title_and_the_page_stays():
 
 def test_training_that_is_under_way_is_not_started_again():
     dataset = library().datasets.add(DATA, "Trips")
-    settings = Settings("sda_anchored", test=0.2)
+    settings = Settings("sda_personal", test=0.2)
     run = Workspace().create(library().data(dataset), "Trips", settings)
     with run.training.lock:
         run.training.write(Status("running"))

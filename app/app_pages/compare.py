@@ -20,6 +20,8 @@ def title(kept: KeptComparison) -> str:
     request = kept.request
     made = "bundled" if kept.id == request.example else f"{request.created.astimezone():%d %b %X}"
     what = counted(len(request.plan.models), "model") if request.plan.models else "verdict"
+    if request.plan.models and request.plan.hold_out == "sets":
+        what += ", same people"
     return f"{library.title_of(kept)} · {what} · {made}"
 
 

@@ -13,10 +13,12 @@ from app.widgets.run_picker import heading_with_run
 opened = heading_with_run("Dimensions")
 views = opened.dimensions
 answer(views.summary())
+if sentences := views.context_summary():
+    st.caption(sentences)
 if not opened.model.offers.identified:
     st.warning(
         f"{opened.model.spec.title}'s dimensions are not identified: another seed gives different"
-        " ones, and may swap gains with losses. Train Anchored SDA for dimensions that can be read."
+        " ones, and may swap gains with losses. Train Personal SDA for dimensions that can be read."
     )
 
 tabs = {

@@ -10,12 +10,12 @@ from app.actions import submit
 from app.importing import library
 from app.widgets.layout import contained
 from app.widgets.tuning import ask_search
-from sda_core.analysis.compare.plan import LAYOUTS, MOST_SPLITS, Plan, make_plan
+from sda_core.analysis.compare.plan import HOLD_OUT, LAYOUTS, MOST_SPLITS, Plan, make_plan
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.errors import SdaError
 from sda_core.runs.comparisons import Comparisons, KeptComparison
-from sda_core.specs.catalog import catalog
+from sda_core.specs.catalog import READABLE_MODEL, catalog
 from sda_core.wording import counted
 
 
@@ -36,15 +36,18 @@ def _form(comparisons: Comparisons) -> None:
     models = st.multiselect(
         "Models",
         specs,
-        LAYOUTS[layout].models,
+        [*LAYOUTS[layout].models, *([READABLE_MODEL] if layout == "models" else [])],
         format_func=lambda name: specs[name].title,
         placeholder="None: only ask whether context matters",
     )
     left, right = st.columns(2, vertical_alignment="bottom")
     splits = left.number_input("Random splits", 1, MOST_SPLITS, 3, help="Each holds out a fifth.")
     verdict = right.checkbox("Ask whether context matters", True)
+    hold_out = "people"
+    if dataset.data.people < len(dataset.data):
+        hold_out = st.radio("Predict", HOLD_OUT, format_func=HOLD_OUT.__getitem__, horizontal=True)
     search = ask_search("Tune every network")
-    plan = make_plan(dataset.data, models, layout, splits=splits, search=search)
+    plan = make_plan(dataset.data, models, layout, splits=splits, search=search, hold_out=hold_out)
     st.caption(f"{counted(len(plan.cells()), 'fit')}. Results appear as they come.")
     start = partial(_start, comparisons, dataset, plan, verdict)
     submit("Start comparing", "", start, type="primary", disabled=not (models or verdict))

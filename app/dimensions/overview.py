@@ -14,17 +14,28 @@ from app.widgets.layout import chart
 from sda_core.charts.dimensions import influence_bars
 from sda_core.wording import quoted
 
+INTERVAL = "The ends of a 95% interval."
 COLUMNS = {
     "dimension": "",
     "name": "Name",
     "rewards": st.column_config.TextColumn("What it rewards", width="large"),
     "influence": number("Influence", "percent", "Its share of all movement in the options' odds."),
+    "influence_low": number("from", "percent", INTERVAL),
+    "influence_high": number("to", "percent", INTERVAL),
     "loss_aversion": number("Loss aversion", meaning="A typical loss against an equal gain."),
+    "loss_aversion_low": number("from", meaning=INTERVAL),
+    "loss_aversion_high": number("to", meaning=INTERVAL),
     "reference": number("Reference", meaning="0 is the set's worst option, and 1 its best."),
+    "reference_low": number("from", meaning=INTERVAL),
+    "reference_high": number("to", meaning=INTERVAL),
     "weight": number("Mean weight", meaning="Log-odds per unit of value, as it is felt."),
     "strength": None,
 }
 NEGLIGIBLE_STRENGTH = 0.05
+OF_AN_AVERAGE_PERSON = (
+    "Whiskers are 95% intervals. Influence is that on an average person, so it is small for an"
+    " attribute that some like and others dislike."
+)
 
 
 def overview_tab(opened: state.Opened) -> None:
@@ -33,6 +44,9 @@ def overview_tab(opened: state.Opened) -> None:
         st.warning("No dimension moves the odds by much: the model found little in these choices.")
     stability = opened.stability
     stable = None if stability is None else stability.table()
+    if opened.intervals:
+        is_stable = True if stable is None else stable["stable"]
+        stable = opened.intervals.table().assign(stable=is_stable)
     bars, names = st.columns([3, 1], gap="large")
     with bars:
         if opened.model.offers.mechanisms:
@@ -43,10 +57,14 @@ def overview_tab(opened: state.Opened) -> None:
     with names:
         if opened.model.offers.mechanisms:
             st.caption(ensemble.MECHANISMS)
+        elif opened.intervals:
+            st.caption(OF_AN_AVERAGE_PERSON)
         elif stability is not None:
             st.caption(f"{stability.summary()} Whiskers show how influence varied among them.")
         with st.popover("Rename the dimensions"):
             _rename(opened)
+    if opened.intervals:
+        overview = overview.join(opened.intervals.table()).filter(list(COLUMNS))
     show_table(overview.dropna(axis=1, how="all"), "dimensions", COLUMNS)
     if sentence := opened.dimensions.none_summary():
         st.markdown(markdown(f"{sentence} It has no place on a dimension."))

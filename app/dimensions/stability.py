@@ -27,9 +27,9 @@ def stability_tab(opened: state.Opened) -> None:
         table = opened.dimensions.overview()[["name"]].join(found.table())
         show_table(table.dropna(axis=1, how="all"), "stability", COLUMNS)
         st.caption(
-            "Ranges span the middle 80% of the refits in which a dimension came back. They also"
-            " appear as bands on the other tabs. Half the people support fewer dimensions than all"
-            " of them, so the test is strict."
+            "Ranges span the middle 80% of the refits in which a dimension came back."
+            + ("" if opened.intervals else " They also appear as bands on the other tabs.")
+            + " Half the people support fewer dimensions than all of them, so the test is strict."
         )
     else:
         st.write(

@@ -7,19 +7,20 @@ import streamlit as st
 from app.importing.library import Dataset
 from app.text import markdown
 from app.widgets.tuning import ask_search
+from sda_core.choices.cleaning.cautions import Caution
 from sda_core.choices.cleaning.traps import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.read import declare
 from sda_core.runs.run import Settings
 from sda_core.specs.assembly import assemble, rules_on_offer
-from sda_core.specs.catalog import DEFAULT_MODEL, catalog
+from sda_core.specs.catalog import READABLE_MODEL, catalog
 from sda_core.specs.options import with_options
 from sda_core.specs.spec import Spec
 from sda_core.training.wait import expected_wait
 
 OWN = "Assemble your own"
-PLAIN_CHOICES = {"Easiest to read": DEFAULT_MODEL, "Most accurate": "sda_ensemble"}
+PLAIN_CHOICES = {"Easiest to read": READABLE_MODEL, "Most accurate": "sda_ensemble"}
 PART_LABELS = {
     "value": "Dimensions",
     "reference": "Reference point",
@@ -91,15 +92,17 @@ def _constants(data: ChoiceData, spec: Spec) -> Spec:
     if data.roles.item in data.roles.features:
         return spec
     favoured = _favoured(data.sample_rows(SAMPLE_ROWS))
-    why = markdown(favoured) if favoured else "Lets an option be liked for what it is."
+    if favoured and favoured.position and spec.fitted_by.allows_for_labels:
+        st.caption("Some places in the list are favoured. This model allows for that by itself.")
+        return spec
+    why = markdown(favoured.message) if favoured else "Lets an option be liked for what it is."
     wanted = st.checkbox("A constant for each option", favoured is not None, help=why)
     return with_options(spec, constants=wanted)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceData: fingerprint})
-def _favoured(data: ChoiceData) -> str | None:
-    found = favoured_labels(data) if data.roles.chosen else None
-    return found.message if found else None
+def _favoured(data: ChoiceData) -> Caution | None:
+    return favoured_labels(data) if data.roles.chosen else None
 
 
 def _options(data: ChoiceData, spec: Spec) -> Spec:
@@ -114,4 +117,23 @@ def _options(data: ChoiceData, spec: Spec) -> Spec:
     if spec.offers.nests:
         nests = st.selectbox("Nests", roles.categories, None, placeholder="Learn two from the data")
         spec = with_options(spec, nests=nests)
+    if spec.fitted_by.groups:
+        spec = with_options(spec, groups=_groups(data))
     return spec
+
+
+def _groups(data: ChoiceData) -> list[list[str]]:
+    """Each whole group brings a box for the next."""
+    free = [name for name in data.roles.features if name not in data.roles.categories]
+    groups: list[list[str]] = []
+    while len(free) > 1:
+        group = st.multiselect(
+            f"Group {len(groups) + 1}: amounts that people add up before comparing",
+            free,
+            placeholder="Only where the data shows it",
+        )
+        if len(group) < 2:
+            break
+        groups.append(group)
+        free = [name for name in free if name not in group]
+    return groups

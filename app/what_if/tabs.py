@@ -26,7 +26,7 @@ def why_tab(session: Session) -> None:
         downloads(draft.shares(), "shares")
         return
     if not draft.edited:
-        st.caption("Once you edit the set, each change in share is split here into four causes.")
+        st.caption("Once you edit the set, each change in share is split here into its causes.")
         contributions_tab(session)
         return
     parts = draft.parts()
@@ -45,6 +45,7 @@ def why_tab(session: Session) -> None:
         cause = st.selectbox("Open a cause", list(causes.index), int(causes.abs().argmax()))
         names = session.opened.dimensions.overview()["name"].to_dict()
         rest = "joining, leaving or none" if draft.model.roles.none else "joining or leaving"
+        rest = "no dimension" if draft.model.scorer.other_terms else rest
         table = draft.parts_by_dimension(option).rename(names | {NO_DIMENSION: rest})
         chart(signed_bars(table[cause], POINTS, 100), key="by_dimension")
         downloads(table, "causes-by-dimension")

@@ -16,7 +16,7 @@ def run_title(run: Run, library: Library) -> str:
     request = run.request
     spec = request.settings.spec or catalog().get(request.settings.model)
     made = f"{request.created.astimezone():%d %b %H:%M:%S}"
-    when = "pretrained" if run.id == request.example else made
+    when = "pretrained" if run.is_pretrained else made
     model = spec.title if spec else request.settings.model
     tuned = ", tuned" if request.settings.search else ""
     return f"{library.title_of(run)} · {model}{tuned} · {when}"

@@ -108,6 +108,6 @@ def _draws(covariance: Tensor) -> tuple[Tensor, float]:
 
 
 def _moved(model: ChoiceModel, offset: Tensor) -> ChoiceModel:
-    scorer = copy.deepcopy(model.scorer)
+    scorer = copy.deepcopy(model.scorer.with_fewer_draws())
     vector_to_parameters(parameters_to_vector(scorer.parameters()) + offset, scorer.parameters())
     return replace(model, scorer=scorer, covariance=None)

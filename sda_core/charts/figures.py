@@ -59,9 +59,10 @@ def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
     }
     if model.offers.mechanisms:
         drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])
-    if model.offers.gain_loss_curve and model.offers.positive_weights:
+    is_compared = dimension - 1 in model.scorer.compared and model.offers.positive_weights
+    if model.offers.gain_loss_curve and is_compared:
         drawn["curve"] = dimensions.gain_loss_curve(views.gain_loss_curve(dimension))
-    if model.offers.reference_points and model.offers.positive_weights:
+    if model.offers.reference_points and is_compared:
         drawn["reference"] = dimensions.reference_histogram(views.reference_positions(dimension))
     if model.offers.set_weights:
         by_size = views.weight_by_size(dimension)
@@ -84,7 +85,9 @@ def _of_an_edit(edit: WhatIf) -> Figures:
     return drawn
 
 
-def _dimension(number: int) -> str:
+def _dimension(number: int | str) -> str:
+    if isinstance(number, str):
+        return number
     return f"dimension {number}" if number else "none of these"
 
 

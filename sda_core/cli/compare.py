@@ -39,6 +39,9 @@ def compare(
     verdict: Annotated[bool, Option(help="Also ask whether context matters.")] = True,
     out: Annotated[Path | None, Option(metavar="FILE", help=", ".join(ENDINGS))] = None,
     workspace: WorkspaceFolder = None,
+    hold_out: Annotated[
+        str, Option(metavar="NAME", help="people, or sets: some of each person's choices.")
+    ] = "people",
 ) -> None:
     """Say whether context matters, and score models on the same splits."""
     from sda_core.analysis.compare.plan import make_plan
@@ -54,7 +57,8 @@ def compare(
     named = {"all": list(catalog()), "none": [], None: None}.get(models, columns(models))
     search = search_if_asked(preset, trials, minutes)
     data = flags.read(files, file_flags)
-    plan = make_plan(data, named, table, [*map(int, columns(steps))], splits, test, seed, search)
+    numbers = [*map(int, columns(steps))]
+    plan = make_plan(data, named, table, numbers, splits, test, seed, search, hold_out)
     kept = Comparisons(Workspace(workspace)).create(data, files[0].name, plan, verdict)
     print_comparison(kept, do(kept.job, data.notes))
     if out:

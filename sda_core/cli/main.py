@@ -26,6 +26,7 @@ for command in (
     compare.compare,
     models.predict,
     models.evaluate,
+    models.people,
     market.simulate,
     market.report,
 ):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Option, echo
 
 from sda_core.cli.jobs import do, print_run
 from sda_core.cli.options import (
@@ -19,7 +19,7 @@ from sda_core.cli.options import (
 from sda_core.cli.reading import MANY, ONE, FileFlags, RoleFlags, Text, pairs, with_flags
 from sda_core.errors import SdaError
 from sda_core.specs.assembly import assemble
-from sda_core.specs.catalog import DEFAULT_MODEL, catalog, find_spec
+from sda_core.specs.catalog import DEFAULT_MODEL, READABLE_MODEL, catalog, find_spec
 from sda_core.specs.registry import PARTS
 from sda_core.specs.search import Search, check_tunable
 from sda_core.wording import no_such
@@ -47,6 +47,9 @@ class ModelFlags:
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0
     test: Annotated[float, Option(metavar="SHARE", help="Hold out people to score on.")] = 0.0
     device: Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")] = "auto"
+    groups: Annotated[
+        Text, Option(metavar="A+B,..", help="sda_personal: amounts that people add up.")
+    ] = None
 
     def settings(self, model: str) -> "Settings":
         from sda_core.runs.run import Settings
@@ -57,7 +60,8 @@ class ModelFlags:
             raise SdaError(no_such("part", unknown[0], PARTS))
         spec = assemble(**parts) if parts else find_spec(model)
         lists = columns(self.by_option), columns(self.random)
-        spec = with_options(spec, self.constants, *lists, self.nests)
+        groups = [[name.strip() for name in group.split("+")] for group in columns(self.groups)]
+        spec = with_options(spec, self.constants, *lists, self.nests, groups)
         settings = Settings.of(spec)
         return replace(
             settings, seed=self.seed, test=self.test, dimensions=self.dimensions, device=self.device
@@ -91,6 +95,8 @@ def train(
     with distributed.joined():
         if distributed.is_leader():
             _run(data, files[0], settings, out, workspace)
+            if settings.model == DEFAULT_MODEL and not stream:
+                echo(f"For dimensions that are easier to read: --model {READABLE_MODEL}", err=True)
         else:
             learn(settings.split(data)[0], settings, lambda _: None)
 

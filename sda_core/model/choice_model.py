@@ -22,11 +22,13 @@ from sda_core.choices.recipes.recipe import Recipe
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
+from sda_core.model import people
 from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import encode
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.scorer import Scorer, Terms
 from sda_core.specs.offers import Offers
 from sda_core.specs.solvers import FitSettings
@@ -192,11 +194,13 @@ class ChoiceModel:
         def explained(piece: Batch) -> list[Tensor]:
             terms: Terms = self.scorer(piece)
             absent = torch.full_like(terms.weight, torch.nan)
-            on_a_line = [term if term.dim() == 2 else absent for term in terms]
-            return [*on_a_line, piece.sets.log_softmax(terms.score).exp()]
+            steps: list[Tensor] = [getattr(terms, name) for name in TERMS]
+            on_a_line = [term if term.dim() == 2 else absent for term in steps]
+            others = absent[:, :0] if terms.others is None else terms.others
+            return [*on_a_line, piece.sets.log_softmax(terms.score).exp(), others]
 
         found = _in_input_order(menus, map(explained, encode(menus, self.encoding).pieces()))
-        return dict(zip((*TERMS, "probability"), found, strict=True))
+        return dict(zip((*TERMS, "probability", "others"), found, strict=True))
 
     def predict(self, choices: Choices) -> pd.DataFrame:
         """The input's id and chosen columns, with its order and index, and `probability`.
@@ -213,7 +217,34 @@ class ChoiceModel:
     def explain(self, choices: Choices) -> Explanation:
         """The terms that sum to each option's score."""
         data = self.read(choices)
-        return Explanation(data, **self.terms(data.menus))
+        return Explanation(data, **self.terms(data.menus), other_terms=self.scorer.other_terms)
+
+    def given(self, choices: Choices) -> Self:
+        """A new model that has seen these people's answers, and predicts each by their own tastes.
+
+        Its file holds their ids and tastes. A model without personal tastes returns itself.
+        """
+        if not isinstance(self.scorer, Personal) or not self.offers.personal:
+            return self
+        scorer, encoding = people.learn(self.scorer, self.encoding, self.read(choices))
+        return replace(self, scorer=scorer, encoding=encoding)
+
+    def people(self) -> pd.DataFrame:
+        """By person whom it has been `given`: `answers`, `guessing`, and their part-worths.
+
+        `answers` counts their sets, and `guessing` is the chance that they answered at random. A
+        part-worth is in log-odds: per unit of an amount, for a level against the average level,
+        and for "none of these" against an average option. It is the person's posterior mean, if
+        they were not guessing.
+        """
+        if not isinstance(self.scorer, Personal) or not self.offers.personal:
+            raise SdaError(
+                f'This "{self.spec.name}" model has no personal tastes. They come from fitting'
+                ' "sda_personal" to people who each made several choices.'
+            )
+        if not self.encoding.people:
+            raise SdaError("This model knows nobody yet. Show it their answers first, with given.")
+        return people.table(self.scorer, self.encoding, self.roles.person or "person")
 
     def with_names(self, names: Mapping[int, str]) -> Self:
         """A copy whose dimensions, numbered from 1, have these names. A blank name is forgotten."""

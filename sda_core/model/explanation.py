@@ -20,7 +20,8 @@ class Explanation:
     `weight`. An ensemble's many terms are summed by attribute: `value` is what the attribute is
     worth alone, `weight` is one, and `reference` is NaN.
 
-    `probability` is the softmax, within each set, of the summed contributions.
+    `probability` is the softmax, within each set, of the summed contributions. The personal model
+    adds `others`, a column for each of the `other_terms`, which belong to no dimension.
     """
 
     data: ChoiceData
@@ -31,6 +32,8 @@ class Explanation:
     weight: Floats
     contribution: Floats
     probability: Floats
+    others: Floats | None = None
+    other_terms: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         rows, dimensions = self.contribution.shape
@@ -39,7 +42,7 @@ class Explanation:
     @property
     def score(self) -> Floats:
         total: Floats = self.contribution.sum(axis=1)
-        return total
+        return total if self.others is None else total + self.others.sum(axis=1)
 
     def centred(self, term: Floats) -> Floats:
         """A term less its mean in the set. Only such differences move probabilities."""
@@ -53,12 +56,21 @@ class Explanation:
         return (own - own.groupby(self.data.set_of_row[real]).transform("mean")).to_numpy()
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per option and dimension. Dimensions are numbered from 1."""
-        rows, dimensions = self.contribution.shape
+        """One row per option and dimension. Dimensions are numbered from 1.
+
+        The `other_terms` take the next numbers, in their order, and have no `value`.
+        """
+        rows = len(self.contribution)
+        others = np.empty((rows, 0)) if self.others is None else self.others
+        of_others = dict.fromkeys(TERMS, np.full_like(others, np.nan))
+        of_others |= {"perceived": others, "weight": np.ones_like(others), "contribution": others}
+        dimensions = self.contribution.shape[1] + others.shape[1]
         roles = self.data.roles
         ids = self.data.table[[*roles.set_id, roles.item]].iloc[np.arange(rows).repeat(dimensions)]
         columns = {"dimension": np.tile(np.arange(1, dimensions + 1), rows)}
-        columns |= {name: getattr(self, name).ravel() for name in TERMS}
+        columns |= {
+            name: np.hstack([getattr(self, name), of_others[name]]).ravel() for name in TERMS
+        }
         return beside(ids.reset_index(drop=True), columns)
 
 

@@ -11,6 +11,8 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.menus import Menus
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Ints
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.sets import Sets
@@ -20,7 +22,8 @@ from sda_core.specs.spec import Spec
 def to_batch(data: ChoiceData, encoding: Encoding) -> Batch:
     """All of `data` with its picks, in double precision, and with its rows in `data.order`."""
     batch = encode(data.menus, encoding)
-    batch = replace(batch, person=torch.tensor(data.person_of_set))
+    if not encoding.people:
+        batch = replace(batch, person=torch.tensor(data.person_of_set))
     if data.roles.chosen is None:
         return batch
     picks = data.picks * data.weights[data.set_of_row]
@@ -31,14 +34,23 @@ def encode(menus: Menus, encoding: Encoding) -> Batch:
     """The same for sets from which nobody has picked."""
     x = torch.from_numpy(encoding.encode_options(menus))
     real = torch.from_numpy(~menus.is_none[menus.order]) if menus.is_none.any() else None
-    person = np.arange(len(menus)) if menus.person is None else pd.factorize(menus.person)[0]
     return Batch(
         x=x if menus.is_grouped else x[torch.from_numpy(menus.order)],
         context=torch.from_numpy(encoding.encode_context(menus)),
         sets=Sets(torch.from_numpy(menus.sizes), real),
         picks=x.new_zeros(len(x)),
-        person=torch.from_numpy(person),
+        person=torch.from_numpy(_numbered_people(menus, encoding)),
     )
+
+
+def _numbered_people(menus: Menus, encoding: Encoding) -> Ints:
+    """By set. An encoding that knows some people gives their places, and -1 for a stranger."""
+    if menus.person is None:
+        return np.full(len(menus), -1) if encoding.people else np.arange(len(menus))
+    if not encoding.people:
+        return pd.factorize(menus.person)[0]
+    codes, names = cells.levels(menus.person)
+    return pd.Index(encoding.people).get_indexer(pd.Index(names))[codes]
 
 
 def shape_of(spec: Spec, encoding: Encoding, dimensions: int, item: str = "") -> Shape:
@@ -60,6 +72,8 @@ def shape_of(spec: Spec, encoding: Encoding, dimensions: int, item: str = "") ->
         groups=columns(grouped_by) if grouped_by else (),
         by_option=columns(*spec.by_option),
         set_sizes=encoding.set_sizes,
+        structure=spec.structure,
+        people=len(encoding.people),
         centres=(
             *_centres(encoding.attributes),
             *([0.0] if encoding.has_none else []),

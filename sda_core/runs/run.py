@@ -96,6 +96,10 @@ class Run:
         return f"{spec.title if spec else settings.model} on {self.request.dataset}"
 
     @property
+    def is_pretrained(self) -> bool:
+        return self.id.split("-")[0] == self.request.example
+
+    @property
     def fingerprint(self) -> str:
         return self.request.fingerprint or fingerprint_in(self.folder, self.data)
 

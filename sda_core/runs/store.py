@@ -47,8 +47,8 @@ class Store(Generic[Kept]):
         return self._ids_in(self.folder)[::-1]
 
     def all_ids(self) -> list[str]:
-        """The user's own, then the bundled ones."""
-        bundled = self._ids_in(self.bundled)
+        """The user's own, then the bundled ones. Of an example's, NAME-MODEL comes before NAME."""
+        bundled = sorted(self._ids_in(self.bundled), key=lambda n: (n.split("-")[0], "-" not in n))
         return [name for name in self.ids() if name not in bundled] + bundled
 
     def open(self, name: str) -> Kept:

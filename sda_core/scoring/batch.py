@@ -1,7 +1,7 @@
 """Encoded choice sets, as tensors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -85,6 +85,23 @@ class Batch:
     def pieces(self, rows: int = 20_000) -> Iterator["Batch"]:
         """Chunks of about `rows` rows, which bound the memory of a pass over everything."""
         return self.chunks(max(1, rows * len(self) // len(self.x)))
+
+    def by_people(self, people: Tensor, rows: int) -> Iterator[tuple[Tensor, "Batch"]]:
+        """These people, a few at a time, with about `rows` rows in each batch of their sets.
+
+        In each batch they are numbered from zero, in the order given.
+        """
+        place = torch.full((int(self.person.max()) + 1,), -1, device=people.device)
+        place[people] = torch.arange(len(people), device=people.device)
+        place, order = place[self.person].sort(stable=True)
+        place, order = place[place >= 0], order[place >= 0]
+        own_rows = torch.zeros_like(people).index_add(0, place, self.sets.sizes[order])
+        piece = (own_rows.cumsum(0) - own_rows) // rows
+        _, people_in = piece.unique_consecutive(return_counts=True)
+        _, sets_in = piece[place].unique_consecutive(return_counts=True)
+        by_piece = [own.split(sets_in.tolist()) for own in (order, place)]
+        for own, sets, person in zip(people.split(people_in.tolist()), *by_piece, strict=True):
+            yield own, replace(self.take(sets), person=person - person[0])
 
     def to(self, device: torch.device, dtype: torch.dtype) -> "Batch":
         real = None if self.sets.real is None else self.sets.real.to(device)

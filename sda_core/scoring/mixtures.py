@@ -26,6 +26,13 @@ def normal_draws(count: int, draws: int, seed: int) -> Tensor:
     return torch.cat([half, -half], dim=1)
 
 
+def shifted_normal(sequence: Tensor, shifts: Tensor) -> Tensor:
+    """[people, count, draws]: one sequence, shifted for each person so that errors cancel."""
+    uniform = (sequence + shifts[:, :, None]).frac()
+    normal: Tensor = torch.special.ndtri(uniform.clamp(1e-6, 1 - 1e-6))
+    return normal
+
+
 def crowd_log_probability(
     sets: Sets, utilities: Tensor, log_shares: Tensor | None = None
 ) -> Tensor:

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 from torch import Tensor, nn
 
 from sda_core.scoring.sets import Sets
+from sda_core.specs.structure import Structure
 
 # Keeps logs and fractional powers of a zero range, and their slopes, finite.
 TINY = 1e-9
@@ -22,6 +23,7 @@ class Shape:
     `groups` are the inputs that flag each nest, or each option. `by_option` are the columns, among
     the inputs and then the context, whose slopes differ by option. Adding `centres` to all those
     columns undoes their centring. `set_sizes` are the least and the most options seen in a set.
+    `people` is how many people's answers the model has been given.
     """
 
     inputs: int
@@ -35,6 +37,8 @@ class Shape:
     by_option: tuple[int, ...] = ()
     centres: tuple[float, ...] = ()
     set_sizes: tuple[int, int] = (1, 2**31)
+    structure: Structure = field(default_factory=Structure)
+    people: int = 0
 
     @property
     def has_none(self) -> bool:

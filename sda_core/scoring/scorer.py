@@ -15,7 +15,10 @@ MECHANISMS = ("own value", "reference points", "weights", "the chooser", "other 
 
 
 class Terms(NamedTuple):
-    """Every step of the sum, each [rows, dimensions]. A vector value or reference adds an axis."""
+    """Every step of the sum, each [rows, dimensions]. A vector value or reference adds an axis.
+
+    `others` is [rows, `Scorer.other_terms`]: the parts of the score that are no dimension's.
+    """
 
     value: Tensor
     reference: Tensor
@@ -23,10 +26,12 @@ class Terms(NamedTuple):
     perceived: Tensor
     weight: Tensor
     contribution: Tensor
+    others: Tensor | None = None
 
     @property
     def score(self) -> Tensor:
-        return self.contribution.sum(dim=1)
+        of_dimensions = self.contribution.sum(dim=1)
+        return of_dimensions if self.others is None else of_dimensions + self.others.sum(dim=1)
 
 
 class Scorer(nn.Module):
@@ -46,6 +51,16 @@ class Scorer(nn.Module):
     @classmethod
     def offers(cls, spec: Spec) -> Offers:
         return Offers()
+
+    @property
+    def other_terms(self) -> tuple[str, ...]:
+        """The names of the columns of `Terms.others`."""
+        return ()
+
+    @property
+    def compared(self) -> list[int]:
+        """The dimensions, from zero, to which any reference point and curve apply."""
+        return [*range(self.shape.dimensions)]
 
     def score(self, batch: Batch) -> Tensor:
         """[rows]: g(x | s)."""
@@ -76,6 +91,10 @@ class Scorer(nn.Module):
         """With `tastes`: the model of one chooser whose every taste is the mean."""
         return self
 
+    def with_fewer_draws(self) -> Self:
+        """A quicker likeness, good enough to show how far a figure moves with the parameters."""
+        return self
+
     def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """With `causes`: each row's values, and its set's references and weights."""
         raise NotImplementedError
@@ -83,6 +102,20 @@ class Scorer(nn.Module):
     def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
         """With `causes`: the terms for any values, references and weights, given row by row."""
         raise NotImplementedError
+
+    def outright(self, batch: Batch) -> Tensor:
+        """With `dominance`: [rows, 2], whether an option beats a rival outright, or is beaten."""
+        return batch.x.new_zeros(len(batch.x), 2)
+
+    def terms_by_taste(
+        self, value: Tensor, reference: Tensor, weight: Tensor, outright: Tensor, person: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """With `causes`: one set's terms under each draw of tastes, and each draw's probability.
+
+        The terms are [draws, rows, dimensions + 1]. The last is no dimension's.
+        """
+        terms = self.combine(value, reference, weight).contribution
+        return nn.functional.pad(terms, (0, 1))[None], terms.new_ones(1)
 
     def by_mechanism(self, batch: Batch) -> Tensor:
         """With `mechanisms`: [real rows, dimensions, `MECHANISMS`]."""

@@ -9,9 +9,24 @@ from sda_core.specs.networks import NETWORKS
 from sda_core.specs.spec import PAPER, Spec
 from sda_core.wording import no_such
 
-DEFAULT_MODEL = "sda_anchored"
+# Programs rely on the default. People are led to the readable one.
+DEFAULT_MODEL, READABLE_MODEL = "sda_anchored", "sda_personal"
 
 _SPECS = (
+    Spec(
+        name="sda_personal",
+        title="Personal SDA",
+        summary="A dimension for each attribute, people who differ, and context only on evidence.",
+        formula=r"P(x \mid s) = \mathbb{E}_n\, \mathrm{softmax}_x \sum_i \beta_{ni}\, w_i(s)\,"
+        r" \mu_i\big(f_i(x) - r_i(s)\big)",
+        source=f"This project's form of Eq. 5 in {PAPER}, with tastes for each person",
+        scorer="personal",
+        value="part_worths",
+        reference="blend",
+        curve="anchored",
+        weight="focus",
+        fitter="personal",
+    ),
     Spec(
         name="sda_anchored",
         title="Anchored SDA",

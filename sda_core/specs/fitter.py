@@ -19,6 +19,8 @@ class Fitter:
         obeys_directions: It enforces "less is better" and "more is better".
         coefficients: It gives a table of coefficients, which may differ by option.
         random_coefficients: Those may differ between people.
+        groups: It can be told which attributes people add up.
+        allows_for_labels: Without a position, it lets options' labels stand in for one.
         needs_one_pick: It is given a copy of a counted set for each option picked in it.
         seconds: Its usual wait: for any table, and more for each million rows.
     """
@@ -34,5 +36,7 @@ class Fitter:
     obeys_directions: bool = False
     coefficients: bool = False
     random_coefficients: bool = False
+    groups: bool = False
+    allows_for_labels: bool = False
     needs_one_pick: bool = False
     seconds: tuple[float, float] | None = None

@@ -18,9 +18,13 @@ class Offers:
             losses, and the best option with the worst.
         set_weights: A dimension's weight depends on the set.
         mechanisms: Each dimension is an attribute, and its effect can be split by mechanism.
+        attribute_in_one_dimension: No attribute has a part in two dimensions.
         bends_between_knots: A value curve is not straight between the encoding's knots.
         position: The term that best shows where an option stands on a dimension.
         tastes: It describes a crowd of people who differ, and can speak for the average one.
+        personal: It can learn a person's own tastes from their answers.
+        tests_context: Each kind of context is off unless held-out people support it.
+        dominance: Beating a rival outright, or being beaten, has an effect of its own.
         most_dimensions: The most that `fit` may be asked for. Zero where the data decides.
         nests: Options can be grouped into nests.
         dropout: It has hidden units to drop.
@@ -34,9 +38,13 @@ class Offers:
     positive_weights: bool = True
     set_weights: bool = False
     mechanisms: bool = False
+    attribute_in_one_dimension: bool = False
     bends_between_knots: bool = False
     position: Literal["value", "contribution"] = "value"
     tastes: bool = False
+    personal: bool = False
+    tests_context: bool = False
+    dominance: bool = False
     most_dimensions: int = 1
     nests: bool = False
     dropout: bool = False

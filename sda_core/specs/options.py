@@ -1,7 +1,9 @@
 """The arguments of `fit` that only some models take."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from sda_core.choices.cleaning.traps import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import Names, names
 from sda_core.errors import SdaError
@@ -15,6 +17,7 @@ def with_options(
     by_option: Names | None = None,
     random: Names | None = None,
     nests: str | None = None,
+    groups: Sequence[Names] | None = None,
 ) -> Spec:
     """The spec with whichever options were given, or an error that names who takes them."""
     if by_option and not spec.fitted_by.coefficients:
@@ -25,26 +28,46 @@ def with_options(
         raise SdaError(f'Only "mixed_mnl" has random coefficients, not "{spec.name}".')
     if nests and not spec.offers.nests:
         raise SdaError(f'Only "mcfadden" has nests, not "{spec.name}".')
+    if groups and not spec.fitted_by.groups:
+        raise SdaError(f'Only "sda_personal" takes groups of attributes, not "{spec.name}".')
     return replace(
         spec,
         constants=spec.constants or constants or bool(by_option),
         by_option=names(by_option) if by_option else spec.by_option,
         random=names(random) if random else spec.random,
         nests=nests or spec.nests,
+        groups=tuple(map(names, groups)) if groups else spec.groups,
     )
+
+
+def allowing_for_labels(data: ChoiceData, spec: Spec) -> Spec:
+    """Labels stand in for positions if some are chosen more than their attributes explain."""
+    may = spec.fitted_by.allows_for_labels and not (spec.constants or data.roles.position)
+    if may and favoured_labels(data.sample_rows(SAMPLE_ROWS)):
+        return replace(spec, labels_stand_in=True)
+    return spec
 
 
 def suited(data: ChoiceData, spec: Spec) -> ChoiceData:
     """The data with the option's label as a feature if the spec needs that, checked against it."""
     roles = data.roles
-    if spec.constants or spec.nests == roles.item:
+    if spec.constants or spec.labels_stand_in or spec.nests == roles.item:
         features, categories = (
             tuple(dict.fromkeys((*own, roles.item))) for own in (roles.features, roles.categories)
         )
         roles = replace(roles, features=features, categories=categories)
-    for name in (*spec.by_option, *spec.random):
+    grouped = [name for group in spec.groups for name in group]
+    for name in (*spec.by_option, *spec.random, *grouped):
         if name not in roles.features:
             raise SdaError(no_such("feature", name, roles.features))
+    if any(len(group) < 2 for group in spec.groups) or len(set(grouped)) < len(grouped):
+        raise SdaError(
+            "A group has two attributes or more, and no attribute is in two groups. Write"
+            ' groups=[["price", "fee"]], or --groups price+fee.'
+        )
+    for name in grouped:
+        if name in roles.categories:
+            raise SdaError(f'"{name}" is a category. Only amounts can be added up in a group.')
     if roles.item in spec.by_option:
         raise SdaError(f'"{roles.item}" names the option, so it cannot differ by option.')
     if spec.nests and spec.nests not in roles.categories:

@@ -17,16 +17,17 @@ ENTRY_POINTS = "sda_core.rules"
 # The parts of an aggregator for which users choose a rule, and packages may add one.
 PARTS = ("value", "reference", "curve", "weight")
 _BUILT_IN = {
-    "value": ["scoring.values"],
+    "value": ["scoring.values", "scoring.personal.parts"],
     "reference": ["scoring.references"],
     "comparison": ["scoring.comparisons"],
     "curve": ["scoring.curves"],
-    "weight": ["scoring.weights"],
+    "weight": ["scoring.weights", "scoring.personal.parts"],
     "scorer": [
         "scoring.aggregator",
         "scoring.anchored",
         "scoring.baselines",
         "scoring.ensemble.ensemble",
+        "scoring.personal.scorer",
     ],
     "fitter": [
         "training.anchored.fitter",
@@ -35,6 +36,7 @@ _BUILT_IN = {
         "training.gradient",
         "training.likelihood",
         "training.mixed",
+        "training.personal.fitter",
         "training.rankers",
     ],
 }

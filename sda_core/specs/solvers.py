@@ -119,6 +119,32 @@ class Variational:
 
 
 @dataclass(frozen=True)
+class EmpiricalBayes:
+    """Newton's method with each person's tastes integrated out, for the personal model.
+
+    Attributes:
+        draws: Importance draws of each person's tastes.
+        tol: A fit stops when a step should gain less log-likelihood than this for each parameter.
+        folds: Of people, each held out in turn to test a mechanism.
+        evidence: A mechanism must gain so many standard errors on held-out people,
+        min_gain: and this much log-loss for each choice.
+        first_evidence: The first kind of context needs more, since it is the best of several
+            tries, and overturns the claim that there is none.
+        sample_rows: Mechanisms are tested on people with about this many rows in all.
+    """
+
+    draws: int = 64
+    max_iter: int = 40
+    tol: float = 0.01
+    folds: int = 5
+    evidence: float = 2.0
+    min_gain: float = 0.001
+    first_evidence: float = 3.0
+    sample_rows: int = 100_000
+    kind: Literal["empirical_bayes"] = "empirical_bayes"
+
+
+@dataclass(frozen=True)
 class Stage:
     """One stage of an ensemble's training.
 
@@ -190,7 +216,14 @@ class Boosting:
 
 
 Solver = Annotated[
-    Newton | Descent | QuasiNewton | SimulatedLikelihood | Variational | CrossValidated | Boosting,
+    Newton
+    | Descent
+    | QuasiNewton
+    | SimulatedLikelihood
+    | Variational
+    | CrossValidated
+    | Boosting
+    | EmpiricalBayes,
     Discriminator("kind"),
 ]
 

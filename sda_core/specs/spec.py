@@ -6,6 +6,7 @@ from sda_core.specs import registry
 from sda_core.specs.fitter import Fitter
 from sda_core.specs.offers import Offers
 from sda_core.specs.solvers import Descent, Solver
+from sda_core.specs.structure import Structure
 
 PAPER = "Rosenfeld, Oshiba and Singer 2020"
 
@@ -21,8 +22,10 @@ class Spec:
         width: The length of each value. Above one, a dimension is not a line.
         identified: Whether a refit should find the same dimensions, so that they can be read.
         descent: The model's own defaults, if it is trained by descent.
-        constants, by_option, random, nests: The arguments of `fit` with those names.
+        constants, by_option, random, nests, groups: The arguments of `fit` with those names.
         providers: For each part whose rule comes from another package, that package's name.
+        labels_stand_in: The options' labels have an effect, as positions would.
+        structure: What a fit of the personal model settled.
     """
 
     name: str
@@ -46,6 +49,9 @@ class Spec:
     random: tuple[str, ...] = ()
     nests: str | None = None
     providers: tuple[tuple[str, str], ...] = ()
+    groups: tuple[tuple[str, ...], ...] = ()
+    labels_stand_in: bool = False
+    structure: Structure = field(default_factory=Structure)
 
     @property
     def offers(self) -> Offers:

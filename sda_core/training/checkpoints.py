@@ -1,11 +1,13 @@
 """Checkpoints, from which a killed fit resumes to the very same result.
 
 A fit is a fixed series of calls to the epoch loop. A resumed fit makes the same calls, and each
-takes up its own checkpoint: at the epoch where it was cut off, or at its end.
+takes up its own checkpoint: at the epoch where it was cut off, or at its end. A fitter without
+that loop keeps each stage's result instead.
 """
 
 import hashlib
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -22,6 +24,9 @@ from sda_core.storage import patiently, read_bytes, write_atomically
 from sda_core.training import distributed
 
 SECONDS_BETWEEN = 2.0
+_UNUSABLE = "A checkpoint could not be used, so its stage was trained again."
+_BAD_FILE = (SafetensorError, OSError, KeyError, ValueError, TypeError)
+Tensors = dict[str, Tensor]
 
 
 @dataclass
@@ -43,8 +48,26 @@ class Checkpoints:
         self._numbers = count()
 
     def next(self, optimiser: torch.optim.Optimizer) -> "Checkpoint":
-        name = f"checkpoint.{next(self._numbers)}.safetensors"
-        return Checkpoint(self.folder / name if self.folder else None, optimiser)
+        return Checkpoint(self._next_path(), optimiser)
+
+    def stage(
+        self, title: str, solve: Callable[[], Tensors], replay: Callable[[Tensors], None]
+    ) -> Tensors:
+        """What `solve` returns. If that was kept under this title, `replay` is told instead."""
+        path = self._next_path()
+        if path and path.exists():
+            try:
+                kept_title, tensors = _read(path)
+            except _BAD_FILE:
+                kept_title = None
+            if kept_title == title:
+                replay(tensors)
+                return tensors
+            caution(_UNUSABLE)
+        tensors = solve()
+        if path and distributed.is_leader():
+            _write(path, title, tensors)
+        return tensors
 
     def clear(self) -> None:
         """Call this once the job's result is safely stored."""
@@ -53,6 +76,10 @@ class Checkpoints:
                 # One that is left behind only takes up room.
                 with suppress(OSError):
                     patiently(path.unlink)
+
+    def _next_path(self) -> Path | None:
+        name = f"checkpoint.{next(self._numbers)}.safetensors"
+        return self.folder / name if self.folder else None
 
 
 class Checkpoint:
@@ -69,10 +96,8 @@ class Checkpoint:
         tensors = {"generator": torch.get_rng_state()}
         for number, parameter in enumerate(self.parameters):
             own = {"now": parameter, "best": best[number], **self.optimiser.state[parameter]}
-            tensors |= {f"{number}.{name}": own[name].detach().contiguous() for name in own}
-        text = record_bytes(course).decode()
-        notes = {"course": text, "checksum": _checksum(text, tensors)}
-        write_atomically(self.path, safetensors.torch.save(tensors, notes))
+            tensors |= {f"{number}.{name}": own[name].detach() for name in own}
+        _write(self.path, record_bytes(course).decode(), tensors)
         self.saved = time.monotonic()
 
     def restore(self) -> tuple[Course, list[Tensor]] | None:
@@ -83,12 +108,13 @@ class Checkpoint:
         if not (self.path and self.path.exists()):
             return None
         try:
-            course, tensors = _read(self.path)
+            text, tensors = _read(self.path)
+            course = parse_record(text.encode(), Course, "checkpoint", self.path.name)
             shapes = [tensors[f"{number}.now"].shape for number in range(len(self.parameters))]
-        except (SafetensorError, OSError, KeyError, ValueError, TypeError):
+        except _BAD_FILE:
             shapes = []
         if shapes != [parameter.shape for parameter in self.parameters]:
-            caution("A checkpoint could not be used, so its stage was trained again.")
+            caution(_UNUSABLE)
             return None
         torch.set_rng_state(tensors.pop("generator"))
         state: dict[int, dict[str, Tensor]] = {}
@@ -102,17 +128,23 @@ class Checkpoint:
         return course, best
 
 
-def _read(path: Path) -> tuple[Course, dict[str, Tensor]]:
+def _write(path: Path, course: str, tensors: Tensors) -> None:
+    tensors = {name: own.contiguous() for name, own in tensors.items()}
+    notes = {"course": course, "checksum": _checksum(course, tensors)}
+    write_atomically(path, safetensors.torch.save(tensors, notes))
+
+
+def _read(path: Path) -> tuple[str, Tensors]:
     tensors = safetensors.torch.load(read_bytes(path))
     with safe_open(path, "pt") as file:
         notes = file.metadata()
     # Version 1 has no checksum.
     if "checksum" in notes and notes["checksum"] != _checksum(notes["course"], tensors):
         raise ValueError("The checksum does not match.")
-    return parse_record(notes["course"].encode(), Course, "checkpoint", path.name), tensors
+    return notes["course"], tensors
 
 
-def _checksum(course: str, tensors: dict[str, Tensor]) -> str:
+def _checksum(course: str, tensors: Tensors) -> str:
     digest = hashlib.sha256(course.encode())
     for name, tensor in sorted(tensors.items()):
         digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())

@@ -1,6 +1,6 @@
 """`fit`: from choices and a model's name to a fitted model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from sda_core.model.held_out import HeldOut
 from sda_core.model.record import Epoch, FitRecord
 from sda_core.scoring.aggregator import rule_of
 from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
-from sda_core.specs.options import check_dimensions, suited, with_options
+from sda_core.specs.options import allowing_for_labels, check_dimensions, suited, with_options
 from sda_core.specs.solvers import Descent, FitSettings, Solver
 from sda_core.specs.spec import Spec
 from sda_core.training.checkpoints import Checkpoints
@@ -48,6 +48,7 @@ def fit(
     by_option: Names | None = None,
     random: Names | None = None,
     nests: str | None = None,
+    groups: Sequence[Names] | None = None,
     device: str = "auto",
     on_epoch: Callable[[Epoch], None] | None = None,
     solver: Solver | None = None,
@@ -67,11 +68,12 @@ def fit(
         random: For `mixed_mnl`, the features that tastes differ on. By default, all the amounts
             and the categories of up to six levels.
         nests: For `mcfadden`, the categorical feature that names each option's nest.
+        groups: For `sda_personal`, lists of amounts that people add up before comparing.
         device: "cpu", "cuda" or "cuda:N". By default, a GPU if torch finds one.
         on_epoch: Called after each epoch, in place of the progress bar. It may raise to stop.
         solver: In place of the model's usual settings, `catalog()[name].solver`.
     """
-    spec = with_options(find_spec(name), constants, by_option, random, nests)
+    spec = with_options(find_spec(name), constants, by_option, random, nests, groups)
     sample = data.sample if isinstance(data, ChoiceStream) else data
     check_settings(sample, spec, seed, dimensions)
     roles = declare(suited(sample, spec), less_is_better, more_is_better).roles
@@ -107,6 +109,7 @@ def fit_with(
             replace(settings, solver=solver),
         )
     settings = replace(settings, solver=_checked_solver(spec, settings.solver))
+    spec = allowing_for_labels(data, spec)
     data = declare(suited(data, spec), settings.less_is_better, settings.more_is_better)
     data, roles, place = data.with_transforms(), data.roles, find_device(device)
     sets = len(source or data)

@@ -70,8 +70,7 @@ class Panel:
         batch, terms = group.batch, group.batch.x.shape[1]
         # [people, terms or random terms, 1 or draws]
         means, deviations = parameters[:, :, None].split([terms, len(self.random)], dim=1)
-        uniform = (self.sequence + group.shifts[:, :, None]).frac()
-        normal = torch.special.ndtri(uniform.clamp(1e-6, 1 - 1e-6))
+        normal = mixtures.shifted_normal(self.sequence, group.shifts)
         x = batch.x.view(len(parameters), -1, terms)
         whole = uncentred(batch.x[:, self.random], batch.sets, self.origin)
         utilities = x @ means + (whole.view(*x.shape[:2], -1) * deviations.mT) @ normal

@@ -161,8 +161,10 @@ class Comparison:
             losses = losses[steps == steps.max()]
         by_model = losses.unstack("split")
         best, *others = by_model.mean(axis=1).sort_values(kind="stable").index
+        what = " more choices by the same people" if self.plan.hold_out == "sets" else ""
         sentence = (
-            f"{self._name(*best)} predicts best, with a log-loss of {by_model.loc[best].mean():.3f}"
+            f"{self._name(*best)} predicts{what} best, with a log-loss of"
+            f" {by_model.loc[best].mean():.3f}"
         )
         if not others:
             return f"{sentence}."

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from sda_core.choices.data import ChoiceData
-from sda_core.errors import SdaError
+from sda_core.choices.values.cells import Flags
+from sda_core.errors import DataError, SdaError
 from sda_core.model.held_out import HeldOut
 from sda_core.specs.catalog import find_spec
 from sda_core.specs.search import Search
@@ -18,6 +20,7 @@ MOST_SPLITS, MOST_COLUMNS = 100, 5
 DIMENSIONS = (1, 2, 4, 8, 16, 24)
 PAPER_SIZES = (10, 20, 30, 40, 50)
 FEWEST_SETS = 50
+HOLD_OUT = {"people": "New people", "sets": "More choices by the same people"}
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,10 @@ class Result:
 
 @dataclass(frozen=True)
 class Plan:
-    """`models` are catalog names, or the names of the specs in `own`."""
+    """`models` are catalog names, or the names of the specs in `own`.
+
+    Each split holds out whole people or, by `hold_out`, some of each person's sets.
+    """
 
     layout: str
     models: tuple[str, ...]
@@ -90,6 +96,7 @@ class Plan:
     seed: int
     search: Search | None = None
     own: tuple[Spec, ...] = ()
+    hold_out: str = "people"
 
     @property
     def step_name(self) -> str:
@@ -118,6 +125,7 @@ def make_plan(
     test: float = 0.2,
     seed: int = 0,
     search: Search | None = None,
+    hold_out: str = "people",
 ) -> Plan:
     if layout not in LAYOUTS:
         raise SdaError(no_such("layout", layout, LAYOUTS))
@@ -127,14 +135,35 @@ def make_plan(
         raise SdaError(f"The seed must be a whole number from 0 to {2**31 - 1:,}, not {seed}.")
     if steps and (layout == "models" or min(steps) < 1):
         raise SdaError("Steps are set sizes or dimensions, from 1 up, for a layout that has them.")
-    data.held_out(test, seed)
+    if hold_out not in HOLD_OUT:
+        raise SdaError(no_such("thing to hold out", hold_out, HOLD_OUT))
+    held_out(data, hold_out, test, seed)
     given = [models] if isinstance(models, str | Spec) else models
     given = LAYOUTS[layout].models if given is None else given
     names = tuple(dict.fromkeys(find_spec(model).name for model in given))
     if not steps and layout != "models":
         steps = DIMENSIONS if layout == "dimensions" else _size_limits(data)
     own = tuple(model for model in given if isinstance(model, Spec))
-    return Plan(layout, names, tuple(sorted(set(steps or ()))), splits, test, seed, search, own)
+    in_order = tuple(sorted(set(steps or ())))
+    return Plan(layout, names, in_order, splits, test, seed, search, own, hold_out)
+
+
+def held_out(data: ChoiceData, what: str, share: float, seed: int) -> Flags:
+    """Mark whole people, or this share of each person's sets. Everyone keeps at least one."""
+    people = data.held_out(share, seed)
+    if what == "people":
+        return people
+    if data.people == len(data):
+        raise DataError(
+            "Holding out people's sets needs people who each answered several. Name the person"
+            " column, or hold out people."
+        )
+    random, answers = np.random.default_rng(seed), np.bincount(data.person_of_set)
+    # Rounded up or down at random, so that the share is right over everyone.
+    held = np.minimum((share * answers + random.random(len(answers))).astype(int), answers - 1)
+    held[answers.argmax()] = max(held[answers.argmax()], 1)
+    place = pd.Series(random.random(len(data))).groupby(data.person_of_set).rank()
+    return np.less_equal(place.to_numpy(), held[data.person_of_set])
 
 
 def _size_limits(data: ChoiceData) -> list[int]:

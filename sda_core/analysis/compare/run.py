@@ -1,4 +1,4 @@
-"""`compare`: fit every cell of a plan, and score it on people that it has not seen."""
+"""`compare`: fit every cell of a plan, and score it on choices that it has not seen."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis.compare.comparison import Comparison
-from sda_core.analysis.compare.plan import Cell, Plan, Result, make_plan
+from sda_core.analysis.compare.plan import Cell, Plan, Result, held_out, make_plan
 from sda_core.analysis.compare.violations import violation_capacity
 from sda_core.analysis.evaluate import scores_by_set
 from sda_core.choices.data import ChoiceData
@@ -37,6 +37,7 @@ def compare(
     preset: str | None = None,
     trials: int | None = None,
     minutes: float | None = None,
+    hold_out: str = "people",
 ) -> Comparison:
     """Fit and score models on the same random splits. One that fails does not stop the others.
 
@@ -46,9 +47,12 @@ def compare(
         steps: The maximum set sizes, or the numbers of dimensions, to go through.
         test: The share of people that each split holds out.
         preset, trials, minutes: As for `tune`. With any of them, every fit that can be tuned is.
+        hold_out: With "sets", a split holds out that share of each person's sets instead, and a
+            model with personal tastes is given their other answers.
     """
     search = search_if_asked(preset, trials, minutes)
-    found = Comparison(make_plan(data, models, layout, steps, splits, test, seed, search))
+    plan = make_plan(data, models, layout, steps, splits, test, seed, search, hold_out)
+    found = Comparison(plan)
     with share_bar("Comparing") as advance:
         return [found, *complete(found, data, advance)][-1]
 
@@ -72,6 +76,7 @@ def _attempt(plan: Plan, cell: Cell, data: ChoiceData, advance: Progress) -> Res
             training, test = _split(plan, cell, data)
             started = time.perf_counter()
             model = _fit(plan, cell, training, advance)
+            model = model.given(training) if plan.hold_out == "sets" else model
             seconds = time.perf_counter() - started
             model = with_test_sets(model, fit_baseline(training), test)
             return _score(cell, model, model.read(test), seconds)
@@ -87,7 +92,7 @@ def _split(plan: Plan, cell: Cell, data: ChoiceData) -> tuple[ChoiceData, Choice
         if cell.at < data.sizes.min():
             raise DataError(f"No set has {cell.at} options or fewer.")
         data = data.select(data.sizes <= cell.at)
-    return data.split(plan.test, plan.seed + cell.split)
+    return data.partition(held_out(data, plan.hold_out, plan.test, plan.seed + cell.split))
 
 
 def _fit(plan: Plan, cell: Cell, training: ChoiceData, advance: Progress) -> ChoiceModel:

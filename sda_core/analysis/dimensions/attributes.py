@@ -51,8 +51,9 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
                 # Where it adds nothing, all its values are alike.
                 best[number] = _best(attribute, x[:1], x.new_zeros(1, 1))[0]
             best[number, reached] = _best(attribute, x, part[real] * weight_sign[reached])
-            if model.offers.mechanisms and not isinstance(attribute, Amount):
-                # What a level is worth there depends on the chooser and the other attributes.
+            by_chooser = model.offers.mechanisms or model.offers.attribute_in_one_dimension
+            if by_chooser and not isinstance(attribute, Amount):
+                # What a level is worth there depends on the chooser.
                 best[number] = "some"
     columns = {
         "dimension": np.tile(np.arange(1, model.dimensions + 1), len(attributes)),
@@ -64,6 +65,7 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
     table["share"] = (table["share"] / table.groupby("dimension")["share"].transform("sum")).fillna(
         0
     )
+    table = _at_home(model, table)
     return table.sort_values(["dimension", "share"], ascending=[True, False], ignore_index=True)
 
 
@@ -95,7 +97,16 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
         }
         tables.append(pd.DataFrame(columns))
     empty = pd.DataFrame(columns=["dimension", "attribute", "amount", "level", "value", "usual"])
-    return pd.concat(tables, ignore_index=True) if tables else empty
+    return _at_home(model, pd.concat(tables, ignore_index=True)) if tables else empty
+
+
+def _at_home(model: ChoiceModel, table: pd.DataFrame) -> pd.DataFrame:
+    """Where an attribute belongs to one dimension, only its rows for that one."""
+    if not model.offers.attribute_in_one_dimension:
+        return table
+    attributes, dimensions = model.encoding.attributes, model.spec.structure.dimensions
+    home = {attributes[own].name: n for n, members in enumerate(dimensions, 1) for own in members}
+    return table[table["dimension"] == table["attribute"].map(home)].reset_index(drop=True)
 
 
 def _points(attribute: Attribute, more: int) -> tuple[pd.Series, pd.Series]:

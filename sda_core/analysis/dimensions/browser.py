@@ -74,6 +74,8 @@ class SetBrowser:
         table = pd.DataFrame(columns | {name: getattr(terms, name).ravel() for name in shown})
         if self.model.offers.position != "value":
             table["reference"] = np.nan
+        is_compared = (table["dimension"] - 1).isin(self.model.scorer.compared)
+        table["reference"] = table["reference"].where(is_compared)
         return table[~terms.data.is_none.repeat(count)].reset_index(drop=True)
 
     def describe(self, set_id: object) -> str:

@@ -105,10 +105,10 @@ def _match(number: int, original: Dimensions, again: Dimensions, unseen: ChoiceD
     gains = _usefulness(again.model.explain(unseen.sample(len(original.sample))))
     overview = again.overview()[list(_MEASURES)]
     keys = ["attribute", "amount", "level"]
-    points = original.value_curves(1)[keys]
     curves = value_curves(again.model, like=original.model.encoding)
     twins = []
     for own, twin in zip(*linear_sum_assignment(correlation, maximize=True), strict=True):
+        points = original.value_curves(int(own) + 1)[keys]
         curve = points.merge(curves[curves["dimension"] == twin + 1], on=keys, how="left")["value"]
         alike = float(correlation[own, twin])
         twins.append(

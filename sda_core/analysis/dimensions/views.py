@@ -8,6 +8,7 @@ import torch
 
 from sda_core.analysis.dimensions.attributes import attribute_shares, value_curves
 from sda_core.analysis.dimensions.browser import SetBrowser
+from sda_core.analysis.dimensions.evidence import context_summary
 from sda_core.analysis.dimensions.mechanisms import Mechanisms
 from sda_core.analysis.dimensions.naming import describe
 from sda_core.analysis.dimensions.opt_out import none_by_context, none_summary
@@ -64,6 +65,10 @@ class Dimensions:
             f" {second['influence']:.0%}."
         )
 
+    def context_summary(self) -> str:
+        """Which kinds of context held-out people support. Empty if the model does not test that."""
+        return context_summary(self.model)
+
     def attributes(self, dimension: int) -> pd.DataFrame:
         """Each attribute's `share` of the dimension, and which way is `best`."""
         return self._of(self._shares, dimension)
@@ -99,6 +104,9 @@ class Dimensions:
         """By set: its `worst`, `reference` and `best` value, and the reference's `position`."""
         if not self.model.offers.reference_points:
             raise SdaError(f"{self.model.spec.title} has no reference point on a line.")
+        self.model.check_dimension(dimension)
+        if dimension - 1 not in self.model.scorer.compared:
+            raise SdaError(f"Dimension {dimension} has levels, and so no reference point.")
         columns = {
             "worst": self._low,
             "reference": self._by_set(self.explanation.reference),
@@ -147,25 +155,29 @@ class Dimensions:
         return SetBrowser(self.model, self.data, self.explanation, self._overview["name"])
 
     @cached_property
-    def _overview(self) -> pd.DataFrame:
+    def measures(self) -> pd.DataFrame:
+        """The numbers of the overview."""
         terms, offers = self.explanation, self.model.offers
         within = terms.among_real(terms.contribution)
         strength = np.sqrt(np.average(within**2, axis=0, weights=self._counts))
         typical = quantile(np.abs(terms.relative[self._real]), 0.75, self._counts)
         loss, gain = self._felt(np.array([-typical, typical]))
-        table = describe(self.model, self._shares).rename_axis("dimension")
-        return table.assign(
-            influence=strength / (strength.sum() or 1),
-            strength=strength,
-            loss_aversion=pd.Series(-loss).div(gain).to_numpy()
-            if offers.gain_loss_curve and offers.positive_weights
-            else np.nan,
-            reference=self._mean_of_sets(self._positions)
-            if offers.reference_points and offers.positive_weights
-            else np.nan,
-            weight=self._mean_of_sets(self._weights),
-            rewards=table.pop("rewards"),
-        )
+        numbers = pd.RangeIndex(1, self.model.dimensions + 1, name="dimension")
+        is_compared = np.isin(numbers - 1, self.model.scorer.compared) & offers.positive_weights
+        aversion, reference = pd.Series(-loss).div(gain), self._mean_of_sets(self._positions)
+        columns = {
+            "influence": strength / (strength.sum() or 1),
+            "strength": strength,
+            "loss_aversion": np.where(is_compared & offers.gain_loss_curve, aversion, np.nan),
+            "reference": np.where(is_compared & offers.reference_points, reference, np.nan),
+            "weight": self._mean_of_sets(self._weights),
+        }
+        return pd.DataFrame(columns, numbers)
+
+    @cached_property
+    def _overview(self) -> pd.DataFrame:
+        words = describe(self.model, self._shares).rename_axis("dimension")
+        return words[["name"]].join(self.measures).assign(rewards=words["rewards"])
 
     @cached_property
     def _shares(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from sda_core.analysis.dimensions.intervals import intervals_if_offered
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.edits import NOT_CAUSE
@@ -39,6 +40,8 @@ def report(
     """
     data = model.read(choices)
     views, market = Dimensions(model, data), Market(model, data, refits)
+    figures, intervals = views.overview(), intervals_if_offered(views)
+    figures = figures.join(intervals.table()) if intervals else figures
     scored = data if test is None else model.read(test)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -55,7 +58,7 @@ def report(
         held_out=test is not None,
         scores=evaluate(model, scored) if scored.roles.chosen else None,
         views=views,
-        dimensions=[_dimension(views, number) for number in range(1, model.dimensions + 1)],
+        dimensions=[_dimension(views, number, figures) for number in figures.index],
         mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
         if model.offers.mechanisms
         else None,
@@ -80,7 +83,7 @@ def _attributes(model: ChoiceModel) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("attribute")
 
 
-def _dimension(views: Dimensions, number: int) -> dict[str, object]:
+def _dimension(views: Dimensions, number: int, overview: pd.DataFrame) -> dict[str, object]:
     """A dimension's figures, and its main attributes' curves scaled to a unit square."""
     curves = views.value_curves(number)
     curves = curves[curves["usual"].astype(bool)]
@@ -98,5 +101,5 @@ def _dimension(views: Dimensions, number: int) -> dict[str, object]:
                 "points": own.assign(x=across).to_dict("records"),
             }
         )
-    figures = views.overview().to_dict("index")[number]
+    figures = overview.to_dict("index")[number]
     return {"number": number, "curves": drawn, **{str(name): figures[name] for name in figures}}

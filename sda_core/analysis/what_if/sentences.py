@@ -6,7 +6,7 @@ import pandas as pd
 
 from sda_core.analysis import edits
 from sda_core.analysis.what_if.draft import Draft
-from sda_core.wording import points
+from sda_core.wording import joined, points
 
 # Smaller than this, a change in share would print as 0.0 points.
 VISIBLE = 0.0005
@@ -17,6 +17,7 @@ _CAUSES = {
     "rivals": "its rivals changed",
     "reference points": "the reference points moved",
     "weights": "the weights shifted",
+    "dominance": "of which options now beat a rival outright",
 }
 
 
@@ -38,11 +39,12 @@ def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame | None) -> s
     causes = parts.loc[[option]].iloc[0]
     main = str((causes * change).idxmax())
     sentence = f"{moves} {after:.1%}, mostly because {_CAUSES[main]} ({points(causes[main])})."
-    context = causes["reference points"] + causes["weights"]
-    if abs(context) < VISIBLE or main in ("reference points", "weights"):
+    of_context = causes.drop(["own values", "rivals"])
+    context = of_context.sum()
+    if abs(context) < VISIBLE or main in of_context.index:
         return sentence
     verb = "add" if context * change > 0 else "give back"
-    return f"{sentence} Reference points and weights {verb} {points(context)}."
+    return f"{sentence} {joined(list(of_context.index)).capitalize()} {verb} {points(context)}."
 
 
 def lead_option(draft: Draft, shares: pd.DataFrame) -> str:
@@ -61,10 +63,11 @@ def broken_rules(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:
         pair = same.loc[[growth.idxmax(), growth.idxmin()]]
         first, second = pair.index
         before, after = (pair[side].iloc[0] / pair[side].sum() for side in ("before", "after"))
-        yield (
-            f"IIA is broken: neither {first} nor {second} changed, yet {first}'s share of the two"
-            f" goes from {before:.1%} to {after:.1%}. A logit cannot do that."
-        )
+        if f"{before:.1%}" != f"{after:.1%}":
+            yield (
+                f"IIA is broken: neither {first} nor {second} changed, yet {first}'s share of the"
+                f" two goes from {before:.1%} to {after:.1%}. A logit cannot do that."
+            )
     smaller = min(len(draft.before), len(draft.after))
     grew = len(draft.after) > len(draft.before)
     if len(draft.before) != len(draft.after) and len(_untouched(draft)) == smaller and len(same):

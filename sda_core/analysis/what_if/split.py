@@ -1,7 +1,8 @@
-"""Why each share moved: Shapley values of four causes, each opened by dimension.
+"""Why each share moved: Shapley values of its causes, each opened by dimension.
 
-A scene takes each cause from before the edit (0) or after it (1). An option's share in the
-sixteen scenes is a game, and a cause's Shapley value is its mean effect over all orders.
+A scene takes each cause from before the edit (0) or after it (1). An option's share in all
+the scenes is a game, and a cause's Shapley value is its mean effect over all orders. Where people
+differ, a share is a mean over draws of their tastes, and so is each part of its change.
 """
 
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from itertools import product
 from math import factorial
 
 import numpy as np
+import torch
 from scipy.special import exprel, softmax
 from torch import Tensor
 
@@ -17,6 +19,12 @@ from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
 
 CAUSES = ("own values", "rivals", "reference points", "weights")
+# A scene has a share for each draw and each pair of options. This many are held at once.
+SHARES_AT_ONCE = 200_000
+
+
+def causes_of(scorer: Scorer) -> tuple[str, ...]:
+    return (*CAUSES, "dominance") if scorer.spec.offers.dominance else CAUSES
 
 
 @dataclass(frozen=True)
@@ -27,20 +35,29 @@ class Side:
     values: Tensor
     reference: Tensor
     weight: Tensor
+    outright: Tensor
+    person: Tensor
 
     @classmethod
     def of(cls, scorer: Scorer, batch: Batch, places: Ints, options: int) -> "Side":
         """`places` says where the batch's rows stand among all the options. It may be empty."""
+
+        def among_all(by_row: Tensor) -> Tensor:
+            whole = by_row.new_zeros(options, *by_row.shape[1:])
+            whole[places] = by_row[: len(places)]
+            return whole
+
         value, reference, weight = scorer.ingredients(batch)
-        values = value.new_zeros(options, *value.shape[1:])
-        values[places] = value[: len(places)]
-        present = np.isin(np.arange(options), places)
-        return cls(present, values, reference[:1], weight[:1])
+        present, outright = np.isin(np.arange(options), places), among_all(scorer.outright(batch))
+        return cls(present, among_all(value), reference[:1], weight[:1], outright, batch.person)
 
 
 @dataclass(frozen=True)
 class _Scene:
-    """Row j of `shares` is the set as option j meets it: its own state, among its rivals' state."""
+    """Row j of `shares` is the set as option j meets it: its own state, among its rivals' state.
+
+    Each array's first axis is for the draws.
+    """
 
     own: Floats
     rivals: Floats
@@ -50,39 +67,49 @@ class _Scene:
 def split(scorer: Scorer, before: Side, after: Side, is_none: Flags) -> Floats:
     """[options, causes, dimensions + 1]. The last column is for what is no dimension's doing.
 
-    That is options joining or leaving, and any change in the score of "none of these".
+    That is options joining or leaving, and any change in dominance, in position or in the score of
+    "none of these".
     """
-    sides = (before, after)
+    sides, causes = (before, after), len(causes_of(scorer))
 
-    def terms(value: Tensor, reference: Tensor, weight: Tensor) -> Floats:
-        by_dimension = scorer.combine(value, reference, weight).contribution.numpy()
-        of_none = by_dimension.sum(axis=1) * is_none
-        return np.column_stack([by_dimension * ~is_none[:, None], of_none])
+    def terms(v: int, r: int, w: int, d: int = 0) -> tuple[Floats, Floats]:
+        # An option that joins or leaves keeps the one standing that it has.
+        present = torch.from_numpy(sides[d].present)[:, None]
+        outright = torch.where(present, sides[d].outright, sides[1 - d].outright)
+        parts = sides[v].values, sides[r].reference, sides[w].weight, outright
+        found, chances = (own.numpy() for own in scorer.terms_by_taste(*parts, after.person))
+        outside = np.where(is_none, found.sum(axis=2), found[:, :, -1])
+        return np.dstack([found[:, :, :-1] * ~is_none[:, None], outside]), chances
 
-    contributions = {
-        (v, r, w): terms(sides[v].values, sides[r].reference, sides[w].weight)
-        for v, r, w in product((0, 1), repeat=3)
-    }
-    scenes: dict[tuple[int, ...], _Scene] = {
-        (own, rivals, r, w): _scene(
-            contributions[own, r, w], contributions[rivals, r, w], sides[own], sides[rivals]
-        )
-        for own, rivals, r, w in product((0, 1), repeat=4)
-    }
-    parts = np.zeros((len(before.present), len(CAUSES), scorer.shape.dimensions + 1))
-    for start, scene in scenes.items():
-        done = sum(start)
-        for cause in (cause for cause, is_after in enumerate(start) if not is_after):
-            orders = factorial(done) * factorial(len(CAUSES) - 1 - done) / factorial(len(CAUSES))
-            end = tuple(1 if other == cause else state for other, state in enumerate(start))
-            parts[:, cause] += orders * _by_dimension(scene, scenes[end])
+    by_state = {state: terms(*state) for state in product((0, 1), repeat=causes - 1)}
+    untouched, chances = by_state[(0,) * (causes - 1)]
+    draws, options, columns = untouched.shape
+    parts = np.zeros((options, causes, columns))
+    at_once = max(1, SHARES_AT_ONCE // options**2)
+    for first in range(0, draws, at_once):
+        these = slice(first, first + at_once)
+        some = {state: own[these] for state, (own, _) in by_state.items()}
+        scenes = {
+            (own, rivals, *rest): _scene(
+                some[(own, *rest)], some[(rivals, *rest)], sides[own], sides[rivals]
+            )
+            for own, rivals, *rest in product((0, 1), repeat=causes)
+        }
+        for start, scene in scenes.items():
+            done = sum(start)
+            for cause in (cause for cause, is_after in enumerate(start) if not is_after):
+                orders = factorial(done) * factorial(causes - 1 - done) / factorial(causes)
+                end = tuple(1 if other == cause else state for other, state in enumerate(start))
+                by_draw = _by_dimension(scene, scenes[end])
+                parts[:, cause] += orders * np.tensordot(chances[these], by_draw, axes=1)
     return parts
 
 
 def _scene(own: Floats, rivals: Floats, own_side: Side, rival_side: Side) -> _Scene:
-    scores = np.tile(np.where(rival_side.present, rivals.sum(axis=1), -np.inf), (len(own), 1))
-    np.fill_diagonal(scores, own.sum(axis=1))
-    return _Scene(own, rivals, softmax(scores, axis=1) * own_side.present[:, None])
+    of_rivals = np.where(rival_side.present, rivals.sum(axis=2), -np.inf)
+    is_own = np.eye(len(own_side.present), dtype=bool)
+    scores = np.where(is_own, own.sum(axis=2)[:, None], of_rivals[:, None])
+    return _Scene(own, rivals, softmax(scores, axis=2) * own_side.present[:, None])
 
 
 def _by_dimension(start: _Scene, end: _Scene) -> Floats:
@@ -92,13 +119,13 @@ def _by_dimension(start: _Scene, end: _Scene) -> Floats:
     l_j * (its change in score - the l-weighted mean change), and scores are sums over dimensions.
     """
     mean_share = _logarithmic_mean(start.shares, end.shares)
-    own_share = mean_share.diagonal()[:, None]
+    own_share = mean_share.diagonal(axis1=1, axis2=2)[:, :, None]
     own_move, rival_move = end.own - start.own, end.rivals - start.rivals
     moves = mean_share @ rival_move + own_share * (own_move - rival_move)
-    total = mean_share.sum(axis=1, keepdims=True).clip(min=1e-300)
-    by_dimension = (own_share * (own_move - moves / total))[:, :-1]
-    change = end.shares.diagonal() - start.shares.diagonal()
-    return np.column_stack([by_dimension, change - by_dimension.sum(axis=1)])
+    total = mean_share.sum(axis=2, keepdims=True).clip(min=1e-300)
+    by_dimension = (own_share * (own_move - moves / total))[:, :, :-1]
+    change = (end.shares - start.shares).diagonal(axis1=1, axis2=2)
+    return np.dstack([by_dimension, change - by_dimension.sum(axis=2)])
 
 
 def _logarithmic_mean(a: Floats, b: Floats) -> Floats:

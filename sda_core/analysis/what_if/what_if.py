@@ -13,7 +13,7 @@ from sda_core.analysis.decoy import DecoyMap, map_of
 from sda_core.analysis.uncertainty import Estimate, Uncertainty
 from sda_core.analysis.what_if import sentences
 from sda_core.analysis.what_if.draft import Draft
-from sda_core.analysis.what_if.split import CAUSES, Side, split
+from sda_core.analysis.what_if.split import Side, causes_of, split
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import SdaError
@@ -71,26 +71,29 @@ class WhatIf(Draft):
         return self.model.offers.causes
 
     def parts(self) -> pd.DataFrame:
-        """By option: the four causes of its change in share, which sum to that change."""
-        return pd.DataFrame(self._split.sum(axis=2), self._everyone, list(CAUSES))
+        """By option: the causes of its change in share, which sum to that change."""
+        return pd.DataFrame(self._split.sum(axis=2), self._everyone, self._causes)
 
     def parts_by_dimension(self, option: str) -> pd.DataFrame:
-        """One option's causes, by dimension. Row 0 is for joining, leaving and "none of these"."""
+        """One option's causes, by dimension. Row 0 is for the rest, such as joining or leaving."""
         if option not in self._everyone:
             self._check_present(option)
         numbers = pd.Index([*range(1, self.model.dimensions + 1), NO_DIMENSION], name="dimension")
-        return pd.DataFrame(self._split[self._everyone.get_loc(option)].T, numbers, list(CAUSES))
+        return pd.DataFrame(self._split[self._everyone.get_loc(option)].T, numbers, self._causes)
 
     def contributions(self) -> pd.DataFrame:
         """What each dimension adds to each option's score, after the edits.
 
         "None of these" has no dimensions. If it is on offer, its score is in a row numbered 0.
+        A model that has terms outside its dimensions gives each a row by name, that one included.
         """
-        terms, is_none = self.model.terms(self.current)["contribution"], self.current.is_none
+        terms, is_none = self.model.terms(self.current), self.current.is_none
         numbers = pd.RangeIndex(1, self.model.dimensions + 1, name="dimension")
-        table = pd.DataFrame(terms.T * ~is_none, numbers, self.after.index)
-        if is_none.any():
-            table.loc[NO_DIMENSION] = terms.sum(axis=1) * is_none
+        table = pd.DataFrame(terms["contribution"].T * ~is_none, numbers, self.after.index)
+        for name, term in zip(self.model.scorer.other_terms, terms["others"].T, strict=True):
+            table.loc[name] = term
+        if is_none.any() and not self.model.scorer.other_terms:
+            table.loc[NO_DIMENSION] = terms["contribution"].sum(axis=1) * is_none
         return table
 
     def summary(self) -> str:
@@ -191,6 +194,10 @@ class WhatIf(Draft):
         if not len(self.after):
             raise SdaError("The set is empty. Add an option to see its share.")
         return self.before.index.append(self.after.index).unique().rename("option")
+
+    @property
+    def _causes(self) -> list[str]:
+        return list(causes_of(self.model.scorer))
 
     @cached_property
     def _own_stages(self) -> Floats:

@@ -57,6 +57,7 @@ class Encoding(Attributes):
     set_sizes: tuple[int, int]
     transforms: tuple[Transform, ...] = ()
     support: Support | None = None
+    people: tuple[str, ...] = ()
     products: tuple[Product, ...] = ()
 
     @classmethod

@@ -1,0 +1,83 @@
+"""What the personal model costs, and whether it finds context only where there is some.
+
+python -m benchmarks.personal [people] [amadeus] [small] [context]
+
+Each fit has a process of its own. Time is processor time, and memory the rise in its peak.
+"""
+
+import multiprocessing
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import sda_core as sda
+from benchmarks.choosers import CHOICES_EACH, WITH_CONTEXT, WITHOUT_CONTEXT, simulate
+from benchmarks.memory import forget_peak, megabytes
+from benchmarks.shapes import AMADEUS, generate, read
+from sda_core.errors import collecting_cautions
+
+PERSONAL = "sda_personal"
+Source = Callable[[], sda.ChoiceData]
+
+
+def _cost(source: Source, name: str) -> tuple[float, float]:
+    with collecting_cautions():
+        data = source()
+        sda.fit(data.sample(30), "mnl")
+        forget_peak()
+        held, started = megabytes("VmRSS"), time.process_time()
+        sda.fit(data, name)
+    return time.process_time() - started, megabytes("VmHWM") - held
+
+
+def compare(title: str, first: tuple[Source, str], second: tuple[Source, str]) -> None:
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        (seconds, memory), (then, more) = (pool.apply(_cost, own) for own in (first, second))
+    print(
+        f"{title}: {seconds:.1f} s, then {then:.1f} s ({then / seconds:.2f} times);"
+        f" {memory:.0f} MB, then {more:.0f} MB ({more / memory:.2f} times)",
+        flush=True,
+    )
+
+
+def _amadeus() -> sda.ChoiceData:
+    return read(generate(AMADEUS))
+
+
+def _swissmetro(sets: int | None = None) -> sda.ChoiceData:
+    data = sda.load_example("swissmetro")
+    return data.split(sets / len(data))[1] if sets else data
+
+
+def people() -> None:
+    few, many = (partial(simulate, "normal tastes", n * CHOICES_EACH, 0) for n in (400, 4000))
+    compare("400 people, then 4,000", (few, PERSONAL), (many, PERSONAL))
+
+
+def amadeus() -> None:
+    compare("Amadeus, sda_anchored then this", (_amadeus, "sda_anchored"), (_amadeus, PERSONAL))
+
+
+def small() -> None:
+    few = partial(_swissmetro, 200)
+    compare("Swissmetro, then 200 sets of it", (_swissmetro, PERSONAL), (few, PERSONAL))
+
+
+def context(seeds: range = range(3)) -> None:
+    for kind in (*WITHOUT_CONTEXT, *WITH_CONTEXT):
+        with collecting_cautions():
+            fits = [sda.fit(simulate(kind, 3000, seed, 0.03), PERSONAL).offers for seed in seeds]
+        found = sum(own.reference_points or own.set_weights or own.dominance for own in fits)
+        print(f"{kind}: context in {found} of {len(seeds)}", flush=True)
+
+
+if __name__ == "__main__":
+    parts: dict[str, Callable[[], None]] = {
+        "people": people,
+        "amadeus": amadeus,
+        "small": small,
+        "context": context,
+    }
+    for wanted in sys.argv[1:] or parts:
+        parts[wanted]()

@@ -1,0 +1,31 @@
+"""Which kinds of context a model has, where each had to earn its place."""
+
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.specs.structure import DOMINANCE, REFERENCE_POINTS, WEIGHTS
+from sda_core.wording import joined
+
+
+def context_summary(model: ChoiceModel) -> str:
+    """Empty for a model that does not test its context."""
+    offers, tested = model.offers, model.spec.structure.tested
+    if not offers.tests_context:
+        return ""
+    is_on = {
+        REFERENCE_POINTS: offers.reference_points,
+        WEIGHTS: offers.set_weights,
+        DOMINANCE: offers.dominance,
+    }
+    sentences = {
+        "Held-out people support {}.": [name for name in is_on if is_on[name]],
+        "No clear evidence was found for {}, so the model has no such effect.": [
+            name for name in tested if not is_on[name]
+        ],
+        "This data does not allow a test of {}, so the model has no such effect.": [
+            name for name in is_on if name not in tested and not is_on[name]
+        ],
+    }
+    return " ".join(
+        sentence.format(joined(names, "and" if is_on[names[0]] else "or"))
+        for sentence, names in sentences.items()
+        if names
+    )

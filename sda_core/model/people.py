@@ -1,0 +1,100 @@
+"""What a personal model learns of each person from their own answers, in the user's units."""
+
+from dataclasses import replace
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.values import cells
+from sda_core.errors import DataError, caution
+from sda_core.model.tensors import to_batch
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.panel import Posterior
+from sda_core.scoring.personal.posteriors import posteriors
+from sda_core.scoring.personal.scorer import Personal
+from sda_core.scoring.sets import Sets
+
+PROBE_ROWS = 20_000
+
+
+def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Personal, Encoding]:
+    """A scorer and an encoding that know these people, beside any whom they knew already."""
+    if data.roles.chosen is None:
+        raise DataError("A person's tastes are learned from their picks. Name the chosen column.")
+    if data.menus.person is None:
+        caution("These choices name no person, so nothing can be learned about anyone.")
+        return scorer, encoding
+    codes, names = cells.levels(data.menus.person)
+    numbers, in_order = pd.factorize(codes)
+    ids = [names[code] for code in in_order]
+    batch = replace(to_batch(data, encoding), person=torch.from_numpy(numbers))
+    found, guessing = posteriors(scorer, batch)
+    answers = batch.person.bincount().double()[:, None]
+    choosers = batch.context.new_zeros(len(ids), batch.context.shape[1])
+    choosers = choosers.index_add(0, batch.person, batch.context) / answers
+    worths = _part_worths(scorer.knowing(found, guessing, answers), encoding, choosers)
+
+    stays = torch.from_numpy(~pd.Index(encoding.people).isin(ids))
+    if not stays.all():
+        caution(
+            f"The model already knew {int((~stays).sum()):,} of these people, and now goes by these"
+            " answers alone. To use their earlier ones too, give both in one table."
+        )
+    everyone = Posterior(
+        torch.cat([scorer.known_mean[stays], found.mean]),
+        torch.cat([scorer.known_root[stays], found.root]),
+    )
+    summary = torch.cat([scorer.known_summary[stays], torch.cat([answers, worths], dim=1)])
+    guessing = torch.cat([scorer.known_guessing[stays], guessing])
+    earlier = pd.Index(encoding.people)[stays.numpy()]
+    return scorer.knowing(everyone, guessing, summary), replace(encoding, people=(*earlier, *ids))
+
+
+def table(scorer: Personal, encoding: Encoding, person: str) -> pd.DataFrame:
+    answers, worths = scorer.known_summary[:, 0].long(), scorer.known_summary[:, 1:]
+    found = pd.DataFrame(worths.numpy(), pd.Index(encoding.people, name=person), encoding.inputs)
+    found.insert(0, "guessing", scorer.known_guessing.numpy(), allow_duplicates=True)
+    found.insert(0, "answers", answers.numpy(), allow_duplicates=True)
+    return found
+
+
+def _part_worths(scorer: Personal, encoding: Encoding, choosers: Tensor) -> Tensor:
+    """[people, inputs]: the log-odds between two options that differ only in that input."""
+    pairs, per_unit = _probes(encoding)
+    inputs, x = len(per_unit), pairs.flatten(0, 1)
+    found = []
+    for people in torch.arange(len(choosers)).split(max(1, PROBE_ROWS // len(x))):
+        rows, person = x.repeat(len(people), 1), people.repeat_interleave(inputs)
+        real = rows[:, -1] == 0 if encoding.has_none else None
+        sets = Sets(torch.full_like(person, 2), real)
+        batch = Batch(rows, choosers[person], sets, rows.new_zeros(len(rows)), person)
+        columns = scorer.columns(batch, with_dominance=False).view(len(people), len(x), -1)
+        utility = (columns @ scorer.multipliers(people).mean(dim=2, keepdim=True))[:, :, 0]
+        found.append((utility[:, 1::2] - utility[:, ::2]) * per_unit)
+    return torch.cat(found)
+
+
+def _probes(encoding: Encoding) -> tuple[Tensor, Tensor]:
+    """[inputs, 2, inputs]: a pair of options for each input; and what makes its odds per unit.
+
+    An amount goes from a standard deviation below its mean to one above, within the data. Any
+    other input sets an option that has it against an average one.
+    """
+    size = len(encoding.inputs)
+    pairs, per_unit = torch.zeros(size, 2, size).double(), torch.ones(size).double()
+    pairs[:, 1] = torch.eye(size)
+    for attribute, span in zip(encoding.attributes, encoding.spans.values(), strict=True):
+        if isinstance(attribute, Amount):
+            ends = (
+                pairs.new_tensor([attribute.low, attribute.high]) - attribute.mean
+            ) / attribute.scale
+            ends = ends.clamp(-1, 1) if len(attribute.knots) > 2 else ends
+            pairs[span.start, :, span.start] = ends
+            per_unit[span.start] = 1 / (attribute.scale * ends.diff()[0].clamp(min=1e-12))
+        else:
+            pairs[span, 1, span] -= pairs.new_tensor(attribute.shares)
+    return pairs, per_unit

@@ -1,0 +1,1 @@
+"""The personal model: Eq. 5 with tastes for each person."""

@@ -1,0 +1,34 @@
+"""Which options beat a rival outright, and which are beaten outright."""
+
+import torch
+from torch import Tensor
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.layout import Layout
+from sda_core.scoring.ranks import TIE
+
+
+@torch.no_grad()
+def dominance(batch: Batch, layout: Layout) -> Tensor:
+    """[rows, 2]: whether an option dominates a rival, and whether one dominates it.
+
+    To dominate is to be no worse on any attribute, and better on one. "None" takes no part.
+    """
+    columns = []
+    for attribute, way in layout.structure.dominance:
+        x = batch.x[:, layout.inputs_of(attribute)]
+        # Counted both ways, any difference leaves each option ahead in something.
+        columns += [way * x[:, :1]] if way else [x, -x]
+    values, sets = torch.cat(columns, dim=1), batch.sets
+    rows = torch.arange(len(values), device=values.device)
+    start, size = sets.spread(sets.starts), sets.spread(sets.sizes)
+    real = torch.ones_like(rows, dtype=torch.bool) if sets.real is None else sets.real
+    found = values.new_zeros(len(values), 2, dtype=torch.bool)
+    # Each option meets the one so many places on, so that memory never grows with a set's square.
+    for places in range(1, int(sets.sizes.max())):
+        rival = start + (rows - start + places) % size
+        lead = values - values[rival]
+        ahead, behind = (lead > TIE).any(dim=1), (lead < -TIE).any(dim=1)
+        outright = torch.column_stack([ahead & ~behind, behind & ~ahead])
+        found |= outright & (real & real[rival])[:, None]
+    return found.to(values.dtype)

@@ -1,0 +1,179 @@
+"""The personal model's values and weights, and the effects of the chooser's attributes.
+
+Every parameter here may have one more axis in front, with a copy for each row or set. That is how
+the fitter gets each person's share of a gradient from one pass.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.parts import SetValues, Shape, Value, Weight
+from sda_core.scoring.personal.layout import Layout
+from sda_core.scoring.splines import Segments
+
+
+def bounded_exp(logarithm: Tensor, bound: float = 6.0) -> Tensor:
+    return (bound * (logarithm / bound).tanh()).exp()
+
+
+def marked(size: int, places: list[int]) -> Tensor:
+    return torch.zeros(size, dtype=torch.bool).index_fill(0, torch.tensor(places).long(), True)
+
+
+def random_walk(column: Tensor) -> Tensor:
+    """[steps, segments]: from a level and changes of slope, to each segment's slope.
+
+    An input's first step is its mean level. Each other step raises its segment and all those above,
+    so that a prior on the steps favours smooth curves.
+    """
+    same = (column[:, None] == column).float()
+    steps = same.triu()
+    centred = steps - same * steps.sum(dim=1, keepdim=True) / same.sum(dim=1, keepdim=True)
+    return torch.where(first_segments(column)[:, None], same, centred)
+
+
+def first_segments(column: Tensor) -> Tensor:
+    return column.diff(prepend=column.new_tensor([-1])) != 0
+
+
+class PartWorths(Value):
+    """Each attribute has a curve, or a part-worth for each level, and belongs to one dimension.
+
+        f_d(x) = sum over its amounts a of  slope_a * sum over segments of  along(x_a) * steepness
+        steepness = exp(bends + the option's own bends + by_rank_a * log density of the segment)
+
+    So a curve never turns back, and at by_rank = 1 it is straight in the amount's rank. A turning
+    amount has 1 + in place of exp. `forward` gives the graded dimensions, and zero for the others.
+    """
+
+    name = "part_worths"
+    dimension_for_each = "attribute"
+
+    belongs: Tensor
+    direction: Tensor
+    is_compared: Tensor
+    is_straight: Tensor
+    of_input: Tensor
+    turns: Tensor
+    walk: Tensor
+    density: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        layout, structure = Layout(shape), shape.structure
+        self.segments = Segments({n: own for n, own in shape.knots.items() if n in layout.compared})
+        self.options = layout.inputs_of(structure.names_options)
+        column = self.segments.column
+        self.slopes = nn.Parameter(torch.zeros(shape.inputs))
+        self.bends = nn.Parameter(torch.zeros(len(column)))
+        self.by_rank = nn.Parameter(torch.zeros(shape.inputs))
+        if self.options:
+            self.by_option = nn.Parameter(torch.zeros(len(self.options), len(column)))
+        direction = torch.zeros(shape.inputs)
+        for attribute, sign in enumerate(structure.directions):
+            direction[layout.first_input(attribute)] = sign
+        turning = marked(shape.inputs, [layout.first_input(own) for own in structure.turning])
+        same, density = column[:, None] == column, self.segments.stretch.log()
+        buffers = {
+            "belongs": torch.eye(shape.dimensions + 2)[layout.homes],
+            "direction": direction,
+            "is_compared": marked(shape.inputs, layout.compared),
+            "is_straight": ~marked(shape.inputs, column.tolist()),
+            "of_input": torch.eye(shape.inputs)[column],
+            "turns": turning[column],
+            "walk": random_walk(column),
+            "density": density - (same * density).sum(dim=1) / same.sum(dim=1),
+        }
+        for name, buffer in buffers.items():
+            self.register_buffer(name, buffer, persistent=False)
+
+    def coefficients(self) -> Tensor:
+        """A declared attribute's parameter is the log of its slope's size."""
+        declared = self.direction != 0
+        return torch.where(declared, self.direction * (declared * self.slopes).exp(), self.slopes)
+
+    def forward(self, batch: Batch) -> Tensor:
+        x, column = batch.x, self.segments.column
+        by_row = batch.sets.spread if self.bends.dim() > 1 else torch.as_tensor
+        summed = self.bends @ self.walk + self.by_rank[..., column] * self.density
+        if self.options:
+            own = x[:, self.options, None] * by_row(self.by_option @ self.walk)
+            steepness = self._steepness(by_row(summed) + own.sum(dim=1))
+        else:
+            steepness = by_row(self._steepness(summed))
+        bent = x * self.is_straight + (self.segments(x) * steepness) @ self.of_input
+        return (bent * self.is_compared * self.coefficients()) @ self.belongs[:, :-2]
+
+    def _steepness(self, summed: Tensor) -> Tensor:
+        return torch.where(self.turns, 1 + summed, bounded_exp(summed))
+
+
+class Focus(Weight):
+    """A weight that grows or shrinks with the set's range, on its own dimension and on all.
+
+        log w_d = by_range_d * log(range_d + floor) + by_total_range * log(sum of ranges + floor)
+
+    Ranges are in log-odds, and each logarithm counts from a range of one. The second exponent is
+    shared: one for each dimension lets a set's ranges stand in for who is choosing.
+    """
+
+    name = "focus"
+    FLOOR = 0.15
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.by_range = nn.Parameter(torch.zeros(shape.dimensions))
+        self.by_total_range = nn.Parameter(torch.zeros(1))
+        self.log_floor = nn.Parameter(torch.zeros(1))
+
+    def forward(self, seen: SetValues) -> Tensor:
+        floor = self.FLOOR * self.log_floor.exp()
+        own, total = (
+            ((ranges + floor) / (1 + floor)).log()
+            for ranges in (seen.range, seen.range.sum(dim=1, keepdim=True))
+        )
+        return bounded_exp(self.by_range * own + self.by_total_range * total)
+
+
+class ChooserEffects(nn.Module):
+    """[sets, context inputs] -> [sets, tastes + 1]: the shift in each taste, and in the scale.
+
+    An amount acts through a curve over its ranks, which is flat beyond the data.
+    """
+
+    # A rank between 0 and 1, times this, has about the spread of a standardised input.
+    RANK_SCALE = 3.5
+
+    low: Tensor
+    high: Tensor
+    ranks: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        used = shape.structure.chooser_inputs
+        knots = {number: own for number, own in shape.context_knots.items() if number in used}
+        self.segments = Segments(knots)
+        column = self.segments.column
+        self.plain = [number for number in used if number not in column]
+        self.effects = nn.Parameter(torch.zeros(len(self.inputs), Layout(shape).tastes + 1))
+        ends = [knots.get(number, [-1.0, 1.0]) for number in range(shape.context)]
+        count = (column[:, None] == column).sum(dim=1)
+        per_segment = self.RANK_SCALE * self.segments.stretch / count
+        buffers = {
+            "low": torch.tensor([own[0] for own in ends]),
+            "high": torch.tensor([own[-1] for own in ends]),
+            "ranks": (random_walk(column) * per_segment).T,
+        }
+        for name, buffer in buffers.items():
+            self.register_buffer(name, buffer, persistent=False)
+
+    @property
+    def inputs(self) -> list[int]:
+        """The context input behind each row of `effects`."""
+        return [*self.plain, *self.segments.column.tolist()]
+
+    def forward(self, context: Tensor) -> Tensor:
+        held = context.clamp(self.low, self.high)
+        basis = torch.cat([held[:, self.plain], self.segments(held) @ self.ranks], dim=1)
+        return (basis[:, None] @ self.effects).squeeze(1)

@@ -1,0 +1,37 @@
+"""What a fit of the personal model settles, besides its numbers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+REFERENCE_POINTS, WEIGHTS, DOMINANCE = "reference points", "set-dependent weights", "dominance"
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Attributes go by their numbers in the encoding, from zero.
+
+    Attributes:
+        dimensions: The attributes of each. Several make a pool, which people add up.
+        directions: For each attribute: 1 if more is never worse, -1 if never better, or else 0.
+        turning: The amounts whose curve may both rise and fall.
+        varied: The dimensions on which people and choosers may differ.
+        names_options: The category that says which option a row is. Curves may differ by it.
+        position: The position or label, which has an effect but is no dimension.
+        chooser_inputs: The context inputs that tastes may depend on.
+        tastes: Whether people differ beyond their own attributes, and whether tastes go together.
+        dominance: Given if beating a rival outright, or being beaten, has an effect of its own.
+            It has pairs of an attribute and the way in which that is better: 1 for more, -1 for
+            less, and 0 where neither is, so that the two options must be equal on it.
+        tested: The mechanisms of context that held-out people could be asked about.
+    """
+
+    dimensions: tuple[tuple[int, ...], ...] = ()
+    directions: tuple[int, ...] = ()
+    turning: tuple[int, ...] = ()
+    varied: tuple[int, ...] = ()
+    names_options: int | None = None
+    position: int | None = None
+    chooser_inputs: tuple[int, ...] = ()
+    tastes: Literal["shared", "independent", "correlated"] = "shared"
+    dominance: tuple[tuple[int, int], ...] = ()
+    tested: tuple[str, ...] = ()

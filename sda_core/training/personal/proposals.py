@@ -1,0 +1,95 @@
+"""Richer structures that a fitted one hints at. These only propose: held-out people decide."""
+
+import math
+from dataclasses import replace
+
+import torch
+from scipy.sparse.csgraph import connected_components
+from scipy.special import ndtri
+from torch import Tensor
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.scorer import Personal
+from sda_core.specs.structure import Structure
+from sda_core.training import logit
+
+# In standard errors.
+CLEAR_EFFECT, CLEAR_TURN = 2.0, 3.0
+# The chance that any pair at all is proposed by accident (Bonferroni).
+FALSE_PAIR = 0.005
+
+
+def turns(scorer: Personal, batch: Batch) -> Structure | None:
+    """Let a curve turn if, in a logit, it clearly rises on one segment and falls on another."""
+    shape, segments = scorer.shape, scorer.value.segments
+    straight = [number for number in range(shape.inputs) if number not in segments.column]
+    bent = replace(batch, x=torch.cat([segments(batch.x), batch.x[:, straight]], dim=1))
+    best = logit.newton(lambda: [bent], bent.x.new_zeros(bent.x.shape[1]), ridge=1.0)
+    z = (best.slopes / torch.linalg.inv(best.information).diagonal().sqrt())[: len(segments)]
+    rising, falling = ({*segments.column[way * z > CLEAR_TURN].tolist()} for way in (1, -1))
+    turning = tuple(sorted(shape.owners[number] for number in rising & falling))
+    return replace(shape.structure, turning=turning) if turning else None
+
+
+def dominance(scorer: Personal, errors: Tensor) -> Structure | None:
+    """The attributes that clearly matter, given the slopes' errors. An option's name does not."""
+    layout, structure = scorer.layout, scorer.shape.structure
+    slopes, ways = scorer.value.coefficients(), []
+    is_clear = slopes.abs() > CLEAR_EFFECT * errors
+    for attribute in (own for dimension in structure.dimensions for own in dimension):
+        first = layout.first_input(attribute)
+        if attribute == structure.names_options:
+            continue
+        if first not in scorer.shape.knots or attribute in structure.turning:
+            ways.append((attribute, 0))
+        elif is_clear[first]:
+            ways.append((attribute, int(slopes[first].sign())))
+    # On one attribute alone, there is no trade-off for a decoy to resolve.
+    return (
+        replace(structure, dominance=tuple(ways)) if sum(way != 0 for _, way in ways) > 1 else None
+    )
+
+
+def pools(scorer: Personal, batch: Batch) -> list[Structure]:
+    """All the clear pairs merged at once, and then only the clearest.
+
+    If two values are added and then felt through a curve that bends downwards, as loss aversion
+    does, the score has a term in minus their product. A score test finds such pairs.
+    """
+    graded = scorer.layout.graded
+    if len(graded) < 2:
+        return []
+    z = _product_scores(scorer, batch).triu(1)
+    found, is_clear = [], z < float(ndtri(FALSE_PAIR / math.comb(len(graded), 2)))
+    for links in (is_clear, is_clear & (z == z.min())):
+        _, part = connected_components(links.numpy(), directed=False)
+        first_of = {own: graded[part.tolist().index(part[n])] for n, own in enumerate(graded)}
+        merged = _merged(scorer.shape.structure, first_of)
+        if links.any() and merged not in found:
+            found.append(merged)
+    return found
+
+
+def _product_scores(scorer: Personal, batch: Batch) -> Tensor:
+    """[graded, graded]: in standard errors, how far picks have a higher product than expected."""
+    graded = scorer.layout.graded
+    total, variance = batch.x.new_zeros(2, len(graded), len(graded))
+    for piece in batch.pieces(min(20_000, 2_000_000 // len(graded) ** 2)):
+        sets, value = piece.sets, scorer.value(piece)[:, graded]
+        gap = value - sets.spread(sets.mean(value))
+        gap = gap if sets.real is None else gap * sets.real[:, None]
+        surprise = piece.pick_shares - scorer.log_probability(piece).exp()
+        by_set = sets.sum(surprise[:, None, None] * gap[:, :, None] * gap[:, None])
+        weight = sets.sum(piece.picks)[:, None, None]
+        total += (weight * by_set).sum(dim=0)
+        variance += (weight * by_set**2).sum(dim=0)
+    return torch.div(total, variance.sqrt().clamp(min=1e-300))
+
+
+def _merged(structure: Structure, into: dict[int, int]) -> Structure:
+    merged: dict[int, tuple[int, ...]] = {}
+    for number, attributes in enumerate(structure.dimensions):
+        home = into.get(number, number)
+        merged[home] = (*merged.get(home, ()), *attributes)
+    varied = tuple(place for place, number in enumerate(merged) if number in structure.varied)
+    return replace(structure, dimensions=tuple(merged.values()), varied=varied)

@@ -1,0 +1,102 @@
+"""Fitting one structure after another, and asking held-out people which is better."""
+
+from dataclasses import asdict, replace
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sda_core.model.tensors import shape_of
+from sda_core.scoring import mixtures
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.scorer import DRAWS, Personal
+from sda_core.specs.solvers import EmpiricalBayes
+from sda_core.specs.spec import Spec
+from sda_core.specs.structure import Structure
+from sda_core.training.loop import set_losses
+from sda_core.training.personal.newton import Optimum, Problem
+from sda_core.training.personal.priors import Priors
+from sda_core.training.personal.trial import Trial, carry_over
+from sda_core.training.task import Task, Validated
+
+# How many fits are to come is not known, so each iteration closes this share of what is left.
+PROGRESS = 1 / 30
+
+
+class Search:
+    """Structures are tried on a `sample` of the people. With one person, each set stands alone."""
+
+    def __init__(self, task: Task, solver: EmpiricalBayes) -> None:
+        self.task, self.solver = task, solver
+        batch = task.exact
+        person = batch.person if task.data.people > 1 else torch.arange(len(batch))
+        # People are numbered at random, so that the first so many are a sample.
+        self.everyone = replace(batch, person=torch.randperm(int(person.max()) + 1)[person])
+        rows = self.everyone.sets.spread(self.everyone.person).bincount().cumsum(0)
+        fitting = int((rows <= solver.sample_rows).sum())
+        self.sampled = self.everyone.person < max(fitting, 2 * solver.folds)
+        self.sample = self.everyone.take(self.sampled.nonzero().squeeze(1))
+        self.answers = self.sample.person.bincount()
+        self.choices = self.sample.person.bincount(self.sample.sets.sum(self.sample.picks))
+        self._done = 0.0
+
+    @property
+    def can_test(self) -> bool:
+        return len(self.answers) >= 2 * self.solver.folds
+
+    def fit(
+        self, stage: str, spec: Spec, earlier: Trial | Tensor, batch: Batch | None = None
+    ) -> Trial:
+        task, batch = self.task, batch or self.sample
+        shape = shape_of(spec, task.encoding, len(spec.structure.dimensions))
+        scorer = Personal(spec, shape).double().requires_grad_(False)
+        if scorer.tastes:
+            scorer.normal = mixtures.normal_draws(scorer.tastes.size, DRAWS, task.settings.seed)
+        owners = [n for n, own in enumerate(task.encoding.context) for _ in own.inputs]
+        priors = Priors.of(scorer, owners)
+        variance = carry_over(scorer, priors, earlier)
+        report = partial(self._report, stage)
+
+        def solved() -> dict[str, Tensor]:
+            problem = Problem(scorer, priors, batch.to(task.device, torch.float32), self.solver)
+            return asdict(problem.maximise(variance, report))
+
+        def replayed(stored: dict[str, Tensor]) -> None:
+            for loss in stored["losses"].tolist():
+                report(loss)
+
+        optimum = Optimum(**task.checkpoints.stage(repr(spec), solved, replayed))
+        scorer.guessers = optimum.guessers
+        return Trial(priors.applied(scorer, optimum.theta), priors, optimum)
+
+    def gain(self, larger: Trial, smaller: Trial) -> tuple[float, float]:
+        """In held-out people's log-likelihood, and its standard error."""
+        gain = larger.optimum.held_out - smaller.optimum.held_out
+        copies = self.choices / self.answers
+        spread = copies @ (gain - copies @ gain / copies.sum()) ** 2
+        return float(copies @ gain), float(spread.sqrt())
+
+    def is_better(self, larger: Trial, smaller: Trial, evidence: float | None = None) -> bool:
+        """Whether the gain stands out from its standard error, and is worth having."""
+        gain, error = self.gain(larger, smaller)
+        errors = self.solver.evidence if evidence is None else evidence
+        return gain > max(errors * error, self.solver.min_gain * float(self.choices.sum()))
+
+    def better_of(self, stage: str, best: Trial, structure: Structure) -> Trial:
+        tried = self.fit(stage, replace(best.spec, structure=structure), best)
+        return tried if self.is_better(tried, best) else best
+
+    def validated(self, trial: Trial) -> Validated:
+        """Each set's log-loss as a stranger's, under the fit that left its person's fold out."""
+        losses = np.zeros(len(self.sample))
+        for fold, theta in enumerate(trial.optimum.by_fold):
+            own = (self.sample.person % self.solver.folds == fold).nonzero().squeeze(1)
+            if len(own):
+                scorer = trial.priors.applied(trial.scorer, theta)
+                losses[own.numpy()] = set_losses(scorer, self.sample.take(own))
+        return Validated(self.sampled.numpy(), losses)
+
+    def _report(self, stage: str, loss: float) -> None:
+        self._done += PROGRESS * (1 - self._done)
+        self.task.history.report(stage, loss, None, self._done)

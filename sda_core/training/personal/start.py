@@ -1,0 +1,99 @@
+"""Where the personal model begins: the plain logit, with a dimension for each attribute."""
+
+import math
+from dataclasses import replace
+
+from torch import Tensor
+
+from sda_core.choices.encoding.attributes import Amount, Category
+from sda_core.errors import SdaError, caution
+from sda_core.scoring.batch import Batch
+from sda_core.specs.structure import Structure
+from sda_core.training import logit
+from sda_core.training.task import Task
+from sda_core.wording import quoted
+
+RIDGE = 1.0
+# People differ on each level of a category with at most this many, and on so many tastes in all.
+MOST_LEVELS, MOST_TASTES = 8, 30
+MOST_CHOOSER_INPUTS = 64
+
+
+def first_structure(task: Task, batch: Batch) -> tuple[Structure, Tensor]:
+    """Without tastes, context or declared directions; and the slopes that make it the logit."""
+    attributes, spans = task.encoding.attributes, [*task.encoding.spans.values()]
+    slopes = logit.best_slopes(batch, RIDGE)
+    strength = [float(batch.sets.among_real(batch.x[:, s] @ slopes[s, None]).norm()) for s in spans]
+    number_of = {attribute.name: number for number, attribute in enumerate(attributes)}
+    label = task.data.roles.item if task.spec.labels_stand_in else None
+    position = number_of.get(task.data.roles.position or label or "") if len(spans) > 1 else None
+
+    for name in (name for group in task.spec.groups for name in group):
+        if name not in number_of:
+            raise SdaError(f'"{name}" does not differ within sets, so it cannot be in a group.')
+    pools = [tuple(number_of[name] for name in group) for group in task.spec.groups]
+    taken = {position, *(number for pool in pools for number in pool)}
+    dimensions = [*pools, *((n,) for n in range(len(spans)) if n not in taken)]
+    dimensions.sort(key=lambda own: -math.hypot(*(strength[number] for number in own)))
+    structure = Structure(
+        dimensions=tuple(dimensions),
+        directions=(0,) * len(attributes),
+        varied=_varied(task, dimensions),
+        names_options=_names_options(task, batch, position),
+        position=position,
+        chooser_inputs=_chooser_inputs(task),
+    )
+    return structure, slopes
+
+
+def with_directions(task: Task, structure: Structure) -> Structure:
+    ways = tuple(task.settings.direction(own.name) for own in task.encoding.attributes)
+    return replace(
+        structure,
+        directions=ways,
+        turning=tuple(number for number in structure.turning if not ways[number]),
+        dominance=tuple((number, ways[number] or way) for number, way in structure.dominance),
+    )
+
+
+def _varied(task: Task, dimensions: list[tuple[int, ...]]) -> tuple[int, ...]:
+    """The strongest dimensions, as far as their tastes can be afforded."""
+    varied, tastes = [], 0
+    for number, own in enumerate(dimensions):
+        attribute = task.encoding.attributes[own[0]]
+        needed = len(attribute.levels) if isinstance(attribute, Category) else 1
+        if needed <= MOST_LEVELS and tastes + needed <= MOST_TASTES:
+            varied.append(number)
+            tastes += needed
+    return tuple(varied)
+
+
+def _names_options(task: Task, batch: Batch, position: int | None) -> int | None:
+    """The first small category of which no set has the same level twice, such as travel mode."""
+    for number, attribute in enumerate(task.encoding.attributes):
+        if isinstance(attribute, Category) and len(attribute.levels) <= MOST_LEVELS:
+            is_level = batch.x[:, task.encoding.spans[attribute.name]] > 0
+            if number != position and batch.sets.sum(is_level.long()).max() == 1:
+                return number
+    return None
+
+
+def _chooser_inputs(task: Task) -> tuple[int, ...]:
+    """Each attribute's inputs, or its commonest levels."""
+    used: list[int] = []
+    left_out, first, room = [], 0, MOST_CHOOSER_INPUTS
+    for attribute in task.encoding.context:
+        own = range(first, first + min(len(attribute.inputs), MOST_LEVELS))
+        first += len(attribute.inputs)
+        needed = len(attribute.knots) if isinstance(attribute, Amount) else len(own)
+        if needed <= room:
+            used += own
+            room -= needed
+        else:
+            left_out.append(attribute.name)
+    if left_out:
+        caution(
+            f'"{task.spec.name}" has no room for all that is known of the chooser, and leaves out'
+            f" {quoted(left_out)}. Name the features that matter most first."
+        )
+    return tuple(used)
