@@ -22,6 +22,7 @@ RUNNABLE = [
     "docs/ensemble.md",
     "docs/library.md",
     "docs/models.md",
+    "docs/personal.md",
     "docs/teaching.md",
     "docs/what-if.md",
 ]
