@@ -1,7 +1,7 @@
 from .analysis.compare.run import compare as compare
 from .analysis.decoy import decoy_map as decoy_map
-from .analysis.dimensions.stability import stability as stability
 from .analysis.dimensions.intervals import DimensionIntervals as DimensionIntervals
+from .analysis.dimensions.stability import stability as stability
 from .analysis.dimensions.views import Dimensions as Dimensions
 from .analysis.evaluate import evaluate as evaluate
 from .analysis.market.market import Market as Market

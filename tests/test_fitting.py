@@ -54,6 +54,7 @@ def test_it_does_on_real_choices_too(example, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("example", ["electricity", "car"])
+@expects("the same for every option")
 def test_kalai_is_not_far_behind_the_logit_on_the_second_bundled_split(example):
     train, test = sda.load_example(example).split(0.2, seed=1)
     logit, kalai = [sda.evaluate(sda.fit(train, name, seed=1), test) for name in ("mnl", "kalai")]

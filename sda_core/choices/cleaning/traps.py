@@ -158,8 +158,8 @@ def favoured_labels(data: ChoiceData) -> Caution | None:
         return None
     fault = (
         f'{item} "{labels[effects.argmax()]}" is chosen more than its attributes explain, and'
-        f' "{labels[effects.argmin()]}" less. Most models will put that down to the attributes or to'
-        " the set, and can even get a sign wrong."
+        f' "{labels[effects.argmin()]}" less. Most models will put that down to the attributes or'
+        " to the set, and can even get a sign wrong."
     )
     constants = f'give each option a constant, with constants or by making "{item}" a feature'
     if all(label[-1:].isdigit() for label in labels):

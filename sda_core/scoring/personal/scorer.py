@@ -18,8 +18,8 @@ from torch import Tensor, nn
 from sda_core.scoring import mixtures
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.dominance import dominance_in
 from sda_core.scoring.parts import SetValues, Shape
-from sda_core.scoring.personal.dominance import dominance
 from sda_core.scoring.personal.layout import Layout
 from sda_core.scoring.personal.panel import Blocks, Posterior
 from sda_core.scoring.personal.parts import ChooserEffects, PartWorths, bounded_exp, marked
@@ -111,8 +111,14 @@ class Personal(Aggregator):
         return self.layout.graded
 
     def outright(self, batch: Batch) -> Tensor:
-        is_on = self.shape.structure.dominance
-        return dominance(batch, self.layout) if is_on else super().outright(batch)
+        columns = []
+        for attribute, way in self.shape.structure.dominance:
+            x = batch.x[:, self.layout.inputs_of(attribute)]
+            # Counted both ways, any difference leaves each option ahead in something.
+            columns += [way * x[:, :1]] if way else [x, -x]
+        if not columns:
+            return super().outright(batch)
+        return dominance_in(torch.cat(columns, dim=1), batch.sets)
 
     def terms_by_taste(
         self, value: Tensor, reference: Tensor, weight: Tensor, outright: Tensor, person: Tensor

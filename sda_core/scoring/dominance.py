@@ -3,23 +3,16 @@
 import torch
 from torch import Tensor
 
-from sda_core.scoring.batch import Batch
-from sda_core.scoring.personal.layout import Layout
 from sda_core.scoring.ranks import TIE
+from sda_core.scoring.sets import Sets
 
 
 @torch.no_grad()
-def dominance(batch: Batch, layout: Layout) -> Tensor:
-    """[rows, 2]: whether an option dominates a rival, and whether one dominates it.
+def dominance_in(values: Tensor, sets: Sets) -> Tensor:
+    """[rows, 2] of 0 or 1: whether an option dominates a rival, and whether one dominates it.
 
-    To dominate is to be no worse on any attribute, and better on one. "None" takes no part.
+    To dominate is to be no lower in any column, and higher in one. "None" takes no part.
     """
-    columns = []
-    for attribute, way in layout.structure.dominance:
-        x = batch.x[:, layout.inputs_of(attribute)]
-        # Counted both ways, any difference leaves each option ahead in something.
-        columns += [way * x[:, :1]] if way else [x, -x]
-    values, sets = torch.cat(columns, dim=1), batch.sets
     rows = torch.arange(len(values), device=values.device)
     start, size = sets.spread(sets.starts), sets.spread(sets.sizes)
     real = torch.ones_like(rows, dtype=torch.bool) if sets.real is None else sets.real
