@@ -93,6 +93,7 @@ def test_another_models_solver_is_refused():
 
 @pytest.mark.parametrize("name", ["sdw", "lam"])
 @pytest.mark.slow
+@expects("before it had converged")
 def test_a_refit_has_the_models_own_settings(name, tmp_path):
     sda.fit(DATA, name, dimensions=2).save(tmp_path / "m.sda")
     model = sda.load(tmp_path / "m.sda")

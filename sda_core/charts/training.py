@@ -12,7 +12,7 @@ from sda_core.model.study import Study, setting_title
 
 
 def loss_curves(epochs: Sequence[Epoch]) -> go.Figure:
-    drawn = figure("epoch", "log-loss (lower is better)", height=300)
+    drawn = figure("epoch or step", "log-loss (lower is better)", height=300)
     numbers = [epoch.number for epoch in epochs]
     for name, losses, colour in (
         ("training sets", [epoch.training_loss for epoch in epochs], NEUTRAL),

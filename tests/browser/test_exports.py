@@ -32,6 +32,7 @@ def shown_set(page):
 
 def keep_and_train(page, server):
     page.get_by_text("Base levels and interactions").click()
+    settle(page)
     select(page, "Set the base level of", "brand")
     choose(page, "Base level of brand", "Acme")
     workspace = Workspace(server.workspace)

@@ -150,12 +150,14 @@ def test_a_stopped_fit_resumes_to_the_same_model(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_structure_is_found_on_a_sample_and_then_everyone_is_fitted(decoyed):
-    solver = replace(sda.catalog()["sda_personal"].solver, sample_rows=2400)
-    data = decoy_takers(1500)
+def test_structure_is_found_on_a_sample_and_then_everyone_is_fitted():
+    solver = replace(sda.catalog()["sda_personal"].solver, sample_rows=4500)
+    data = decoy_takers(3000)
     model = sda.fit(data, "sda_personal", solver=solver)
     assert model.record.history[-1].stage == "Fitting everyone"
-    assert model.log_likelihood == pytest.approx(decoyed.log_likelihood, abs=8)
+    assert model.offers.dominance
+    unsampled = sda.fit(data, "sda_personal")
+    assert model.log_likelihood == pytest.approx(unsampled.log_likelihood, abs=8)
 
 
 @pytest.mark.parametrize("who", ["stranger", "known", "decoy"])

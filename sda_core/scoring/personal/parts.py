@@ -102,7 +102,7 @@ class PartWorths(Value):
             steepness = self._steepness(by_row(summed) + own.sum(dim=1))
         else:
             steepness = by_row(self._steepness(summed))
-        bent = x * self.is_straight + (self.segments(x) * steepness) @ self.of_input
+        bent: Tensor = x * self.is_straight + (self.segments(x) * steepness) @ self.of_input
         return (bent * self.is_compared * self.coefficients()) @ self.belongs[:, :-2]
 
     def _steepness(self, summed: Tensor) -> Tensor:
