@@ -1,4 +1,4 @@
-"""Edits to one set, and the four causes of each change in share."""
+"""Edits to one set, and the causes of each change in share."""
 
 from dataclasses import replace
 from itertools import permutations

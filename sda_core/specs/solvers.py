@@ -128,8 +128,8 @@ class EmpiricalBayes:
         folds: Of people, each held out in turn to test a mechanism.
         evidence: A mechanism must gain so many standard errors on held-out people,
         min_gain: and this much log-loss for each choice.
-        first_evidence: The first kind of context needs more, since it is the best of several
-            tries, and overturns the claim that there is none.
+        strong_evidence: More is asked of the best of several tries: the first kind of context, a
+            curve that turns, or a pool at which the data only hints.
         sample_rows: Mechanisms are tested on people with about this many rows in all.
     """
 
@@ -139,7 +139,7 @@ class EmpiricalBayes:
     folds: int = 5
     evidence: float = 2.0
     min_gain: float = 0.001
-    first_evidence: float = 3.0
+    strong_evidence: float = 3.0
     sample_rows: int = 100_000
     kind: Literal["empirical_bayes"] = "empirical_bayes"
 

@@ -189,3 +189,19 @@ def test_figures_have_intervals_without_refits(model, survey):
     cheapest = curve.iloc[0]
     assert cheapest["low"] < 0.02 * 100 < cheapest["high"]
     assert "of the influence (95% interval" in sda.report(model, survey)
+
+
+def test_low_time_never_prefers_the_slower_option(swissmetro):
+    model = sda.load_pretrained("swissmetro", "sda_personal")
+    names = sda.Dimensions(model, swissmetro.sample(300)).overview()["name"]
+    data = swissmetro.sample(500)
+    explained = model.explain(data)
+    assert explained.other_terms[-1] == "the option's own curves"
+    added = explained.contribution[:, names.tolist().index("Low time")]
+    in_order = data.table.assign(added=added).sort_values(["trip", "time"])
+    assert in_order.groupby("trip")["added"].diff().max() <= 1e-9
+
+    terms = explained.to_frame().groupby(["trip", "mode"], sort=False, observed=True)
+    odds = np.exp(terms["contribution"].sum())
+    from_terms = odds / odds.groupby("trip").transform("sum")
+    np.testing.assert_allclose(from_terms, model.predict(data)["probability"])

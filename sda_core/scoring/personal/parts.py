@@ -93,11 +93,11 @@ class PartWorths(Value):
         declared = self.direction != 0
         return torch.where(declared, self.direction * (declared * self.slopes).exp(), self.slopes)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: Batch, own_curves: bool = True) -> Tensor:
         x, column = batch.x, self.segments.column
         by_row = batch.sets.spread if self.bends.dim() > 1 else torch.as_tensor
         summed = self.bends @ self.walk + self.by_rank[..., column] * self.density
-        if self.options:
+        if self.options and own_curves:
             own = x[:, self.options, None] * by_row(self.by_option @ self.walk)
             steepness = self._steepness(by_row(summed) + own.sum(dim=1))
         else:

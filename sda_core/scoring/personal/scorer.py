@@ -88,9 +88,9 @@ class Personal(Aggregator):
             dominance=bool(spec.structure.dominance),
         )
 
-    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+    def ingredients(self, batch: Batch, own_curves: bool = True) -> tuple[Tensor, Tensor, Tensor]:
         """Values are followed by the inputs, and weights by the effects of the chooser."""
-        seen = SetValues(self.value(batch), batch.sets, batch.context)
+        seen = SetValues(self.value(batch, own_curves), batch.sets, batch.context)
         weight = torch.cat([self.weight(seen), self.chooser(batch.context)], dim=1)
         value = torch.cat([seen.values, batch.x], dim=1)
         return value, batch.sets.spread(self.reference(seen)), batch.sets.spread(weight)
@@ -147,9 +147,16 @@ class Personal(Aggregator):
         return _columns(steps, self._dominance(outright, steps))
 
     def forward(self, batch: Batch) -> Terms:
-        steps = self._steps(*self.ingredients(batch))
+        """The dimensions show the curves that all options share.
+
+        Under its own curve, a slower option could come out ahead on "Low time". So what an option's
+        own curves add goes with its position, into the term for its label.
+        """
+        shown = steps = self._steps(*self.ingredients(batch))
+        if self.value.options:
+            shown = self._steps(*self.ingredients(batch, own_curves=False))
         others = {
-            "position": steps.outside[:, 0],
+            self._label_term: steps.outside[:, 0] + steps.terms.score - shown.terms.score,
             "none of these": steps.outside[:, 1],
             "dominance": self._dominance(self.outright(batch), steps),
         }
@@ -157,7 +164,7 @@ class Personal(Aggregator):
         average = batch.sets.log_softmax(columns[:, -1])
         others["people differ"] = self._crowd(batch, columns) - average
         present = [others[name] for name in self.other_terms]
-        return steps.terms._replace(others=torch.column_stack(present) if present else None)
+        return shown.terms._replace(others=torch.column_stack(present) if present else None)
 
     @property
     def other_terms(self) -> tuple[str, ...]:
@@ -165,9 +172,17 @@ class Personal(Aggregator):
             "people differ": self.tastes is not None or bool(self.guessers),
             "dominance": bool(self.shape.structure.dominance),
             "none of these": self.shape.has_none,
-            "position": self.shape.structure.position is not None,
+            self._label_term: bool(self._label_term),
         }
         return tuple(name for name in present if present[name])
+
+    @property
+    def _label_term(self) -> str:
+        present = {
+            "position": self.shape.structure.position is not None,
+            "the option's own curves": bool(self.value.options and self.layout.graded),
+        }
+        return " and ".join(name for name in present if present[name])
 
     def log_probability(self, batch: Batch) -> Tensor:
         return self._crowd(batch, self.columns(batch))

@@ -64,7 +64,7 @@ def _without_context(search: Search) -> Trial:
     else:
         best = search.fit("Learning values", spec, slopes)
     if search.can_test and (turning := proposals.turns(best.scorer, search.sample)):
-        best = search.better_of("Testing curves that turn", best, turning)
+        best = search.better_of("Testing curves that turn", best, turning, strict=True)
     enough_people = len(search.answers) >= PEOPLE_PER_PARAMETER * len(best.optimum.theta)
     if best.scorer.tastes is None and enough_people:
         varied = search.fit("Learning tastes", _with_tastes(best.spec, "independent"), best)
@@ -90,7 +90,7 @@ def _with_context(search: Search, plain: Trial, off: tuple[str, ...]) -> Trial:
         specs = {name: spec for name in off if (spec := _switched_on(name, best))}
         tried = {name: search.fit(f"Testing {name}", spec, best) for name, spec in specs.items()}
         gains = {name: search.gain(trial, best)[0] for name, trial in tried.items()}
-        evidence = search.solver.first_evidence if best is plain else None
+        evidence = search.solver.strong_evidence if best is plain else None
         clear = [name for name in tried if search.is_better(tried[name], best, evidence)]
         if not clear:
             break
@@ -119,8 +119,9 @@ def _switched_on(mechanism: str, trial: Trial) -> Spec | None:
 def _pooled(search: Search, best: Trial) -> Trial:
     """Without reference points or weights, adding attributes up first changes nothing."""
     if best.spec.reference != "zero":
-        for structure in proposals.pools(best.scorer, search.sample):
-            if (pooled := search.better_of("Pooling", best, structure)) is not best:
+        for structure, is_clear in proposals.pools(best.scorer, search.sample).items():
+            pooled = search.better_of("Pooling", best, structure, strict=not is_clear)
+            if pooled is not best:
                 return _pooled(search, pooled)
     return best
 

@@ -16,7 +16,7 @@ from sda_core.training import logit
 # In standard errors.
 CLEAR_EFFECT, CLEAR_TURN = 2.0, 3.0
 # The chance that any pair at all is proposed by accident (Bonferroni).
-FALSE_PAIR = 0.005
+CLEAR_PAIR, HINTED_PAIR = 0.005, 0.05
 
 
 def turns(scorer: Personal, batch: Batch) -> Structure | None:
@@ -50,23 +50,24 @@ def dominance(scorer: Personal, errors: Tensor) -> Structure | None:
     )
 
 
-def pools(scorer: Personal, batch: Batch) -> list[Structure]:
-    """All the clear pairs merged at once, and then only the clearest.
+def pools(scorer: Personal, batch: Batch) -> dict[Structure, bool]:
+    """All the clear pairs merged at once, and then only the likeliest; and whether each is clear.
 
     If two values are added and then felt through a curve that bends downwards, as loss aversion
     does, the score has a term in minus their product. A score test finds such pairs.
     """
     graded = scorer.layout.graded
     if len(graded) < 2:
-        return []
-    z = _product_scores(scorer, batch).triu(1)
-    found, is_clear = [], z < float(ndtri(FALSE_PAIR / math.comb(len(graded), 2)))
-    for links in (is_clear, is_clear & (z == z.min())):
-        _, part = connected_components(links.numpy(), directed=False)
-        first_of = {own: graded[part.tolist().index(part[n])] for n, own in enumerate(graded)}
-        merged = _merged(scorer.shape.structure, first_of)
-        if links.any() and merged not in found:
-            found.append(merged)
+        return {}
+    z, pairs = _product_scores(scorer, batch).triu(1), math.comb(len(graded), 2)
+    is_clear = z < float(ndtri(CLEAR_PAIR / pairs))
+    is_likeliest = (z == z.min()) & (z < float(ndtri(HINTED_PAIR / pairs)))
+    found = {}
+    for links in (is_clear, is_likeliest):
+        if links.any():
+            _, part = connected_components(links.numpy(), directed=False)
+            first_of = {own: graded[part.tolist().index(part[n])] for n, own in enumerate(graded)}
+            found[_merged(scorer.shape.structure, first_of)] = bool(is_clear.any())
     return found
 
 

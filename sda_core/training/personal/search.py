@@ -83,9 +83,10 @@ class Search:
         errors = self.solver.evidence if evidence is None else evidence
         return gain > max(errors * error, self.solver.min_gain * float(self.choices.sum()))
 
-    def better_of(self, stage: str, best: Trial, structure: Structure) -> Trial:
+    def better_of(self, stage: str, best: Trial, structure: Structure, strict: bool) -> Trial:
         tried = self.fit(stage, replace(best.spec, structure=structure), best)
-        return tried if self.is_better(tried, best) else best
+        evidence = self.solver.strong_evidence if strict else None
+        return tried if self.is_better(tried, best, evidence) else best
 
     def validated(self, trial: Trial) -> Validated:
         """Each set's log-loss as a stranger's, under the fit that left its person's fold out."""
