@@ -19,8 +19,8 @@ from sda_core.wording import no_such
 
 Cell = float | str
 NOT_CAUSE = (
-    "A fit to observed choices is not proof of cause: these are predictions, and hold only if"
-    " whatever set the attributes in the data had no other hand in the choices."
+    "A fit to observed choices is not proof of cause: these predictions assume that nothing"
+    " outside the table drove both the attributes and the choices."
 )
 DEARER_GAINS = (
     "Under this model, more {} wins share. Real choosers seldom do that, so check for something"
