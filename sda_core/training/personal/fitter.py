@@ -90,13 +90,13 @@ def _with_context(search: Search, plain: Trial, off: tuple[str, ...]) -> Trial:
         specs = {name: spec for name in off if (spec := _switched_on(name, best))}
         tried = {name: search.fit(f"Testing {name}", spec, best) for name, spec in specs.items()}
         gains = {name: search.gain(trial, best)[0] for name, trial in tried.items()}
-        evidence = search.solver.strong_evidence if best is plain else None
-        clear = [name for name in tried if search.is_better(tried[name], best, evidence)]
-        if not clear:
+        clear = [name for name in tried if search.is_better(tried[name], best)]
+        promising = {name: trial for name, trial in tried.items() if gains[name] > 0}
+        if not clear or (best is plain and not _has_context(search, plain, promising)):
             break
         winner = max(clear, key=gains.__getitem__)
         best = _pooled(search, tried[winner])
-        off = tuple(name for name in tried if name != winner and gains[name] > 0)
+        off = tuple(name for name in promising if name != winner)
     if best is not plain and best.spec.structure.tastes == "independent":
         # Tastes may have been standing in for the context.
         shared = search.fit("Testing tastes", _with_tastes(best.spec, "shared"), best)
@@ -104,8 +104,21 @@ def _with_context(search: Search, plain: Trial, off: tuple[str, ...]) -> Trial:
     return best
 
 
-def _switched_on(mechanism: str, trial: Trial) -> Spec | None:
-    spec = trial.spec
+def _has_context(search: Search, plain: Trial, tried: dict[str, Trial]) -> bool:
+    """Whether there is strong evidence for one of these mechanisms, or for them all together."""
+    strong = search.solver.strong_evidence
+    if any(search.is_better(trial, plain, strong) for trial in tried.values()):
+        return True
+    if len(tried) < 2:
+        return False
+    together = plain.spec
+    for name in tried:
+        together = _switched_on(name, plain, together) or together
+    return search.is_better(search.fit("Testing them together", together, plain), plain, strong)
+
+
+def _switched_on(mechanism: str, trial: Trial, onto: Spec | None = None) -> Spec | None:
+    spec = onto or trial.spec
     if mechanism == REFERENCE_POINTS:
         return replace(spec, reference="blend", curve="anchored")
     if mechanism == WEIGHTS:
@@ -119,7 +132,7 @@ def _switched_on(mechanism: str, trial: Trial) -> Spec | None:
 def _pooled(search: Search, best: Trial) -> Trial:
     """Without reference points or weights, adding attributes up first changes nothing."""
     if best.spec.reference != "zero":
-        for structure, is_clear in proposals.pools(best.scorer, search.sample).items():
+        for structure, is_clear in proposals.pools(best.scorer, search.wider_sample).items():
             pooled = search.better_of("Pooling", best, structure, strict=not is_clear)
             if pooled is not best:
                 return _pooled(search, pooled)

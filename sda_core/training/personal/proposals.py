@@ -59,7 +59,7 @@ def pools(scorer: Personal, batch: Batch) -> dict[Structure, bool]:
     graded = scorer.layout.graded
     if len(graded) < 2:
         return {}
-    z, pairs = _product_scores(scorer, batch).triu(1), math.comb(len(graded), 2)
+    z, pairs = _product_scores(scorer.with_fewer_draws(), batch).triu(1), math.comb(len(graded), 2)
     is_clear = z < float(ndtri(CLEAR_PAIR / pairs))
     is_likeliest = (z == z.min()) & (z < float(ndtri(HINTED_PAIR / pairs)))
     found = {}

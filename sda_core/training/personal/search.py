@@ -22,6 +22,8 @@ from sda_core.training.task import Task, Validated
 
 # How many fits are to come is not known, so each iteration closes this share of what is left.
 PROGRESS = 1 / 30
+# A score test takes one pass, and so can afford this many times the sample that is fitted.
+WIDER = 5
 
 
 class Search:
@@ -33,10 +35,10 @@ class Search:
         person = batch.person if task.data.people > 1 else torch.arange(len(batch))
         # People are numbered at random, so that the first so many are a sample.
         self.everyone = replace(batch, person=torch.randperm(int(person.max()) + 1)[person])
-        rows = self.everyone.sets.spread(self.everyone.person).bincount().cumsum(0)
-        fitting = int((rows <= solver.sample_rows).sum())
-        self.sampled = self.everyone.person < max(fitting, 2 * solver.folds)
+        self.sampled = self._first_people(solver.sample_rows)
         self.sample = self.everyone.take(self.sampled.nonzero().squeeze(1))
+        wider = self._first_people(WIDER * solver.sample_rows)
+        self.wider_sample = self.everyone.take(wider.nonzero().squeeze(1))
         self.answers = self.sample.person.bincount()
         self.choices = self.sample.person.bincount(self.sample.sets.sum(self.sample.picks))
         self._done = 0.0
@@ -97,6 +99,12 @@ class Search:
                 scorer = trial.priors.applied(trial.scorer, theta)
                 losses[own.numpy()] = set_losses(scorer, self.sample.take(own))
         return Validated(self.sampled.numpy(), losses)
+
+    def _first_people(self, rows: int) -> Tensor:
+        """Mark the sets of as many people as have so many rows, and of two at least in a fold."""
+        person = self.everyone.person
+        so_far = self.everyone.sets.spread(person).bincount().cumsum(0)
+        return person < max(int((so_far <= rows).sum()), 2 * self.solver.folds)
 
     def _report(self, stage: str, loss: float) -> None:
         self._done += PROGRESS * (1 - self._done)
