@@ -163,7 +163,7 @@ def held_out(data: ChoiceData, what: str, share: float, seed: int) -> Flags:
     held = np.minimum((share * answers + random.random(len(answers))).astype(int), answers - 1)
     held[answers.argmax()] = max(held[answers.argmax()], 1)
     place = pd.Series(random.random(len(data))).groupby(data.person_of_set).rank()
-    return np.asarray(place) <= held[data.person_of_set]
+    return np.asarray(place <= held[data.person_of_set], dtype=bool)
 
 
 def _size_limits(data: ChoiceData) -> list[int]:
