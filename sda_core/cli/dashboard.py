@@ -3,6 +3,7 @@
 import errno
 import os
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -65,6 +66,8 @@ def app(
     flags = [f"--server.port={free}", f"--server.address={address}", "--server.headless=true"]
     flags.append("--browser.gatherUsageStats=false")
     flags += [f"--server.allowedHosts={host}" for host in ("localhost", local, *hosts)]
+    # No install claims the name `app`, and the server imports it before any page has run.
+    sys.path.append(str(bundle.APP.parent))
     streamlit.main(["run", str(bundle.APP / "server.py"), *flags], prog_name="streamlit")
 
 

@@ -1,5 +1,6 @@
 """A dashboard on loopback, started the way a user starts it."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -19,7 +20,11 @@ class Server:
         self.command += ["--workspace", self.workspace]
 
     def start(self):
-        self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL, cwd=Path.home())
+        # A checkout on the path would hide imports that fail for users.
+        env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        self.process = subprocess.Popen(
+            self.command, stdout=subprocess.DEVNULL, cwd=Path.home(), env=env
+        )
         for _ in range(600):
             assert self.process.poll() is None, "the server ended"
             with socket.socket() as probe:
