@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from sda_core.analysis import edits
-from sda_core.analysis.market import pricing, rules, willingness
+from sda_core.analysis.market import pricing, rules, segments, willingness
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.market.replicates import Replicates
 from sda_core.analysis.market.scenario import Scenario
@@ -46,12 +46,7 @@ class Market:
     @cached_property
     def segment_columns(self) -> list[str]:
         """The columns that can define segments: those that are constant within every set."""
-        data = self.data
-        ids = {*data.roles.ids, data.roles.chosen, data.roles.weight}
-        ids |= {each.name for each in self.model.encoding.transforms}
-        others = data.table[[name for name in data.table.columns if name not in ids]][~data.is_none]
-        mixed = others.groupby(data.set_of_row[~data.is_none]).nunique().max() > 1
-        return [str(name) for name in mixed.index[~mixed] if others[name].nunique() > 1]
+        return segments.segment_columns(self.model, self.data)
 
     def sampled(self, rows: int) -> "Market":
         """The same market on a random sample of sets, with about this many rows."""

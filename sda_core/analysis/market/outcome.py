@@ -7,16 +7,15 @@ import pandas as pd
 
 from sda_core.analysis import edits, extrapolation
 from sda_core.analysis.market import rules
-from sda_core.analysis.market.groups import MOST_GROUPS, OTHERS, Groups
+from sda_core.analysis.market.groups import OTHERS, Groups
 from sda_core.analysis.market.replicates import Replicates
 from sda_core.analysis.market.scenario import Change, Launch, Scenario
+from sda_core.analysis.market.segments import segments_of
 from sda_core.choices.menus import Menus
-from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import SdaError
-from sda_core.wording import amount, by_numbers, interval, signed_points
+from sda_core.wording import amount, interval, signed_points
 
-BANDS = 4
 OPTIONS_LISTED = 1_000
 _STAGES = ("before", "after", "change")
 
@@ -68,7 +67,7 @@ class Outcome:
 
     def by_segment(self, column: str) -> pd.DataFrame:
         """`shares` for each `segment`: a value of a column that is constant within sets."""
-        codes, names = pd.factorize(self._segments(column), sort=True)
+        codes, names = pd.factorize(segments_of(self._model, self.before, column), sort=True)
         index = pd.MultiIndex.from_product([names.astype(str), self._groups.names])
         return self._table(self._means(codes), index.set_names(["segment", "option"]))
 
@@ -194,22 +193,3 @@ class Outcome:
         places = (menus.set_of_row, self._groups.codes(menus))
         np.add.at(shares, places, edits.shares(self._model, menus))
         return shares
-
-    def _segments(self, column: str) -> pd.Series:
-        """Each set's segment. Many amounts are banded, and many labels cut to the commonest."""
-        menus = self.before
-        values = rules.column(self._model, menus, column)
-        by_set = values[~menus.is_none].groupby(menus.set_of_row[~menus.is_none])
-        if (by_set.nunique(dropna=False) > 1).any():
-            raise SdaError(f'"{column}" differs within sets, so it cannot define segments.')
-        firsts = by_set.first().reindex(range(len(menus)))
-        if cells.holds_amounts(firsts) and firsts.nunique() > MOST_GROUPS:
-            bands = pd.qcut(firsts, BANDS, duplicates="drop")
-            ends = firsts.groupby(bands, observed=False).agg(["min", "max"])
-            spans = [f"{low:g} to {high:g}" for low, high in ends.to_numpy()]
-            return (
-                bands.cat.rename_categories(spans).cat.add_categories("(blank)").fillna("(blank)")
-            )
-        names = edits.labels(firsts).replace("", "(blank)")
-        names = names.where(names.isin(names.value_counts().index[:MOST_GROUPS]), OTHERS)
-        return names.astype(pd.CategoricalDtype(sorted(set(names), key=by_numbers)))

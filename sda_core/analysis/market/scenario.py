@@ -8,14 +8,14 @@ from pydantic import ConfigDict, Discriminator
 from sda_core.wording import joined
 
 
-class _Strict:
+class Strict:
     """A misspelt key in a scenario file is an error, not a rule that quietly does less."""
 
     __pydantic_config__: ClassVar = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 @dataclass(frozen=True)
-class Where(_Strict):
+class Where(Strict):
     """Matches the rows whose `column` is `one_of` some values, or lies within some bounds."""
 
     column: str
@@ -31,7 +31,7 @@ class Where(_Strict):
 
 
 @dataclass(frozen=True)
-class Change(_Strict):
+class Change(Strict):
     """Change an attribute by an `amount` or `percent`, or `to` a value. No `options` is all."""
 
     attribute: str
@@ -50,7 +50,7 @@ class Change(_Strict):
 
 
 @dataclass(frozen=True)
-class Withdraw(_Strict):
+class Withdraw(Strict):
     """Take the matching options out of their sets."""
 
     options: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class Withdraw(_Strict):
 
 
 @dataclass(frozen=True)
-class Launch(_Strict):
+class Launch(Strict):
     """Add a copy of the option `like`, with new `values`, to each set that has that option.
 
     Without `like` it joins every set, and `values` must give all its attributes.
@@ -85,7 +85,7 @@ Rule = Change | Withdraw | Launch
 
 
 @dataclass(frozen=True)
-class Scenario(_Strict):
+class Scenario(Strict):
     """Rules apply in order, each to what the last one left.
 
     `price` is the attribute of revenue. With `by`, results are gathered by that column's levels.

@@ -1,0 +1,1 @@
+"""Named products on a shelf, and the search for the best line-up."""

@@ -1,0 +1,75 @@
+"""How much better one line-up is than another, once the search's own luck is taken off."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from sda_core.analysis.shelf.brief import Objective
+from sda_core.analysis.shelf.simulator import Simulator
+from sda_core.analysis.shelf.space import Space
+from sda_core.analysis.uncertainty import UPPER
+from sda_core.choices.values.cells import Floats
+from sda_core.scoring.line_ups import with_new_draws
+from sda_core.wording import amount
+
+NEW_DRAWS, NEW_SEED = 1_024, 7_919
+
+
+@dataclass(frozen=True)
+class Gain:
+    """`chance` is that of its being above zero. It is NaN without a 95% interval."""
+
+    value: float
+    low: float
+    high: float
+    chance: float
+
+
+def replicated(space: Space, tables: list[pd.DataFrame]) -> Floats:
+    """[replicates, tables]: the objective, as `Spread.estimate` takes it.
+
+    A search favours whatever its draws of people's tastes happen to favour. These are new draws.
+    """
+    shelf, found = space.shelf, space.priced(tables)
+    model = replace(shelf.model, scorer=with_new_draws(shelf.model.scorer, NEW_DRAWS, NEW_SEED))
+    own = Simulator(model, shelf.choosers).weighed(found.line_ups, shelf.spread.weights)
+    return found.values(np.concatenate([own, shelf.spread.under_others(found.line_ups)]))
+
+
+def optimism(space: Space, finalists: list[pd.DataFrame]) -> float:
+    """How far the winner's figure is expected to be too high because it was picked for being high.
+
+    Each model that the data could have given picks its own winner, which it rates above what the
+    models do on average. This is the mean of that excess, as in a bootstrap correction.
+    """
+    found = space.priced([space.shelf.products, *finalists])
+    values = found.values(space.shelf.spread.under_others(found.line_ups))
+    if not len(values):
+        return 0.0
+    gains = values[:, 1:] - values[:, :1]
+    return float((gains.max(axis=1) - gains.mean(axis=0)[gains.argmax(axis=1)]).mean())
+
+
+def gain_from(space: Space, differences: Floats, less: float = 0.0) -> Gain:
+    """From a difference between two columns of `replicated`."""
+    found, uncertainty = space.shelf.spread.estimate(differences), space.shelf.spread.uncertainty
+    value, margin, chance = float(found.value) - less, float(found.margin), math.nan
+    if uncertainty.is_95_percent:
+        error = margin / float(stdtrit(uncertainty.freedom, UPPER))
+        chance = float(stdtr(uncertainty.freedom, value / error)) if error else float(value > 0)
+    return Gain(value, value - margin, value + margin, chance)
+
+
+def styles(objective: Objective) -> tuple[Callable[[float], str], Callable[[float], str], str]:
+    """How to write a level of the objective, and a difference in it, and the latter's unit."""
+    if objective == "share":
+        return "{:.1%}".format, lambda change: f"{100 * change:z.1f}", " points"
+    return amount, amount, ""
+
+
+def chance_in_words(chance: float) -> str:
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"

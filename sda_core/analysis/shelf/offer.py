@@ -1,0 +1,220 @@
+"""A table of products, offered to some people: its shares, and what it earns."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from sda_core.analysis import edits
+from sda_core.analysis.shelf import coverage
+from sda_core.analysis.shelf.choosers import Choosers
+from sda_core.analysis.shelf.costs import Cost, Costs, check_cost, unit_costs
+from sda_core.analysis.shelf.products import (
+    NONE,
+    attributes_of,
+    checked_cell,
+    checked_products,
+    prices_of,
+)
+from sda_core.analysis.shelf.simulator import LineUps
+from sda_core.analysis.shelf.spread import Spread
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.values.cells import Floats
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel, Choices
+from sda_core.wording import interval, joined, no_such
+
+PRICES_TRIED, MOST_PRICES = 21, 200
+TINY = 1e-12
+
+
+class Offer:
+    """The part of a `Shelf` that takes its products as they are."""
+
+    def __init__(
+        self,
+        model: ChoiceModel,
+        products: pd.DataFrame,
+        choosers: Choices | None = None,
+        *,
+        refits: Sequence[ChoiceModel] = (),
+        name: str = "The shelf",
+    ) -> None:
+        self.model, self.name = model, name
+        self.products = checked_products(model, products)
+        self.choosers = Choosers.of(model, choosers)
+        self.spread = Spread(self.choosers, tuple(refits))
+
+    def __repr__(self) -> str:
+        return f"<Shelf of {len(self.products)} under {self.model.spec.name}>"
+
+    def with_products(self, products: pd.DataFrame, name: str | None = None) -> Self:
+        """Other products, before the same people."""
+        other = copy.copy(self)
+        other.products, other.name = checked_products(self.model, products), name or self.name
+        return other
+
+    @property
+    def options(self) -> list[str]:
+        """The products' names, and then "none" if the model has it."""
+        return [*self.products.index, *([NONE] if self.model.encoding.has_none else [])]
+
+    @property
+    def intervals_cover(self) -> str:
+        """What the intervals do and do not cover, in words."""
+        return self.spread.covers
+
+    def shares(self, price: str | None = None, cost: Cost | None = None) -> pd.DataFrame:
+        """By product, and then "none" if the model has it: `share`, `low` and `high`.
+
+        A `price` adds each product's `revenue` per chooser, and a `cost` its `profit`, each with
+        its `_low` and `_high`. Costs that go by name give a profit only to those named.
+        """
+        return self._table(self.spread.replicates(self._line_up)[:, 0], price, cost)
+
+    def shares_by(
+        self, column: str, price: str | None = None, cost: Cost | None = None
+    ) -> pd.DataFrame:
+        """`shares` for each `segment`: a value or band of a column that describes the chooser."""
+        found = self.spread.by_segment(self._line_up, column)
+        tables = {name: self._table(own[:, 0], price, cost) for name, own in found.items()}
+        return pd.concat(tables, names=["segment"])
+
+    def sources(self, product: str) -> pd.DataFrame:
+        """Where a product's share comes from: what each other option has `without` it and `with`.
+
+        `lost` is the difference, which is negative for an option that the product helps. `part` is
+        that as a part of the product's own share.
+        """
+        place = self._place(product)
+        if len(self.options) == 1:
+            raise SdaError(f'"{product}" is the only option, so its share comes from no other.')
+        if len(self.products) == 1:
+            raise SdaError(f'"{product}" is the only product, so all its share comes from "none".')
+        names = self.products.index.tolist()
+        shares = self.spread.replicates(
+            LineUps.of([self.products.drop(product), self.products], names)
+        )
+        lost = shares[:, 0] - shares[:, 1]
+        columns = {
+            "without": shares[0, 0],
+            "with": shares[0, 1],
+            **self.spread.estimate(lost).columns("lost"),
+            "part": lost[0] / max(shares[0, 1, place], TINY),
+        }
+        return pd.DataFrame(columns, pd.Index(self.options, name="product")).drop(product)
+
+    def price_curve(
+        self, product: str, price: str, prices: Iterable[float] | None = None, cost: Cost = 0.0
+    ) -> pd.DataFrame:
+        """By price: one product's `share`, `revenue` and `profit`, while the others stand still.
+
+        By default, the prices span those in the data. One is `beyond` if the data does not cover
+        the product at that price.
+        """
+        place, names = self._place(product), self.products.index.tolist()
+        prices_of(self.model, self.products.loc[[product]], price)
+        check_cost(self.model, cost, names)
+        variants = self.products.loc[[product] * len(tried := self._prices(product, price, prices))]
+        variants[price] = tried
+        rows = np.tile(np.arange(len(names)), (len(tried), 1))
+        rows[:, place] = len(names) + np.arange(len(tried))
+        share = self.spread.replicates(LineUps(pd.concat([self.products, variants]), rows))[
+            :, :, place
+        ]
+        amounts, ends = prices_of(self.model, variants, price), self._share_columns(share)
+        columns = {
+            **ends,
+            **_scaled("revenue", ends, amounts),
+            **_scaled("profit", ends, amounts - unit_costs(cost, variants)),
+            "beyond": coverage.beyond_the_data(self.choosers, variants),
+        }
+        return pd.DataFrame(columns, pd.Index(amounts, name=price)).sort_index()
+
+    def summary(self) -> str:
+        shares = self.shares()
+        leader = shares["share"][self.products.index].idxmax()
+        share, low, high = shares.loc[[leader]].to_numpy()[0]
+        sentence = (
+            f"Among {self.choosers.describe()}, {leader} has the largest share of any product:"
+            f" {share:.1%}{interval(low, high, '{:.1%}'.format)}."
+        )
+        if self.model.encoding.has_none:
+            sentence += f" {shares['share'][NONE]:.1%} choose none."
+        return sentence
+
+    def cautions(self) -> list[str]:
+        """Where the shelf goes beyond the data, or asks what the model cannot tell."""
+        notes = coverage.cautions(self.choosers, self.products)
+        described = self.products[list(attributes_of(self.model))].astype(str)
+        if twins := self.products.index[described.duplicated(keep=False)].tolist():
+            notes.append(
+                f"{joined(twins)} include identical products. The model counts each as a further"
+                " reason to buy, so it overstates their joint share."
+            )
+        return notes
+
+    @property
+    def _line_up(self) -> LineUps:
+        return LineUps(self.products, np.arange(len(self.products))[None])
+
+    def _place(self, product: str) -> int:
+        names = self.products.index.tolist()
+        if product not in names:
+            raise SdaError(no_such("product", product, names))
+        return names.index(product)
+
+    def _prices(self, product: str, price: str, given: Iterable[float] | None) -> list[Any]:
+        known = attributes_of(self.model)[price]
+        if given is None and not isinstance(known, Amount):
+            return [*known.levels]
+        if given is None:
+            assert isinstance(known, Amount)
+            now, (low, high) = self.products[price][product], edits.usual_range(known)
+            return [*np.linspace(min(low, now), max(high, now), PRICES_TRIED)]
+        tried = [own for _, own in zip(range(MOST_PRICES + 1), given, strict=False)]
+        if not 0 < len(tried) <= MOST_PRICES:
+            raise SdaError(f"A price curve takes 1 to {MOST_PRICES} prices.")
+        return [checked_cell(self.model, product, known, own) for own in tried]
+
+    def _share_columns(self, shares: Floats) -> dict[str, Floats]:
+        """The interval is symmetric in log-odds, so it stays between 0 and 1."""
+        odds = self.spread.estimate(logit(shares.clip(TINY, 1 - TINY)))
+        low, high = expit(odds.value - odds.margin), expit(odds.value + odds.margin)
+        share = shares[0]
+        return {"share": share, "low": np.minimum(low, share), "high": np.maximum(high, share)}
+
+    def _table(self, shares: Floats, price: str | None, cost: Cost | None) -> pd.DataFrame:
+        table = pd.DataFrame(self._share_columns(shares), pd.Index(self.options, name="product"))
+        if price is None:
+            if cost is not None:
+                raise SdaError("Profit needs a price. Name the attribute with price=.")
+            return table
+        names = self.products.index
+        ends = {str(name): table[name][names].to_numpy() for name in table}
+        prices = prices_of(self.model, self.products, price)
+        money = _scaled("revenue", ends, prices)
+        if cost is not None:
+            check_cost(self.model, cost, names.tolist())
+            margins = np.where(
+                _has_cost(cost, names), prices - unit_costs(cost, self.products), np.nan
+            )
+            money |= _scaled("profit", ends, margins)
+        return table.join(pd.DataFrame(money, names))
+
+
+def _has_cost(cost: Cost, names: pd.Index) -> list[bool]:
+    named = cost.base if isinstance(cost, Costs) else cost
+    return [not isinstance(named, Mapping) or name in named for name in names]
+
+
+def _scaled(name: str, shares: Mapping[str, Floats], per_sale: Floats) -> dict[str, Floats]:
+    ends = per_sale * shares["low"], per_sale * shares["high"]
+    return {
+        name: per_sale * shares["share"],
+        f"{name}_low": np.minimum(*ends),
+        f"{name}_high": np.maximum(*ends),
+    }

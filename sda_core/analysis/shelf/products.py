@@ -1,0 +1,121 @@
+"""A shelf's table: a row per product, indexed by its name, and a column per attribute."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sda_core.analysis import edits
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.recipes.recipe import FileOptions
+from sda_core.choices.sources.tables import OneSource, open_tables
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Floats
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import joined, no_such, quoted
+
+NONE = "none"
+MOST_PRODUCTS, LONGEST_NAME = 100, 80
+
+
+def attributes_of(model: ChoiceModel) -> dict[str, Attribute]:
+    """What describes a product. A position does not, nor a label that stands in for one."""
+    place = model.roles.position or (model.roles.item if model.spec.labels_stand_in else None)
+    return {own.name: own for own in model.columns.attributes if own.name != place}
+
+
+def checked_products(model: ChoiceModel, products: pd.DataFrame) -> pd.DataFrame:
+    """With amounts as numbers. Columns that the model does not read are kept, for costs to use."""
+    if not isinstance(products, pd.DataFrame):
+        raise SdaError("A shelf is a DataFrame, with a row for each product and its name as index.")
+    if not 0 < len(products) <= MOST_PRODUCTS:
+        raise SdaError(f"A shelf has 1 to {MOST_PRODUCTS} products, not {len(products):,}.")
+    names = pd.Index([checked_name(model, name) for name in products.index], name="product")
+    for noun, labels in (("products", names), ("columns", products.columns)):
+        if labels.has_duplicates:
+            raise SdaError(f'Two {noun} are called "{labels[labels.duplicated()][0]}". Rename one.')
+    table, attributes = products.set_axis(names), attributes_of(model)
+    if (item := model.roles.item) in attributes and item not in table:
+        table[item] = [label_for(model, name) for name in names]
+    if lacking := [name for name in attributes if name not in table]:
+        raise SdaError(
+            f"The shelf has no column for {quoted(lacking, 30)}. The model needs every product's"
+            f" {joined(attributes)}."
+        )
+    for column, attribute in attributes.items():
+        table[column] = [
+            checked_cell(model, name, attribute, table[column][name]) for name in names
+        ]
+    return table
+
+
+def checked_name(model: ChoiceModel, name: object) -> str:
+    label = "" if name is None or name is pd.NA or name != name else cells.label(name)
+    if not 0 < len(label) <= LONGEST_NAME:
+        raise SdaError(f"Give every product a name of 1 to {LONGEST_NAME} characters.")
+    if model.encoding.has_none and label in (NONE, model.roles.none):
+        raise SdaError(f'No product can be called "{label}". The shelf adds that option by itself.')
+    return label
+
+
+def checked_cell(model: ChoiceModel, product: str, attribute: Attribute, cell: object) -> Any:
+    """An amount as a number. A level stays as it was given, so that a cost can do sums with it."""
+    try:
+        if not isinstance(attribute, Amount):
+            return cell if edits.checked(attribute, cell) else ""
+        if attribute.flags_missing and cells.missing(pd.Series([cell], dtype=object))[0]:
+            return math.nan
+        number = float(edits.checked(attribute, cell))
+        if number < edits.least_value(model, attribute.name):
+            raise SdaError(f'"{attribute.name}" is read through a transform that {cell} is below.')
+    except SdaError as error:
+        raise SdaError(f"{product}: {error}") from None
+    return number
+
+
+def label_for(model: ChoiceModel, product: str) -> str:
+    """Where the option's label is an attribute, such as a travel mode, the name may give it."""
+    attribute = model.columns.attribute(model.roles.item)
+    levels = () if isinstance(attribute, Amount) else attribute.levels
+    if (level := cells.match(product, levels)) is None:
+        raise SdaError(
+            f'The model needs the "{attribute.name}" of "{product}". Give one of {quoted(levels)}.'
+        )
+    return level
+
+
+def prices_of(model: ChoiceModel, products: pd.DataFrame, price: str) -> Floats:
+    """A survey's prices may be levels, which will do if they are numbers."""
+    attributes = attributes_of(model)
+    if price not in attributes:
+        raise SdaError(no_such("attribute to take as the price,", price, attributes))
+    prices = cells.numbers(products[price])
+    if np.isnan(prices).any():
+        name = products.index[np.isnan(prices)][0]
+        raise SdaError(f'"{price}" is the price, so "{name}" needs a number for it.')
+    return prices
+
+
+def read_products(model: ChoiceModel, source: OneSource) -> pd.DataFrame:
+    """From a file or a pasted table. The first column that is no attribute has the names."""
+    table, attributes = open_tables(source, FileOptions())[0].frame, attributes_of(model)
+    table = table.rename(columns=lambda name: cells.match(name, attributes) or name)
+    others = [name for name in table.columns if name not in attributes]
+    if not others and model.roles.item not in table:
+        raise SdaError("The table needs a column with the products' names, beside the attributes.")
+    named = table.set_index(others[0] if others else model.roles.item, drop=bool(others))
+    return checked_products(model, named)
+
+
+def products_in(model: ChoiceModel, one_set: ChoiceData) -> pd.DataFrame:
+    """A set's options as products. One that has only a number or a letter is called a product."""
+    menus = edits.editable(model, one_set)
+    table = menus.table[list(attributes_of(model))][~menus.is_none]
+    names = [name if len(name) > 2 else f"Product {name}" for name in menus.option[~menus.is_none]]
+    for name, attribute in attributes_of(model).items():
+        if isinstance(attribute, Amount) and not attribute.flags_missing:
+            table[name] = table[name].fillna(attribute.mean)
+    return checked_products(model, table.set_axis(names))
