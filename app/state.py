@@ -6,7 +6,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from sda_core.analysis.dimensions.intervals import DimensionIntervals, intervals_if_offered
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.uncertainty import Uncertainty
@@ -37,10 +36,6 @@ class Opened:
     @cached_property
     def dimensions(self) -> Dimensions:
         return Dimensions(self.model, self.data)
-
-    @cached_property
-    def intervals(self) -> DimensionIntervals | None:
-        return intervals_if_offered(self.dimensions)
 
     @cached_property
     def baseline(self) -> "ChoiceModel":

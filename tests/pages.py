@@ -5,7 +5,8 @@ from streamlit.testing.v1 import AppTest
 from sda_core import bundle
 
 TABS = {
-    "dimensions": ("view", ["Overview", "One dimension", "Sets", "Stability"]),
+    # Its tabs depend on the model.
+    "dimensions": ("view", []),
     "what_if": ("ask", ["Why", "Contributions", "Sweep", "Decoy map"]),
     "market": (
         "ask",
@@ -47,7 +48,7 @@ def tour(page, run_id):
     app, (key, tabs), words = visit(page, run=run_id), TABS[page], []
     if page in FIRST_CLICK:
         press(app, FIRST_CLICK[page])
-    for tab in tabs:
+    for tab in tabs or [drawn.label for drawn in app.tabs]:
         app.session_state[key] = tab
         app.run()
         assert not app.exception, (tab, app.exception[0].stack_trace, app.exception[0].value)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from app.dimensions.cards import cards_tab
 from app.dimensions.detail import detail_tab
 from app.dimensions.overview import overview_tab
 from app.dimensions.sets import sets_tab
@@ -9,10 +10,11 @@ from app.dimensions.stability import stability_tab
 from app.navigation import next_step
 from app.widgets.layout import answer, open_tab
 from app.widgets.run_picker import heading_with_run
+from sda_core.analysis.dimensions.cards.deck import has_cards
 
 opened = heading_with_run("Dimensions")
 views = opened.dimensions
-answer(views.summary())
+answer(views.cards().summary() if has_cards(opened.model) else views.summary())
 if sentences := views.context_summary():
     st.caption(sentences)
 if not opened.model.offers.identified:
@@ -21,12 +23,10 @@ if not opened.model.offers.identified:
         " ones, and may swap gains with losses. Train Personal SDA for dimensions that can be read."
     )
 
-tabs = {
-    "Overview": overview_tab,
-    "One dimension": detail_tab,
-    "Sets": sets_tab,
-    "Stability": stability_tab,
-}
+reading = {"Overview": overview_tab, "One dimension": detail_tab}
+if has_cards(opened.model):
+    reading = {"Cards": cards_tab}
+tabs = reading | {"Sets": sets_tab, "Stability": stability_tab}
 open_tab(tabs, "view", opened)
 
 if len(views.sample) < len(views.data):

@@ -33,8 +33,6 @@ def detail_tab(opened: state.Opened) -> None:
         return
     _made_of(opened, dimension)
     row = overview.loc[[dimension]].iloc[0]
-    if opened.intervals:
-        row = overview.join(opened.intervals.table()).loc[[dimension]].iloc[0]
     if dimension - 1 in opened.model.scorer.compared:
         curve, reference = st.columns(2, gap="large")
         with curve:
@@ -50,17 +48,14 @@ def detail_tab(opened: state.Opened) -> None:
 
 def _made_of(opened: state.Opened, dimension: int) -> None:
     attributes = opened.dimensions.attributes(dimension)
-    if len(attributes) == 1 and opened.intervals:
-        panels = [*st.columns(2)]
-    else:
-        shares, *panels = st.columns(1 + CURVES_SHOWN)
-        with shares:
-            chart(charts.attribute_bars(attributes.head(6)))
+    shares, *panels = st.columns(1 + CURVES_SHOWN)
+    with shares:
+        chart(charts.attribute_bars(attributes.head(6)))
     curves = opened.dimensions.value_curves(dimension)
     if curves.empty:
         panels[0].caption("This model's values are vectors, so they cannot be drawn on a line.")
         return
-    bands = opened.intervals or opened.stability
+    bands = opened.stability
     if bands is not None and len(band := bands.curve_band(dimension)):
         curves = curves.join(band)
     usual = curves[curves["usual"]]
@@ -73,8 +68,6 @@ def _made_of(opened: state.Opened, dimension: int) -> None:
         with panel:
             curve = usual[usual["attribute"] == name]
             chart(charts.value_curve(curve, opened.model.roles.label(name), reach))
-    if opened.intervals:
-        st.caption("Value to an average person, in log-odds, with 95% intervals.")
     downloads(curves, "value-curves")
 
 
@@ -86,10 +79,7 @@ def _curve(opened: state.Opened, dimension: int, row: pd.Series) -> None:
     if not opened.model.offers.positive_weights:
         st.caption(EITHER_WAY)
         return
-    st.caption(
-        f"A typical loss is felt {row['loss_aversion']:.2f} times as much as an equal gain"
-        f"{_between(row, 'loss_aversion', '.2f')}."
-    )
+    st.caption(f"A typical loss is felt {row['loss_aversion']:.1f} times as much as an equal gain.")
     curve = opened.dimensions.gain_loss_curve(dimension)
     chart(charts.gain_loss_curve(curve))
     downloads(curve, "gain-loss-curve")
@@ -104,8 +94,7 @@ def _reference(opened: state.Opened, dimension: int, row: pd.Series) -> None:
         st.caption(EITHER_WAY)
         return
     st.caption(
-        f"On average it lies {row['reference']:.0%} of the way from a set's worst to its best"
-        f"{_between(row, 'reference', '.0%')}."
+        f"On average it lies {row['reference']:.0%} of the way from a set's worst to its best."
     )
     positions = opened.dimensions.reference_positions(dimension)
     chart(charts.reference_histogram(positions))
@@ -115,24 +104,20 @@ def _reference(opened: state.Opened, dimension: int, row: pd.Series) -> None:
 def _weight(opened: state.Opened, dimension: int, overview: pd.DataFrame) -> None:
     st.subheader("The weight", anchor=False, help="$w(s)$")
     model, views = opened.model, opened.dimensions
-    by_chooser_alone = model.offers.attribute_in_one_dimension and model.encoding.context
-    if not (model.offers.set_weights or by_chooser_alone):
+    if not model.offers.set_weights:
         st.caption("This model's weights are the same in every set.")
         return
     st.caption(
         "The mean in the data's own sets, with the middle 80% of them. A pattern, not a cause."
     )
     by_size, by_spread, by_chooser = st.columns(3, gap="large")
-    if not model.offers.set_weights:
-        by_chooser = by_size
-    else:
-        with by_size:
-            st.selectbox("By", ["set size"], disabled=True)
-            if len(trend := views.weight_by_size(dimension)) > 1:
-                _trend(trend, "options in the set", "size")
-            else:
-                st.caption("These sets are all of one size.")
-    if model.offers.set_weights and model.offers.values_on_a_line:
+    with by_size:
+        st.selectbox("By", ["set size"], disabled=True)
+        if len(trend := views.weight_by_size(dimension)) > 1:
+            _trend(trend, "options in the set", "size")
+        else:
+            st.caption("These sets are all of one size.")
+    if model.offers.values_on_a_line:
         with by_spread:
             names = overview["name"].to_dict()
             of = st.selectbox("By the spread of", list(names), dimension - 1, names.__getitem__)
@@ -145,12 +130,6 @@ def _weight(opened: state.Opened, dimension: int, overview: pd.DataFrame) -> Non
                 "By the chooser's", [trait.name for trait in model.encoding.context]
             )
             _trend(views.weight_by_context(dimension, name), model.roles.label(name), "chooser")
-
-
-def _between(row: pd.Series, name: str, style: str) -> str:
-    if f"{name}_low" not in row:
-        return ""
-    return f" (95% interval {row[f'{name}_low']:{style}} to {row[f'{name}_high']:{style}})"
 
 
 def _trend(trend: pd.DataFrame, label: str, name: str) -> None:

@@ -4,12 +4,15 @@ import streamlit as st
 
 from app import navigation, state
 from app.actions import key_for
+from app.dimensions.one_set import draw_set
 from app.text import markdown
 from app.widgets.downloads import downloads, number
 from app.widgets.layout import chart, contained
+from sda_core.analysis.dimensions.cards.deck import has_cards
 from sda_core.charts.dimensions import set_strips
 
 ORDERS = {
+    "closeness": ("Closest contest", "The chance that two choosers would pick differently."),
     "surprise": ("Most surprising", "Minus the log of the probability given to the pick."),
     "context": ("Most context-dependent", "The most share that one removal moves among the rest."),
     "extreme_weight": ("Most extreme weight", "Standard deviations from that weight's mean."),
@@ -47,7 +50,6 @@ def sets_tab(opened: state.Opened) -> None:
 
 def _draw(opened: state.Opened, name: str) -> None:
     browser = opened.dimensions.sets
-    strips = browser.strips(name)
     sentence, button = st.columns([3, 1], vertical_alignment="center")
     sentence.markdown(markdown(browser.describe(name)))
     # Named for its set, so that a click cannot open one that has since taken its place.
@@ -55,6 +57,10 @@ def _draw(opened: state.Opened, name: str) -> None:
     if button.button("Edit it in What if", key, type="primary", width="stretch"):
         st.session_state["what_if_set"] = (opened.run.id, name)
         st.switch_page(navigation.page("what_if"))
+    if has_cards(opened.model):
+        draw_set(opened, name)
+        return
+    strips = browser.strips(name)
     colours = opened.colours(strips["option"].tolist())
     chart(set_strips(strips, colours, opened.model.offers.reference_points))
     if meaning := POSITIONS.get(opened.model.offers.position):

@@ -3,20 +3,21 @@
 import streamlit as st
 
 from app import state
-from app.widgets.downloads import number, show_table
+from app.widgets.downloads import number, share, show_table
 from app.widgets.jobs import offer_refits
+from sda_core.analysis.dimensions.cards.deck import has_cards
 
 COLUMNS = {
     "name": "Name",
     "stable": "Stable",
-    "recurs": number("Comes back in", "percent", "The share of refits that found it again."),
+    "recurs": share("Comes back in", "The share of refits that found it again."),
     "correlation": number("Likeness", meaning="Its median correlation with its best match."),
-    "influence_low": number("Influence from", "percent"),
-    "influence_high": number("to", "percent"),
-    "loss_aversion_low": number("Loss aversion from"),
-    "loss_aversion_high": number("to"),
-    "reference_low": number("Reference from"),
-    "reference_high": number("to"),
+    "influence_low": share("Influence from"),
+    "influence_high": share("to"),
+    "loss_aversion_low": number("Loss aversion from", "%.1f"),
+    "loss_aversion_high": number("to", "%.1f"),
+    "reference_low": number("Reference from", "%.1f"),
+    "reference_high": number("to", "%.1f"),
 }
 
 
@@ -28,7 +29,7 @@ def stability_tab(opened: state.Opened) -> None:
         show_table(table.dropna(axis=1, how="all"), "stability", COLUMNS)
         st.caption(
             "Ranges span the middle 80% of the refits in which a dimension came back."
-            + ("" if opened.intervals else " They also appear as bands on the other tabs.")
+            + ("" if has_cards(opened.model) else " They also appear as bands on the other tabs.")
             + " Half the people support fewer dimensions than all of them, so the test is strict."
         )
     else:

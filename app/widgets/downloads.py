@@ -33,3 +33,8 @@ def show_table(table: pd.DataFrame, name: str, columns: Mapping[str, Any] | None
 
 def number(label: str, style: str = "%.2f", meaning: str | None = None) -> Any:
     return st.column_config.NumberColumn(label, format=style, help=meaning)
+
+
+def share(label: str, meaning: str | None = None) -> Any:
+    """For a fraction, shown in whole points: 39%."""
+    return st.column_config.NumberColumn(label, format="percent", step=0.01, help=meaning)

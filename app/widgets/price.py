@@ -9,13 +9,13 @@ from app.typed import tie_choice
 from sda_core.analysis.edits import likely_price
 
 
-def choose_price(opened: state.Opened) -> str | None:
+def choose_price(opened: state.Opened, label: str = "Price, for revenue") -> str | None:
     names = [amount.name for amount in opened.model.columns.amounts]
     prices = _prices()
     price = prices.setdefault(opened.run.id, likely_price(opened.model))
     # None would read as an empty box, so "no price" is the empty text.
     chosen: str = st.selectbox(
-        "Price, for revenue",
+        label,
         format_func=lambda name: name or "(no price)",
         **tie_choice(
             f"price_{opened.run.id}", [*names, ""], price or "", partial(set_price, opened)

@@ -18,7 +18,7 @@ def influence_bars(overview: pd.DataFrame, stability: pd.DataFrame | None = None
         orientation="h",
         marker_color=[ACCENT if ok else faded(NEUTRAL, 0.6) for ok in stable],
         texttemplate="%{x:.0%}" if stability is None else None,
-        hovertemplate="%{x:.1%}<extra></extra>",
+        hovertemplate="%{x:.0%}<extra></extra>",
     )
     if stability is not None:
         bands = stability[stable]
@@ -42,7 +42,7 @@ def mechanism_bars(
             name=mechanism,
             orientation="h",
             marker_color=colour,
-            hovertemplate="%{x:.1%}",
+            hovertemplate="%{x:.0%}",
         )
     drawn.update_layout(barmode="stack", legend_traceorder="normal")
     return drawn.update_xaxes(tickformat=".0%")

@@ -1,5 +1,7 @@
 """From the landing page to a trained model, its dimensions, and an edit."""
 
+import re
+
 from playwright.sync_api import expect
 
 import sda_core as sda
@@ -19,7 +21,7 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
     expect(answer(page)).to_contain_text("below a plain logit", timeout=180_000)
 
     press(page, "Browse its dimensions")
-    expect(answer(page)).to_contain_text("sways choices most")
+    expect(answer(page)).to_contain_text(re.compile("sways? choices most"))
     assert "run=2" in page.url
     press(page, "Rename the dimensions")
     page.get_by_label("Dimension 1", exact=True).fill("Getting there")

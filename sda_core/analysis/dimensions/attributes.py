@@ -55,6 +55,8 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
             if by_chooser and not isinstance(attribute, Amount):
                 # What a level is worth there depends on the chooser.
                 best[number] = "some"
+            if number in model.spec.structure.turning:
+                best[number] = "some"
     columns = {
         "dimension": np.tile(np.arange(1, model.dimensions + 1), len(attributes)),
         "attribute": np.repeat([attribute.name for attribute in attributes], model.dimensions),

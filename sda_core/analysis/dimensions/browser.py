@@ -15,7 +15,7 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import Explanation
 from sda_core.wording import listed, no_such
 
-ORDERS = ("surprise", "context", "extreme_weight")
+ORDERS = ("surprise", "context", "extreme_weight", "closeness")
 FIRST_FEW = 100
 
 
@@ -29,11 +29,12 @@ class SetBrowser:
     dimension_names: pd.Series
 
     def ranked(self, by: str = "surprise") -> pd.DataFrame:
-        """Sets, highest first by one of three measures.
+        """Sets, highest first by one of four measures.
 
         `surprise` is minus the log of the pick's probability. `context` is the most share that
         removing one option moves among the others. `extreme_weight` is the furthest that any
-        weight lies from its mean, in standard deviations.
+        weight lies from its mean, in standard deviations. `closeness` is the chance that two
+        choosers would pick differently.
         """
         if by not in ORDERS:
             raise SdaError(no_such("order", by, ORDERS))
@@ -84,14 +85,16 @@ class SetBrowser:
         options, shares = _labels(found), np.exp(self.model.log_probability(found))
         pick, favourite = int(found.picks.argmax()), int(shares.argmax())
         chosen = (
-            f"was chosen most, by {found.picks[pick]:.1%}" if found.is_counted else "was chosen"
+            f"was chosen most, by {_percent(found.picks[pick])}"
+            if found.is_counted
+            else "was chosen"
         )
         sentence = (
-            f"In set {set_id}, {options[pick]} {chosen}. The model gave it {shares[pick]:.1%}"
+            f"In set {set_id}, {options[pick]} {chosen}. The model gave it {_percent(shares[pick])}"
         )
         if pick == favourite:
             return f"{sentence}, more than any other."
-        return f"{sentence}, and {options[favourite]} {shares[favourite]:.1%}."
+        return f"{sentence}, and {options[favourite]} {_percent(shares[favourite])}."
 
     @cached_property
     def _sampled_ids(self) -> list[str]:
@@ -107,6 +110,10 @@ class SetBrowser:
         return -sample.per_set(self.model.log_probability(sample) * sample.picks)
 
     @cached_property
+    def _closeness(self) -> Floats:
+        return 1 - self.sampled.data.per_set(self.sampled.probability**2)
+
+    @cached_property
     def _context(self) -> Floats:
         return context_dependence(self.model, self.sampled.data)
 
@@ -120,3 +127,7 @@ class SetBrowser:
 
 def _labels(data: ChoiceData) -> list[str]:
     return [cells.label(cell) for cell in data.table[data.roles.item]]
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if 0.01 < share < 0.99 else f"{share:.1%}"

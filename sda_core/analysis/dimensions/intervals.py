@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis.dimensions.attributes import value_curves
+from sda_core.analysis.dimensions.cards.deck import has_cards
+from sda_core.analysis.dimensions.draws import FEW_ROWS, Draws
 from sda_core.analysis.dimensions.views import Dimensions
-from sda_core.analysis.uncertainty import Uncertainty
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.scoring.scorer import Scorer
 
-# The figures are the model's on all the sets. Only their margins come from so many rows.
-SAMPLE_ROWS = 4_000
+MEASURES = ["influence", "reference", "loss_aversion"]
 
 
 class DimensionIntervals:
@@ -21,9 +24,7 @@ class DimensionIntervals:
     def __init__(self, views: Dimensions) -> None:
         if views.model.covariance is None:
             raise SdaError(f"{views.model.spec.title} has no covariance. Ask for its stability.")
-        self._views = views
-        average = replace(views.model, scorer=views.model.scorer.of_average_taste())
-        self._uncertainty = Uncertainty.of(average)
+        self._views, self._draws = views, Draws(views.model)
 
     def table(self) -> pd.DataFrame:
         """By dimension: `_low` and `_high` for `influence`, `loss_aversion` and `reference`."""
@@ -36,18 +37,18 @@ class DimensionIntervals:
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        own, sample = self._views.measures, self._views.sample.sample_rows(SAMPLE_ROWS)
-        others = [Dimensions(other, sample).measures for other in self._uncertainty.others]
+        own, sample = self._views.measures, self._views.sample.sample_rows(FEW_ROWS)
 
-        def margin(name: str, log: bool = False) -> np.ndarray:
-            figures = np.array([other[name] for other in others])
-            return self._uncertainty.margin(np.log(figures) if log else figures)
+        def measure(scorer: Scorer) -> Floats:
+            measures = Dimensions(self._with(scorer), sample).measures[MEASURES]
+            return measures.assign(loss_aversion=np.log(measures["loss_aversion"])).to_numpy()
 
+        margins = pd.DataFrame(self._draws.figures(measure).margin, own.index, MEASURES)
         table = pd.DataFrame(index=own.index)
         for name in ("influence", "reference"):
-            table[f"{name}_low"] = (own[name] - margin(name)).clip(lower=0)
-            table[f"{name}_high"] = (own[name] + margin(name)).clip(upper=1)
-        factor = np.exp(margin("loss_aversion", log=True))
+            table[f"{name}_low"] = (own[name] - margins[name]).clip(lower=0)
+            table[f"{name}_high"] = (own[name] + margins[name]).clip(upper=1)
+        factor = np.exp(margins["loss_aversion"])
         return table.assign(
             loss_aversion_low=own["loss_aversion"] / factor,
             loss_aversion_high=own["loss_aversion"] * factor,
@@ -56,13 +57,13 @@ class DimensionIntervals:
     @cached_property
     def _curves(self) -> pd.DataFrame:
         own = value_curves(self._views.model)
-        others = np.array([value_curves(other)["value"] for other in self._uncertainty.others])
-        margin = self._uncertainty.margin(others)
-        return own.assign(low=own["value"] - margin, high=own["value"] + margin)
+        drawn = self._draws.figures(lambda own: value_curves(self._with(own))["value"].to_numpy())
+        return own.assign(low=own["value"] - drawn.margin, high=own["value"] + drawn.margin)
+
+    def _with(self, scorer: Scorer) -> ChoiceModel:
+        return replace(self._views.model, scorer=scorer)
 
 
 def intervals_if_offered(views: Dimensions) -> DimensionIntervals | None:
     """Other models' dimensions can change places, so only refits say how sure those are."""
-    model = views.model
-    offered = model.offers.attribute_in_one_dimension and model.covariance is not None
-    return DimensionIntervals(views) if offered else None
+    return DimensionIntervals(views) if has_cards(views.model) else None

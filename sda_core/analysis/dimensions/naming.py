@@ -19,7 +19,9 @@ def describe(model: ChoiceModel, shares: pd.DataFrame) -> pd.DataFrame:
         named = _phrases(model, own, WORTH_NAMING, in_a_name=True)[:2]
         made = " + ".join(named)
         made = made[:1].upper() + made[1:]
-        name = model.names.get(dimension) or (f"{made} ({dimension})" if made in taken else made)
+        while made in taken:
+            made = f"{made} ({dimension})"
+        name = model.names.get(dimension) or made
         taken.add(name)
         first, *others = _phrases(model, own, WORTH_MENTIONING)[:4]
         verb = "Rewards" if model.offers.values_on_a_line else "Draws on"
@@ -31,7 +33,10 @@ def _phrases(
     model: ChoiceModel, shares: pd.DataFrame, threshold: float, in_a_name: bool = False
 ) -> list[str]:
     main = shares[shares["share"] >= threshold * shares["share"].max()]
-    pairs = zip(main["attribute"], main["best"], strict=True)
+    pairs = list(zip(main["attribute"], main["best"], strict=True))
+    if in_a_name and model.offers.attribute_in_one_dimension:
+        # Only a declared direction holds for every person, so no other is put in a name.
+        pairs = [(name, best if model.settings.direction(name) else "") for name, best in pairs]
     return [_phrase(model.encoding.attribute(name), best, in_a_name) for name, best in pairs]
 
 

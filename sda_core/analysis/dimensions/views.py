@@ -8,11 +8,16 @@ import torch
 
 from sda_core.analysis.dimensions.attributes import attribute_shares, value_curves
 from sda_core.analysis.dimensions.browser import SetBrowser
+from sda_core.analysis.dimensions.cards.deck import Cards, has_cards
 from sda_core.analysis.dimensions.evidence import context_summary
 from sda_core.analysis.dimensions.mechanisms import Mechanisms
 from sda_core.analysis.dimensions.naming import describe
 from sda_core.analysis.dimensions.opt_out import none_by_context, none_summary
+from sda_core.analysis.dimensions.sway import Sway
+from sda_core.analysis.dimensions.ties import Ties
 from sda_core.analysis.dimensions.trends import context_of_sets, quantile, trend
+from sda_core.analysis.edits import editable, likely_price, own_amount
+from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -34,6 +39,7 @@ class Dimensions:
         self.explanation = model.explain(self.sample)
         self._real = ~self.sample.is_none
         self._counts = self.sample.weights[self.sample.set_of_row[self._real]]
+        self._cards: dict[str | None, Cards] = {}
 
     def __repr__(self) -> str:
         return f"{self.summary()}\n{self._overview.round(2).to_string()}"
@@ -64,6 +70,21 @@ class Dimensions:
             f" {first['influence']:.0%} of the influence. “{second['name']}” follows with"
             f" {second['influence']:.0%}."
         )
+
+    def cards(self, price: str | bool | None = True) -> Cards:
+        """A card for each dimension of the personal model.
+
+        Worths are in money if there is a `price`. True goes by the attributes' names.
+        """
+        if not has_cards(self.model):
+            raise SdaError(f'{self.model.spec.title} has no cards. Fit "sda_personal" for them.')
+        name = likely_price(self.model) if price is True else price
+        name = own_amount(self.model, name).name if name else None
+        if name not in self._cards:
+            influence = self.measures["influence"]
+            attributes = {n: self.attributes(n)["attribute"].tolist() for n in influence.index}
+            self._cards[name] = Cards(self.sets, self._ties, influence, attributes, name)
+        return self._cards[name]
 
     def context_summary(self) -> str:
         """Which kinds of context held-out people support. Empty if the model does not test that."""
@@ -157,9 +178,7 @@ class Dimensions:
     @cached_property
     def measures(self) -> pd.DataFrame:
         """The numbers of the overview."""
-        terms, offers = self.explanation, self.model.offers
-        within = terms.among_real(terms.contribution)
-        strength = np.sqrt(np.average(within**2, axis=0, weights=self._counts))
+        terms, offers, strength = self.explanation, self.model.offers, self._strength()
         typical = quantile(np.abs(terms.relative[self._real]), 0.75, self._counts)
         loss, gain = self._felt(np.array([-typical, typical]))
         numbers = pd.RangeIndex(1, self.model.dimensions + 1, name="dimension")
@@ -173,6 +192,21 @@ class Dimensions:
             "weight": self._mean_of_sets(self._weights),
         }
         return pd.DataFrame(columns, numbers)
+
+    def _strength(self) -> Floats:
+        if self.model.offers.attribute_in_one_dimension and self._ties.inseparable:
+            sway = Sway(self.model, self._menus, self._ties)
+            return sway.strength(self.model.scorer.of_average_taste(), self.sample.weights)
+        within = self.explanation.among_real(self.explanation.contribution)
+        return np.asarray(np.sqrt(np.average(within**2, axis=0, weights=self._counts)))
+
+    @cached_property
+    def _menus(self) -> Menus:
+        return editable(self.model, self.sample)
+
+    @cached_property
+    def _ties(self) -> Ties:
+        return Ties(self.model.columns, self._menus)
 
     @cached_property
     def _overview(self) -> pd.DataFrame:

@@ -1,0 +1,82 @@
+"""A card for each dimension of the personal model."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from app import state
+from app.dimensions.bars import Bar, bars
+from app.dimensions.renaming import rename
+from app.navigation import next_step
+from app.text import html, markdown
+from app.widgets.downloads import download
+from app.widgets.layout import chart
+from app.widgets.price import choose_price
+from sda_core.analysis.dimensions.cards.card import Card, Worths
+from sda_core.analysis.dimensions.cards.deck import Cards
+from sda_core.analysis.dimensions.cards.phrases import Unit, percent
+from sda_core.analysis.dimensions.draws import Interval
+from sda_core.analysis.export import to_csv
+from sda_core.charts.cards import gains_and_losses
+from sda_core.charts.palette import ACCENT, GAIN, LOSS
+
+STYLE = Path(__file__).with_name("cards.css")
+SHOWN_AT_FIRST = 12
+INFLUENCE = "Influence: how far each dimension moves the odds between these options"
+
+
+def cards_tab(opened: state.Opened) -> None:
+    st.html(STYLE)
+    influence, settings = st.columns([3, 1], gap="large")
+    with settings:
+        cards = opened.dimensions.cards(choose_price(opened, "Price, for money"))
+        rename(opened)
+        if opened.model.offers.personal:
+            next_step("people", "See how people differ")
+    shown = list(cards)[:SHOWN_AT_FIRST]
+    with influence:
+        rows = [Bar(own.name, own.influence, percent(own.influence), ACCENT) for own in shown]
+        st.html(bars(INFLUENCE, rows))
+    st.caption(markdown(cards.basis()))
+    for card in shown:
+        _draw(card)
+    if len(cards) > len(shown) and st.toggle(f"Show all {len(cards)} dimensions"):
+        for card in list(cards)[len(shown) :]:
+            _draw(card)
+    if sentence := opened.dimensions.none_summary():
+        st.markdown(markdown(f"{sentence} It has no place on a dimension."))
+    _downloads(cards)
+
+
+def _draw(card: Card) -> None:
+    said = [("worth", card.worth), ("caveat", card.caveat)]
+    said += [("more", text) for text in (*card.context, card.choosers)]
+    words = "".join(f'<p class="{kind}">{html(text)}</p>' for kind, text in said if text)
+    heading = f"<h3>{html(card.name)} <small>{card.importance}</small></h3>"
+    pictures = "".join(map(_picture, card.worths))
+    drawn = f'<div class="card"><div>{heading}{words}</div><div>{pictures}</div></div>'
+    with st.container(border=True):
+        if card.reference is None or card.reference.curve is None:
+            st.html(drawn)
+            return
+        left, right = st.columns([5, 2], vertical_alignment="center")
+        left.html(drawn)
+        with right:
+            curve = gains_and_losses(card.reference.curve, card.reference.label)
+            chart(curve, key=f"gains_and_losses_{card.dimension}")
+
+
+def _picture(worths: Worths) -> str:
+    rows = []
+    for level, *ends in worths.table[["level", "worth", "low", "high"]].to_numpy():
+        figure = Interval(*ends)
+        text = Unit().figure(figure, signed=True) if any(figure) else "0"
+        rows.append(Bar(level, figure, text, GAIN if figure.value > 0 else LOSS))
+    return bars(worths.heading, rows)
+
+
+def _downloads(cards: Cards) -> None:
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        download("The cards, as CSV", partial(to_csv, cards.table()), "cards.csv")
+        download("Every worth, as CSV", lambda: to_csv(cards.worths()), "worths.csv")

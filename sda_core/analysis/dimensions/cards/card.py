@@ -1,0 +1,80 @@
+"""`Card`: one dimension's answers, as sentences and as figures."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sda_core.analysis.dimensions.cards.phrases import percent
+from sda_core.analysis.dimensions.cards.references import Reference
+from sda_core.analysis.dimensions.cards.weights import Difference, Focus
+from sda_core.analysis.dimensions.draws import Interval
+
+
+@dataclass(frozen=True, eq=False)
+class Worths:
+    """What each `level` of an attribute is worth against the `base` level, in money or log-odds.
+
+    `table` has `level`, `worth`, `low` and `high`, and the `amount` of a level that is a number.
+    `name` is the attribute's in a sentence, and `label` on an axis.
+    """
+
+    attribute: str
+    name: str
+    label: str
+    base: str
+    unit: str
+    table: pd.DataFrame
+
+    @property
+    def heading(self) -> str:
+        against = "" if self.base == "no" else f" against {self.base}"
+        return f"Worth of {self.name}{against}, in {self.unit}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Card:
+    """A sentence is empty where its question does not arise. A finding is None without evidence.
+
+    Attributes:
+        worth: What a level or an amount is worth. `caveat` says what else differs along with it.
+        context: What it is compared with, how losses count, and whether its weight moves.
+        choosers: For whom it matters most.
+        worths: A table for each of its attributes.
+    """
+
+    dimension: int
+    name: str
+    influence: Interval
+    worth: str
+    caveat: str
+    context: tuple[str, ...]
+    choosers: str
+    worths: tuple[Worths, ...]
+    reference: Reference | None
+    focus: Focus | None
+    difference: Difference | None
+
+    def __repr__(self) -> str:
+        return "\n".join([f"{self.name}: {self.importance}", *self.sentences()])
+
+    @property
+    def importance(self) -> str:
+        return f"{percent(self.influence)} of the influence"
+
+    def sentences(self) -> list[str]:
+        return [own for own in (self.worth, self.caveat, *self.context, self.choosers) if own]
+
+    def figures(self) -> dict[str, object]:
+        """Its row of `Cards.table`."""
+        intervals = {
+            "influence": self.influence,
+            "reference": self.reference.typical if self.reference else None,
+            "loss_aversion": self.reference.loss_aversion if self.reference else None,
+            "weight_if_doubled": self.focus.factor if self.focus else None,
+        }
+        row: dict[str, object] = {"name": self.name}
+        for name, own in intervals.items():
+            columns = name, f"{name}_low", f"{name}_high"
+            row |= dict(zip(columns, own or [math.nan] * 3, strict=True))
+        return row | {"says": " ".join(self.sentences())}

@@ -1,0 +1,60 @@
+"""Between a dimension's values and the amounts of its main attribute."""
+
+import numpy as np
+import torch
+from scipy.interpolate import make_interp_spline
+
+from sda_core.analysis.edits import own_column
+from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.values.cells import Floats
+from sda_core.choices.values.transforms import OF_NUMBERS, Scale
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.scorer import Scorer
+
+UNCHANGED = Scale(np.asarray, np.asarray)
+
+
+class Ruler:
+    """Amounts are in the user's own `column`. A pool's other attributes are at their averages."""
+
+    def __init__(self, model: ChoiceModel, dimension: int, attribute: Amount) -> None:
+        encoding = model.encoding
+        self.dimension, self.column = dimension, own_column(model, attribute.name)
+        transform = encoding.transform_named(attribute.name)
+        self._scale = OF_NUMBERS[transform.kind] if transform else UNCHANGED
+        self._knots = np.array(attribute.knots)
+        self.low, self.high = self._scale.inverse(self._knots[[0, -1]])
+        x = np.zeros((len(self._knots), len(encoding.inputs)))
+        x[:, encoding.spans[attribute.name].start] = (
+            self._knots - attribute.mean
+        ) / attribute.scale
+        self._batch = Batch.of(torch.from_numpy(x), [len(x)], len(encoding.context_inputs))
+
+    def values(self, scorer: Scorer, amounts: Floats) -> Floats:
+        curve = make_interp_spline(self._knots, self._at_knots(scorer), k=1)
+        return np.asarray(curve(self._scale.forward(amounts)))
+
+    def amounts(self, scorer: Scorer, values: Floats) -> Floats:
+        """The curve must not turn. It is straight between its knots, and beyond them."""
+        at_knots, order = np.unique(self._at_knots(scorer), return_index=True)
+        if len(at_knots) < 2:
+            return np.full_like(values, np.nan)
+        return self._scale.inverse(make_interp_spline(at_knots, self._knots[order], k=1)(values))
+
+    def _at_knots(self, scorer: Scorer) -> Floats:
+        return scorer.values(self._batch)[:, self.dimension - 1].numpy()
+
+
+def turning(model: ChoiceModel) -> set[str]:
+    """The amounts whose curve may both rise and fall."""
+    return {model.encoding.attributes[number].name for number in model.spec.structure.turning}
+
+
+def ruler_of(model: ChoiceModel, dimension: int, attributes: list[str]) -> Ruler | None:
+    """For the first of these attributes on which one amount stands for each value."""
+    for name in attributes:
+        own = model.encoding.attribute(name)
+        if isinstance(own, Amount) and not own.is_yes_or_no and name not in turning(model):
+            return Ruler(model, dimension, own)
+    return None

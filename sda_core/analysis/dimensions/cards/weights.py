@@ -1,0 +1,147 @@
+"""When a dimension counts for more: in a set that varies more on it, and for some choosers."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from sda_core.analysis.dimensions.cards.probes import Sample
+from sda_core.analysis.dimensions.draws import (
+    FEW_ROWS,
+    MANY_ROWS,
+    Draws,
+    Figures,
+    Interval,
+    Measure,
+)
+from sda_core.analysis.dimensions.sway import Sway
+from sda_core.analysis.dimensions.ties import Ties
+from sda_core.analysis.dimensions.trends import quantile
+from sda_core.analysis.edits import Cell
+from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
+from sda_core.choices.values.cells import Floats
+from sda_core.model.tensors import encode
+from sda_core.scoring.scorer import Scorer
+
+# A level of the chooser's is compared with the others if it has this share of the sets.
+SMALLEST_GROUP = 0.05
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What doubling a set's spread on a dimension multiplies its weight by.
+
+    It is against the other dimensions' weights if `is_relative`. Otherwise they move with it.
+    """
+
+    factor: Interval
+    is_relative: bool
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A dimension sways choosers at the `most` level `factor` times as far as at the `least`.
+
+    There is no factor if it has no clear effect at the `least`.
+    """
+
+    trait: Attribute
+    most: Cell
+    least: Cell
+    factor: Interval | None
+
+
+def focus(draws: Draws, sample: Sample, dimension: int, columns: list[str]) -> Focus | None:
+    """From real sets against copies with half the spread, which stay within the data."""
+    real, _ = sample.copies(sample.some_sets(FEW_ROWS, 2))
+    own = real.table[columns].mask(pd.Series(real.is_none), axis=0)
+    halved = (own + own.groupby(real.set_of_row).transform("mean")) / 2
+    narrow = replace(real, table=real.table.assign(**halved))
+    wide, close = (encode(menus, draws.model.encoding) for menus in (real, narrow))
+    varies = (own.groupby(real.set_of_row).nunique() > 1).any(axis=1).to_numpy()
+    if not varies.any():
+        return None
+
+    def log_factors(scorer: Scorer) -> Floats:
+        ratios = (scorer(wide).weight / scorer(close).weight)[wide.sets.starts]
+        return np.asarray(ratios.log().numpy()[varies].mean(axis=0))
+
+    factors, count = draws.figures(log_factors), draws.model.dimensions
+    alone = factors[dimension - 1]
+    if count > 1:
+        others = (np.arange(count) != dimension - 1) / (count - 1)
+        if (relative := alone - factors.combined(others)).is_clear():
+            return Focus(relative.interval().through(math.exp), is_relative=True)
+    return Focus(alone.interval().through(math.exp), False) if alone.is_clear() else None
+
+
+def differences(draws: Draws, sample: Sample, ties: Ties) -> dict[int, Difference]:
+    """By dimension: the largest clear difference that one attribute of the chooser makes.
+
+    The same sets are put to the same choosers, with only that attribute changed.
+    """
+    traits = draws.model.columns.context
+    groups = [(trait, level) for trait in traits for level in _levels(trait, sample)]
+    pairs = [
+        (one, other)
+        for one, other in combinations(range(len(groups)), 2)
+        if groups[one][0] is groups[other][0]
+    ]
+    if not pairs:
+        return {}
+    value = _log_sway(draws, sample, ties, groups, MANY_ROWS)(draws.model.scorer)
+    log_sway = draws.figures(_log_sway(draws, sample, ties, groups, FEW_ROWS), value)
+    found = {}
+    for column in range(draws.model.dimensions):
+        if clearest := _clearest(log_sway[:, column], pairs):
+            most, least, ratio = clearest
+            factor = ratio.through(np.reciprocal) if ratio.low > 0 else None
+            found[column + 1] = Difference(*groups[most], groups[least][1], factor)
+    return found
+
+
+def _clearest(log_sway: Figures, pairs: list[tuple[int, int]]) -> tuple[int, int, Interval] | None:
+    """The two groups, and the lesser sway over the greater. That ratio may be near zero."""
+    clear = []
+    for pair in pairs:
+        least, most = sorted(pair, key=lambda group: log_sway.value[group])
+        gap = log_sway[least] - log_sway[most]
+        shortfall = Figures(np.expm1(gap.value), np.exp(gap.value) * gap.errors, gap.freedom)
+        # A margin of 1 on its logarithm is as large as the sway itself.
+        if log_sway[most].margin < 1 and shortfall.is_clear(len(pairs)):
+            clear.append((most, least, shortfall.interval().through(lambda own: own + 1)))
+    return min(clear, key=lambda own: own[2].high, default=None)
+
+
+def _levels(trait: Attribute, sample: Sample) -> list[Cell]:
+    """The common levels, or a low amount and a high one."""
+    if not isinstance(trait, Amount):
+        shares = zip(trait.levels, trait.shares, strict=True)
+        return [level for level, share in shares if share >= SMALLEST_GROUP and level != OTHER]
+    if len(trait.knots) == 2:
+        return [*trait.knots]
+    amounts = sample.menus.table[trait.name].to_numpy()
+    known = np.isfinite(amounts) & ~sample.menus.is_none
+    if not known.any():
+        return []
+    ends = quantile(amounts[known], np.array([0.1, 0.9]), sample.row_weights[known])
+    return [*np.unique(ends)]
+
+
+def _log_sway(
+    draws: Draws, sample: Sample, ties: Ties, groups: list[tuple[Attribute, Cell]], rows: int
+) -> Measure:
+    """[groups, dimensions]: the log of each dimension's strength, up to a constant."""
+    sets = sample.some_sets(rows, len(groups))
+    menus, _ = sample.copies(np.tile(sets, len(groups)))
+    for number, (trait, level) in enumerate(groups):
+        menus = menus.with_values(trait.name, menus.set_of_row // len(sets) == number, level)
+    sway = Sway(draws.model, menus, ties)
+
+    def measure(scorer: Scorer) -> Floats:
+        squares = sway.squares(scorer).reshape(len(groups), len(sets), -1).sum(axis=1)
+        return np.asarray(np.log(squares.clip(min=1e-300)) / 2)
+
+    return measure

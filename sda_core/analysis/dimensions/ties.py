@@ -1,0 +1,79 @@
+"""Attributes that are fixed at some level of another: a car has no headway.
+
+If no train has a headway of zero either, the data cannot say how much of a car's appeal is due to
+its headway. So all of that is credited to the level, and the amount is measured where it varies.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sda_core.choices.encoding.attributes import RARE_ROWS, Amount
+from sda_core.choices.encoding.encoding import Attributes
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Flags, Ints
+
+
+class Tie(NamedTuple):
+    """At these `levels` of an attribute, an `amount` is fixed beyond its range elsewhere."""
+
+    amount: str
+    attribute: str
+    levels: list[object]
+    # The amount's median where it varies.
+    usual: float
+
+    def rows(self, menus: Menus) -> Flags:
+        return menus.table[self.attribute].isin(self.levels).to_numpy() & ~menus.is_none
+
+
+class Ties:
+    """Levels include yes and no. One with few rows could fix an attribute by chance."""
+
+    def __init__(self, columns: Attributes, menus: Menus) -> None:
+        self._menus = menus
+        options = menus.table[[own.name for own in columns.attributes]][~menus.is_none]
+        codes = pd.DataFrame({name: pd.factorize(own)[0] for name, own in options.items()})
+        # For each attribute with levels: [levels, attributes], true where that is fixed.
+        self._fixed: dict[str, pd.DataFrame] = {}
+        for own in columns.attributes:
+            if not isinstance(own, Amount) or own.is_yes_or_no:
+                by_level = codes.groupby(options[own.name].to_numpy())
+                is_fixed = by_level.min() == by_level.max()
+                self._fixed[own.name] = is_fixed[by_level.size() >= RARE_ROWS]
+        self.inseparable = [tie for own in columns.quantities for tie in self._ties_of(own)]
+
+    def fixed_by(self, name: str) -> dict[str, list[object]]:
+        """The other attributes that fix this one, and the levels at which they do."""
+        fixers = (other for other, own in self._fixed.items() if other != name and own[name].any())
+        return {other: [*self._fixed[other].index[self._fixed[other][name]]] for other in fixers}
+
+    def free_rows(self, name: str) -> Flags:
+        """The real options on which this attribute could have been otherwise."""
+        free = ~self._menus.is_none
+        for other, levels in self.fixed_by(name).items():
+            free &= ~self._menus.table[other].isin(levels).to_numpy()
+        return free
+
+    def untied(self, menus: Menus) -> tuple[Menus, list[tuple[Tie, Ints]]]:
+        """These sets with the usual amount in each inseparable cell; and the rows of each tie."""
+        table, changed = menus.table.copy(deep=False), []
+        for tie in self.inseparable:
+            rows = tie.rows(menus) & (table[tie.amount] != tie.usual).to_numpy()
+            table[tie.amount] = table[tie.amount].mask(rows, tie.usual)
+            changed.append((tie, np.flatnonzero(rows[menus.order])))
+        return replace(menus, table=table), changed
+
+    def _ties_of(self, amount: Amount) -> list[Tie]:
+        table, ties = self._menus.table, []
+        free = table[amount.name][self.free_rows(amount.name)].dropna()
+        usual = amount.mean if free.empty else float(free.quantile(0.5, interpolation="lower"))
+        for attribute, levels in self.fixed_by(amount.name).items():
+            fixed = table[amount.name][~self._menus.is_none].groupby(table[attribute]).first()
+            is_beyond = fixed.index.isin(levels) & ~fixed.between(free.min(), free.max())
+            beyond = fixed.index[is_beyond].tolist()
+            if beyond:
+                ties.append(Tie(amount.name, attribute, beyond, usual))
+        return ties
