@@ -40,6 +40,26 @@ def _two_segments(f: Floats, random: np.random.Generator) -> Floats:
     return _by_person(f, segments[random.integers(2, size=len(f) // CHOICES_EACH)])
 
 
+def _consistent(f: Floats, random: np.random.Generator) -> Floats:
+    return 30 * _linear(f, random)
+
+
+def _lexicographic(f: Floats, random: np.random.Generator) -> Floats:
+    """Each person ranks the attributes, and looks at the next only where the first is level."""
+    ranks = random.random((len(f) // CHOICES_EACH, ATTRIBUTES)).argsort(axis=1)
+    return _by_person(f.round(), np.asarray(10 ** (1 + ranks), dtype=float))
+
+
+def _some_follow_one(f: Floats, random: np.random.Generator) -> Floats:
+    """Three in ten always take the best on one attribute, as if it were the cheapest."""
+    follows = random.random((len(f) // CHOICES_EACH, 1)) < 0.3
+    return _by_person(f, np.where(follows, [1e3, 0, 0, 0], 1.0))
+
+
+def _first_is_favoured(f: Floats, random: np.random.Generator) -> Floats:
+    return np.asarray(_linear(f, random) + 1.2 * (np.arange(MOST_OPTIONS) == 0))
+
+
 def _pooled(f: Floats) -> tuple[Floats, Floats, Floats]:
     low, mean, high = (
         pool(f, axis=1, keepdims=True) for pool in (np.nanmin, np.nanmean, np.nanmax)
@@ -70,17 +90,54 @@ def _section_a2(f: Floats, _: np.random.Generator) -> Floats:
     return np.asarray((weights * np.where(felt > 0, felt, 2.25 * felt)).sum(axis=2))
 
 
+def _leads(f: Floats) -> Floats:
+    """[sets, options, rivals, attributes]"""
+    return f[:, :, None] - f[:, None]
+
+
+def _regret(f: Floats, _: np.random.Generator) -> Floats:
+    """Chorus (2010): regret for every rival that is better on an attribute."""
+    regret = np.log1p(np.exp(-2 * _leads(f)))
+    return np.asarray(-np.nansum(regret, axis=(2, 3)) / 4)
+
+
+def _by_sampling(f: Floats, _: np.random.Generator) -> Floats:
+    """Stewart, Chater and Brown (2006): an amount is worth its rank among those on offer."""
+    rivals = (~np.isnan(f[:, :, :1])).sum(axis=1) - 1
+    return np.asarray(1.8 * (_leads(f) > 0).sum(axis=(2, 3)) / rivals)
+
+
+def _extremeness_aversion(f: Floats, _: np.random.Generator) -> Floats:
+    """The further an option is from the set's centre, the less it is liked."""
+    return np.asarray(f.sum(axis=2) - np.linalg.norm(f - _pooled(f)[1], axis=2))
+
+
+def _crowding(f: Floats, _: np.random.Generator) -> Floats:
+    """Options lose by having near neighbours, whether those are better or worse."""
+    nearness = np.exp(-np.linalg.norm(_leads(f), axis=3))
+    return np.asarray(f.sum(axis=2) - 2 * np.nansum(nearness, axis=2))
+
+
 WITHOUT_CONTEXT: dict[str, Rule] = {
     "linear": _linear,
     "curved": _curved,
     "normal tastes": _normal_tastes,
     "two segments": _two_segments,
+    "consistent": _consistent,
+    "lexicographic": _lexicographic,
+    "some follow one": _some_follow_one,
+    "first favoured": _first_is_favoured,
 }
 WITH_CONTEXT: dict[str, Rule] = {
     "range weights": _range_weights,
     "loss aversion": _loss_aversion,
     "concavity": _concavity,
     "section A.2": _section_a2,
+    # The personal model has no terms for these.
+    "regret": _regret,
+    "by sampling": _by_sampling,
+    "extremeness": _extremeness_aversion,
+    "crowding": _crowding,
 }
 
 
@@ -90,13 +147,18 @@ def simulate(kind: str, sets: int, seed: int, worth: float = 0.0) -> sda.ChoiceD
     x = random.normal(size=(sets, MOST_OPTIONS, ATTRIBUTES))
     x = x * random.uniform(0.4, 1.2, (sets, 1, ATTRIBUTES)) + random.normal(0, 0.5, (sets, 1, 1))
     x[np.arange(MOST_OPTIONS) >= random.integers(3, MOST_OPTIONS + 1, (sets, 1))] = np.nan
+    if kind == "first favoured":
+        # It is also middling, so that its position could pass for a compromise effect.
+        x[:, 0] = np.nanmean(x[:, 1:], axis=1)
     f = x * random.uniform(0.5, 1.0, ATTRIBUTES) * random.choice([-1, 1], ATTRIBUTES)
     score = (WITHOUT_CONTEXT | WITH_CONTEXT)[kind](f, random)
     if kind in WITH_CONTEXT:
         plain, effect = f.sum(axis=2), score - f.sum(axis=2)
         score = plain + effect * brentq(
-            lambda mix: _beyond_a_logit(f, plain + mix * effect) - worth, 0, 4, xtol=0.005
+            lambda mix: _beyond_a_logit(f, plain + mix * effect) - worth, 0, 8, xtol=0.005
         )
+    elif kind == "lexicographic":
+        x = x * f.round() / f
     picks = np.nanargmax(score + random.gumbel(size=score.shape), axis=1)
     visit, option = np.nonzero(~np.isnan(score))
     table = pd.DataFrame(x[visit, option]).add_prefix("x")

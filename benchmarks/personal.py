@@ -1,6 +1,6 @@
-"""What the personal model costs, and whether it finds context only where there is some.
+"""What the personal model costs.
 
-python -m benchmarks.personal [people] [amadeus] [small] [context]
+python -m benchmarks.personal [people] [amadeus] [small]
 
 Each fit has a process of its own. Time is processor time, and memory the rise in its peak.
 """
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 
 import sda_core as sda
-from benchmarks.choosers import CHOICES_EACH, WITH_CONTEXT, WITHOUT_CONTEXT, simulate
+from benchmarks.choosers import CHOICES_EACH, simulate
 from benchmarks.memory import forget_peak, megabytes
 from benchmarks.shapes import AMADEUS, generate, read
 from sda_core.errors import collecting_cautions
@@ -64,20 +64,11 @@ def small() -> None:
     compare("Swissmetro, then 200 sets of it", (_swissmetro, PERSONAL), (few, PERSONAL))
 
 
-def context(seeds: range = range(3)) -> None:
-    for kind in (*WITHOUT_CONTEXT, *WITH_CONTEXT):
-        with collecting_cautions():
-            fits = [sda.fit(simulate(kind, 3000, seed, 0.03), PERSONAL).offers for seed in seeds]
-        found = sum(own.reference_points or own.set_weights or own.dominance for own in fits)
-        print(f"{kind}: context in {found} of {len(seeds)}", flush=True)
-
-
 if __name__ == "__main__":
     parts: dict[str, Callable[[], None]] = {
         "people": people,
         "amadeus": amadeus,
         "small": small,
-        "context": context,
     }
     for wanted in sys.argv[1:] or parts:
         parts[wanted]()

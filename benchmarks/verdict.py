@@ -1,4 +1,4 @@
-"""How often the verdict is right, on 20 datasets without context effects and 20 with one.
+"""How often the verdict is right, on 40 datasets without context effects and 40 with one.
 
 python -m benchmarks.verdict [FIRST_SEED]
 """
@@ -10,6 +10,7 @@ import pandas as pd
 
 import sda_core as sda
 from benchmarks.choosers import WITH_CONTEXT, WITHOUT_CONTEXT, simulate
+from sda_core.errors import collecting_cautions
 
 SETS = 5_000
 WORTHS = np.linspace(0.02, 0.05, 5)
@@ -20,11 +21,12 @@ def main() -> None:
     cases = [(kind, worth) for worth in WORTHS for kind in WITHOUT_CONTEXT | WITH_CONTEXT]
     rows = []
     for seed, (kind, worth) in enumerate(cases, first):
-        found = sda.verdict(simulate(kind, SETS, seed, worth))
+        with collecting_cautions():
+            found = sda.verdict(simulate(kind, SETS, seed, worth))
         said = f"context ({found.mechanism})" if found.mechanism else found.conclusion
         rows.append((kind in WITH_CONTEXT, kind, said))
         print(
-            f"{kind:<14}{worth if kind in WITH_CONTEXT else 0:.3f}  {found.summary()}", flush=True
+            f"{kind:<16}{worth if kind in WITH_CONTEXT else 0:.3f}  {found.headline()}", flush=True
         )
     table = pd.DataFrame(rows, columns=["planted", "choosers", "verdict"])
     print(pd.crosstab([table["planted"], table["choosers"]], table["verdict"]).to_string())

@@ -33,7 +33,7 @@ def show(kept: KeptComparison) -> None:
             st.rerun()
 
     if found.verdict or found.results:
-        answer(found.verdict.summary() if found.verdict else found.summary())
+        answer(found.verdict.headline() if found.verdict else found.summary())
     if status.active:
         watch(kept.job, refresh_on_news)
     elif status.state != "finished":

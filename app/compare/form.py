@@ -1,6 +1,7 @@
 """Asking for a comparison."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -8,9 +9,11 @@ import streamlit as st
 from app import selection
 from app.actions import submit
 from app.importing import library
+from app.widgets.directions import ask_directions
 from app.widgets.layout import contained
 from app.widgets.tuning import ask_search
 from sda_core.analysis.compare.plan import HOLD_OUT, LAYOUTS, MOST_SPLITS, Plan, make_plan
+from sda_core.analysis.verdict.effects import needs_directions
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.errors import SdaError
@@ -43,6 +46,9 @@ def _form(comparisons: Comparisons) -> None:
     left, right = st.columns(2, vertical_alignment="bottom")
     splits = left.number_input("Random splits", 1, MOST_SPLITS, 3, help="Each holds out a fifth.")
     verdict = right.checkbox("Ask whether context matters", True)
+    if verdict and needs_directions(dataset.data):
+        st.caption("To measure attraction, compromise and similarity, say which way is better.")
+        dataset = replace(dataset, data=ask_directions(dataset.data))
     hold_out = "people"
     if dataset.data.people < len(dataset.data):
         hold_out = st.radio("Predict", HOLD_OUT, format_func=HOLD_OUT.__getitem__, horizontal=True)

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from app.compare.verdict import verdict_tab
 from app.text import markdown
 from app.widgets.downloads import download, downloads, number, show_table
 from app.widgets.layout import cautions, chart
@@ -34,21 +35,6 @@ COLUMNS = {
     "seconds": number("Seconds", "%.1f"),
 }
 SHOWN_AT_FIRST = 4
-
-
-def verdict_tab(found: Comparison) -> None:
-    if verdict := found.verdict:
-        ladder, words = st.columns([3, 2], gap="large")
-        with ladder:
-            chart(charts.ladder(verdict.table()))
-            st.caption(
-                f"A plain logit's log-loss is {verdict.log_loss['mnl']:.3f}. A bar is what a rung"
-                " takes off that of the rung below, on people it has not seen, with a 95% interval."
-                " The three rungs that see the set are each built on differing tastes."
-            )
-            downloads(verdict.table(), "verdict")
-        words.markdown("**Bear in mind**")
-        words.markdown("\n".join(f"- {markdown(caveat)}" for caveat in verdict.caveats()))
 
 
 def scores_tab(found: Comparison) -> None:

@@ -6,12 +6,12 @@ import streamlit as st
 
 from app.importing.library import Dataset
 from app.text import markdown
+from app.widgets.directions import ask_directions
 from app.widgets.tuning import ask_search
 from sda_core.choices.cleaning.cautions import Caution
 from sda_core.choices.cleaning.traps import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
-from sda_core.choices.read import declare
 from sda_core.runs.run import Settings
 from sda_core.specs.assembly import assemble, rules_on_offer
 from sda_core.specs.catalog import READABLE_MODEL, catalog
@@ -54,7 +54,7 @@ def more_settings(dataset: Dataset, spec: Spec) -> tuple[Dataset, Settings]:
     spec = _constants(dataset.data, spec)
     with st.expander("More settings"):
         if spec.fitted_by.obeys_directions:
-            dataset = replace(dataset, data=_directions(dataset.data))
+            dataset = replace(dataset, data=ask_directions(dataset.data))
         spec = _options(dataset.data, spec)
         dimensions = None
         if spec.most_dimensions > 1:
@@ -76,15 +76,6 @@ def _assembled() -> Spec:
         titles = rules_on_offer(part)
         chosen[part] = column.selectbox(label, titles, format_func=titles.__getitem__)
     return assemble(**chosen)
-
-
-def _directions(data: ChoiceData) -> ChoiceData:
-    roles = data.roles
-    amounts = [name for name in roles.features if name not in roles.categories]
-    less = st.multiselect("More is never better", amounts, roles.less_is_better)
-    amounts = [name for name in amounts if name not in less]
-    declared = [name for name in roles.more_is_better if name in amounts]
-    return declare(data, less, st.multiselect("More is never worse", amounts, declared))
 
 
 def _constants(data: ChoiceData, spec: Spec) -> Spec:

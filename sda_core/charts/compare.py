@@ -11,7 +11,7 @@ from sda_core.charts.palette import ACCENT, NEUTRAL, faded, option_colours
 
 
 def ladder(rungs: pd.DataFrame) -> go.Figure:
-    rungs = rungs.dropna()
+    rungs = rungs.dropna(subset="gain")
     drawn = row_figure("fall in log-loss (more is better)", len(rungs), row_height=44)
     blind = rungs.index.isin([RUNGS[rung] for rung in WITHOUT_CONTEXT])
     for name, own, colour in (
@@ -28,6 +28,27 @@ def ladder(rungs: pd.DataFrame) -> go.Figure:
             hovertemplate="%{x:.4f}<extra></extra>",
         )
     return drawn.update_xaxes(showgrid=True, zeroline=True)
+
+
+def classic_effects(effects: pd.DataFrame) -> go.Figure:
+    drawn = row_figure("the target's share against its rival", len(effects), row_height=44)
+    shown = {"y": effects.index, "mode": "markers", "hovertemplate": "%{x:.0%}"}
+    errors = {
+        "array": effects["high"] - effects["observed"],
+        "arrayminus": effects["observed"] - effects["low"],
+        "color": ACCENT,
+    }
+    observed = {"color": ACCENT, "size": 10}
+    drawn.add_scatter(
+        x=effects["observed"], name="observed", marker=observed, error_x=errors, **shown
+    )
+    for column, name, symbol in (
+        ("fitted", "fitted", "diamond-open"),
+        ("logit", "plain logit", "x"),
+    ):
+        marker = {"color": NEUTRAL, "size": 11, "symbol": symbol}
+        drawn.add_scatter(x=effects[column], name=name, marker=marker, **shown)
+    return drawn.update_xaxes(tickformat=".0%", showgrid=True)
 
 
 def differences(table: pd.DataFrame) -> go.Figure:

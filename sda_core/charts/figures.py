@@ -42,7 +42,10 @@ def figures(result: Drawable, *, dimension: int = 1) -> Figures:
             colours = option_colours(result.options)
             return {"change": change, "flows": flow_bars(result.flows(), colours)}
         case Verdict():
-            return {"ladder": compare.ladder(result.table())}
+            drawn = {"ladder": compare.ladder(result.table())}
+            if result.effects:
+                drawn["effects"] = compare.classic_effects(result.effects_table())
+            return drawn
         case Comparison():
             return _of_a_comparison(result)
         case Study():

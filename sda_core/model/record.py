@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sda_core.model.held_out import HeldOut
+from sda_core.model.ladder import Ladder
 from sda_core.specs.solvers import FitSettings
 
 
@@ -42,6 +43,7 @@ class FitRecord:
         clusters: How many independent choosers the clustered errors rest on.
         choices: The sets' total weight.
         held_out: How it did on people that it had not learned from.
+        ladder: Its tests of context, from a fitter that makes them.
     """
 
     sets: int
@@ -56,3 +58,4 @@ class FitRecord:
     clusters: float | None = None
     choices: float | None = None
     held_out: HeldOut | None = None
+    ladder: Ladder | None = None

@@ -2,8 +2,8 @@
 
     P(x | s) = sum over tastes k of  share_k * softmax_x(u_k(x))
 
-The mixed logit, the verdict and the ensemble all use this. See Train, Discrete Choice Methods with
-Simulation (2009), chapter 6. `utilities` are [rows, tastes], and shares are equal unless given.
+The mixed logit, the personal model and the ensemble use this. See Train, Discrete Choice Methods
+with Simulation (2009), chapter 6. `utilities` are [rows, tastes]. Shares are equal unless given.
 """
 
 import math

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from sda_core.specs.structure import DOMINANCE, REFERENCE_POINTS, WEIGHTS
+
 
 @dataclass(frozen=True)
 class Offers:
@@ -48,3 +50,13 @@ class Offers:
     most_dimensions: int = 1
     nests: bool = False
     dropout: bool = False
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        """The mechanisms of context that it has, by name."""
+        has = {
+            REFERENCE_POINTS: self.reference_points,
+            WEIGHTS: self.set_weights,
+            DOMINANCE: self.dominance,
+        }
+        return tuple(name for name in has if has[name])

@@ -131,6 +131,7 @@ class EmpiricalBayes:
         strong_evidence: More is asked of the best of several tries: the first kind of context, a
             curve that turns, or a pool at which the data only hints.
         sample_rows: Mechanisms are tested on people with about this many rows in all.
+        verdict_only: Fit every rung of the verdict's ladder, and never more people than the sample.
     """
 
     draws: int = 64
@@ -141,6 +142,7 @@ class EmpiricalBayes:
     min_gain: float = 0.001
     strong_evidence: float = 3.0
     sample_rows: int = 100_000
+    verdict_only: bool = False
     kind: Literal["empirical_bayes"] = "empirical_bayes"
 
 

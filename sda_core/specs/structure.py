@@ -23,6 +23,7 @@ class Structure:
             It has pairs of an attribute and the way in which that is better: 1 for more, -1 for
             less, and 0 where neither is, so that the two options must be equal on it.
         tested: The mechanisms of context that held-out people could be asked about.
+        stand_ins: Those that are off, but explain the choices about as well as what is on.
     """
 
     dimensions: tuple[tuple[int, ...], ...] = ()
@@ -35,3 +36,4 @@ class Structure:
     tastes: Literal["shared", "independent", "correlated"] = "shared"
     dominance: tuple[tuple[int, int], ...] = ()
     tested: tuple[str, ...] = ()
+    stand_ins: tuple[str, ...] = ()

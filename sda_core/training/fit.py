@@ -173,6 +173,7 @@ def _model(
         choices=task.stream.choices if task.stream else float(task.data.weights.sum()),
         held_out=held_out,
         clusters=estimates.clusters if estimates else None,
+        ladder=fitted.ladder,
     )
     covariance = estimates.covariance if estimates else None
     return ChoiceModel(scorer, task.encoding, roles, record, covariance=covariance)

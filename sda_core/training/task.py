@@ -10,6 +10,7 @@ from torch import Tensor
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.values.cells import Flags, Floats
+from sda_core.model.ladder import Ladder
 from sda_core.model.record import Coefficient
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.aggregator import Aggregator
@@ -113,3 +114,4 @@ class Fitted:
     parameters: int | None = None
     estimates: Estimates | None = None
     validated: Validated | None = None
+    ladder: Ladder | None = None

@@ -10,15 +10,13 @@ def context_summary(model: ChoiceModel) -> str:
     offers, tested = model.offers, model.spec.structure.tested
     if not offers.tests_context:
         return ""
-    is_on = {
-        REFERENCE_POINTS: offers.reference_points,
-        WEIGHTS: offers.set_weights,
-        DOMINANCE: offers.dominance,
-    }
+    stand_ins = model.spec.structure.stand_ins
+    is_on = {name: name in offers.context for name in (REFERENCE_POINTS, WEIGHTS, DOMINANCE)}
     sentences = {
         "Held-out people support {}.": [name for name in is_on if is_on[name]],
+        "The choices could be explained about as well by {} instead.": [*stand_ins],
         "No clear evidence was found for {}, so the model has no such effect.": [
-            name for name in tested if not is_on[name]
+            name for name in tested if not is_on[name] and name not in stand_ins
         ],
         "This data does not allow a test of {}, so the model has no such effect.": [
             name for name in is_on if name not in tested and not is_on[name]

@@ -5,8 +5,10 @@ from functools import partial
 
 import numpy as np
 import torch
+from scipy.special import stdtrit
 from torch import Tensor
 
+from sda_core.model.held_out import Gain
 from sda_core.model.tensors import shape_of
 from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
@@ -15,6 +17,7 @@ from sda_core.specs.solvers import EmpiricalBayes
 from sda_core.specs.spec import Spec
 from sda_core.specs.structure import Structure
 from sda_core.training.loop import set_losses
+from sda_core.training.personal.classes import gain_among_classes
 from sda_core.training.personal.newton import Optimum, Problem
 from sda_core.training.personal.priors import Priors
 from sda_core.training.personal.trial import Trial, carry_over
@@ -41,6 +44,7 @@ class Search:
         self.wider_sample = self.everyone.take(wider.nonzero().squeeze(1))
         self.answers = self.sample.person.bincount()
         self.choices = self.sample.person.bincount(self.sample.sets.sum(self.sample.picks))
+        self.copies = self.choices / self.answers
         self._done = 0.0
 
     @property
@@ -72,18 +76,40 @@ class Search:
         scorer.guessers = optimum.guessers
         return Trial(priors.applied(scorer, optimum.theta), priors, optimum)
 
-    def gain(self, larger: Trial, smaller: Trial) -> tuple[float, float]:
-        """In held-out people's log-likelihood, and its standard error."""
-        gain = larger.optimum.held_out - smaller.optimum.held_out
-        copies = self.choices / self.answers
-        spread = copies @ (gain - copies @ gain / copies.sum()) ** 2
-        return float(copies @ gain), float(spread.sqrt())
+    def gain(self, larger: Trial, smaller: Trial) -> float:
+        """In held-out people's log-likelihood."""
+        return float(self.copies @ (larger.optimum.held_out - smaller.optimum.held_out))
+
+    def imitation(self, larger: Trial, smaller: Trial) -> Tensor | None:
+        """Each person's gain among classes of people, if it is no longer clear there.
+
+        Where the classes take most of a gain away, the rest may be a class that they lack.
+        """
+        self._report("Testing rules", float(larger.optimum.losses[-1]))
+        gains = gain_among_classes(self.sample, self.solver.folds, larger, smaller)
+        mostly_gone = self.copies @ gains < self.gain(larger, smaller) / 2
+        evidence = self.solver.strong_evidence if mostly_gone else None
+        return None if self.is_clear(gains, evidence) else gains
 
     def is_better(self, larger: Trial, smaller: Trial, evidence: float | None = None) -> bool:
-        """Whether the gain stands out from its standard error, and is worth having."""
-        gain, error = self.gain(larger, smaller)
+        return self.is_clear(larger.optimum.held_out - smaller.optimum.held_out, evidence)
+
+    def is_clear(self, gains: Tensor, evidence: float | None = None) -> bool:
+        """Whether people's gains stand out from their standard error, and are worth having."""
+        gain, error = self._per_choice(gains)
         errors = self.solver.evidence if evidence is None else evidence
-        return gain > max(errors * error, self.solver.min_gain * float(self.choices.sum()))
+        return gain > max(errors * error, self.solver.min_gain)
+
+    def interval(self, gains: Tensor) -> Gain:
+        gain, error = self._per_choice(gains)
+        reach = float(stdtrit(len(gains) - 1, 0.975)) * error
+        return Gain(gain, gain - reach, gain + reach)
+
+    def _per_choice(self, gains: Tensor) -> tuple[float, float]:
+        """The mean gain, and its standard error."""
+        total, choices = self.copies @ gains, self.choices.sum()
+        spread = self.copies @ (gains - total / self.copies.sum()) ** 2
+        return float(total / choices), float(spread.sqrt() / choices)
 
     def better_of(self, stage: str, best: Trial, structure: Structure, strict: bool) -> Trial:
         tried = self.fit(stage, replace(best.spec, structure=structure), best)

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import replace
+from typing import Literal
 
 from torch import Tensor
 
 from sda_core.choices.encoding.attributes import Amount, Category
 from sda_core.errors import SdaError, caution
 from sda_core.scoring.batch import Batch
+from sda_core.specs.spec import Spec
 from sda_core.specs.structure import Structure
 from sda_core.training import logit
 from sda_core.training.task import Task
@@ -54,6 +56,10 @@ def with_directions(task: Task, structure: Structure) -> Structure:
         turning=tuple(number for number in structure.turning if not ways[number]),
         dominance=tuple((number, ways[number] or way) for number, way in structure.dominance),
     )
+
+
+def with_tastes(spec: Spec, tastes: Literal["shared", "independent", "correlated"]) -> Spec:
+    return replace(spec, structure=replace(spec.structure, tastes=tastes))
 
 
 def _varied(task: Task, dimensions: list[tuple[int, ...]]) -> tuple[int, ...]:

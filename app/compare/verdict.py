@@ -1,0 +1,58 @@
+"""The verdict: what describes the context, the classic effects, and the ladder behind them."""
+
+import streamlit as st
+
+from app.text import markdown
+from app.widgets.downloads import downloads
+from app.widgets.layout import chart
+from app.widgets.second_opinion import beside_the_run
+from sda_core.analysis.compare.comparison import Comparison
+from sda_core.analysis.verdict.effects import EXPLANATION
+from sda_core.analysis.verdict.result import Verdict
+from sda_core.charts import compare as charts
+
+
+def verdict_tab(found: Comparison) -> None:
+    if not (verdict := found.verdict):
+        return
+    if verdict.shift:
+        st.write(markdown(" ".join(verdict.details())))
+        st.caption(
+            "The shares above compare the fitted model with the best one that ignores the set. The"
+            " set named is a strong case: context moves less in nine sets of ten."
+        )
+    beside_the_run(verdict)
+    if verdict.effects:
+        _effects(verdict)
+    elif verdict.needs_directions:
+        st.info(
+            "These sets of three may show attraction, compromise or similarity. To measure them,"
+            " start a new comparison and say which way each attribute is better."
+        )
+    _ladder(verdict)
+
+
+def _effects(verdict: Verdict) -> None:
+    st.subheader("Attraction, compromise and similarity", anchor=False)
+    picture, figures = st.columns([2, 3], gap="large")
+    with picture:
+        chart(charts.classic_effects(verdict.effects_table()))
+    with figures:
+        st.table(verdict.effects_in_words())
+        downloads(verdict.effects_table(), "effects")
+    st.caption(EXPLANATION)
+
+
+def _ladder(verdict: Verdict) -> None:
+    st.subheader("The evidence", anchor=False)
+    ladder, words = st.columns([3, 2], gap="large")
+    with ladder:
+        chart(charts.ladder(verdict.table()))
+        st.caption(
+            "A bar is how much better a rung predicts people it has not seen than the rung that it"
+            " is built on, with a 95% interval. The rungs that see the set are each built on"
+            f" differing tastes. A plain logit's log-loss is {verdict.log_loss['mnl']:.3f}."
+        )
+        downloads(verdict.table(), "verdict")
+    words.markdown("**Bear in mind**")
+    words.markdown("\n".join(f"- {markdown(caveat)}" for caveat in verdict.caveats()))

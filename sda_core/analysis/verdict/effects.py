@@ -1,0 +1,120 @@
+"""Attraction, compromise and similarity in the data, beside what two models make of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sda_core.analysis.verdict.triples import directed, rows_in_threes, targets_and_rivals
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.values.cells import Floats, Ints
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.held_out import Gain
+from sda_core.training.fit import fit_baseline
+from sda_core.wording import interval
+
+FEWEST_SETS, MOST_ROWS = 30, 300_000
+TARGETS = {
+    "attraction": "an option that outright beats a third",
+    "compromise": "the middle option of three",
+    "similarity": "an option whose rival has a near twin",
+}
+EXPLANATION = (
+    "Each figure is a target's share of the choices between it and its rival, with a 95% interval"
+    " by person. The target outright beats a third option (attraction), lies between the other two"
+    " (compromise), or has a rival with a near twin (similarity). Curves and differing tastes can"
+    " also beat a logit here, so these alone do not show that context matters."
+)
+
+
+@dataclass(frozen=True)
+class ClassicEffect:
+    """The target's share of the choices that went to it or to its rival, in so many `sets`.
+
+    `excess` is the observed share less the plain logit's. Intervals count each person once.
+    """
+
+    name: str
+    sets: int
+    observed: Gain
+    fitted: float
+    logit: float
+    excess: Gain
+
+    def row(self) -> dict[str, float]:
+        return {
+            "sets": self.sets,
+            "observed": self.observed.mean,
+            "low": max(self.observed.low, 0),
+            "high": min(self.observed.high, 1),
+            "fitted": self.fitted,
+            "logit": self.logit,
+            "excess": self.excess.mean,
+            "excess_low": self.excess.low,
+            "excess_high": self.excess.high,
+        }
+
+    def in_words(self) -> dict[str, str]:
+        row = self.row()
+        observed = interval(row["low"], row["high"], "{:.0%}".format)
+        excess = interval(self.excess.low, self.excess.high, _points)
+        return {
+            "Sets": f"{self.sets:,}",
+            "Observed": f"{self.observed.mean:.0%}{observed}",
+            "Fitted": f"{self.fitted:.0%}",
+            "Plain logit": f"{self.logit:.0%}",
+            "Points over the logit": f"{_points(self.excess.mean)}{excess}",
+        }
+
+    def sentence(self) -> str:
+        return (
+            f"The data shows {self.name}: {TARGETS[self.name]} wins {self.observed.mean:.0%} of the"
+            f" choices between it and its rival, where a plain logit expects {self.logit:.0%}."
+        )
+
+
+def classic_effects(data: ChoiceData, model: ChoiceModel) -> tuple[ClassicEffect, ...]:
+    """Those for which the data has enough sets, from more than one person."""
+    data = data.first_choices().sample_rows(MOST_ROWS)
+    decided = {
+        name: pairs[data.picks[pairs].any(axis=1)]
+        for name, pairs in targets_and_rivals(data).items()
+    }
+    enough = {
+        name: pairs
+        for name, pairs in decided.items()
+        if len(pairs) >= FEWEST_SETS and np.ptp(data.person_of_set[data.set_of_row[pairs[:, 0]]])
+    }
+    if not enough:
+        return ()
+    fitted, logit = (
+        own.predict(data)["probability"].to_numpy() for own in (model, fit_baseline(data))
+    )
+    return tuple(_measured(name, data, pairs, fitted, logit) for name, pairs in enough.items())
+
+
+def needs_directions(data: ChoiceData) -> bool:
+    """Whether the effects might be measured, if only it were known which way is better."""
+    amounts = [name for name in data.roles.features if name not in data.roles.categories]
+    return len(directed(data)) < 2 <= len(amounts) and len(rows_in_threes(data)) >= FEWEST_SETS
+
+
+def _points(change: float) -> str:
+    return f"{100 * change:+z.0f}"
+
+
+def _measured(
+    name: str, data: ChoiceData, pairs: Ints, fitted: Floats, logit: Floats
+) -> ClassicEffect:
+    own = data.select(np.isin(np.arange(len(data)), data.set_of_row[pairs[:, 0]]))
+
+    def share(by_row: Floats) -> Floats:
+        return np.asarray(by_row[pairs[:, 0]] / by_row[pairs].sum(axis=1))
+
+    return ClassicEffect(
+        name,
+        sets=len(pairs),
+        observed=Gain.of(own, share(data.picks)),
+        fitted=float(np.average(share(fitted), weights=own.weights)),
+        logit=float(np.average(share(logit), weights=own.weights)),
+        excess=Gain.of(own, share(data.picks) - share(logit)),
+    )
