@@ -1,6 +1,9 @@
 """The published tables, reshaped to one row per option and given readable names."""
 
+import numpy as np
 import pandas as pd
+
+from sda_core.analysis.lessons.studies import THIRD_OPTIONS
 
 PURPOSES = ("commute", "shopping", "business", "leisure")
 SWISSMETRO_CODES = {
@@ -101,3 +104,31 @@ def car(wide: pd.DataFrame) -> pd.DataFrame:
     )
     columns = ["respondent", "vehicle", "chosen", *stubs, *people]
     return long[columns].rename(columns=stubs | people)
+
+
+def decoys(counts: pd.DataFrame) -> pd.DataFrame:
+    """A set for each pick that the authors' 49 people made, with its options in a random order."""
+    kept = counts[counts["engaged"] == "yes"].drop(columns="engaged")
+    picks = kept.melt(["person", "effect", "menu"], var_name="pick", value_name="times")
+    picks = picks.loc[picks.index.repeat(picks["times"])].sample(frac=1, random_state=0)
+    random, rows = np.random.default_rng(0), []
+    for question, own in enumerate(
+        picks.sort_values("person", kind="stable").to_dict("records"), 1
+    ):
+        _, *third = THIRD_OPTIONS[own["effect"], own["menu"]]
+        places = {"A": (0, 1), "B": (1, 0), "C": third}
+        for number, letter in enumerate(random.permutation(list(places)), 1):
+            chosen = int(letter == own["pick"])
+            rows.append(
+                (
+                    question,
+                    own["person"],
+                    own["effect"],
+                    f"option {number}",
+                    chosen,
+                    *places[letter],
+                )
+            )
+    return pd.DataFrame(
+        rows, columns=["question", "person", "effect", "option", "chosen", "x", "y"]
+    )

@@ -134,6 +134,21 @@ EXAMPLES = {
                 "running cost": "cents a mile",
                 "stations": "share that sell its fuel",
             },
+            position="vehicle",
+        ),
+    ),
+    "decoys": Example(
+        "Decoys",
+        "People choose among three products in tests of attraction, compromise and similarity."
+        " Each product's two attributes, x and y, are on a common scale without units.",
+        "Noguchi and Stewart 2014, CC BY 4.0",
+        Roles(
+            set_id=("question",),
+            item="option",
+            chosen="chosen",
+            person="person",
+            features=("x", "y"),
+            more_is_better=("x", "y"),
         ),
     ),
     "shop": Example(
@@ -157,7 +172,7 @@ def table_path(name: str) -> Path:
 
 
 def load_example(name: str) -> ChoiceData:
-    """Load "swissmetro", "modecanada", "electricity", "car" or the simulated "shop"."""
+    """Load "swissmetro", "modecanada", "electricity", "car", "decoys" or the simulated "shop"."""
     if name not in EXAMPLES:
         raise SdaError(no_such("example", name, EXAMPLES))
     return read_new(table_path(name), EXAMPLES[name].roles)

@@ -47,7 +47,7 @@ def contrast_between(first: Condition, second: Condition) -> Contrast | None:
 
 
 # Each menu's title, and where its third option lies on the scale of `on_the_scale`.
-_THIRD_OPTIONS = {
+THIRD_OPTIONS = {
     ("attraction", 1): ("Decoy near B", 0.75, -0.25),
     ("attraction", 2): ("Decoy near A", -0.25, 0.75),
     ("compromise", 1): ("Extreme beyond B", 2, -1),
@@ -59,7 +59,7 @@ _THIRD_OPTIONS = {
 
 def _noguchi_stewart(counts: pd.DataFrame, who: str) -> Experiment:
     trials = []
-    for (effect, menu), (title, cheapness, quality) in _THIRD_OPTIONS.items():
+    for (effect, menu), (title, cheapness, quality) in THIRD_OPTIONS.items():
         own = counts[(counts["effect"] == effect) & (counts["menu"] == menu)][["A", "B", "C"]]
         options = (A, B, on_the_scale("C", cheapness, quality))
         by_person = tuple(map(tuple, own.to_numpy().tolist()))
@@ -72,12 +72,12 @@ def _noguchi_stewart(counts: pd.DataFrame, who: str) -> Experiment:
     )
 
 
-_COUNTS = pd.read_csv(bundle.DATA / "studies" / "noguchi_stewart.csv")
+COUNTS = pd.read_csv(bundle.DATA / "studies" / "noguchi_stewart.csv")
 NOGUCHI_STEWART = _noguchi_stewart(
-    _COUNTS[_COUNTS["engaged"] == "yes"], "the 49 of 93 people whom the authors keep"
+    COUNTS[COUNTS["engaged"] == "yes"], "the 49 of 93 people whom the authors keep"
 )
 NOGUCHI_STEWART_EVERYONE = _noguchi_stewart(
-    _COUNTS, "all 93 people, of whom the authors leave out 44"
+    COUNTS, "all 93 people, of whom the authors leave out 44"
 )
 
 _CAMERAS = Option("A", 239.99, 3.2), Option("B", 169.99, 2.5), Option("C", 469.99, 5)
