@@ -24,6 +24,7 @@ RUNNABLE = [
     "docs/models.md",
     "docs/personal.md",
     "docs/teaching.md",
+    "docs/verdict.md",
     "docs/what-if.md",
 ]
 
@@ -68,12 +69,23 @@ def test_the_sample_scenario_file_runs(tmp_path, pretrained, swissmetro):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            anchors = [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings]
+            assert anchor in anchors, name
 
 
-@pytest.mark.parametrize("page", ["models.md", "compare.md"])
+@pytest.mark.parametrize("page", ["models.md", "benchmarks.md"])
 def test_the_manuals_tables_are_those_of_the_catalog_and_the_bundled_comparisons(page):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     assert manual.filled(text) == text
     assert [name for name in sda.catalog() if f"`{name}`" not in text] == []
+
+
+def test_the_manuals_verdicts_are_the_bundled_ones():
+    text = (ROOT / "docs" / "verdict.md").read_text(encoding="utf-8")
+    assert manual.filled(text) == text

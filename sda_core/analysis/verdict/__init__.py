@@ -1,1 +1,1 @@
-"""Does context matter in these choices? docs/compare.md gives the method."""
+"""Does context matter in these choices? docs/methods.md gives the method."""

@@ -1,1 +1,1 @@
-"""The fitter for `sda_anchored`. docs/models.md gives the reason for each step."""
+"""The fitter for `sda_anchored`. docs/methods.md gives the reason for each step."""
