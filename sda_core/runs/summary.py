@@ -27,5 +27,8 @@ def _test_sentence(run: Run, scores: dict[str, float]) -> str:
     if run.request.settings.is_baseline or not scores["mnl_log_loss"]:
         return sentence
     change = scores["log_loss"] / scores["mnl_log_loss"] - 1
-    side = "below" if change < 0 else "above"
-    return f"{sentence} Its log-loss is {abs(change):.1%} {side} a plain logit's."
+    logit = f"A plain logit does so {scores['mnl_top_1']:.0%} of the time."
+    if abs(change) < 0.005:
+        return f"{sentence} {logit} By log-loss, the two are level."
+    side = "better" if change < 0 else "worse"
+    return f"{sentence} {logit} By log-loss, this model is {abs(change):.0%} {side}."

@@ -18,7 +18,7 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
     page.reload()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     expect(page.get_by_text("training sets", exact=True)).to_be_visible()
-    expect(answer(page)).to_contain_text("below a plain logit", timeout=180_000)
+    expect(answer(page)).to_contain_text("% better", timeout=180_000)
 
     press(page, "Browse its dimensions")
     expect(answer(page)).to_contain_text(re.compile("sways? choices most"))
