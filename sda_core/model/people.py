@@ -18,7 +18,7 @@ from sda_core.scoring.personal.posteriors import posteriors
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.sets import Sets
 
-PROBE_ROWS = 20_000
+PROBE_ROWS, PEOPLE_AT_ONCE = 20_000, 500
 
 
 def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Personal, Encoding]:
@@ -34,9 +34,11 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
     batch = replace(to_batch(data, encoding), person=torch.from_numpy(numbers))
     found, guessing = posteriors(scorer, batch)
     answers = batch.person.bincount().double()[:, None]
-    choosers = batch.context.new_zeros(len(ids), batch.context.shape[1])
-    choosers = choosers.index_add(0, batch.person, batch.context) / answers
-    worths = _part_worths(scorer.knowing(found, guessing, answers), encoding, choosers)
+    knowing, choosers, worths = scorer.knowing(found, guessing, answers), choosers_of(batch), []
+    for people in torch.arange(len(ids)).split(PEOPLE_AT_ONCE):
+        columns = worth_columns(scorer, encoding, choosers[people])
+        worths.append((columns @ knowing.multipliers(people).mean(dim=2, keepdim=True))[:, :, 0])
+    per_unit = torch.cat(worths) * probes(encoding)[1]
 
     stays = torch.from_numpy(~pd.Index(encoding.people).isin(ids))
     if not stays.all():
@@ -48,7 +50,7 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
         torch.cat([scorer.known_mean[stays], found.mean]),
         torch.cat([scorer.known_root[stays], found.root]),
     )
-    summary = torch.cat([scorer.known_summary[stays], torch.cat([answers, worths], dim=1)])
+    summary = torch.cat([scorer.known_summary[stays], torch.cat([answers, per_unit], dim=1)])
     guessing = torch.cat([scorer.known_guessing[stays], guessing])
     earlier = pd.Index(encoding.people)[stays.numpy()]
     return scorer.knowing(everyone, guessing, summary), replace(encoding, people=(*earlier, *ids))
@@ -62,23 +64,29 @@ def table(scorer: Personal, encoding: Encoding, person: str) -> pd.DataFrame:
     return found
 
 
-def _part_worths(scorer: Personal, encoding: Encoding, choosers: Tensor) -> Tensor:
-    """[people, inputs]: the log-odds between two options that differ only in that input."""
-    pairs, per_unit = _probes(encoding)
-    inputs, x = len(per_unit), pairs.flatten(0, 1)
+def choosers_of(batch: Batch) -> Tensor:
+    """[people, context inputs]: each person's attributes, as their mean over that person's sets."""
+    answers = batch.person.bincount()[:, None]
+    sums = batch.context.new_zeros(len(answers), batch.context.shape[1])
+    return sums.index_add(0, batch.person, batch.context) / answers
+
+
+def worth_columns(scorer: Personal, encoding: Encoding, choosers: Tensor) -> Tensor:
+    """[choosers, inputs, columns]. Times a person's multipliers, it gives the log-odds between
+    the two options of each of the `probes`."""
+    x, inputs = probes(encoding)[0].flatten(0, 1), len(encoding.inputs)
     found = []
-    for people in torch.arange(len(choosers)).split(max(1, PROBE_ROWS // len(x))):
-        rows, person = x.repeat(len(people), 1), people.repeat_interleave(inputs)
+    for some in choosers.split(max(1, PROBE_ROWS // len(x))):
+        rows, person = x.repeat(len(some), 1), torch.arange(len(some)).repeat_interleave(inputs)
         real = rows[:, -1] == 0 if encoding.has_none else None
         sets = Sets(torch.full_like(person, 2), real)
-        batch = Batch(rows, choosers[person], sets, rows.new_zeros(len(rows)), person)
-        columns = scorer.columns(batch, with_dominance=False).view(len(people), len(x), -1)
-        utility = (columns @ scorer.multipliers(people).mean(dim=2, keepdim=True))[:, :, 0]
-        found.append((utility[:, 1::2] - utility[:, ::2]) * per_unit)
+        batch = Batch(rows, some[person], sets, rows.new_zeros(len(rows)), person)
+        columns = scorer.columns(batch, with_dominance=False).view(len(some), inputs, 2, -1)
+        found.append(columns[:, :, 1] - columns[:, :, 0])
     return torch.cat(found)
 
 
-def _probes(encoding: Encoding) -> tuple[Tensor, Tensor]:
+def probes(encoding: Encoding) -> tuple[Tensor, Tensor]:
     """[inputs, 2, inputs]: a pair of options for each input; and what makes its odds per unit.
 
     An amount goes from a standard deviation below its mean to one above, within the data. Any

@@ -30,7 +30,7 @@ def posteriors(scorer: Personal, batch: Batch) -> tuple[Posterior, Tensor]:
             normal = mixtures.normal_draws(size, DRAWS, seed)
             logs = panel.log_probability(columns, scorer.tastes(found.drawn(normal)))
             weights = log_weights(panel.log_likelihood(logs), found, normal)
-            found = _matched(found, normal, weights)
+            found = matched(found, normal, weights)
         leads.append(weights.logsumexp(dim=1) - math.log(DRAWS) - panel.guessing)
         means.append(found.mean)
         roots.append(found.root)
@@ -38,7 +38,7 @@ def posteriors(scorer: Personal, batch: Batch) -> tuple[Posterior, Tensor]:
     return Posterior(torch.cat(means), torch.cat(roots)), guessing
 
 
-def _matched(proposal: Posterior, normal: Tensor, log_weight: Tensor) -> Posterior:
+def matched(proposal: Posterior, normal: Tensor, log_weight: Tensor) -> Posterior:
     weight, drawn = log_weight.softmax(dim=1)[:, None], proposal.drawn(normal)
     mean = (weight * drawn).sum(dim=2)
     gaps = drawn - mean[:, :, None]

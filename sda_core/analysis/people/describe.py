@@ -1,0 +1,59 @@
+"""Plain words for what sets a segment apart from everyone else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sda_core.analysis.people.steps import Step
+from sda_core.choices.values.cells import Floats
+from sda_core.wording import joined
+
+# In standard errors. It is strict, since every step is looked at for every segment.
+CLEAR = 3.0
+MOST_TRAITS = 3
+
+
+@dataclass(frozen=True)
+class _Trait:
+    """`phrase` completes "Against everyone else, they …"."""
+
+    name: str
+    phrase: str
+    is_keen: bool
+    evidence: float
+
+
+def describe(steps: list[Step], own: Floats, others: Floats) -> tuple[str, str]:
+    """A short name and a sentence. The worths are [draws, steps], and the first is the estimate."""
+    traits = [_trait(*each) for each in zip(steps, own.T, others.T, strict=True)]
+    clear = sorted(
+        (trait for trait in traits if trait.evidence > CLEAR), key=lambda trait: -trait.evidence
+    )[:MOST_TRAITS]
+    if not clear:
+        return "Middling", "No one taste clearly sets them apart from everyone else."
+    # What people want names them better than what they can do without.
+    clear.sort(key=lambda trait: not trait.is_keen)
+    return clear[0].name, f"Against everyone else, they {joined(t.phrase for t in clear)}."
+
+
+def _trait(step: Step, own: Floats, others: Floats) -> _Trait:
+    gap, thing = own - others, step.thing
+    evidence = abs(gap[0]) / max(gap.std(), 1e-9)
+    mine, theirs = (np.sign(w[0]) * (abs(w[0]) > CLEAR * w.std()) for w in (own, others))
+    if step.kind != "amount":
+        if gap[0] > 0 and mine < 0:
+            return _Trait(f"Less put off by {thing}", f"mind {thing} less", False, evidence)
+        keen = "keener" if gap[0] > 0 else "less keen"
+        return _Trait(
+            f"{keen.capitalize()} on {thing}", f"are {keen} on {thing}", gap[0] > 0, evidence
+        )
+    way = "high" if own[0] > 0 else "low"
+    if mine and mine == -theirs:
+        return _Trait(f"Prefer {way} {thing}", f"prefer {way} {thing} instead", True, evidence)
+    if mine and np.sign(gap[0]) == mine:
+        more = f"about {own[0] / others[0]:.1f} times as much" if theirs else "more"
+        return _Trait(
+            f"{way.capitalize()} {thing}", f"care {more} for {way} {thing}", True, evidence
+        )
+    way = "high" if gap[0] < 0 else "low"
+    return _Trait(f"Care less for {way} {thing}", f"care less for {way} {thing}", False, evidence)

@@ -1,0 +1,220 @@
+"""`People`: how the people in some choices differ, under a model."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from sda_core.analysis.people import sentences
+from sda_core.analysis.people.audience import Audience
+from sda_core.analysis.people.habits import habits, same_option
+from sda_core.analysis.people.person import Learned, Person
+from sda_core.analysis.people.segments import Segments
+from sda_core.analysis.people.spread import spread_sentence, spread_table
+from sda_core.analysis.people.steps import Steps
+from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Flags
+from sda_core.errors import DataError, SdaError
+from sda_core.model.choice_model import ChoiceModel, Choices
+from sda_core.model.narrowed import OfPerson, OfSegment, OwnTastes, forgetting, narrowed
+from sda_core.model.people import choosers_of
+from sda_core.model.tensors import to_batch
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.panel import Posterior
+from sda_core.scoring.personal.scorer import Personal
+
+# Segments need so many people, with so many choices each on average.
+FEWEST_PEOPLE, FEWEST_ANSWERS = 30, 3
+SPREAD_PEOPLE = 2_000
+
+
+class People:
+    """Who wants what. Each part is worked out when it is first asked for.
+
+    >>> people = People(model, data)
+    >>> people.summary(), people.spread(), people.segments.table(), people.person("17").tastes()
+
+    Attributes:
+        has_repeats: The data names people, and some of them made several choices.
+        is_personal: The model also learns each one's own tastes.
+        has_spread: There is a `spread` to show, from those tastes or the chooser's attributes.
+    """
+
+    def __init__(self, model: ChoiceModel, choices: Choices) -> None:
+        scorer = model.scorer
+        if isinstance(scorer, OfSegment):
+            raise SdaError("People needs everyone's model, and this is a segment's or a person's.")
+        if isinstance(scorer, Personal) and model.encoding.people:
+            nobody = replace(model.encoding, people=())
+            model = replace(model, scorer=forgetting(scorer), encoding=nobody)
+        self.model, self.data = model, model.read(choices)
+        if self.data.roles.chosen is None:
+            raise DataError("People are known by their picks. Name the chosen column.")
+        person = self.data.menus.person
+        self._of_set, names = (
+            (self.data.person_of_set, []) if person is None else cells.levels(person)
+        )
+        self.ids = pd.Index(names, name=self.data.roles.person or "person", dtype="str")
+        self.has_repeats = 0 < len(self.ids) < len(self.data.first_choices())
+        self.is_personal = self.has_repeats and model.offers.personal
+        self.has_spread = self.is_personal or (
+            isinstance(scorer, Personal) and bool(scorer.shape.structure.chooser_inputs)
+        )
+
+    def __repr__(self) -> str:
+        return f"<People: {self.model.spec.name} on {self.data.describe()}>"
+
+    def summary(self) -> str:
+        if self.is_personal and len(self.ids) == 1:
+            return "All the choices are one person's, so there is nobody to compare them with."
+        if self.has_spread:
+            return spread_sentence(self._steps, self._spread, self._tied, self.is_personal)
+        if self.has_repeats:
+            return sentences.of_habits(self.model, self.habits())
+        return self.limits()
+
+    def limits(self) -> str:
+        """Why no one's own tastes can be shown. Empty if they can."""
+        if self.is_personal:
+            return ""
+        return sentences.limits(self.model, bool(len(self.ids)), self.has_repeats)
+
+    def cautions(self) -> list[str]:
+        return sentences.of_ties(self._tied) if self.has_spread else []
+
+    def spread(self) -> pd.DataFrame:
+        """By step: its `median` worth in log-odds, and whether people clearly `differ` on it.
+
+        Where they do, eight in ten lie between `low` and `high`, `share_for` of them gain by the
+        step, and its worth may be `higher_with` an attribute of the chooser. Unless tastes are
+        personal, these cover only what the chooser's attributes explain.
+        """
+        if not self.has_spread:
+            raise SdaError(self.limits())
+        return self._spread.copy()
+
+    def habits(self) -> pd.DataFrame:
+        """By attribute: the `correlation` between two of a person's departures from the model.
+
+        Where it is `clear`, people have tastes of their own that `predict` does not know.
+        """
+        if not self.has_repeats:
+            raise SdaError(self.limits())
+        return habits(self.model, self.data)
+
+    @cached_property
+    def segments(self) -> Segments:
+        """The first use takes some seconds."""
+        if not self.is_personal:
+            return Segments(self.ids, self.limits())
+        if len(self.ids) < FEWEST_PEOPLE or len(self.data) < FEWEST_ANSWERS * len(self.ids):
+            return Segments(self.ids, sentences.too_few(FEWEST_PEOPLE, FEWEST_ANSWERS))
+        return Segments.among(self.ids, self._weights, self._steps, self._batch)
+
+    def part_worths(self) -> pd.DataFrame:
+        """A row per person, as `ChoiceModel.people` has it."""
+        return self._knowing.people()
+
+    def guessers(self) -> pd.DataFrame:
+        """Those more likely than not to have answered at random, with the chance of `guessing`.
+
+        A high `share` of picks on their `usual option` shows a rule, and not chance.
+        """
+        everyone = self.part_worths().iloc[:, :2]
+        usual = same_option(self.data).iloc[self.data.person_of_set[self._first_sets]]
+        table = pd.concat([everyone, usual.set_axis(everyone.index)], axis=1)
+        return table[table["guessing"] > 0.5].sort_values("guessing", ascending=False)
+
+    def guessers_summary(self) -> str:
+        return sentences.of_guessers(self.guessers(), self.part_worths().iloc[:, 1])
+
+    def known_id(self, name: object) -> str:
+        """A person's id as `ids` has it, or an error that says it is not there."""
+        if not len(self.ids):
+            raise SdaError(self.limits())
+        if (label := cells.label(name)) not in self.ids:
+            raise SdaError(sentences.no_such_person(label, self.ids))
+        return label
+
+    def person(self, name: object) -> Person:
+        number = self._number(name)
+        own, learned = self.data.select(self._of_set == number), None
+        if self.is_personal:
+            chooser = self._choosers[number : number + 1]
+            multipliers = self._known.multipliers(torch.tensor([number]))
+            worths = (self._steps.columns(chooser) @ multipliers)[0].numpy()
+            guessing = float(self._known.known_guessing[number])
+            learned = Learned(self._knowing, self._steps.all, worths, self._spread, guessing)
+        return Person(self.ids[number], self.model, own, learned)
+
+    def of_segment(self, name: str) -> Audience:
+        model = self._narrowed(self.segments.own_tastes(name), OfSegment)
+        members: Flags = (self.segments.placed() == name).to_numpy()
+        if not members.any():
+            raise SdaError(f'"{name}" is nobody\'s likeliest segment, so it has no sets to show.')
+        return Audience(name, model, self.data.select(members[self._of_set]), "segment")
+
+    def of_person(self, name: object) -> Audience:
+        known, number = self._known, self._number(name)
+        unknown = known.known_root[number] @ known.known_root[number].T
+        own = OwnTastes(known.known_mean[number], unknown, unknown, known.known_guessing[number])
+        sets = self.data.select(self._of_set == number)
+        return Audience(f"Person {self.ids[number]}", self._narrowed(own, OfPerson), sets, "person")
+
+    def _narrowed(self, own: OwnTastes, kind: type[OfSegment]) -> ChoiceModel:
+        scorer, covariance = narrowed(self._steps.scorer, self.model.covariance, own, kind)
+        return replace(self.model, scorer=scorer, covariance=covariance)
+
+    def _number(self, name: object) -> int:
+        return int(self.ids.get_indexer(pd.Index([self.known_id(name)]))[0])
+
+    @cached_property
+    def _knowing(self) -> ChoiceModel:
+        """It has people in the order of `ids`."""
+        if not self.is_personal:
+            raise SdaError(self.limits())
+        return self.model.given(self.data)
+
+    @property
+    def _known(self) -> Personal:
+        assert isinstance(self._knowing.scorer, Personal)
+        return self._knowing.scorer
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(self.model)
+
+    @cached_property
+    def _batch(self) -> Batch:
+        batch = to_batch(self.data, self.model.encoding)
+        return replace(batch, person=torch.tensor(self._of_set))
+
+    @cached_property
+    def _choosers(self) -> Tensor:
+        return choosers_of(self._batch)
+
+    @cached_property
+    def _first_sets(self) -> cells.Ints:
+        return np.unique(self._of_set, return_index=True)[1]
+
+    @cached_property
+    def _weights(self) -> Tensor:
+        totals = np.bincount(self._of_set, self.data.weights)
+        return torch.from_numpy(totals / np.bincount(self._of_set))
+
+    @cached_property
+    def _tied(self) -> list[str]:
+        return self._steps.tied(self._batch)
+
+    @cached_property
+    def _spread(self) -> pd.DataFrame:
+        random = torch.Generator().manual_seed(0)
+        some = torch.randperm(len(self._weights), generator=random)[:SPREAD_PEOPLE]
+        weight, tastes = self._weights[some], None
+        if self.is_personal:
+            tastes = Posterior(self._known.known_mean[some], self._known.known_root[some])
+            weight = weight * (1 - self._known.known_guessing[some]).clamp(min=1e-9)
+        return spread_table(self._steps, self._choosers[some], weight, tastes)
