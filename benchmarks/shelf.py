@@ -5,40 +5,52 @@ python -m benchmarks.shelf worlds|billion|decoys|speed [FIRST_SEED]
 
 import sys
 import time
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
 import sda_core as sda
 from benchmarks import shelf_worlds as worlds
+from benchmarks.shelf_billions import nine_attributes, three_products
 from benchmarks.shelf_worlds import TODAY, VARY, Cameras, cost
 
 WORLDS, SEEDS, LOOPED = 20, 10, 40
 
 
 def in_worlds(first: int) -> None:
+    """From a shelf that is nearly the best already, and from one that is priced far too low."""
+    shelves = {"good": TODAY, "cheap": TODAY.assign(price=[100, 130, 160, 220, 130])}
     rows = []
     for seed in range(first, first + WORLDS):
         world = Cameras(seed)
-        data, profit = world.answers(), world.true_profit()
-        found = sda.Shelf(sda.fit(data, "sda_personal"), TODAY, data).best(VARY, "price", cost)
-        gain, earned = found.gain, profit(found.products)
-        truth = earned - profit(TODAY)
-        rows.append((earned / world.true_best(), truth, gain.value, gain.low, gain.high))
-        print(seed, np.round([*rows[-1], found.optimism], 3), flush=True)
-    part, truth, estimate, low, high = np.array(rows).T
-    called_for = 2 * 1.96 * np.std(estimate - truth, ddof=1)
-    print(f"Of the true best profit: {part.mean():.1%} on average, {part.min():.1%} at worst")
-    print(f"Covered in {((low <= truth) & (truth <= high)).sum()} of {WORLDS} worlds")
-    print(f"Width over what the errors' spread calls for: {(high - low).mean() / called_for:.2f}")
-    print(f"Mean error {(estimate - truth).mean():+.2f}, on a mean true gain of {truth.mean():.2f}")
+        data, profit, most = world.answers(), world.true_profit(), world.true_best()
+        model = sda.fit(data, "sda_personal")
+        models = {"as fitted": model, "given": model.given(data)}
+        for name, start in product(models, shelves):
+            found = sda.Shelf(models[name], shelves[start], data).best(VARY, "price", cost)
+            earned, gain = profit(found.products), found.gain
+            truth = earned - profit(shelves[start])
+            covers, width = gain.low <= truth <= gain.high, gain.high - gain.low
+            rows.append((name, start, earned / most, truth, gain.value - truth, covers, width))
+    columns = ["model", "shelf", "part", "truth", "error", "covers", "width"]
+    for case, own in pd.DataFrame(rows, columns=columns).groupby(["model", "shelf"]):
+        part, called_for = own["part"], 2 * 1.96 * own["error"].std()
+        print(
+            f"{case}: earns {part.mean():.1%} of the true best, at worst {part.min():.1%}, and 97%"
+            f" in {(part >= 0.97).sum()}. Covers in {own['covers'].sum()} of {WORLDS}, at"
+            f" {own['width'].mean() / called_for:.2f} times the width called for. Mean error"
+            f" {own['error'].mean():+.2f} on a gain of {own['truth'].mean():.2f}."
+        )
 
 
 def in_a_billion(first: int) -> None:
-    model = sda.fit(worlds.three_amounts(), "mnl")
-    products, question, optimum = worlds.billion(model)
-    for seed in range(first, first + SEEDS):
-        found = sda.Shelf(model, products).best(**question, seed=seed)
-        print(f"{found.profit / optimum:.2%} of the optimum in {found.ranking.scored:,} trials")
+    for problem in (three_products, nine_attributes):
+        parts = []
+        for seed in range(first, first + SEEDS):
+            shelf, question, optimum = problem(seed)
+            parts.append(shelf.best(**question).profit / optimum)
+        print(f"{problem.__name__}: {np.mean(parts):.2%} of the optimum, {min(parts):.2%} at worst")
 
 
 def with_decoys(first: int) -> None:

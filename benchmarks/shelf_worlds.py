@@ -72,7 +72,8 @@ class Cameras:
         is_keen, normal = random.random(people) < 0.35, random.normal(size=(4, people))
         price = -np.where(is_keen, 0.012, 0.024) * np.exp(0.3 * normal[0])
         zoom = np.where(is_keen, 0.35, 0.12) + 0.08 * normal[1]
-        return market * np.column_stack([price, zoom, 0.3 + 0.8 * normal[2], -2 + normal[3]])
+        brand, none = 0.3 + 0.8 * normal[2], -2 + normal[3]
+        return np.asarray(market * np.column_stack([price, zoom, brand, none]))
 
     def answers(self, people: int = 300, each: int = 10, with_age: bool = False) -> sda.ChoiceData:
         """Age goes with the taste for price."""
@@ -132,54 +133,3 @@ def duel_profit(shelf: pd.DataFrame, bonus: float) -> float:
     price, quality = (shelf[name].to_numpy(float) for name in ("price", "quality"))
     shares = softmax(duel_utility(price[None], quality[None], bonus)[0])
     return float(shares @ np.nan_to_num(price - shelf.index.map(DECOY["cost"]).to_numpy(float)))
-
-
-def three_amounts(seed: int = 0, sets: int = 1_500) -> sda.ChoiceData:
-    """Logit choosers of a price, a size and a speed."""
-    price, size, speed = np.random.default_rng(seed).integers(1, 11, (3, sets, 4)).astype(float)
-    utility = np.column_stack([-0.6 * price + 0.3 * size + 0.2 * speed, np.zeros(sets)])
-    return survey({"price": price, "size": size, "speed": speed}, utility, sets, seed)
-
-
-def logit_optimum(odds: list[Floats], margins: list[Floats], others: float) -> float:
-    """The most that any versions of some products can earn under a logit.
-
-    Profit is a ratio, so it reaches p exactly when the sum over products of the best
-    odds * (margin - p) reaches p * others. So each product can be searched alone.
-    """
-    profit = 0.0
-    while True:
-        picks = [
-            (own * (margin - profit)).argmax() for own, margin in zip(odds, margins, strict=True)
-        ]
-        chosen = np.array([(odds[n][pick], margins[n][pick]) for n, pick in enumerate(picks)])
-        better = float(chosen[:, 0] @ chosen[:, 1] / (chosen[:, 0].sum() + others))
-        if better <= profit:
-            return profit
-        profit = better
-
-
-def billion(model: sda.ChoiceModel) -> tuple[pd.DataFrame, dict[str, Any], float]:
-    """For a logit of `three_amounts`: a shelf, three products of 1,000 versions, and the optimum.
-
-    Costs are rugged, so that a product's neighbours say little of where its best version is.
-    """
-    names, steps, random = ["price", "size", "speed"], np.arange(1.0, 11), np.random.default_rng(1)
-    shelf = pd.DataFrame([[5, 5, 5], [6, 8, 4]], ["Rival", "Other rival"], names)
-    bumps = {name: random.uniform(0, 1.5, (11, 11)) for name in "ABC"}
-
-    def unit_cost(made: Any, name: str) -> Any:
-        size, speed = np.asarray(made["size"], int), np.asarray(made["speed"], int)
-        return 0.04 * size**2 + 0.03 * speed**2 + bumps[name][size, speed]
-
-    versions = pd.DataFrame(product(steps, repeat=3), columns=names)
-    everything = pd.concat([versions, shelf, pd.DataFrame(index=[0])], ignore_index=True)
-    table = everything.assign(task=0, person=0, option=[*map(str, range(1002)), "none"])
-    odds = model.predict(table)["probability"].to_numpy()
-    margins = [versions["price"].to_numpy() - unit_cost(versions, name) for name in bumps]
-    question = {
-        "vary": {name: dict.fromkeys(names, steps) for name in bumps},
-        "price": "price",
-        "cost": lambda made: float(unit_cost(made, made.name)),
-    }
-    return shelf, question, logit_optimum([odds[:1000]] * 3, margins, odds[1000:].sum())

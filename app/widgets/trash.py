@@ -20,7 +20,7 @@ def delete_button(kind: Kind, name: str, title: str, delete: Callable[[str], str
 
     def move() -> None:
         before = selection.current()
-        after = before if kind == "scenario" else selection.without(name)
+        after = before if kind in ("scenario", "shelf") else selection.without(name)
         trash_id = delete(name)
         selection.hold(after)
 

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from sda_core.cli import check, compare, dashboard, market, models, runs, training, trash
+from sda_core.cli import check, compare, dashboard, market, models, runs, shelf, training, trash
 from sda_core.errors import SdaError
 
 cli = typer.Typer(
@@ -28,6 +28,8 @@ for command in (
     models.evaluate,
     models.people,
     market.simulate,
+    shelf.shelf,
+    shelf.best,
     market.report,
 ):
     cli.command()(command)

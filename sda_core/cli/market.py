@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, echo
 
 import sda_core as sda
-from sda_core.cli.options import ModelFile, TableFile, WorkspaceFolder, check_destination
+from sda_core.cli.options import ModelFile, Refits, TableFile, WorkspaceFolder, check_destination
+from sda_core.cli.shelf import SHELF, find_shelf
 from sda_core.storage import write_atomically
 
 if TYPE_CHECKING:
     from sda_core.analysis.market.scenario import Scenario
 
 SCENARIO = "A scenario's file, or the name under which the dashboard saved it."
-Refits = Annotated[
-    int, Option(min=0, help="Refit on this many halves of FILE, so that intervals cover the model.")
-]
 
 
 def simulate(
@@ -49,17 +47,26 @@ def report(
     out: Annotated[Path, Option(metavar="HTML", help="Where to write it.")] = Path("report.html"),
     refits: Refits = 0,
     verdict: Annotated[bool, Option("--verdict", help="Also ask whether context matters.")] = False,
+    shelf: Annotated[list[str] | None, Option("--shelf", metavar="SHELF", help=SHELF)] = None,
     workspace: WorkspaceFolder = None,
 ) -> None:
-    """Write one HTML file that opens offline: data, fit, dimensions, scenarios and caveats."""
-    check_destination("--out", out, [model, file, *map(Path, scenarios or ())])
+    """Write one HTML file that opens offline: data, fit, dimensions, scenarios and shelves."""
+    check_destination("--out", out, [model, file, *map(Path, [*(scenarios or ()), *(shelf or ())])])
     found, fitted = [_find(name, workspace) for name in scenarios or ()], sda.load(model)
+    shelves = [find_shelf(fitted, name, workspace) for name in shelf or ()]
     data = fitted.read(file)
     again = sda.refit(fitted, data, refits) if refits else []
     stability = sda.stability(fitted, data, again) if again else None
     reached = sda.verdict(data) if verdict else None
     page = sda.report(
-        fitted, data, found, title=file.name, refits=again, stability=stability, verdict=reached
+        fitted,
+        data,
+        found,
+        title=file.name,
+        refits=again,
+        stability=stability,
+        verdict=reached,
+        shelves=shelves,
     )
     write_atomically(out, page.encode())
     echo(f'Wrote "{out}".', err=True)

@@ -14,6 +14,9 @@ TableFiles = Annotated[
     list[Path], Argument(metavar="FILE...", help=f"{_FORMATS} A survey is two files.")
 ]
 Stream = Annotated[bool, Option("--stream", help="Read a long Parquet table in pieces.")]
+Refits = Annotated[
+    int, Option(min=0, help="Refit on this many halves of FILE, so that intervals cover the model.")
+]
 WorkspaceFolder = Annotated[
     Path | None,
     Option(

@@ -15,7 +15,7 @@ cli = typer.Typer(rich_markup_mode=None)
 
 @cli.callback(invoke_without_command=True)
 def trash(context: typer.Context, workspace: WorkspaceFolder = None) -> None:
-    """List deleted runs, datasets, comparisons and scenarios, restore one, or empty the trash."""
+    """List deleted work, such as runs and shelves, restore one item, or empty the trash."""
     context.obj = workspace
     if context.invoked_subcommand is not None:
         return

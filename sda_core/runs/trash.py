@@ -15,19 +15,20 @@ from sda_core.errors import SdaError
 from sda_core.records import read_record, write_record
 from sda_core.storage import changing, failing_as, move, new_folder, patiently
 
-Kind = Literal["run", "dataset", "comparison", "scenario"]
+Kind = Literal["run", "dataset", "comparison", "scenario", "shelf"]
 _KIND_IN: dict[str, Kind] = {
     "runs": "run",
     "datasets": "dataset",
     "comparisons": "comparison",
     "scenarios": "scenario",
+    "shelves": "shelf",
 }
 _RECORD = "trashed.json"
 
 
 @dataclass(frozen=True)
 class Trashed:
-    """`id` is its id in the trash. `name` is the id that it had, or a scenario's name."""
+    """`id` is its id in the trash. `name` is the id that it had, or the name it was saved under."""
 
     id: str
     kind: Kind
@@ -54,7 +55,7 @@ class Trash:
         return [self._describe(trash_id, path) for trash_id, path in self._contents().items()]
 
     def put(self, path: Path, name: str, title: str) -> str:
-        """Move a run, dataset, comparison or scenario here, and return its id in the trash."""
+        """Move any `Kind` of work here, and return its id in the trash."""
         now = datetime.now(UTC)
         trash_id = f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
         folder = self.folder / trash_id

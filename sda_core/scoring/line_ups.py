@@ -84,7 +84,7 @@ def probabilities(
         columns = scorer.columns(batch).view(*shape, -1)[:, :, -options:]
         utilities = (columns.flatten(1, 2) @ draws.multipliers).unflatten(1, (-1, options))
         guessing = draws.guessing[:, None, None]
-        attentive = utilities.softmax(dim=2).mean(dim=3)
+        attentive: Tensor = utilities.softmax(dim=2).mean(dim=3)
         return attentive + guessing * (1 / options - attentive)
     found = scorer.score(batch).view(shape)[:, :, -options:].softmax(dim=2)
     if fixed is not None and isinstance(scorer, Anchored) and scorer.opt_out:

@@ -6,6 +6,7 @@ import pytest
 
 import sda_core as sda
 from benchmarks import shelf_worlds as worlds
+from benchmarks.shelf_billions import nine_attributes, three_products
 from benchmarks.shelf_worlds import DECOY, DUEL, TODAY, VARY, Cameras, cost
 from sda_core.analysis.shelf.simulator import LineUps, Simulator
 from sda_core.errors import StopRequestedError
@@ -105,10 +106,11 @@ def test_twins_are_named_or_kept_out(shelf):
 
 
 @pytest.mark.slow
-def test_among_a_billion_line_ups_it_comes_within_one_percent():
-    model = sda.fit(worlds.three_amounts(), "mnl")
-    products, question, optimum = worlds.billion(model)
-    found = sda.Shelf(model, products).best(**question)
+@pytest.mark.parametrize("problem", [three_products, nine_attributes])
+@expects("combine attributes")
+def test_among_a_billion_line_ups_it_comes_within_one_percent(problem):
+    shelf, question, optimum = problem(0)
+    found = shelf.best(**question)
     assert "There are 1,000,000,000 line-ups, too many to try" in found.how_found()
     assert 0.99 * optimum <= found.profit <= optimum * (1 + 1e-9)
 

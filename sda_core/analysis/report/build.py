@@ -14,6 +14,7 @@ from sda_core.analysis.evaluate import evaluate
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
+from sda_core.analysis.report.shelves import Reported, shelf_section
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -32,11 +33,13 @@ def report(
     refits: Sequence[ChoiceModel] = (),
     stability: Stability | None = None,
     verdict: Verdict | None = None,
+    shelves: Iterable[Reported] = (),
 ) -> str:
     """HTML that needs no script and no network: data, fit, dimensions, scenarios and caveats.
 
     The fit is scored on `test` if that is given. Otherwise it is scored on `choices`, with a
-    warning that the model may have seen them.
+    warning that the model may have seen them. Each of `shelves` is a `Shelf`, the result of its
+    `best`, or a saved shelf.
     """
     data = model.read(choices)
     views, market = Dimensions(model, data), Market(model, data, refits)
@@ -65,6 +68,7 @@ def report(
         stability=stability,
         verdict=verdict,
         outcomes=[market.simulate(scenario) for scenario in scenarios],
+        shelves=[shelf_section(shelf, model, data, refits) for shelf in shelves],
         caveats=[NOT_CAUSE, market.intervals_cover],
     )
 

@@ -71,7 +71,8 @@ class Best:
     @cached_property
     def optimism(self) -> float:
         """What has been taken off the gain, because a search picks what errors favour."""
-        return gains.optimism(self.space, self._finalists) if self.changes else 0.0
+        today = self.space.shelf.products
+        return gains.optimism(self.space, self.ranking, today) if self.changes else 0.0
 
     @cached_property
     def gain(self) -> Gain:
@@ -79,10 +80,15 @@ class Best:
         values = self._replicated
         return gains.gain_from(self.space, values[:, 1] - values[:, 0], self.optimism)
 
+    def shares(self) -> pd.DataFrame:
+        """`Shelf.shares` for the best line-up, with revenues, and the user's own profits."""
+        price = self.space.price
+        return self.shelf.shares(price, self.space.costs_on(self.products) if price else None)
+
     def alternatives(self) -> pd.DataFrame:
         """The next best, by rank: how each `differs` from the best, and how far it is `behind`."""
         rows, values = {}, self._replicated
-        for rank, table in enumerate(self._finalists[1 : 1 + ALTERNATIVES], 2):
+        for rank, table in enumerate(self._finalists[1:], 2):
             behind = gains.gain_from(self.space, values[:, 1] - values[:, rank])
             steps = changes.changes(self.products, table, self._attributes)
             rows[rank] = (changes.sentence(steps), behind.value, behind.low, behind.high)
@@ -105,8 +111,14 @@ class Best:
             return f"Today's shelf is the best that was found. Your {measure} is {level(best)}."
         gain = self.gain
         ends = interval(gain.low, gain.high, style)
+        opening = changes.sentence(self.changes)
+        if gain.value <= 0 or gain.low <= 0:
+            opening = (
+                "Nothing that you allowed is clearly better than today's shelf. The best found is"
+                f" to {'; '.join(self.changes)}."
+            )
         sentences = [
-            changes.sentence(self.changes),
+            opening,
             f"The model puts your {measure} at {level(best)}, against {level(today)} today.",
             f"The gain to expect is {style(gain.value)}{unit}{ends}.",
         ]
@@ -178,12 +190,12 @@ class Best:
 
     @cached_property
     def _finalists(self) -> list[pd.DataFrame]:
-        return [self.space.products(versions) for versions in self.ranking.versions]
+        return [*map(self.space.products, self.ranking.versions[: 1 + ALTERNATIVES])]
 
     @cached_property
     def _replicated(self) -> Floats:
         """For today's shelf, and then by rank."""
-        tables = [self.space.shelf.products, *self._finalists[: 1 + ALTERNATIVES]]
+        tables = [self.space.shelf.products, *self._finalists]
         return gains.replicated(self.space, tables)
 
     @cached_property

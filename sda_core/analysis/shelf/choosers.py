@@ -69,7 +69,7 @@ class Choosers:
         keys = np.column_stack([model.encoding.encode_context(menus), known_as(model, menus)])
         kind_of_set = pd.DataFrame(keys).groupby([*range(keys.shape[1])], sort=False).ngroup()
         kinds = menus.select(~kind_of_set.duplicated().to_numpy())
-        return cls(model, data, kinds, kind_of_set.to_numpy(np.intp), is_sample)
+        return cls(model, data, kinds, np.asarray(kind_of_set, np.intp), is_sample)
 
     def __len__(self) -> int:
         return len(self.kinds)

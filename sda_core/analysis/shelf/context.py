@@ -70,7 +70,7 @@ def context_worth(
     decoys, (_, style, unit) = _decoys(space, best), gains.styles(space.brief.maximise)
     if steps := changes.changes(best, plain, list(attributes_of(model))):
         values = gains.replicated(space, [best, plain])
-        luck = gains.optimism(space, [plain, *map(space.products, ranking.versions)])
+        luck = gains.optimism(space, ranking, plain)
         worth = gains.gain_from(space, values[:, 0] - values[:, 1], luck)
         per = "" if unit else " per chooser"
         sentences = [

@@ -1,7 +1,7 @@
 """What one unit of a product costs to supply."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -31,6 +31,10 @@ class Costs(Strict):
     base: dict[str, float] = field(default_factory=dict)
     per_unit: dict[str, float] = field(default_factory=dict)
     per_level: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def among(self, products: list[str]) -> "Costs":
+        """For these products and no others."""
+        return replace(self, base={name: self.base.get(name, 0.0) for name in products})
 
     def of(self, products: pd.DataFrame) -> Floats:
         total = np.array([self.base.get(name, 0.0) for name in products.index], dtype=float)

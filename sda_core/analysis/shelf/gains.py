@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from sda_core.analysis.shelf.brief import Objective
+from sda_core.analysis.shelf.search import Ranking
 from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import Space
 from sda_core.analysis.uncertainty import UPPER
@@ -16,7 +17,7 @@ from sda_core.choices.values.cells import Floats
 from sda_core.scoring.line_ups import with_new_draws
 from sda_core.wording import amount
 
-NEW_DRAWS, NEW_SEED = 1_024, 7_919
+NEW_DRAWS, NEW_SEED, SIMULATIONS = 1_024, 7_919, 10_000
 
 
 @dataclass(frozen=True)
@@ -40,18 +41,22 @@ def replicated(space: Space, tables: list[pd.DataFrame]) -> Floats:
     return found.values(np.concatenate([own, shelf.spread.under_others(found.line_ups)]))
 
 
-def optimism(space: Space, finalists: list[pd.DataFrame]) -> float:
-    """How far the winner's figure is expected to be too high because it was picked for being high.
+def optimism(space: Space, ranking: Ranking, against: pd.DataFrame) -> float:
+    """How far the winner's lead over a shelf is too high, because it was picked for being high.
 
-    Each model that the data could have given picks its own winner, which it rates above what the
-    models do on average. This is the mean of that excess, as in a bootstrap correction.
+    The model's errors are simulated for all the finalists. This is the mean error in that lead,
+    over the simulations in which the same line-up wins.
     """
-    found = space.priced([space.shelf.products, *finalists])
+    found = space.priced([against, *map(space.products, ranking.versions)])
     values = found.values(space.shelf.spread.under_others(found.line_ups))
     if not len(values):
         return 0.0
-    gains = values[:, 1:] - values[:, :1]
-    return float((gains.max(axis=1) - gains.mean(axis=0)[gains.argmax(axis=1)]).mean())
+    normal = np.random.default_rng(NEW_SEED).normal(size=(SIMULATIONS // 2, len(values)))
+    errors = np.vstack([normal, -normal]) @ (values - values.mean(axis=0))
+    errors /= math.sqrt(len(values) - 1)
+    simulated = ranking.values + errors[:, 1:]
+    wins = simulated[:, 0] >= simulated.max(axis=1) - 1e-9 * np.abs(ranking.values[0])
+    return max(0.0, float((errors[wins, 1] - errors[wins, 0]).mean())) if wins.any() else 0.0
 
 
 def gain_from(space: Space, differences: Floats, less: float = 0.0) -> Gain:

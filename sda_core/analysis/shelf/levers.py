@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -105,11 +105,20 @@ class Levers:
         versions: Ints = places @ strides
         return versions
 
-    def places(self, version: int) -> Ints:
-        """The other way, for one version."""
-        strides = np.cumprod([1, *self.counts], dtype=np.int64)[:-1]
-        places: Ints = version // strides % np.array(self.counts, dtype=np.int64)
-        return places
+    def near(self, version: int, most: int) -> Ints:
+        """Every version, if there are at most so many, and otherwise those near this one.
+
+        They differ in one attribute, or by a step in each of two, which lets a price follow a cost.
+        """
+        if self.versions <= most:
+            return np.arange(self.versions)
+        counts, unit = self.counts, np.eye(len(self.counts), dtype=np.int64)
+        places = np.array(np.unravel_index(version, counts, order="F"))
+        moves = [unit[n] * (to - places[n]) for n in range(len(counts)) for to in range(counts[n])]
+        for one, other in combinations(unit, 2):
+            moves += [one + other, one - other, other - one, -one - other]
+        moved = places + np.array(moves)
+        return np.unique(self.version(moved[((moved >= 0) & (moved < counts)).all(axis=1)]))
 
 
 def _some(product: str, column: str, wanted: object) -> list[object]:

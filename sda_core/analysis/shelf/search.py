@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from itertools import count
 from typing import Literal, get_args
 
 import numpy as np
@@ -36,12 +36,14 @@ class Ranking:
     """The best line-ups that were found, from the best down, as `Space.candidates` takes them.
 
     Attributes:
+        values: The objective for each.
         scored: How many line-ups were looked at. Evolution may look at one more than once.
         rechecked: If a condensed crowd scored them, how many were then put to everyone.
         excluded: How many of them broke each rule.
     """
 
     versions: Ints
+    values: Floats
     is_exhaustive: bool
     scored: int
     rechecked: int
@@ -79,12 +81,19 @@ def search(
     if judge.simulator.is_condensed:
         final = _Judge(space, exact)
         _recheck(judge, final, lambda done: on_progress(share + (1 - share) * done))
-    allowed = final.versions[final.shortfall <= 0]
+    allowed = np.flatnonzero(final.shortfall <= 0)[:FINALISTS]
     if not len(allowed):
         raise SdaError(_impossible(judge, is_exhaustive))
     on_progress(1.0)
     rechecked = final.scored if final is not judge else 0
-    return Ranking(allowed[:FINALISTS], is_exhaustive, judge.scored, rechecked, judge.excluded)
+    return Ranking(
+        final.versions[allowed],
+        final.values[allowed],
+        is_exhaustive,
+        judge.scored,
+        rechecked,
+        judge.excluded,
+    )
 
 
 def written(size: int) -> str:
@@ -205,19 +214,10 @@ def _climb(judge: _Judge, seed: int, on_progress: Progress) -> None:
 
 
 def _neighbours(space: Space, here: Ints) -> Iterator[Ints]:
-    """One product is left off, or has any other value, or moves a step on each of two attributes.
-
-    Two steps at once let a price follow the cost of a new feature.
-    """
+    """Line-ups in which one product is changed, or left off."""
     for number, levers in enumerate(space.levers):
-        counts, places = levers.counts, levers.places(max(0, int(here[number])))
-        unit = np.eye(len(counts), dtype=np.int64)
-        moves = [unit[n] * (to - places[n]) for n in range(len(counts)) for to in range(counts[n])]
-        for one, other in combinations(unit, 2):
-            moves += [one + other, one - other, other - one, -one - other]
-        moved = places + np.array(moves, dtype=np.int64).reshape(len(moves), len(counts))
-        inside = moved[((moved >= 0) & (moved < counts)).all(axis=1)]
-        for version in {0, *levers.version(inside).tolist(), OFF if levers.is_optional else 0}:
+        near = levers.near(max(0, int(here[number])), MOST_NEIGHBOURS // len(here))
+        for version in [*near, *([OFF] if levers.is_optional else [])]:
             yield np.where(np.arange(len(here)) == number, version, here)
 
 

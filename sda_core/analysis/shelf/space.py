@@ -125,6 +125,11 @@ class Space:
         order = dict.fromkeys([*self.shelf.products.index, *self.own])
         return table.loc[[name for name in order if name in table.index]]
 
+    def costs_on(self, products: pd.DataFrame) -> dict[str, float]:
+        """By name: what each of the user's own among these products costs."""
+        own = products[products.index.isin(self.own)]
+        return dict(zip(own.index, unit_costs(self.cost, own).tolist(), strict=True))
+
     def shortfall(self, shares: Floats, line_ups: LineUps) -> Floats:
         """[line-ups]: how far each falls short of the least share. At most zero if it does not."""
         least, own = self.brief.least_share, shares[:, : len(self.own)]

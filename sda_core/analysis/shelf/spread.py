@@ -69,7 +69,7 @@ class Spread:
         """The `replicates` among those with each value or band of a column."""
         segments = self.choosers.segments(column)
         weights = np.array([self.choosers.resampled(sets) for sets in segments.values()])
-        own = Simulator(self.choosers.model, self.choosers).weighed(line_ups, np.vstack(weights))
+        own = Simulator(self.choosers.model, self.choosers).weighed(line_ups, np.vstack([*weights]))
         with collecting_cautions():
             found = [
                 Simulator(other, self.choosers).weighed(line_ups, weights[:, 0])

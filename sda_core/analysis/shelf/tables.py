@@ -1,0 +1,61 @@
+"""A shelf's tables, written out for people to read."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from sda_core.analysis.shelf import gains
+from sda_core.analysis.shelf.best import Best
+from sda_core.analysis.shelf.changes import shown
+from sda_core.analysis.shelf.offer import Offer
+from sda_core.analysis.shelf.products import attributes_of
+from sda_core.wording import amount, interval
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:z.1f}"
+
+
+STYLES = {
+    "share": ("share (%)", _percent),
+    "revenue": ("revenue per chooser", amount),
+    "profit": ("profit per chooser", amount),
+    "without": ("without it (%)", _percent),
+    "with": ("with it (%)", _percent),
+    "lost": ("lost to it (points)", _percent),
+    "part": ("part of its share", "{:z.0%}".format),
+}
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Each figure as text, with any interval in brackets."""
+    table = table.rename(columns={"low": "share_low", "high": "share_high"})
+    columns = {
+        heading: _written(table, name, style)
+        for name, (heading, style) in STYLES.items()
+        if name in table and table[name].notna().any()
+    }
+    return pd.DataFrame(columns, table.index)
+
+
+def described(shelf: Offer, shares: pd.DataFrame) -> pd.DataFrame:
+    """The products' attributes, beside their `readable` figures."""
+    attributes = shelf.products[list(attributes_of(shelf.model))].map(shown)
+    attributes = attributes.rename(columns=shelf.model.roles.label).reindex(shares.index)
+    return pd.concat([attributes.fillna(""), readable(shares)], axis=1)
+
+
+def alternatives(best: Best) -> pd.DataFrame:
+    table, objective = best.alternatives(), best.space.brief.maximise
+    _, style, unit = gains.styles(objective)
+    heading = f"less {objective} ({unit.strip()})" if unit else f"less {objective} per chooser"
+    columns = {heading: _written(table, "behind", style), "instead": table["differs"].tolist()}
+    return pd.DataFrame(columns, table.index)
+
+
+def _written(table: pd.DataFrame, name: str, style: Callable[[float], str]) -> list[str]:
+    figures = table.reindex(columns=[name, f"{name}_low", f"{name}_high"]).astype(float).round(9)
+    return [
+        "" if pd.isna(value) else style(value) + interval(low, high, style)
+        for value, low, high in figures.to_numpy() + 0.0
+    ]
