@@ -8,6 +8,7 @@ from app.market.session import market_session
 from app.text import markdown
 from app.what_if import editor, tabs
 from app.what_if.session import current_session
+from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, cautions, open_tab
 from app.widgets.run_picker import heading_with_run
@@ -15,18 +16,30 @@ from app.widgets.share_bars import share_bars
 from sda_core.analysis.what_if.as_rules import differences, rules_from
 
 opened = heading_with_run("What if")
-session = current_session(opened)
+audience = pick_audience(opened)
+session = current_session(opened, audience)
 draft = session.draft
-answer(draft.summary() if len(draft.after) else "This set is empty. Add an option to begin.")
+whose = "" if audience.is_everyone else f"{audience.title}. "
+answer(
+    whose + draft.summary() if len(draft.after) else "This set is empty. Add an option to begin."
+)
+if session.has_other_chooser:
+    st.warning(
+        "This set was put to someone else, and the prediction mixes that chooser's attributes with"
+        " the tastes that you picked. Random set opens one of their own."
+    )
 editor.toolbar(session)
 editing, result = st.columns([6, 5], gap="large")
 
 # The result is sent first, so that it shows without waiting for the controls.
 with result:
     if len(draft.after):
-        logit = None if opened.baseline.spec == opened.model.spec else draft.shares(opened.baseline)
+        # The logit and any refits describe everyone.
+        has_logit = audience.is_everyone and opened.baseline.spec != opened.model.spec
+        logit = draft.shares(opened.baseline) if has_logit else None
+        refits = opened.refits if audience.is_everyone else ()
         with st.container(height=340 if len(draft.after) > 8 else "content", border=False):
-            shares = draft.bands(opened.refits) if opened.uncertainty.source else draft.shares()
+            shares = draft.bands(refits) if opened.uncertainty.source else draft.shares()
             st.html(share_bars(shares, session.colours, logit, opened.uncertainty.heading))
         for sentence in draft.broken_rules():
             st.info(markdown(sentence))

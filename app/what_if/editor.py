@@ -1,7 +1,6 @@
 """Editing the set: in a table, by dragging, and with buttons."""
 
 import math
-import random
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -24,14 +23,13 @@ OPTION = "\N{ZERO WIDTH SPACE}option"
 
 def toolbar(session: Session) -> None:
     draft, run_id = session.draft, session.opened.run.id
-    sample = session.opened.dimensions.sample
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("Set")
         shown = tie(
             f"set_{run_id}", session.set_id or "", lambda new: session.start(new.strip() or None)
         )
         st.text_input("Set id", label_visibility="collapsed", width=130, **shown)
-        action("Random set", run_id, lambda: session.start(random.choice(sample.set_names())))
+        action("Random set", run_id, session.start_at_random)
         action("Empty set", run_id, partial(session.start, None))
         st.space("stretch")
         for label, edit, possible, meaning in (

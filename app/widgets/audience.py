@@ -51,7 +51,7 @@ def choose(opened: state.Opened, **changes: str) -> None:
 
 
 def pick_audience(opened: state.Opened) -> Audience:
-    """Draws nothing where the model has no personal tastes. The same choice gives the same object."""
+    """Draws nothing for a model without personal tastes. The same choice gives the same object."""
     everyone = _audience(opened, EVERYONE, "")
     if not (opened.model.offers.personal and people_of(opened).is_personal):
         return everyone

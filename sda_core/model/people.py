@@ -34,11 +34,9 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
     batch = replace(to_batch(data, encoding), person=torch.from_numpy(numbers))
     found, guessing = posteriors(scorer, batch)
     answers = batch.person.bincount().double()[:, None]
-    knowing, choosers, worths = scorer.knowing(found, guessing, answers), choosers_of(batch), []
-    for people in torch.arange(len(ids)).split(PEOPLE_AT_ONCE):
-        columns = worth_columns(scorer, encoding, choosers[people])
-        worths.append((columns @ knowing.multipliers(people).mean(dim=2, keepdim=True))[:, :, 0])
-    per_unit = torch.cat(worths) * probes(encoding)[1]
+    pairs, per_unit = _probes(encoding)
+    knowing, choosers = scorer.knowing(found, guessing, answers), choosers_of(batch)
+    worths = mean_worths(knowing, pairs, choosers) * per_unit
 
     stays = torch.from_numpy(~pd.Index(encoding.people).isin(ids))
     if not stays.all():
@@ -50,7 +48,7 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
         torch.cat([scorer.known_mean[stays], found.mean]),
         torch.cat([scorer.known_root[stays], found.root]),
     )
-    summary = torch.cat([scorer.known_summary[stays], torch.cat([answers, per_unit], dim=1)])
+    summary = torch.cat([scorer.known_summary[stays], torch.cat([answers, worths], dim=1)])
     guessing = torch.cat([scorer.known_guessing[stays], guessing])
     earlier = pd.Index(encoding.people)[stays.numpy()]
     return scorer.knowing(everyone, guessing, summary), replace(encoding, people=(*earlier, *ids))
@@ -71,22 +69,34 @@ def choosers_of(batch: Batch) -> Tensor:
     return sums.index_add(0, batch.person, batch.context) / answers
 
 
-def worth_columns(scorer: Personal, encoding: Encoding, choosers: Tensor) -> Tensor:
-    """[choosers, inputs, columns]. Times a person's multipliers, it gives the log-odds between
-    the two options of each of the `probes`."""
-    x, inputs = probes(encoding)[0].flatten(0, 1), len(encoding.inputs)
+def mean_worths(knowing: Personal, pairs: Tensor, choosers: Tensor) -> Tensor:
+    """[people, pairs]: each known person's posterior mean of the log-odds within each pair."""
+    found = [
+        worth_columns(knowing, pairs, choosers[people])
+        @ knowing.multipliers(people).mean(dim=2, keepdim=True)
+        for people in torch.arange(len(choosers)).split(PEOPLE_AT_ONCE)
+    ]
+    return torch.cat(found)[:, :, 0]
+
+
+def worth_columns(scorer: Personal, pairs: Tensor, choosers: Tensor) -> Tensor:
+    """[choosers, pairs, columns], for [pairs, 2, inputs] of options.
+
+    Times a person's multipliers, it gives the log-odds of a pair's second against its first.
+    """
+    x, count = pairs.flatten(0, 1), len(pairs)
     found = []
     for some in choosers.split(max(1, PROBE_ROWS // len(x))):
-        rows, person = x.repeat(len(some), 1), torch.arange(len(some)).repeat_interleave(inputs)
-        real = rows[:, -1] == 0 if encoding.has_none else None
+        rows, person = x.repeat(len(some), 1), torch.arange(len(some)).repeat_interleave(count)
+        real = rows[:, -1] == 0 if scorer.shape.has_none else None
         sets = Sets(torch.full_like(person, 2), real)
         batch = Batch(rows, some[person], sets, rows.new_zeros(len(rows)), person)
-        columns = scorer.columns(batch, with_dominance=False).view(len(some), inputs, 2, -1)
+        columns = scorer.columns(batch, with_dominance=False).view(len(some), count, 2, -1)
         found.append(columns[:, :, 1] - columns[:, :, 0])
     return torch.cat(found)
 
 
-def probes(encoding: Encoding) -> tuple[Tensor, Tensor]:
+def _probes(encoding: Encoding) -> tuple[Tensor, Tensor]:
     """[inputs, 2, inputs]: a pair of options for each input; and what makes its odds per unit.
 
     An amount goes from a standard deviation below its mean to one above, within the data. Any

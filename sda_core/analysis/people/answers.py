@@ -21,7 +21,8 @@ from sda_core.scoring.personal.posteriors import PIECE_ROWS, matched
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.personal.tastes import LARGEST_LOG, Tastes
 
-DRAWS = 256
+# Fewer will do to compare numbers of segments than to describe the best.
+DRAWS, MORE_DRAWS = 256, 1024
 # The proposal is this much wider than the posterior, to reach what another p would favour.
 WIDENING = 1.1
 # A taste could be log-normal if its mean is this many standard deviations from zero.
@@ -45,13 +46,15 @@ class Answers:
     guessers: float
 
     @classmethod
-    def of(cls, scorer: Personal, batch: Batch, tastes: Tastes | None = None) -> Self:
+    def of(
+        cls, scorer: Personal, batch: Batch, tastes: Tastes | None = None, count: int = DRAWS
+    ) -> Self:
         """Everything but the shape of the `tastes` stays as the model has it."""
         tastes = tastes or scorer.tastes
         assert tastes is not None
-        everyone, random = torch.arange(int(batch.person.max()) + 1), torch.Generator()
+        everyone = torch.arange(int(batch.person.max()) + 1)
         pieces = [
-            _drawn(Panel(piece), scorer.columns(piece), tastes, random.manual_seed(int(people[0])))
+            _drawn(Panel(piece), scorer.columns(piece), tastes, count, int(people[0]))
             for people, piece in batch.by_people(everyone, PIECE_ROWS)
         ]
         draws, log_weight, weight = (torch.cat(own).float() for own in zip(*pieces, strict=True))
@@ -91,7 +94,7 @@ class Skewed(Tastes):
 
 
 def other_shapes(scorer: Personal) -> list[Tastes]:
-    """Every taste normal, and every one-sided taste log-normal, where the model has it otherwise."""
+    """Every taste normal, and every one-sided taste log-normal, unless the model has that."""
     assert scorer.tastes is not None
     layout, own = scorer.layout, scorer.tastes.one_way.double()
     inputs = [*map(layout.lead, layout.scaled), *layout.flags]
@@ -102,7 +105,7 @@ def other_shapes(scorer: Personal) -> list[Tastes]:
 
 
 def _drawn(
-    panel: Panel, columns: Tensor, tastes: Tastes, random: torch.Generator
+    panel: Panel, columns: Tensor, tastes: Tastes, count: int, seed: int
 ) -> tuple[Tensor, Tensor, Tensor]:
     def log_likelihood(latent: Tensor) -> Tensor:
         return panel.log_likelihood(panel.log_probability(columns, tastes(latent)))
@@ -113,10 +116,11 @@ def _drawn(
     proposal = Posterior(found.mean, WIDENING * found.root)
 
     # Each person has their own draws. A mixture could learn the errors of shared ones.
+    random = torch.Generator().manual_seed(seed)
     shifts = torch.rand(panel.people, tastes.size, generator=random, dtype=torch.float64)
-    normal = mixtures.shifted_normal(mixtures.uniform_draws(tastes.size, DRAWS, 0), shifts)
+    normal = mixtures.shifted_normal(mixtures.uniform_draws(tastes.size, count, 0), shifts)
     draws = proposal.drawn(normal)
     volume = proposal.root.diagonal(dim1=1, dim2=2).log().sum(dim=1, keepdim=True)
     log_proposal = -normal.square().sum(dim=1) / 2 - volume
-    log_weight = log_likelihood(draws) - panel.guessing[:, None] - log_proposal - math.log(DRAWS)
+    log_weight = log_likelihood(draws) - panel.guessing[:, None] - log_proposal - math.log(count)
     return draws.mT, log_weight, panel.weight

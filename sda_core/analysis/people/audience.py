@@ -1,6 +1,7 @@
 """`Audience`: whose choices an analysis is about."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from sda_core.choices.data import ChoiceData
@@ -22,6 +23,14 @@ class Audience:
     model: ChoiceModel
     data: ChoiceData
     kind: Literal["everyone", "segment", "person"] = "everyone"
+
+    @cached_property
+    def set_names(self) -> list[str]:
+        return self.data.set_names()
+
+    @property
+    def title(self) -> str:
+        return f'Segment "{self.name}"' if self.kind == "segment" else self.name
 
     @property
     def is_everyone(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sda_core.analysis.people.sentences import roughly
 from sda_core.analysis.people.steps import Step
 from sda_core.choices.values.cells import Floats
 from sda_core.wording import joined
@@ -51,7 +52,7 @@ def _trait(step: Step, own: Floats, others: Floats) -> _Trait:
     if mine and mine == -theirs:
         return _Trait(f"Prefer {way} {thing}", f"prefer {way} {thing} instead", True, evidence)
     if mine and np.sign(gap[0]) == mine:
-        more = f"about {own[0] / others[0]:.1f} times as much" if theirs else "more"
+        more = f"{roughly(own[0] / others[0])} times as much" if theirs else "more"
         return _Trait(
             f"{way.capitalize()} {thing}", f"care {more} for {way} {thing}", True, evidence
         )

@@ -22,9 +22,9 @@ MAX_ITER, TOL = 100, 0.02
 # The prior is so many more people from the model's own crowd. It bears on the mean and covariance
 # of the whole mixture, so it favours no number of segments.
 PRIOR_PEOPLE = 10.0
-# A segment keeps at least this share of the variance of a typical person's posterior. Answers can
-# hardly tell a narrower one, and it would rest on so few draws that the fit could chase their noise.
-LEAST_SPREAD = 0.25
+# A segment keeps this share, over the number of draws, of a typical posterior's variance. A
+# narrower one would rest on so few of a person's draws that the fit could chase their noise.
+LEAST_SPREAD = 64
 # At the start, this share of the variance along the widest gap lies between the segments.
 FIRST_BETWEEN = 0.7
 
@@ -82,7 +82,7 @@ class Mixture:
 def fit_mixture(answers: Answers, segments: int) -> Mixture:
     """The posterior mode, by L-BFGS."""
     places, unknown = _posteriors(answers)
-    start, floor = _start(places, segments), LEAST_SPREAD * unknown
+    start, floor = _start(places, segments), LEAST_SPREAD / answers.draws.shape[1] * unknown
     logits, means = start.sizes.log(), start.means.clone()
     root = _root_of_positive_part(start.covariance - floor)
     total = float(answers.weight.sum())
@@ -104,10 +104,10 @@ def fit_mixture(answers: Answers, segments: int) -> Mixture:
             likelihood, chances = mixture.posterior(answers)
         # The expected log-density has the likelihood's gradient, and is far cheaper to trace.
         expected, prior = _expected_log_density(mixture, answers, chances), _log_prior(mixture)
-        (-(expected + prior) / total).backward()  # type: ignore[no-untyped-call]
+        (-(expected + prior) / total).backward()
         return -(answers.weight.double() @ likelihood + prior.detach()) / total
 
-    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    optimiser.step(loss)
     for own in (logits, means, root):
         own.requires_grad_(False)
     return current().largest_first()
@@ -119,19 +119,19 @@ def errors(answers: Answers, mixture: Mixture) -> Tensor:
     The information is the outer product of people's scores. So it allows for not knowing who is in
     which segment, nor how widely tastes spread within one.
     """
-    chances, draws = mixture.posterior(answers)[1].double(), answers.draws.double()
+    chances, draws = mixture.posterior(answers)[1], answers.draws
     precision, tastes = mixture.covariance.inverse(), draws.shape[2]
     by_segment = chances.sum(dim=2).T
     attentive = by_segment.sum(dim=1, keepdim=True)
     by_mean, by_covariance = [], -attentive[:, :, None] * precision / 2
     for mean, chance in zip(mixture.means, chances, strict=True):
-        slopes = (draws - mean) @ precision
+        slopes = (draws - mean.float()) @ precision.float()
         weighted = chance[:, :, None] * slopes
         by_mean.append(weighted.sum(dim=1))
         by_covariance += weighted.mT @ slopes / 2
     row, column = torch.tril_indices(tastes, tastes)
     by_size = by_segment - attentive * mixture.sizes
-    scores = torch.cat([by_size, *by_mean, by_covariance[:, row, column]], dim=1)
+    scores = torch.cat([by_size, *by_mean, by_covariance[:, row, column]], dim=1).double()
     # A unit prior settles what the answers say nothing of.
     information = scores.T @ (answers.weight[:, None] * scores) + torch.eye(scores.shape[1])
     wanted = len(mixture) * (1 + tastes)

@@ -13,14 +13,14 @@ from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.people.habits import habits, same_option
 from sda_core.analysis.people.person import Learned, Person
 from sda_core.analysis.people.segments import Segments
-from sda_core.analysis.people.spread import spread_sentence, spread_table
+from sda_core.analysis.people.spread import spread_table
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags
 from sda_core.errors import DataError, SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.model.narrowed import OfPerson, OfSegment, OwnTastes, forgetting, narrowed
-from sda_core.model.people import choosers_of
+from sda_core.model.people import choosers_of, mean_worths
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.panel import Posterior
@@ -71,7 +71,9 @@ class People:
         if self.is_personal and len(self.ids) == 1:
             return "All the choices are one person's, so there is nobody to compare them with."
         if self.has_spread:
-            return spread_sentence(self._steps, self._spread, self._tied, self.is_personal)
+            return sentences.of_spread(
+                self._steps.all, self._spread, self._collinear, self.is_personal
+            )
         if self.has_repeats:
             return sentences.of_habits(self.model, self.habits())
         return self.limits()
@@ -83,14 +85,14 @@ class People:
         return sentences.limits(self.model, bool(len(self.ids)), self.has_repeats)
 
     def cautions(self) -> list[str]:
-        return sentences.of_ties(self._tied) if self.has_spread else []
+        return sentences.of_collinear(self._collinear) if self.has_spread else []
 
     def spread(self) -> pd.DataFrame:
         """By step: its `median` worth in log-odds, and whether people clearly `differ` on it.
 
         Where they do, eight in ten lie between `low` and `high`, `share_for` of them gain by the
-        step, and its worth may be `higher_with` an attribute of the chooser. Unless tastes are
-        personal, these cover only what the chooser's attributes explain.
+        step (blank if its direction is declared), and its worth may be `higher_with` an attribute
+        of the chooser. Unless tastes are personal, these cover only what such attributes explain.
         """
         if not self.has_spread:
             raise SdaError(self.limits())
@@ -115,21 +117,23 @@ class People:
         return Segments.among(self.ids, self._weights, self._steps, self._batch)
 
     def part_worths(self) -> pd.DataFrame:
-        """A row per person, as `ChoiceModel.people` has it."""
-        return self._knowing.people()
+        """By person: their `answers`, their chance of `guessing`, and the worth of each step.
+
+        A worth is their posterior mean in log-odds, if they were not guessing.
+        """
+        return self._attention.join(self._worths)
 
     def guessers(self) -> pd.DataFrame:
         """Those more likely than not to have answered at random, with the chance of `guessing`.
 
         A high `share` of picks on their `usual option` shows a rule, and not chance.
         """
-        everyone = self.part_worths().iloc[:, :2]
         usual = same_option(self.data).iloc[self.data.person_of_set[self._first_sets]]
-        table = pd.concat([everyone, usual.set_axis(everyone.index)], axis=1)
+        table = self._attention.join(usual.set_axis(self.ids))
         return table[table["guessing"] > 0.5].sort_values("guessing", ascending=False)
 
     def guessers_summary(self) -> str:
-        return sentences.of_guessers(self.guessers(), self.part_worths().iloc[:, 1])
+        return sentences.of_guessers(self.guessers(), self._attention["guessing"])
 
     def known_id(self, name: object) -> str:
         """A person's id as `ids` has it, or an error that says it is not there."""
@@ -178,6 +182,15 @@ class People:
             raise SdaError(self.limits())
         return self.model.given(self.data)
 
+    @cached_property
+    def _worths(self) -> pd.DataFrame:
+        worths = mean_worths(self._known, self._steps.pairs, self._choosers).numpy()
+        return pd.DataFrame(worths, self.ids, self._steps.index)
+
+    @property
+    def _attention(self) -> pd.DataFrame:
+        return self._knowing.people().iloc[:, :2].set_axis(self.ids)
+
     @property
     def _known(self) -> Personal:
         assert isinstance(self._knowing.scorer, Personal)
@@ -185,7 +198,7 @@ class People:
 
     @cached_property
     def _steps(self) -> Steps:
-        return Steps(self.model)
+        return Steps(self.model, self.data)
 
     @cached_property
     def _batch(self) -> Batch:
@@ -206,8 +219,8 @@ class People:
         return torch.from_numpy(totals / np.bincount(self._of_set))
 
     @cached_property
-    def _tied(self) -> list[str]:
-        return self._steps.tied(self._batch)
+    def _collinear(self) -> list[str]:
+        return self._steps.collinear()
 
     @cached_property
     def _spread(self) -> pd.DataFrame:

@@ -29,7 +29,7 @@ class Learned:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Person:
-    """`data` has their sets, and `model` is everyone's. Without personal tastes, none is `learned`."""
+    """`data` has their sets, and `model` is everyone's. Only personal tastes are `learned`."""
 
     name: str
     model: ChoiceModel
@@ -54,7 +54,7 @@ class Person:
             )
         if not self._traits:
             return f"{made} On no one taste do they clearly differ from the median person."
-        return f"{made} Against the median person, they clearly {joined(self._traits)}."
+        return f"{made} Against the median person, they {joined(self._traits)}."
 
     def tastes(self) -> pd.DataFrame:
         """By step: its `worth` in log-odds, with a 95% interval; and everyone's `median`.
@@ -70,15 +70,16 @@ class Person:
     def choices(self) -> pd.DataFrame:
         """By set and option: whether it was `chosen`, its chance, and its attributes.
 
-        `for anyone` is the chance for a stranger with their attributes. `for them` uses their
-        tastes, which were learned from these same choices, so it is no test of the model.
+        The `chance for anyone` is a stranger's with their attributes. The `chance for them` uses
+        tastes that were learned from these same choices, so it is no test of the model.
         """
         data, menus = self.data, edits.editable(self.model, self.data)
-        shares = {"chosen": data.picks > 0, "for anyone": self._shares(self.model)}
+        shares = {"chosen": data.picks > 0, "chance for anyone": self._shares(self.model)}
         if self.learned:
-            shares["for them"] = self._shares(self.learned.model)
+            shares["chance for them"] = self._shares(self.learned.model)
         names = [own.name for own in self.model.columns.attributes if own.name != data.roles.item]
-        table = pd.concat([pd.DataFrame(shares), menus.table[names]], axis=1)
+        own = menus.table[names].rename(columns={name: f"{name} (attribute)" for name in shares})
+        table = pd.concat([pd.DataFrame(shares), own], axis=1)
         sets = np.array(data.set_names())[data.set_of_row]
         index = pd.MultiIndex.from_arrays([sets, menus.option], names=["set", "option"])
         return table.set_axis(index).iloc[data.order]

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from sda_core.analysis.people.answers import Answers
-from sda_core.analysis.people.mixture import Mixture, fit_mixture
+from sda_core.analysis.people.mixture import fit_mixture
 
 FOLDS, MOST_SEGMENTS = 5, 6
 # Segments must beat one crowd by so many standard errors.
@@ -33,8 +33,8 @@ class Trial:
     error: float
 
 
-def search(answers: Answers, other_shapes: list[Answers]) -> tuple[Mixture | None, list[Trial]]:
-    """The best mixture, or None if one crowd does as well; and each number that was tried."""
+def search(answers: Answers, other_shapes: list[Answers]) -> tuple[int, list[Trial]]:
+    """The best number of segments, where 1 is one crowd; and each number that was tried."""
     weight = (answers.weight / answers.weight.sum()).double()
     crowds = [_held_out(own, 1)[0] for own in (answers, *other_shapes)]
     rival = max(crowds, key=lambda own: float(weight @ own))
@@ -48,7 +48,7 @@ def search(answers: Answers, other_shapes: list[Answers]) -> tuple[Mixture | Non
             best, of_best = trials[-1], scores
         elif segments - best.segments >= PATIENCE:
             break
-    return fit_mixture(answers, best.segments) if best.gain > NEEDED * best.error else None, trials
+    return best.segments if best.gain > NEEDED * best.error else 1, trials
 
 
 def _held_out(answers: Answers, segments: int) -> tuple[Tensor, float]:

@@ -1,17 +1,19 @@
 """`Segments`: kinds of people, where held-out people show that one crowd will not do."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import torch
+from scipy.special import ndtri
 from torch import Tensor
 
-from sda_core.analysis.people.answers import Answers, other_shapes
+from sda_core.analysis.dimensions.draws import Draws
+from sda_core.analysis.people.answers import MORE_DRAWS, Answers, other_shapes
 from sda_core.analysis.people.describe import describe
-from sda_core.analysis.people.mixture import Mixture, errors
+from sda_core.analysis.people.mixture import Mixture, errors, fit_mixture
 from sda_core.analysis.people.search import Trial, search
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values.cells import Floats
@@ -19,11 +21,12 @@ from sda_core.errors import SdaError
 from sda_core.model.narrowed import OwnTastes
 from sda_core.model.people import choosers_of
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.scorer import Scorer
 from sda_core.wording import counted, joined, no_such
 
 # The mixture is fitted to a random sample of so many. Everyone is then placed.
 MOST_PEOPLE = 1_500
-ROWS_AT_ONCE, DRAWS = 50_000, 1_000
+ROWS_AT_ONCE, DRAWS, CHOOSERS = 20_000, 1_000, 200
 BOUNDS = (0.025, 0.975)
 
 
@@ -31,7 +34,7 @@ BOUNDS = (0.025, 0.975)
 class _Found:
     """`error` is as `errors` gives it, `chances` is [people, segments], and `weight` [people].
 
-    `columns` gives the worths of a chooser with average attributes.
+    `choosers` has the attributes of some people, over whom a segment's worths are averaged.
     """
 
     steps: Steps
@@ -39,7 +42,24 @@ class _Found:
     error: Tensor
     chances: Tensor
     weight: Tensor
-    columns: Tensor
+    choosers: Tensor
+
+    def worths(self, means: Tensor, scorer: Scorer | None = None) -> Floats:
+        """[..., segments, steps], from [..., segments, tastes]."""
+        tastes = self.steps.scorer.tastes
+        assert tastes is not None
+        columns = self.steps.columns(self.choosers, scorer).mean(dim=0)
+        worths: Floats = (columns @ tastes(means.mT)).mT.numpy()
+        return worths
+
+    @cached_property
+    def curve_errors(self) -> Floats:
+        """[draws, segments, steps]: the error of the model's curves, which segments share."""
+        found = Draws(self.steps.model).figures(partial(self.worths, self.mixture.means))
+        normal = np.random.default_rng(1).normal(size=(DRAWS, 1, 1))
+        normal[0] = 0
+        errors: Floats = normal * found.margin / ndtri(BOUNDS[1])
+        return errors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,16 +76,19 @@ class Segments:
         """`batch.person` gives places among the `people`."""
         scorer, everyone = steps.scorer, torch.arange(len(people))
         drawn = torch.randperm(len(people), generator=torch.Generator().manual_seed(0))
-        _, sample = next(batch.by_people(drawn[:MOST_PEOPLE], len(batch.x) + 1))
-        answers = Answers.of(scorer, sample)
+        _, sample = next(batch.by_people(drawn[:MOST_PEOPLE].sort().values, len(batch.x) + 1))
         rivals = [Answers.of(scorer, sample, tastes) for tastes in other_shapes(scorer)]
-        mixture, trials = search(answers, rivals)
-        if mixture is None:
+        count, trials = search(Answers.of(scorer, sample), rivals)
+        if count == 1:
             return cls(people, _one_crowd(steps, trials), tuple(trials))
-        pieces = (piece for _, piece in batch.by_people(everyone, ROWS_AT_ONCE))
-        chances = torch.cat([mixture.membership(Answers.of(scorer, piece)) for piece in pieces])
-        columns = steps.columns(choosers_of(sample)).mean(dim=0)
-        found = _Found(steps, mixture, errors(answers, mixture), chances, weight, columns)
+        answers = Answers.of(scorer, sample, count=MORE_DRAWS)
+        mixture, parts = fit_mixture(answers, count), iter([answers])
+        if len(people) > MOST_PEOPLE:
+            pieces = batch.by_people(everyone, ROWS_AT_ONCE)
+            parts = (Answers.of(scorer, piece, count=MORE_DRAWS) for _, piece in pieces)
+        chances = torch.cat([mixture.membership(part) for part in parts])
+        choosers = choosers_of(batch)[drawn[:CHOOSERS]]
+        found = _Found(steps, mixture, errors(answers, mixture), chances, weight, choosers)
         return cls(people, "", tuple(trials), found)
 
     def __len__(self) -> int:
@@ -105,7 +128,9 @@ class Segments:
 
     def tastes(self) -> pd.DataFrame:
         """By segment and step: its `worth` in log-odds to a typical member, with a 95% interval."""
-        worths, steps = self._draws[1], self._found.steps.index if self._found else pd.Index([])
+        worths, steps = self._draws[1], pd.Index([], dtype="str")
+        if self._found:
+            worths, steps = worths + self._found.curve_errors, self._found.steps.index
         low, high = np.quantile(worths, BOUNDS, axis=0)
         columns = {"worth": worths[0].ravel(), "worth_low": low.ravel(), "worth_high": high.ravel()}
         index = pd.MultiIndex.from_product([self.names, steps], names=["segment", "step"])
@@ -143,23 +168,22 @@ class Segments:
 
     @cached_property
     def _draws(self) -> tuple[Floats, Floats]:
-        """[draws, segments] of sizes, and [draws, segments, steps] of worths. The estimate is first."""
+        """Sizes, [draws, segments], and worths, [draws, segments, steps]. Draw 0 is the fit."""
         if (found := self._found) is None:
             return np.zeros((1, 0)), np.zeros((1, 0, 0))
-        mixture, tastes = found.mixture, found.steps.scorer.tastes
-        assert tastes is not None
+        mixture = found.mixture
         normal = torch.from_numpy(np.random.default_rng(0).normal(size=(DRAWS, len(found.error))))
         normal[0] = 0
         offsets = normal @ torch.linalg.cholesky(found.error).T
         sizes = (mixture.sizes.log() + offsets[:, : len(self)]).softmax(dim=1)
         means = mixture.means + offsets[:, len(self) :].reshape(DRAWS, len(self), -1)
-        return sizes.numpy(), (found.columns @ tastes(means.mT)).mT.numpy()
+        return sizes.numpy(), found.worths(means)
 
     @cached_property
     def _words(self) -> list[tuple[str, str]]:
         if self._found is None:
             return []
-        sizes, worths = (own for own in self._draws)
+        sizes, worths = self._draws
         weighted = sizes[:, :, None] * worths
         others = (weighted.sum(axis=1, keepdims=True) - weighted) / (1 - sizes[:, :, None])
         steps = self._found.steps.all
@@ -168,9 +192,9 @@ class Segments:
 
 def _one_crowd(steps: Steps, trials: list[Trial]) -> str:
     return (
-        "There is no clear evidence of segments: one crowd, whose tastes shade into each other,"
-        f" predicts held-out people about as well as 2 to {trials[-1].segments} segments do, or"
-        f" better.{_beyond_attributes(steps)}"
+        f"There is no clear evidence of segments. Up to {trials[-1].segments} were tried, and none"
+        " clearly predicts held-out people better than one crowd whose tastes shade into each"
+        f" other.{_beyond_attributes(steps)}"
     )
 
 

@@ -1,12 +1,92 @@
-"""What People says where there are no tastes to show, and of those who answer at random."""
+"""What `People` says of the spread, of those who answer at random, and of what it cannot tell."""
+
+from typing import Any
 
 import pandas as pd
 
+from sda_core.analysis.people.steps import Step
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import counted, joined, listed, quoted
 
 # So many of a person's picks on one option would hardly come by chance.
 MOSTLY = 0.85
+# People are divided on a step if at least this share are on each side of it.
+MINORITY = 0.25
+
+Rows = dict[Step, dict[Any, Any]]
+
+
+def of_spread(steps: list[Step], spread: pd.DataFrame, collinear: list[str], is_panel: bool) -> str:
+    rows = zip(steps, spread.to_dict("records"), strict=True)
+    clear = {step: row for step, row in rows if row["differ"]}
+    names = list(dict.fromkeys(step.attribute for step in clear))
+    if not clear and is_panel:
+        return "There is no clear evidence that people differ in what any one attribute is worth."
+    if not clear:
+        return "No one attribute's worth clearly goes with what is known of the chooser."
+    is_all = len(names) > 2 and len(names) == len({step.attribute for step in steps})
+    what = "every attribute" if is_all else _some(names)
+    free = {step: row for step, row in clear.items() if step.attribute not in collinear}
+    if is_panel:
+        return f"People clearly differ on {what}.{_division(free) or _difference_in_degree(free)}"
+    return f"Tastes for {what} vary with what is known of the chooser.{_for_whom(free)}"
+
+
+def _division(rows: Rows) -> str:
+    """Any level has about half on each side of the average, which is no news."""
+    shares = {
+        step: row["share_for"]
+        for step, row in rows.items()
+        if step.kind not in ("level", "none") and MINORITY <= row["share_for"] <= 1 - MINORITY
+    }
+    if not shares:
+        return ""
+    step = min(shares, key=lambda own: abs(shares[own] - 0.5))
+    liking = {
+        "amount": "prefer it higher",
+        "yes": f"prefer an option with it to one{step.proviso or ' without'}",
+        "either": f"prefer {step.thing} to the other{step.proviso}",
+    }
+    return (
+        f" They are divided on {step.attribute}: by this model, about"
+        f" {5 * round(20 * shares[step])}% {liking[step.kind]}."
+    )
+
+
+def _difference_in_degree(rows: Rows) -> str:
+    times = {
+        step: max(row["low"] / row["median"], row["high"] / row["median"])
+        for step, row in rows.items()
+        if step.kind in ("amount", "yes") and not MINORITY <= row["share_for"] <= 1 - MINORITY
+    }
+    if not times:
+        return ""
+    step = max(times, key=times.__getitem__)
+    return (
+        f" To one person in ten, {step.thing} counts {roughly(times[step])} times as much as to the"
+        " median person, or more."
+    )
+
+
+def _for_whom(rows: Rows) -> str:
+    linked = [step for step, row in rows.items() if pd.notna(row["higher_with"])]
+    if not linked:
+        return ""
+    step = max(linked, key=lambda own: rows[own]["high"] - rows[own]["low"])
+    thing, whom = step.thing, rows[step]["higher_with"]
+    if step.kind != "amount":
+        return f" For example, {thing} fares better among those with {whom}."
+    effect = "counts for more" if rows[step]["median"] > 0 else "is less of a drawback"
+    return f" For example, higher {thing} {effect} among those with {whom}."
+
+
+def roughly(ratio: float) -> str:
+    """To the nearest half, unless that would hide it."""
+    return f"about {round(2 * ratio) / 2 if ratio > 1.75 else round(ratio, 1):g}"
+
+
+def _some(names: list[str]) -> str:
+    return joined(names) if len(names) <= 5 else listed(names, 4)
 
 
 def limits(model: ChoiceModel, names_people: bool, has_repeats: bool) -> str:
@@ -47,17 +127,17 @@ def of_habits(model: ChoiceModel, habits: pd.DataFrame) -> str:
         )
     return (
         "People seem to have tastes of their own: each departs from this model's predictions in"
-        f" the same way again and again, on {joined(names) if len(names) <= 4 else listed(names, 4)}."
+        f" the same way again and again, on {_some(names)}."
     )
 
 
-def of_ties(tied: list[str]) -> list[str]:
-    if not tied:
+def of_collinear(names: list[str]) -> list[str]:
+    if not names:
         return []
     return [
-        f"Within sets, {joined(tied)} {'vary' if len(tied) > 1 else 'varies'} almost wholly in step"
-        " with other attributes. Few real options differ by such a step alone, so do not read its"
-        " worth by itself."
+        f"Within sets, {_some(names)} {'move' if len(names) > 1 else 'moves'} almost wholly with"
+        " other attributes. Few real options differ in just that, so the worth of such a step"
+        " rests on the model more than on the data."
     ]
 
 

@@ -1,11 +1,11 @@
 """The steps in which tastes are told: more of an amount, a yes, a level, or "none of these".
 
-A step's worth to a person is the log-odds between two options that differ only by that step.
+A step's worth to a person is the log-odds between two options that differ only by that step, and
+are otherwise average.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -13,114 +13,160 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from sda_core.choices.encoding.attributes import Amount, Category
+from sda_core.analysis import edits
+from sda_core.analysis.dimensions.ties import Ties
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding.attributes import AVERAGE, Amount, Category
 from sda_core.choices.encoding.encoding import NONE_INPUT
+from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.transforms import undo
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.model.people import probes, worth_columns
-from sda_core.scoring.batch import Batch
+from sda_core.model.people import worth_columns
+from sda_core.model.tensors import encode
 from sda_core.scoring.personal.scorer import Personal
-from sda_core.wording import amount
+from sda_core.scoring.scorer import Scorer
+from sda_core.wording import amount, joined
 
-# An attribute is tied to the others if they explain this share of its variance within sets.
-TIED = 0.9
+# An amount's step runs between these quantiles of the options on offer.
+ENDS = (0.2, 0.8)
+SAMPLE_ROWS = 50_000
+# An attribute is collinear if the others explain this share of its variance within sets.
+COLLINEAR = 0.9
 
 
 @dataclass(frozen=True)
 class Step:
-    """`label` heads a row, and `thing` is what someone likes who takes the step.
+    """`label` heads a row, and `thing` names the step in a sentence.
 
-    The step is input number `to`, less the input `start` where a category has just two levels.
+    A `level` is set against the average one, and an `either` against the only other. Where it
+    fixes some amounts, `proviso` says what the other option has.
     """
 
     attribute: str
-    kind: Literal["amount", "yes", "level", "none"]
+    kind: Literal["amount", "yes", "either", "level", "none"]
     label: str
     thing: str
-    to: int
-    start: int | None = None
+    proviso: str = ""
 
 
 class Steps:
-    """A step for each input of a personal model, but for the position and for missing values."""
+    """Those of a personal model's attributes, without the position and missing values."""
 
-    def __init__(self, model: ChoiceModel) -> None:
+    def __init__(self, model: ChoiceModel, data: ChoiceData) -> None:
         assert isinstance(model.scorer, Personal)
         self.model, self.scorer = model, model.scorer
-        self.all = list(self._listed())
+        self._menus = edits.editable(model, data.sample_rows(SAMPLE_ROWS))
+        self._x = model.encoding.encode_options(self._menus)
+        self._ties = Ties(model.columns, self._menus)
+        listed = list(self._listed())
+        self.all = [step for step, _ in listed]
         self.index = pd.Index([step.label for step in self.all], name="step")
+        self.pairs = torch.from_numpy(np.stack([pair for _, pair in listed]))
 
-    def columns(self, choosers: Tensor, scorer: Personal | None = None) -> Tensor:
+    def columns(self, choosers: Tensor, scorer: Scorer | None = None) -> Tensor:
         """[choosers, steps, columns]. Times a person's multipliers, it gives each step's worth."""
-        distinct, place = _distinct(choosers)
-        by_input = worth_columns(scorer or self.scorer, self.model.encoding, distinct)
-        return (self._contrasts @ by_input)[place]
+        distinct, place = choosers[:1], torch.zeros(len(choosers), dtype=torch.long)
+        if choosers.shape[1]:
+            distinct, place = choosers.unique(dim=0, return_inverse=True)
+        scorer = scorer or self.scorer
+        assert isinstance(scorer, Personal)
+        return worth_columns(scorer, self.pairs, distinct)[place]
 
-    def tied(self, batch: Batch) -> list[str]:
-        """The attributes that never vary by themselves, so that a step in one is unrealistic."""
-        real = batch.sets.among_real(batch.x).numpy()
-        spans, found = self.model.encoding.spans, []
-        gram = real.T @ real
+    @property
+    def one_way(self) -> list[bool]:
+        """By step: whether the model makes it count in the same direction for everyone."""
+        layout, attributes = self.scorer.layout, self.model.encoding.attributes
+        numbers = [own for n in layout.one_way for own in layout.structure.dimensions[n]]
+        return [step.attribute in [attributes[n].name for n in numbers] for step in self.all]
+
+    def collinear(self) -> list[str]:
+        """The attributes that hardly vary by themselves. A step allows for ties, so not those."""
+        batch, encoding = encode(self._menus, self.model.encoding), self.model.encoding
+        centred = batch.sets.among_real(batch.x).numpy()
+        gram, found = centred.T @ centred, []
+        tied = {name for tie in self._ties.inseparable for name in (tie.amount, tie.attribute)}
         for name in dict.fromkeys(step.attribute for step in self.all if step.kind != "none"):
             own = np.zeros(len(gram), dtype=bool)
-            own[spans[name]] = True
+            own[encoding.spans[name]] = True
             across = gram[~own][:, own]
             explained = across.T @ np.linalg.pinv(gram[~own][:, ~own], 1e-10, True) @ across
-            if explained.trace() > TIED * gram[own][:, own].trace():
+            if name not in tied and explained.trace() > COLLINEAR * gram[own][:, own].trace():
                 found.append(name)
         return found
 
-    @cached_property
-    def _contrasts(self) -> Tensor:
-        """[steps, inputs]"""
-        rows = torch.eye(len(self.model.encoding.inputs), dtype=torch.float64)
-        return torch.stack(
-            [rows[s.to] - (0 if s.start is None else rows[s.start]) for s in self.all]
-        )
-
-    def _listed(self) -> Iterator[Step]:
+    def _listed(self) -> Iterator[tuple[Step, Floats]]:
+        """With each step, the inputs of its two options: [2, inputs]."""
         encoding = self.model.encoding
         for number, attribute in enumerate(encoding.attributes):
-            first = encoding.spans[attribute.name].start
             if number == self.scorer.shape.structure.position:
                 continue
             if isinstance(attribute, Category):
-                yield from _of_levels(attribute, first)
+                yield from self._of_levels(attribute)
             elif attribute.is_yes_or_no:
-                name = attribute.name
-                yield Step(name, "yes", f"{name}: yes, against no", f'"{name}"', first)
+                yield self._of_yes(attribute)
             else:
-                yield self._of_amount(attribute, first)
+                yield self._of_amount(attribute)
         if encoding.has_none:
+            pair = np.zeros((2, len(encoding.inputs)))
+            pair[1, -1] = 1
             label = f"{NONE_INPUT}, against an average option"
-            yield Step(NONE_INPUT, "none", label, f'"{NONE_INPUT}"', len(encoding.inputs) - 1)
+            yield Step(NONE_INPUT, "none", label, f'"{NONE_INPUT}"'), pair
 
-    def _of_amount(self, attribute: Amount, place: int) -> Step:
+    def _of_amount(self, attribute: Amount) -> tuple[Step, Floats]:
         encoding, name = self.model.encoding, attribute.name
-        ends = attribute.mean + attribute.scale * probes(encoding)[0][place, :, place].numpy()
-        column = name
+        column, is_free = edits.own_column(self.model, name), ~self._menus.is_none
+        for tie in self._ties.inseparable:
+            is_free &= ~(tie.rows(self._menus) & (tie.amount == column))
+        values = encoding.values(self._menus, name)[is_free].dropna()
+        ends = np.array([attribute.low, attribute.high])
+        if values.nunique() > 1:
+            usual = np.quantile(values, ENDS, method="inverted_cdf")
+            ends = usual if usual[0] < usual[1] else np.array([values.min(), values.max()])
+        pair = np.zeros((2, len(encoding.inputs)))
+        pair[:, encoding.spans[name].start] = (ends - attribute.mean) / attribute.scale
         if transform := encoding.transform_named(name):
-            ends, column = undo(ends, transform.kind), transform.column
+            ends = undo(ends, transform.kind)
         unit = self.model.roles.units.get(column)
-        low, high = (amount(round(end, 9) + 0) for end in ends.tolist())
-        label = f"{column}: {high}, against {low}{f' ({unit})' if unit else ''}"
-        is_twice = column != name and column in encoding.by_name
-        return Step(name, "amount", f"{label}, as {name}" if is_twice else label, column, place)
+        label = f"{column}: {amount(ends[1])}, against {amount(ends[0])}"
+        label += f" ({unit})" if unit else ""
+        if sum(edits.own_column(self.model, own.name) == column for own in encoding.attributes) > 1:
+            label, column = f"{label}, through {name}", name
+        return Step(name, "amount", label, column), pair
 
+    def _of_yes(self, attribute: Amount) -> tuple[Step, Floats]:
+        name = attribute.name
+        pair, note = self._between(attribute, [0.0, 1.0])
+        return Step(name, "yes", f"{name}: yes, against no{note}", f'"{name}"', note), pair
 
-def _of_levels(attribute: Category, first: int) -> Iterator[Step]:
-    name, levels = attribute.name, [level or "(blank)" for level in attribute.levels]
-    if len(levels) == 2:
-        label, thing = f"{name}: {levels[1]}, against {levels[0]}", f'{name} "{levels[1]}"'
-        yield Step(name, "level", label, thing, first + 1, first)
-        return
-    for number, level in enumerate(levels):
-        label = f"{name}: {level}, against the average"
-        yield Step(name, "level", label, f'{name} "{level}"', first + number)
+    def _of_levels(self, attribute: Category) -> Iterator[tuple[Step, Floats]]:
+        name, levels = attribute.name, attribute.levels
+        is_either = len(levels) == 2
+        for level in levels[1:] if is_either else levels:
+            pair, note = self._between(attribute, [levels[0] if is_either else AVERAGE, level])
+            rival = (levels[0] or "(blank)") if is_either else "the average"
+            label = f"{name}: {level or '(blank)'}, against {rival}{note}"
+            thing = f'{name} "{level}"'
+            yield Step(name, "either" if is_either else "level", label, thing, note), pair
 
-
-def _distinct(choosers: Tensor) -> tuple[Tensor, Tensor]:
-    if not choosers.shape[1]:
-        return choosers[:1], torch.zeros(len(choosers), dtype=torch.long)
-    distinct, place = choosers.unique(dim=0, return_inverse=True)
-    return distinct, place
+    def _between(
+        self, attribute: Amount | Category, levels: list[float] | list[str]
+    ) -> tuple[Floats, str]:
+        """A level that fixes an amount takes that along. The other option has the usual amount."""
+        encoding, amounts = self.model.encoding, []
+        pair = np.zeros((2, len(encoding.inputs)))
+        pair[:, encoding.spans[attribute.name]] = attribute.encode(pd.Series(levels))
+        for tie in self._ties.inseparable:
+            fixes = [level in tie.levels for level in levels]
+            if tie.attribute != attribute.name or not any(fixes):
+                continue
+            table = self._menus.table
+            usual = (table[tie.amount] - tie.usual).abs().to_numpy()
+            for side, level in enumerate(levels):
+                rows = tie.rows(self._menus) & (table[tie.attribute] == level).to_numpy()
+                row = rows.argmax() if fixes[side] else np.nanargmin(usual)
+                for name, span in encoding.spans.items():
+                    if edits.own_column(self.model, name) == tie.amount:
+                        pair[side, span] = self._x[row, span]
+            if not all(fixes):
+                amounts.append(f"{tie.amount} {amount(tie.usual)}")
+        return pair, f" with {joined(amounts)}" if amounts else ""

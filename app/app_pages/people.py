@@ -1,0 +1,35 @@
+"""Who wants what?"""
+
+import streamlit as st
+
+from app.navigation import next_step
+from app.people import crowd, individuals
+from app.text import markdown
+from app.widgets.audience import people_of
+from app.widgets.layout import answer, open_tab
+from app.widgets.run_picker import heading_with_run
+
+opened = heading_with_run("People")
+people = people_of(opened)
+with st.spinner("Learning how people differ"):
+    summary = people.summary()
+answer(summary)
+if (limits := people.limits()) and limits != summary:
+    st.caption(markdown(limits))
+
+offered = [
+    ("Spread", crowd.spread_tab, people.has_spread),
+    ("Segments", crowd.segments_tab, people.is_personal),
+    ("Habits", crowd.habits_tab, people.has_repeats and not people.is_personal),
+    ("One person", individuals.person_tab, people.has_repeats),
+    ("Random answers", individuals.guessers_tab, people.is_personal),
+    ("Part-worths", individuals.part_worths_tab, people.is_personal),
+]
+if tabs := {name: draw for name, draw, is_offered in offered if is_offered}:
+    open_tab(tabs, "about", opened)
+
+if people.has_repeats and not opened.model.offers.tests_context:
+    next_step("train", "Train Personal SDA on this data")
+if not people.is_personal and opened.model.columns.context:
+    next_step("market", "See shares by the chooser's attributes, on Market")
+next_step("what_if", "Next: edit a set and see what changes")

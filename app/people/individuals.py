@@ -1,0 +1,76 @@
+"""The tabs that have a row for a person."""
+
+from functools import partial
+
+import streamlit as st
+
+from app import state
+from app.actions import submit
+from app.people.crowd import WORTH
+from app.people.onward import show_in_what_if
+from app.text import markdown
+from app.widgets.audience import PERSON, people_of, pick_person
+from app.widgets.downloads import downloads, number, show_table
+from app.widgets.layout import chart
+from sda_core.analysis.people.person import Person
+from sda_core.charts.people import person_figure
+
+MOST_SHOWN = 1_000
+
+
+def person_tab(opened: state.Opened) -> None:
+    people = people_of(opened)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text("Person")
+        person = people.person(pick_person(opened))
+        if people.is_personal:
+            go = partial(show_in_what_if, opened, kind=PERSON, person=person.name)
+            submit("Open in What if", (opened.run.id, person.name), go)
+    st.markdown(markdown(person.summary()))
+    if not people.is_personal:
+        _choices(person)
+        return
+    tastes, choices = st.columns(2, gap="large")
+    with tastes:
+        chart(person_figure(person.tastes()))
+        st.caption(f"{WORTH} With few answers, a person stays near others who are like them.")
+    with choices:
+        _choices(person)
+        st.caption(
+            "The chance for them uses tastes that were learned from these same choices, so it is"
+            " no test of the model."
+        )
+
+
+def guessers_tab(opened: state.Opened) -> None:
+    people = people_of(opened)
+    st.markdown(markdown(people.guessers_summary()))
+    if len(guessers := people.guessers()):
+        columns = {
+            "guessing": number("chance of guessing"),
+            "share": number("its share of their picks"),
+        }
+        show_table(guessers, "random-answers", columns)
+    st.caption(
+        "Someone whose tastes are weak, or who follows a rule that the model lacks, can look the"
+        " same, and a guesser with few answers can be missed. Read a person's choices before you"
+        " leave them out. The fit already gives random answers little weight."
+    )
+
+
+def part_worths_tab(opened: state.Opened) -> None:
+    table = people_of(opened).part_worths()
+    downloads(table, "part-worths")
+    st.dataframe(table.head(MOST_SHOWN).round(2))
+    cut = f" The download has all {len(table):,} people." if len(table) > MOST_SHOWN else ""
+    st.caption(
+        "Each person's best estimate, in log-odds, if they were not guessing. Estimates are drawn"
+        f" towards the crowd, so they spread less than tastes do.{cut}"
+    )
+
+
+def _choices(person: Person) -> None:
+    table = person.choices()
+    chances = {name: number(name) for name in ("chance for anyone", "chance for them")}
+    st.dataframe(table.head(MOST_SHOWN), column_config=chances, placeholder="")
+    downloads(table, "choices")
