@@ -28,6 +28,11 @@ def log_normal(random: np.random.Generator, people: int) -> Floats:
     return np.exp(random.normal(-0.1, 0.6, (people, 3)))
 
 
+def gamma(random: np.random.Generator, people: int) -> Floats:
+    """Skewed, and in neither of the shapes that the library knows."""
+    return random.gamma(2.0, 0.5, (people, 3))
+
+
 def unequally_careful(random: np.random.Generator, people: int) -> Floats:
     """One crowd, in which some choose far more consistently than others."""
     return random.normal(1.0, 0.3, (people, 3)) * np.exp(random.normal(0, 0.5, (people, 1)))

@@ -14,7 +14,7 @@ people = people_of(opened)
 with st.spinner("Learning how people differ"):
     summary = people.summary()
 answer(summary)
-if (limits := people.limits()) and limits != summary:
+if limits := people.limits():
     st.caption(markdown(limits))
 
 offered = [
@@ -28,8 +28,9 @@ offered = [
 if tabs := {name: draw for name, draw, is_offered in offered if is_offered}:
     open_tab(tabs, "about", opened)
 
-if people.has_repeats and not opened.model.offers.tests_context:
+has_traits = bool(opened.model.columns.context)
+if (people.has_repeats or has_traits) and not opened.model.offers.tests_context:
     next_step("train", "Train Personal SDA on this data")
-if not people.is_personal and opened.model.columns.context:
+if has_traits and not people.is_personal:
     next_step("market", "See shares by the chooser's attributes, on Market")
 next_step("what_if", "Next: edit a set and see what changes")

@@ -70,7 +70,9 @@ class OfSegment(Personal):
         typical = self.tastes(self.normal.new_zeros(self.tastes.size, 1))[:-2, 0]
         homes = torch.eye(count + 2).to(by_taste)[self.layout.homes_of_tastes]
         shift = (by_taste * typical) @ homes
-        moved = {"people differ": -shift.sum(dim=1), "none of these": shift[:, -1]}
+        average = terms.score - terms.others[:, self.other_terms.index("people differ")]
+        less = batch.sets.log_softmax(average) - batch.sets.log_softmax(average + shift.sum(dim=1))
+        moved = {"people differ": less, "none of these": shift[:, -1]}
         nothing = shift.new_zeros(len(shift))
         others = torch.column_stack([moved.get(name, nothing) for name in self.other_terms])
         return terms._replace(

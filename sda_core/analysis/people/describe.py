@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sda_core.analysis.people.sentences import roughly
+from sda_core.analysis.people.sentences import times
 from sda_core.analysis.people.steps import Step
 from sda_core.choices.values.cells import Floats
 from sda_core.wording import joined
@@ -16,7 +16,7 @@ MOST_TRAITS = 3
 
 @dataclass(frozen=True)
 class _Trait:
-    """`phrase` completes "Against everyone else, they …"."""
+    """`phrase` completes "Compared with everyone else, they …"."""
 
     name: str
     phrase: str
@@ -34,7 +34,7 @@ def describe(steps: list[Step], own: Floats, others: Floats) -> tuple[str, str]:
         return "Middling", "No one taste clearly sets them apart from everyone else."
     # What people want names them better than what they can do without.
     clear.sort(key=lambda trait: not trait.is_keen)
-    return clear[0].name, f"Against everyone else, they {joined(t.phrase for t in clear)}."
+    return clear[0].name, f"Compared with everyone else, they {joined(t.phrase for t in clear)}."
 
 
 def _trait(step: Step, own: Floats, others: Floats) -> _Trait:
@@ -52,7 +52,7 @@ def _trait(step: Step, own: Floats, others: Floats) -> _Trait:
     if mine and mine == -theirs:
         return _Trait(f"Prefer {way} {thing}", f"prefer {way} {thing} instead", True, evidence)
     if mine and np.sign(gap[0]) == mine:
-        more = f"{roughly(own[0] / others[0])} times as much" if theirs else "more"
+        more = f"{times(own[0] / others[0])} as much" if theirs else "more"
         return _Trait(
             f"{way.capitalize()} {thing}", f"care {more} for {way} {thing}", True, evidence
         )

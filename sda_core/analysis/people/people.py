@@ -76,7 +76,7 @@ class People:
             )
         if self.has_repeats:
             return sentences.of_habits(self.model, self.habits())
-        return self.limits()
+        return sentences.of_choosers(self.model)
 
     def limits(self) -> str:
         """Why no one's own tastes can be shown. Empty if they can."""

@@ -54,7 +54,7 @@ class Person:
             )
         if not self._traits:
             return f"{made} On no one taste do they clearly differ from the median person."
-        return f"{made} Against the median person, they {joined(self._traits)}."
+        return f"{made} Compared with the median person, they {joined(self._traits)}."
 
     def tastes(self) -> pd.DataFrame:
         """By step: its `worth` in log-odds, with a 95% interval; and everyone's `median`.

@@ -14,7 +14,7 @@ from sda_core.analysis.dimensions.draws import Draws
 from sda_core.analysis.people.answers import MORE_DRAWS, Answers, other_shapes
 from sda_core.analysis.people.describe import describe
 from sda_core.analysis.people.mixture import Mixture, errors, fit_mixture
-from sda_core.analysis.people.search import Trial, search
+from sda_core.analysis.people.search import NEEDED, SMALLEST_SEGMENT, Trial, search
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
@@ -128,9 +128,8 @@ class Segments:
 
     def tastes(self) -> pd.DataFrame:
         """By segment and step: its `worth` in log-odds to a typical member, with a 95% interval."""
-        worths, steps = self._draws[1], pd.Index([], dtype="str")
-        if self._found:
-            worths, steps = worths + self._found.curve_errors, self._found.steps.index
+        worths = self._draws[1] + (self._found.curve_errors if self._found else 0)
+        steps = self._found.steps.index.tolist() if self._found else []
         low, high = np.quantile(worths, BOUNDS, axis=0)
         columns = {"worth": worths[0].ravel(), "worth_low": low.ravel(), "worth_high": high.ravel()}
         index = pd.MultiIndex.from_product([self.names, steps], names=["segment", "step"])
@@ -191,6 +190,12 @@ class Segments:
 
 
 def _one_crowd(steps: Steps, trials: list[Trial]) -> str:
+    if any(trial.gain > NEEDED * trial.error for trial in trials):
+        return (
+            "No segments are claimed. Some number of them predicts held-out people better than one"
+            f" crowd does, but it has a segment of under {SMALLEST_SEGMENT:.0%} of people, or"
+            f" hardly beats a smaller number that does not.{_beyond_attributes(steps)}"
+        )
     return (
         f"There is no clear evidence of segments. Up to {trials[-1].segments} were tried, and none"
         " clearly predicts held-out people better than one crowd whose tastes shade into each"

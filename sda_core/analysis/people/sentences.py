@@ -54,16 +54,16 @@ def _division(rows: Rows) -> str:
 
 
 def _difference_in_degree(rows: Rows) -> str:
-    times = {
+    ratios = {
         step: max(row["low"] / row["median"], row["high"] / row["median"])
         for step, row in rows.items()
         if step.kind in ("amount", "yes") and not MINORITY <= row["share_for"] <= 1 - MINORITY
     }
-    if not times:
+    if not ratios:
         return ""
-    step = max(times, key=times.__getitem__)
+    step = max(ratios, key=ratios.__getitem__)
     return (
-        f" To one person in ten, {step.thing} counts {roughly(times[step])} times as much as to the"
+        f" To one person in ten, {step.thing} counts {times(ratios[step])} as much as to the"
         " median person, or more."
     )
 
@@ -80,9 +80,10 @@ def _for_whom(rows: Rows) -> str:
     return f" For example, higher {thing} {effect} among those with {whom}."
 
 
-def roughly(ratio: float) -> str:
-    """To the nearest half, unless that would hide it."""
-    return f"about {round(2 * ratio) / 2 if ratio > 1.75 else round(ratio, 1):g}"
+def times(ratio: float) -> str:
+    """`about 2.5 times`: to the nearest half, unless that would hide it."""
+    rounded = round(2 * ratio) / 2 if ratio > 1.75 else round(ratio, 1)
+    return "about twice" if rounded == 2 else f"about {rounded:g} times"
 
 
 def _some(names: list[str]) -> str:
@@ -110,6 +111,17 @@ def limits(model: ChoiceModel, names_people: bool, has_repeats: bool) -> str:
     )
 
 
+def of_choosers(model: ChoiceModel) -> str:
+    """For data in which nobody chooses twice, under a model with no spread to show."""
+    if not (known := [own.name for own in model.columns.context]):
+        return (
+            "This model knows nothing that tells one chooser from another, so it gives them all"
+            " the same chances. Its predictions are shares of a crowd, who may still differ."
+        )
+    more = "" if model.offers.tests_context else " Personal SDA shows how tastes vary with these."
+    return f"This model's data tells choosers apart only by {_some(known)}.{more}"
+
+
 def too_few(people: int, answers: int) -> str:
     return (
         f"No segments were looked for. That needs at least {people} people, who made {answers} or"
@@ -126,8 +138,8 @@ def of_habits(model: ChoiceModel, habits: pd.DataFrame) -> str:
             " choice says little of how they do in another."
         )
     return (
-        "People seem to have tastes of their own: each departs from this model's predictions in"
-        f" the same way again and again, on {_some(names)}."
+        "People seem to have tastes of their own: someone who departs from this model in one choice"
+        f" tends to depart the same way in their others, on {_some(names)}."
     )
 
 

@@ -126,12 +126,13 @@ class Steps:
         pair[:, encoding.spans[name].start] = (ends - attribute.mean) / attribute.scale
         if transform := encoding.transform_named(name):
             ends = undo(ends, transform.kind)
-        unit = self.model.roles.units.get(column)
-        label = f"{column}: {amount(ends[1])}, against {amount(ends[0])}"
-        label += f" ({unit})" if unit else ""
+        label = f"{column}: {amount(ends[1])}, against {amount(ends[0])}{self._unit(column)}"
         if sum(edits.own_column(self.model, own.name) == column for own in encoding.attributes) > 1:
             label, column = f"{label}, through {name}", name
         return Step(name, "amount", label, column), pair
+
+    def _unit(self, column: str) -> str:
+        return self.model.roles.label(column).removeprefix(column)
 
     def _of_yes(self, attribute: Amount) -> tuple[Step, Floats]:
         name = attribute.name
@@ -168,5 +169,5 @@ class Steps:
                     if edits.own_column(self.model, name) == tie.amount:
                         pair[side, span] = self._x[row, span]
             if not all(fixes):
-                amounts.append(f"{tie.amount} {amount(tie.usual)}")
+                amounts.append(f"{tie.amount} {amount(tie.usual)}{self._unit(tie.amount)}")
         return pair, f" with {joined(amounts)}" if amounts else ""

@@ -1,0 +1,72 @@
+"""Whether People finds the segments that were planted, and no others.
+
+python -m benchmarks.segments STUDIES [CROWD ...]
+
+Each study has 600 people who make 15 choices each. Times are of the processor.
+"""
+
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+
+import sda_core as sda
+from benchmarks import crowds
+from benchmarks.crowds import Survey, ThreeSegments
+from sda_core.analysis.people.segments import Segments
+from sda_core.analysis.people.steps import ENDS
+from sda_core.errors import collecting_cautions
+
+# With whether the attributes' directions are declared.
+CROWDS: dict[str, tuple[crowds.Tastes, bool]] = {
+    "three": (ThreeSegments(), False),
+    "normal": (crowds.normal, False),
+    "log-normal": (crowds.log_normal, False),
+    "gamma": (crowds.gamma, False),
+    "unequally-careful": (crowds.unequally_careful, False),
+    "three-declared": (ThreeSegments(), True),
+    "normal-declared": (crowds.normal, True),
+    "three-blurred": (ThreeSegments(spread=0.2), False),
+    "three-faint": (ThreeSegments(base=0.35), False),
+}
+
+
+def study(tastes: crowds.Tastes, declared: bool, seed: int) -> dict[str, float]:
+    survey = Survey.of(tastes, seed)
+    data, start = survey.read(declared), time.process_time()
+    model = sda.fit(data, "sda_personal")
+    fitted = time.process_time()
+    segments = sda.People(model, data).segments
+    found = {
+        "segments": len(segments),
+        "time over the fit's": (time.process_time() - fitted) / (fitted - start),
+    }
+    if isinstance(tastes, ThreeSegments) and len(segments) == 3:
+        found |= _against_the_truth(segments, tastes, survey)
+    return found
+
+
+def _against_the_truth(
+    segments: Segments, truth: ThreeSegments, survey: Survey
+) -> dict[str, float]:
+    placed = segments.membership().to_numpy().argmax(axis=1)
+    planted = [np.bincount(np.flatnonzero(placed == own) % 3).argmax() for own in range(3)]
+    step = np.diff(np.quantile(survey.x, ENDS, axis=(0, 1, 2)), axis=0)
+    worths, table = (crowds.SIGNS * step * truth.means[planted]).ravel(), segments.tastes()
+    return {
+        "placed": crowds.rightly_placed(placed),
+        "by the truth": crowds.rightly_placed(truth.placed_by_the_truth(survey)),
+        "covered": np.mean((table["worth_low"] < worths) & (worths < table["worth_high"])),
+    }
+
+
+def main(studies: int, names: list[str]) -> None:
+    for name in names or CROWDS:
+        with collecting_cautions():
+            table = pd.DataFrame([study(*CROWDS[name], seed) for seed in range(1, studies + 1)])
+        print(name, table.round(3), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2:])
