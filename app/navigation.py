@@ -20,8 +20,10 @@ WORK = {
     "data": "Data",
     "train": "Train",
     "dimensions": "Dimensions",
+    "people": "People",
     "what_if": "What if",
     "market": "Market",
+    "shelf": "Shelf",
     "compare": "Compare",
 }
 LANDING = "principles"

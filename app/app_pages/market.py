@@ -10,6 +10,7 @@ from app.market.keeping import keeping
 from app.market.reporting import offer_report
 from app.market.session import market_session
 from app.typed import tie_choice
+from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, open_tab
 from app.widgets.price import choose_price
@@ -17,7 +18,7 @@ from app.widgets.run_picker import heading_with_run
 from sda_core.analysis.edits import NOT_CAUSE
 
 opened = heading_with_run("Market")
-session = market_session(opened)
+session = market_session(opened, pick_audience(opened))
 headline = st.container()
 building, result = st.columns([2, 3], gap="large")
 
@@ -63,4 +64,4 @@ with result:
     if not market.uncertainty.is_95_percent:
         offer_refits(opened.run, "Add 95% intervals")
     offer_report(session)
-navigation.next_step("compare", "Next: check whether context matters, and which model is best")
+navigation.next_step("shelf", "Next: put named products on a shelf, and find the best line-up")

@@ -1,5 +1,6 @@
 """The report, with the scenarios that the user picks for it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ from app import state
 from app.market.session import MarketSession
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.report.build import report
+from sda_core.analysis.report.shelves import Reported
 from sda_core.runs.library import Library
 from sda_core.runs.scenarios import Scenarios
 
@@ -18,8 +20,10 @@ ON_SCREEN = ""
 
 def offer_report(session: MarketSession) -> None:
     saved, _ = Scenarios(state.workspace()).read_all()
-    fitting = {name: own for name, own in saved.items() if session.markets.whole.can_run(own)}
+    fitting = {name: own for name, own in saved.items() if session.everyone.can_run(own)}
     on_offer = {ON_SCREEN: _as_shown(session, saved), **fitting}
+    if not session.audience.is_everyone:
+        st.caption("A report is of everyone, whoever is chosen above.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = st.multiselect(
             "Scenarios in the report",
@@ -35,7 +39,7 @@ def offer_report(session: MarketSession) -> None:
                 scenarios.append(on_offer[name])
         st.download_button(
             "Download a report",
-            partial(_write, session.opened, scenarios, state.library()),
+            partial(write_report, session.opened, state.library(), scenarios),
             "report.html",
             on_click="ignore",
             help="One HTML file that opens offline: data, fit, dimensions, scenarios, caveats and,"
@@ -53,7 +57,12 @@ def _as_shown(session: MarketSession, saved: dict[str, Scenario]) -> Scenario:
     return replace(scenario, name="Unsaved scenario" if scenario.rules else "As things stand")
 
 
-def _write(opened: state.Opened, scenarios: list[Scenario], library: Library) -> str:
+def write_report(
+    opened: state.Opened,
+    library: Library,
+    scenarios: Sequence[Scenario] = (),
+    shelves: Sequence[Reported] = (),
+) -> str:
     return report(
         opened.model,
         opened.data,
@@ -63,4 +72,5 @@ def _write(opened: state.Opened, scenarios: list[Scenario], library: Library) ->
         refits=opened.refits,
         stability=opened.stability,
         verdict=library.comparisons.verdict_on(opened.data),
+        shelves=shelves,
     )

@@ -11,11 +11,13 @@ import streamlit as st
 from app import state
 from app.notices import tell
 from app.text import markdown
+from app.widgets.audience import EVERYONE
 from app.widgets.price import set_price
 from sda_core.analysis.edits import own_column
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.market.scenario import Rule, Scenario
+from sda_core.analysis.people.audience import Audience
 from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
 from sda_core.wording import counted
@@ -27,9 +29,10 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True, eq=False)
 class Markets:
-    """Shared by every visitor. Every answer is of all the sets, as the report's are."""
+    """Shared by every visitor. Every answer is of all the audience's sets."""
 
     opened: state.Opened
+    audience: Audience
     answers: dict[str, Any] = field(default_factory=dict)
 
     def ask(self, question: Callable[..., Answer], *given: object) -> Answer:
@@ -48,15 +51,16 @@ class Markets:
 
     @cached_property
     def whole(self) -> Market:
-        return Market(self.opened.model, self.opened.data, self.opened.refits)
+        refits = self.opened.refits if self.audience.is_everyone else ()
+        return Market(self.audience.model, self.audience.data, refits)
 
     def _meanwhile(self, question: Callable[..., Any], given: tuple[object, ...]) -> str:
         """On large data, a sample's answer is shown until the whole one replaces it."""
-        data = self.opened.data
+        data = self.audience.data
         waiting = f"Working it out on all {len(data):,} sets."
         if len(data.table) > MANY_ROWS:
             with suppress(SdaError):
-                early = question(Market(self.opened.model, data.sample_rows(QUICK_ROWS)), *given)
+                early = question(Market(self.audience.model, data.sample_rows(QUICK_ROWS)), *given)
                 if hasattr(early, "summary"):
                     return markdown(f"{waiting} So far, from a small sample: {early.summary()}")
         return waiting
@@ -73,6 +77,7 @@ class MarketSession:
     """
 
     opened: state.Opened
+    audience: Audience
     scenario: Scenario
     saved: Scenario | None = None
     picked: str | None = None
@@ -88,7 +93,13 @@ class MarketSession:
 
     @property
     def markets(self) -> Markets:
-        return _markets(self.opened)
+        return _markets(self.opened, self.audience.name, self.audience)
+
+    @property
+    def everyone(self) -> Market:
+        """Rules are checked against it, so they stand whoever is chosen."""
+        audience = _everyone(self.opened)
+        return _markets(self.opened, audience.name, audience).whole
 
     @property
     def outcome(self) -> Outcome:
@@ -139,7 +150,7 @@ class MarketSession:
         self.picked = named.name
 
     def _adopt(self, scenario: Scenario) -> None:
-        self.markets.whole.simulate(scenario)
+        self.everyone.simulate(scenario)
         self.scenario = scenario
 
     def _way_back(self) -> Callable[[], None]:
@@ -155,13 +166,19 @@ class MarketSession:
         return go_back
 
 
-def market_session(opened: state.Opened) -> MarketSession:
+def market_session(opened: state.Opened, audience: Audience | None = None) -> MarketSession:
     sessions: dict[str, MarketSession] = st.session_state.setdefault("market", {})
-    session = sessions.setdefault(opened.run.id, MarketSession(opened, Scenario("")))
-    session.opened = opened
+    audience = audience or _everyone(opened)
+    session = sessions.setdefault(opened.run.id, MarketSession(opened, audience, Scenario("")))
+    session.opened, session.audience = opened, audience
     return session
 
 
-@st.cache_resource(max_entries=6, show_spinner=False, hash_funcs={state.Opened: id})
-def _markets(opened: state.Opened) -> Markets:
-    return Markets(opened)
+def _everyone(opened: state.Opened) -> Audience:
+    return Audience(EVERYONE, opened.model, opened.data)
+
+
+@st.cache_resource(max_entries=12, show_spinner=False, hash_funcs={state.Opened: id})
+def _markets(opened: state.Opened, name: str, _audience: Audience) -> Markets:
+    """The cache knows an audience by its name."""
+    return Markets(opened, _audience)

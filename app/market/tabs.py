@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from app import state
+from app import navigation, state
 from app.market.rules import HOW, ask_value
 from app.market.session import MarketSession
 from app.text import markdown
@@ -125,6 +125,7 @@ def best_price_tab(session: MarketSession) -> None:
     chart(charts.profit_curve(found.curve, found.setting, label, found.earnings))
     cautions(found.cautions)
     downloads(found.curve, "best-price")
+    navigation.next_step("shelf", "To price several named products together, use Shelf")
 
 
 def compare_tab(session: MarketSession) -> None:

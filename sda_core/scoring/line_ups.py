@@ -40,7 +40,7 @@ class Draws:
         if scorer.tastes is None:
             return cls(scorer.guessers.new_tensor([[[0.0], [1.0]]]), scorer.guessers[None])
         person = person if (person >= 0).any() else person[:1]
-        return cls(scorer.multipliers(person), _guessing(scorer, person))
+        return cls(scorer.multipliers(person), guessing(scorer, person))
 
     @classmethod
     def pooled(
@@ -52,9 +52,9 @@ class Draws:
             return cls.of(scorer, person)
         # Antithetic pairs side by side, so that any run of draws is balanced.
         normal = torch.stack(scorer.normal.chunk(2, dim=1), dim=2).flatten(1).T
-        attentive = weight * (1 - _guessing(scorer, person))
+        attentive = weight * (1 - guessing(scorer, person))
         steps = (torch.arange(draws) + 0.5) / draws
-        multipliers, guessing = [], []
+        multipliers, guessers = [], []
         for number in range(groups):
             members = group == number
             ends = attentive[members].cumsum(0)
@@ -64,8 +64,8 @@ class Draws:
                 known = scorer.known_mean[drawn, :, None] + scorer.known_root[drawn] @ latent
                 latent = known.where(drawn[:, None, None] >= 0, latent)
             multipliers.append(scorer.tastes(latent[:, :, 0].T))
-            guessing.append(1 - ends[-1] / weight[members].sum())
-        return cls(torch.stack(multipliers), torch.stack(guessing))
+            guessers.append(1 - ends[-1] / weight[members].sum())
+        return cls(torch.stack(multipliers), torch.stack(guessers))
 
 
 def probabilities(
@@ -83,9 +83,8 @@ def probabilities(
         assert draws is not None
         columns = scorer.columns(batch).view(*shape, -1)[:, :, -options:]
         utilities = (columns.flatten(1, 2) @ draws.multipliers).unflatten(1, (-1, options))
-        guessing = draws.guessing[:, None, None]
         attentive: Tensor = utilities.softmax(dim=2).mean(dim=3)
-        return attentive + guessing * (1 / options - attentive)
+        return attentive + draws.guessing[:, None, None] * (1 / options - attentive)
     found = scorer.score(batch).view(shape)[:, :, -options:].softmax(dim=2)
     if fixed is not None and isinstance(scorer, Anchored) and scorer.opt_out:
         # Its share of "none" owes nothing to context, so that stays as it is.
@@ -129,7 +128,10 @@ def has_context(scorer: Scorer) -> bool:
     return not torch.isclose(scores[0] - scores[1], scores[2] - scores[3])
 
 
-def _guessing(scorer: Personal, person: Tensor) -> Tensor:
+def guessing(scorer: Scorer, person: Tensor) -> Tensor:
+    """The chance that each of these people answers at random. An unknown one's number is -1."""
+    if not isinstance(scorer, Personal):
+        return torch.zeros(len(person))
     return torch.cat([scorer.known_guessing, scorer.guessers[None]])[person]
 
 

@@ -1,5 +1,7 @@
 """The optimiser, against brute force and against worlds whose truth is known."""
 
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +48,7 @@ def test_under_every_model_it_finds_what_brute_force_finds(name, fitted, trains)
     found = sda.Shelf(model, trains, data).best(vary, "price", 25, optional=["Slow"])
     values, _ = brute_force(model, data, trains, vary, lambda own: own["price"] - 25, ["Slow"])
     assert found.profit == pytest.approx(values[0])
-    assert found.how_found().startswith("Every line-up was tried: 16 in all.")
+    assert found.how_found().startswith("The search was exhaustive, over 16 line-ups.")
     assert "context" in found.context().summary() or "decoy" in found.context().summary()
     assert "profit per chooser" in found.summary()
 
@@ -100,7 +102,7 @@ def test_a_condensed_crowd_finds_what_everyone_would(personal, cameras, least_sh
 
 
 def test_twins_are_named_or_kept_out(shelf):
-    assert "identical products" in " ".join(shelf.best(VARY, "price", cost).cautions())
+    assert "Basic and Pro are identical" in " ".join(shelf.best(VARY, "price", cost).cautions())
     distinct = shelf.best(VARY, "price", cost, distinct=True).products
     assert not distinct.duplicated().any()
 
@@ -179,6 +181,15 @@ def test_without_context_no_product_moves_the_odds_between_two_others(name, fitt
     assert real[1, 0] / real[1, 2] != pytest.approx(real[0, 0] / real[0, 2])
 
 
+def test_it_warns_of_a_price_that_only_random_answers_would_pay(personal, cameras):
+    careless = copy.deepcopy(personal)
+    careless.scorer.guessers.fill_(0.2)
+    shelf = sda.Shelf(careless, TODAY, cameras)
+    found = shelf.best({"Basic": {"price": [130, 5_000]}, "Pro": {}}, extrapolate=True)
+    assert found.products["price"]["Basic"] == 5_000
+    assert any(note.startswith("Most sales of Basic come from") for note in found.cautions())
+
+
 def test_it_stays_within_the_data_unless_told_otherwise(shelf):
     vary = {"Pro": {"zoom": [6, 10, 40]}}
     with pytest.warns(sda.DataWarning, match='only saw "zoom" from 2 to 10, so Pro cannot have 40'):
@@ -194,7 +205,7 @@ def test_it_keeps_to_combinations_that_the_data_has():
     price = 20 * quality + random.normal(0, 5, quality.shape)
     data = worlds.survey({"price": price, "quality": quality}, quality - 0.05 * price, 800, 0)
     today = pd.DataFrame({"price": [40, 60], "quality": [2, 3]}, ["Ours", "Rival"])
-    with pytest.warns(sda.DataWarning, match="combine attributes .* 1 of 3 line-ups"):
+    with pytest.warns(sda.DataWarning, match="combine attributes .*1 of 3"):
         found = sda.Shelf(sda.fit(data, "mnl"), today).best({"Ours": {"quality": [2, 2.3, 4.5]}})
     assert found.products["quality"]["Ours"] == 2.3
 

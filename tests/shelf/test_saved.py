@@ -12,7 +12,7 @@ import sda_core as sda
 from benchmarks.shelf_worlds import TODAY
 from sda_core.analysis.shelf.brief import Brief
 from sda_core.analysis.shelf.costs import Costs
-from sda_core.analysis.shelf.saved import SavedShelf, typed_numbers
+from sda_core.analysis.shelf.saved import SavedShelf, as_typed, typed_numbers
 from sda_core.runs.shelves import Shelves, load_shelf
 from sda_core.runs.trash import Trash
 from sda_core.runs.workspace import Workspace
@@ -86,6 +86,8 @@ def test_a_product_that_was_left_off_can_come_back(saved, logit, cameras):
 
 def test_typed_numbers():
     assert typed_numbers("9.5, 0.1 to 0.3 by 0.1; -2, 9.5") == (9.5, 0.1, 0.2, 0.3, -2)
+    for text in ("0.1 to 2 by 0.1", "1, 2, 3, 4, 6", "0.00001"):
+        assert as_typed(typed_numbers(text)) == text
     for text in ("ten", "1 to 1000000 by 1", "5 to 1 by 1", "1 to 5 by 0"):
         with pytest.raises(sda.SdaError, match=text):
             typed_numbers(text)
@@ -96,7 +98,7 @@ def test_the_command_line_gives_the_librarys_shares(files, logit, cameras, capsy
     assert run_sda("shelf", *files, "--cost", "Pro=90") == 0
     table, said = printed(capsys)
     pd.testing.assert_frame_equal(table, shelf.shares("price", {"Pro": 90}))
-    assert "Among 150 people" in said
+    assert "Of 150 people" in said
     assert run_sda("shelf", *files, "--sources", "Pro") == 0
     pd.testing.assert_frame_equal(printed(capsys)[0], shelf.sources("Pro"))
     assert run_sda("shelf", *files, "--curve", "Pro") == 0
@@ -110,7 +112,7 @@ def test_the_command_line_finds_saves_and_reports_a_line_up(files, logit, camera
     table, said = printed(capsys)
     found = sda.Shelf(logit, TODAY, cameras).best({"Pro": {"price": range(100, 251, 30)}}, cost=90)
     assert table["profit"]["Pro"] == pytest.approx(found.profit)
-    assert "Every line-up was tried: 12 in all." in said
+    assert "exhaustive, over 12 line-ups" in said
     assert load_shelf(question).brief.forbid == ({"zoom": "10", "acme": "1"},)
     assert run_sda("report", *files[:2], "--shelf", question, "--out", page) == 0
     assert said.splitlines()[0] in BeautifulSoup(page.read_text(), "html.parser").text

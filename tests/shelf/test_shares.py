@@ -6,9 +6,10 @@ import pytest
 from scipy.special import softmax
 
 import sda_core as sda
-from benchmarks.shelf_worlds import TODAY, cost
+from benchmarks.shelf_worlds import TODAY, cost, survey
 from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.products import products_in, read_products
+from sda_core.analysis.shelf.totals import totals
 from sda_core.choices.sources.tables import Upload
 from tests.marks import EVERY_MODEL, expects
 from tests.shelf.by_hand import predicted
@@ -120,6 +121,17 @@ def test_shelves_are_compared_by_name(logit, cameras):
         today.compare(today)
 
 
+def test_a_gain_between_shelves_is_surer_than_either_shelfs_profit(logit, cameras):
+    today, costs = sda.Shelf(logit, TODAY, cameras), Costs({"Basic": 60, "Pro": 90})
+    dearer = today.with_products(TODAY.assign(price=TODAY["price"] + [5, 5, 0, 0, 0]))
+    table = totals({"Today": (today, costs), "Dearer": (dearer, costs)}, "price")
+    profits = [own.shares("price", costs)["profit"].sum() for own in (today, dearer)]
+    assert table["profit"].tolist() == pytest.approx(profits)
+    assert table["gain"].tolist() == pytest.approx([0, profits[1] - profits[0]])
+    row = table.loc["Dearer"]
+    assert 0 < row["gain_high"] - row["gain"] < (row["profit_high"] - row["profit"]) / 3
+
+
 def test_products_come_from_a_pasted_table_or_a_set(logit, cameras):
     pasted = Upload("pasted.csv", b"Name\tPrice\tzoom\tacme\nOne\t120\t4\t1\nTwo\t150\t6\t0\n")
     assert read_products(logit, pasted)["price"].to_dict() == {"One": 120, "Two": 150}
@@ -132,7 +144,7 @@ def test_a_shelf_says_what_the_model_cannot_know(logit, cameras):
     odd = TODAY.assign(price=[130, 900, 160, 220, 160], zoom=[4, 6, 6, 10, 6])
     beyond, twins = sda.Shelf(logit, odd, cameras).cautions()
     assert beyond == 'The model only saw "price" from 100 to 250, so it guesses for Pro.'
-    assert twins.startswith("Rival and Cheap rival include identical products")
+    assert twins.startswith("Rival and Cheap rival are identical")
     assert sda.Shelf(logit, TODAY, cameras).cautions() == []
 
 
@@ -158,3 +170,17 @@ def test_blank_intervals_come_with_a_reason(fitted, trains):
 def test_a_bad_table_is_refused(fitted, trains, spoil, message):
     with pytest.raises(sda.SdaError, match=message):
         sda.Shelf(fitted("mnl"), spoil(trains), read_trips(trips()))
+
+
+@pytest.mark.slow
+def test_segments_of_people_buy_what_their_tastes_say():
+    """Half love the brand, and half dislike it."""
+    random, shape = np.random.default_rng(0), (1_500, 3)
+    price, acme = random.uniform(1, 3, shape), 1.0 * random.integers(2, size=shape)
+    liking = np.where(np.arange(len(price)) < len(price) / 2, 2.5, -2.5)[:, None]
+    data = survey({"price": price, "acme": acme}, liking * acme - price, people=150, seed=0)
+    model = sda.fit(data, "sda_personal")
+    shelf = sda.Shelf(model, pd.DataFrame({"price": 2, "acme": [1, 0]}, ["Acme", "Other"]), data)
+    acme_shares = shelf.shares_by(sda.People(model, data)).xs("Acme", level="product")
+    assert sorted(acme_shares["share"]) == pytest.approx([0.076, 0.924], abs=0.05)
+    assert (acme_shares["high"] - acme_shares["low"]).between(0.01, 0.2).all()

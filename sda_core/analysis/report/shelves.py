@@ -14,7 +14,18 @@ from sda_core.analysis.shelf.saved import SavedShelf
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel, Choices
 
-Reported = Offer | Best | SavedShelf
+
+@dataclass(frozen=True, eq=False)
+class Priced:
+    """A shelf with its price and costs, and the result of any search."""
+
+    shelf: Offer
+    price: str | None
+    cost: Cost | None = None
+    best: Best | None = None
+
+
+Reported = Offer | Best | SavedShelf | Priced
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,32 +54,40 @@ def shelf_section(
     """A saved shelf is searched if anything on it may vary."""
     # The section says all that these warnings would.
     with collecting_cautions():
-        if isinstance(given, Offer):
-            return _section(given, edits.likely_price(given.model), None, None)
-        if isinstance(given, Best):
-            space = given.space
-            return _section(space.shelf, space.price, space.costs_on(space.shelf.products), given)
-        shelf, brief = given.on(model, choices, refits), given.brief
-        best = None
-        if brief.optional or any(brief.vary.values()):
-            best = shelf.best_for(brief, given.costs)
-        return _section(shelf, brief.price or edits.likely_price(model), given.own_costs, best)
-
-
-def _section(shelf: Offer, price: str | None, cost: Cost | None, best: Best | None) -> ShelfSection:
-    table = tables.described(shelf, shelf.shares(price, cost if price else None))
-    recommendation = (
-        None
-        if best is None
-        else Recommendation(
-            best.summary(),
-            tables.described(best.shelf, best.shares()),
-            best.context().summary(),
-            tables.alternatives(best),
-            best.how_found(),
-            best.cautions(),
+        priced = _priced(given, model, choices, refits)
+        shelf, price = priced.shelf, priced.price
+        return ShelfSection(
+            shelf.name,
+            shelf.summary(),
+            tables.described(shelf, shelf.shares(price, priced.cost if price else None)),
+            shelf.cautions(),
+            shelf.intervals_cover,
+            None if priced.best is None else _recommendation(priced.best),
         )
-    )
-    return ShelfSection(
-        shelf.name, shelf.summary(), table, shelf.cautions(), shelf.intervals_cover, recommendation
+
+
+def _priced(
+    given: Reported, model: ChoiceModel, choices: Choices, refits: Sequence[ChoiceModel]
+) -> Priced:
+    if isinstance(given, Priced):
+        return given
+    if isinstance(given, Offer):
+        return Priced(given, edits.likely_price(given.model))
+    if isinstance(given, Best):
+        space = given.space
+        return Priced(space.shelf, space.price, space.costs_on(space.shelf.products), given)
+    shelf, brief = given.on(model, choices, refits), given.brief
+    may_vary = brief.optional or any(brief.vary.values())
+    best = shelf.best_for(brief, given.costs) if may_vary else None
+    return Priced(shelf, brief.price or edits.likely_price(model), given.own_costs, best)
+
+
+def _recommendation(best: Best) -> Recommendation:
+    return Recommendation(
+        best.summary(),
+        tables.described(best.shelf, best.shares(), best.space.own),
+        best.context().summary(),
+        tables.alternatives(best),
+        best.how_found(),
+        best.cautions(),
     )

@@ -104,7 +104,7 @@ class Best:
 
     def summary(self) -> str:
         objective = self.space.brief.maximise
-        level, style, unit = gains.styles(objective)
+        level, style, unit = gains.styles(objective, self.ranking)
         measure = "share" if objective == "share" else f"{objective} per chooser"
         today, best = self._totals(objective)
         if not self.changes:
@@ -132,7 +132,7 @@ class Best:
         """How the search went, and how the gain was estimated."""
         ranking, size = self.ranking, written(self.space.size)
         if ranking.is_exhaustive:
-            said = [f"Every line-up was tried: {size} in all."]
+            said = [f"The search was exhaustive, over {counted(self.space.size, 'line-up')}."]
         else:
             said = [
                 f"There are {size} line-ups, too many to try. Differential evolution and a climb"
@@ -144,7 +144,7 @@ class Best:
                 " on everyone."
             )
         if self.changes:
-            _, style, unit = gains.styles(self.space.brief.maximise)
+            _, style, unit = gains.styles(self.space.brief.maximise, self.ranking)
             if self.space.shelf.model.offers.tastes:
                 said.append("The gain is estimated on draws of tastes that the search did not use.")
             if not self.space.shelf.spread.uncertainty.others:
@@ -159,17 +159,22 @@ class Best:
     def left_out(self) -> list[str]:
         """What was not tried because the data does not cover it."""
         notes = [note for levers in self.space.levers for note in levers.notes]
-        excluded, noun = self.ranking.excluded, "line-up" if self.is_exhaustive else "trial"
+        excluded = self.ranking.excluded
         for rule in (UNSEEN, SIZE):
             if excluded[rule]:
                 notes.append(
-                    f"Line-ups that {rule} were left out: {excluded[rule]:,} of"
-                    f" {counted(self.ranking.scored, noun)}. {TO_EXTRAPOLATE}"
+                    f"The search left out line-ups that {rule} ({excluded[rule]:,} of"
+                    f" {self.ranking.scored:,}). {TO_EXTRAPOLATE}"
                 )
         return notes
 
     def cautions(self) -> list[str]:
         space, notes = self.space, [*self.left_out(), *self.shelf.cautions()]
+        if by_chance := self._bought_by_chance():
+            notes.append(
+                f"Most sales of {joined(by_chance)} come from people whom the model takes to answer"
+                " at random, and who would buy at any price. Do not count on those sales."
+            )
         if space.brief.maximise == "share":
             return notes
         if not len(space.rivals) and not space.shelf.model.encoding.has_none:
@@ -213,6 +218,12 @@ class Best:
 
     def _total(self, objective: Objective) -> float:
         return float(self._totals(objective)[1])
+
+    def _bought_by_chance(self) -> list[str]:
+        shelf, own = self.shelf, self.space.own
+        each = Simulator(shelf.model, shelf.choosers).guessing / len(shelf.options)
+        shares = dict(zip(own, self._shares[1], strict=False))
+        return [name for name in own if name in self.products.index and each > shares[name] / 2]
 
     def _at_the_highest_price(self) -> list[str]:
         price, found = str(self.space.price), []

@@ -67,7 +67,7 @@ def context_worth(
     if not has_context(model.scorer):
         return ContextWorth(best, nothing, (), (_no_context(model),))
     plain = space.products(search(space, method, seed, on_progress, shelf.products).versions[0])
-    decoys, (_, style, unit) = _decoys(space, best), gains.styles(space.brief.maximise)
+    decoys, (_, style, unit) = _decoys(space, best), gains.styles(space.brief.maximise, ranking)
     if steps := changes.changes(best, plain, list(attributes_of(model))):
         values = gains.replicated(space, [best, plain])
         luck = gains.optimism(space, ranking, plain)
@@ -126,7 +126,7 @@ def _no_context(model: ChoiceModel) -> str:
     if model.offers.tests_context and tested:
         return (
             f"The model found no clear evidence of {joined(tested, 'or')}, so a decoy has no"
-            " support in this data. Each product in the best line-up is there for its own sales."
+            " support in this data."
         )
     if model.offers.tests_context:
         return "This data could not test for context effects, so a decoy has no support in it."

@@ -32,6 +32,11 @@ class Costs(Strict):
     per_unit: dict[str, float] = field(default_factory=dict)
     per_level: dict[str, dict[str, float]] = field(default_factory=dict)
 
+    @property
+    def are_nothing(self) -> bool:
+        levels = [cost for own in self.per_level.values() for cost in own.values()]
+        return not any([*self.base.values(), *self.per_unit.values(), *levels])
+
     def among(self, products: list[str]) -> "Costs":
         """For these products and no others."""
         return replace(self, base={name: self.base.get(name, 0.0) for name in products})

@@ -18,6 +18,7 @@ from sda_core.scoring.line_ups import with_new_draws
 from sda_core.wording import amount
 
 NEW_DRAWS, NEW_SEED, SIMULATIONS = 1_024, 7_919, 10_000
+Style = Callable[[float], str]
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,15 @@ def gain_from(space: Space, differences: Floats, less: float = 0.0) -> Gain:
     return Gain(value, value - margin, value + margin, chance)
 
 
-def styles(objective: Objective) -> tuple[Callable[[float], str], Callable[[float], str], str]:
-    """How to write a level of the objective, and a difference in it, and the latter's unit."""
+def styles(objective: Objective, ranking: Ranking) -> tuple[Style, Style, str]:
+    """How to write a level of the objective, and a difference in it, and the latter's unit.
+
+    A difference goes no finer than the fourth figure of the best line-up's own value.
+    """
     if objective == "share":
         return "{:.1%}".format, lambda change: f"{100 * change:z.1f}", " points"
-    return amount, amount, ""
+    decimals = 3 - math.floor(math.log10(abs(ranking.values[0]) or 1))
+    return amount, lambda change: amount(round(change, decimals) + 0.0), ""
 
 
 def chance_in_words(chance: float) -> str:

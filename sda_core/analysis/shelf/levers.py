@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sda_core.analysis import edits
 from sda_core.analysis.shelf import coverage
 from sda_core.analysis.shelf.offer import Offer
 from sda_core.analysis.shelf.products import attributes_of, checked_cell, label_for
+from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Ints
 from sda_core.errors import SdaError
 from sda_core.wording import amount, listed, no_such, quoted
 
-MOST_VALUES = 1_000
+MOST_VALUES, SUGGESTED = 1_000, 24
 # A version's number must fit in 64 bits.
 MOST_VERSIONS = 10**18
 TO_EXTRAPOLATE = "Allow the search to go beyond the data if you want to try them."
@@ -119,6 +121,19 @@ class Levers:
             moves += [one + other, one - other, other - one, -one - other]
         moved = places + np.array(moves)
         return np.unique(self.version(moved[((moved >= 0) & (moved < counts)).all(axis=1)]))
+
+
+def suggested(attribute: Attribute) -> tuple[float | str, ...]:
+    """Values to begin a search with: every level, or round amounts across the usual range."""
+    if not isinstance(attribute, Amount):
+        return tuple(level for level in attribute.levels if level != OTHER)
+    if len(attribute.knots) <= 2:
+        return attribute.knots
+    low, high = edits.usual_range(attribute)
+    power = 10.0 ** math.floor(math.log10((high - low) / SUGGESTED))
+    step = next(power * own for own in (1, 2, 5, 10) if (high - low) / (power * own) <= SUGGESTED)
+    steps = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return tuple(float(f"{number * step:.10g}") for number in steps)
 
 
 def _some(product: str, column: str, wanted: object) -> list[object]:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from sda_core.analysis import edits
+from sda_core.analysis.people.people import People
 from sda_core.analysis.shelf import coverage
 from sda_core.analysis.shelf.choosers import Choosers
 from sda_core.analysis.shelf.costs import Cost, Costs, check_cost, unit_costs
@@ -28,7 +29,7 @@ from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.wording import interval, joined, no_such
 
 PRICES_TRIED, MOST_PRICES = 21, 200
-TINY = 1e-12
+TINY, NOTICEABLE = 1e-12, 1e-3
 
 
 class Offer:
@@ -73,14 +74,24 @@ class Offer:
         A `price` adds each product's `revenue` per chooser, and a `cost` its `profit`, each with
         its `_low` and `_high`. Costs that go by name give a profit only to those named.
         """
-        return self._table(self.spread.replicates(self._line_up)[:, 0], price, cost)
+        return self._table(self.replicates(), price, cost)
 
     def shares_by(
-        self, column: str, price: str | None = None, cost: Cost | None = None
+        self, by: str | People, price: str | None = None, cost: Cost | None = None
     ) -> pd.DataFrame:
-        """`shares` for each `segment`: a value or band of a column that describes the chooser."""
-        found = self.spread.by_segment(self._line_up, column)
-        tables = {name: self._table(own[:, 0], price, cost) for name, own in found.items()}
+        """`shares` for each `segment`.
+
+        That is a value or band of a column that describes the chooser, or a segment of `People`.
+        """
+        if not isinstance(by, People):
+            found = self.spread.by_segment(self._line_up, by)
+            tables = {name: self._table(own[:, 0], price, cost) for name, own in found.items()}
+        elif len(by.segments):
+            audiences = map(by.of_segment, by.segments.names)
+            shelves = {own.name: Offer(own.model, self.products, own.data) for own in audiences}
+            tables = {name: own.shares(price, cost) for name, own in shelves.items()}
+        else:
+            raise SdaError(by.segments.summary())
         return pd.concat(tables, names=["segment"])
 
     def sources(self, product: str) -> pd.DataFrame:
@@ -135,27 +146,36 @@ class Offer:
         return pd.DataFrame(columns, pd.Index(amounts, name=price)).sort_index()
 
     def summary(self) -> str:
-        shares = self.shares()
-        leader = shares["share"][self.products.index].idxmax()
-        share, low, high = shares.loc[[leader]].to_numpy()[0]
-        sentence = (
-            f"Among {self.choosers.describe()}, {leader} has the largest share of any product:"
-            f" {share:.1%}{interval(low, high, '{:.1%}'.format)}."
-        )
+        replicates = self.replicates()
+        shares, names = self._share_columns(replicates), self.options
+        first, *others = np.argsort(-replicates[0, : len(self.products)], kind="stable")
+        ends = interval(shares["low"][first], shares["high"][first], "{:.1%}".format)
+        people, share = self.choosers.describe(), replicates[0, first]
+        sentence = f"Of {people}, {share:.1%}{ends} would choose {names[first]}"
+        if others:
+            lead = self.spread.estimate(replicates[:, first] - replicates[:, others[0]])
+            is_close = lead.value <= np.fmax(lead.margin, NOTICEABLE)
+            sentence += ", which is not clearly ahead of" if is_close else ", ahead of"
+            sentence += f" {names[others[0]]} at {replicates[0, others[0]]:.1%}"
         if self.model.encoding.has_none:
-            sentence += f" {shares['share'][NONE]:.1%} choose none."
-        return sentence
+            sentence += f". {replicates[0, -1]:.1%} would choose none"
+        return f"{sentence}."
 
     def cautions(self) -> list[str]:
         """Where the shelf goes beyond the data, or asks what the model cannot tell."""
         notes = coverage.cautions(self.choosers, self.products)
         described = self.products[list(attributes_of(self.model))].astype(str)
-        if twins := self.products.index[described.duplicated(keep=False)].tolist():
-            notes.append(
-                f"{joined(twins)} include identical products. The model counts each as a further"
-                " reason to buy, so it overstates their joint share."
-            )
+        for _, alike in described.groupby([*described.columns], sort=False, dropna=False):
+            if len(alike) > 1:
+                notes.append(
+                    f"{joined(alike.index)} are identical. The model counts each as a further"
+                    " reason to buy, so it is likely to overstate their joint share."
+                )
         return notes
+
+    def replicates(self) -> Floats:
+        """[replicates, options]: the shares, as `Spread.estimate` takes any figure of them."""
+        return self.spread.replicates(self._line_up)[:, 0]
 
     @property
     def _line_up(self) -> LineUps:
@@ -204,6 +224,12 @@ class Offer:
             )
             money |= _scaled("profit", ends, margins)
         return table.join(pd.DataFrame(money, names))
+
+
+def curve_cautions(curve: pd.DataFrame) -> list[str]:
+    """For a `price_curve` along which share rises somewhere."""
+    rises = (curve["share"].diff() > NOTICEABLE).any()
+    return [edits.DEARER_GAINS.format(curve.index.name)] if rises else []
 
 
 def _has_cost(cost: Cost, names: pd.Index) -> list[bool]:

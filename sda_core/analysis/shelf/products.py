@@ -9,6 +9,7 @@ import pandas as pd
 from sda_core.analysis import edits
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.menus import Menus
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources.tables import OneSource, open_tables
 from sda_core.choices.values import cells
@@ -111,11 +112,15 @@ def read_products(model: ChoiceModel, source: OneSource) -> pd.DataFrame:
 
 
 def products_in(model: ChoiceModel, one_set: ChoiceData) -> pd.DataFrame:
-    """A set's options as products. One that has only a number or a letter is called a product."""
-    menus = edits.editable(model, one_set)
+    """The options of one of the data's sets, as products."""
+    return products_of(model, edits.editable(model, one_set))
+
+
+def products_of(model: ChoiceModel, menus: Menus) -> pd.DataFrame:
+    """The same for an edited set. A number or a letter is no name, so "2" becomes "Product 2"."""
     table = menus.table[list(attributes_of(model))][~menus.is_none]
     names = [name if len(name) > 2 else f"Product {name}" for name in menus.option[~menus.is_none]]
     for name, attribute in attributes_of(model).items():
         if isinstance(attribute, Amount) and not attribute.flags_missing:
             table[name] = table[name].fillna(attribute.mean)
-    return checked_products(model, table.set_axis(names))
+    return checked_products(model, table.set_axis(names).iloc[:MOST_PRODUCTS])

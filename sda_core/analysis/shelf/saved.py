@@ -1,8 +1,10 @@
 """A shelf as data: its products, and the question that is put to the optimiser."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -66,6 +68,12 @@ class SavedShelf(Strict):
             vary[name] = {own: (at,) for own, at in self.products[name].items()} | vary[name]
         return replace(self, products=as_cells(model, best), brief=replace(self.brief, vary=vary))
 
+    def varying(self, vary: dict[str, dict[str, tuple[Cell, ...]]]) -> Self:
+        """With these as the user's own products. Rules and costs for any others are dropped."""
+        gone = self.brief.vary.keys() - vary.keys()
+        kept = self.renamed(dict.fromkeys(gone))
+        return replace(kept, products=self.products, brief=replace(kept.brief, vary=vary))
+
     def renamed(self, names: Mapping[str, str | None]) -> Self:
         """With products called by new names everywhere, or dropped where that is None."""
 
@@ -97,6 +105,22 @@ def as_cells(model: ChoiceModel, products: pd.DataFrame) -> dict[str, dict[str, 
         str(name): {column: cell(row[column], kinds[column]) for column in kinds}
         for name, row in products.to_dict("index").items()
     }
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    numbered = (f"{name} {number}" for number in count(2))
+    return next(own for own in chain([name], numbered) if own not in taken)
+
+
+def as_typed(numbers: Sequence[float]) -> str:
+    """What `typed_numbers` reads back as these numbers. An even run is written as a range."""
+    if len(numbers) > 4 and numbers[-1] > numbers[0]:
+        run = f"{numbers[0]:.10g} to {numbers[-1]:.10g} by {numbers[1] - numbers[0]:.6g}"
+        with suppress(SdaError):
+            if typed_numbers(run) == tuple(numbers):
+                return run
+    return ", ".join(np.format_float_positional(own, trim="-") for own in numbers)
 
 
 def typed_numbers(text: str) -> tuple[float, ...]:

@@ -18,7 +18,7 @@ from sda_core.errors import SdaError
 from sda_core.wording import counted, joined, no_such
 
 Method = Literal["auto", "exhaustive", "evolution"]
-Progress = Callable[[float], None]
+Progress = Callable[[float], object]
 
 # In the units of `Simulator.work`: all that "auto" spends on trying everything, and on one batch.
 AFFORDABLE, BATCH = 3e7, 4e5

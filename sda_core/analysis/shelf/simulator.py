@@ -16,7 +16,7 @@ from sda_core.choices.encoding.attributes import AVERAGE
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.scoring.line_ups import Draws, count_draws, probabilities
+from sda_core.scoring.line_ups import Draws, count_draws, guessing, probabilities
 
 # In each pass, which bounds the memory: choosers, options, and options times draws of tastes.
 KINDS, ROWS, CELLS = 256, 10_000, 250_000
@@ -73,6 +73,12 @@ class Simulator:
             return self._work_for_everyone
         groups = len(self.choosers.groups[1])
         return self._work(groups, groups * self._pooled_draws)
+
+    @property
+    def guessing(self) -> float:
+        """The share of the choosers who answer at random, if the model allows for any."""
+        chances = guessing(self.model.scorer, self._person).numpy()
+        return float(self.choosers.weights @ chances)
 
     def shares(self, line_ups: LineUps) -> Floats:
         """[line-ups, places], and then a place for "none" if the model has it."""

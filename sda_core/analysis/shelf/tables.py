@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from sda_core.analysis.shelf import gains
@@ -20,6 +21,8 @@ STYLES = {
     "share": ("share (%)", _percent),
     "revenue": ("revenue per chooser", amount),
     "profit": ("profit per chooser", amount),
+    "gain": ("more profit than the first", amount),
+    "share_gain": ("more than the first (points)", _percent),
     "without": ("without it (%)", _percent),
     "with": ("with it (%)", _percent),
     "lost": ("lost to it (points)", _percent),
@@ -38,18 +41,22 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, table.index)
 
 
-def described(shelf: Offer, shares: pd.DataFrame) -> pd.DataFrame:
-    """The products' attributes, beside their `readable` figures."""
+def described(shelf: Offer, shares: pd.DataFrame, first: list[str] | None = None) -> pd.DataFrame:
+    """The products' `readable` figures, and then their attributes. Those named `first` lead."""
     attributes = shelf.products[list(attributes_of(shelf.model))].map(shown)
     attributes = attributes.rename(columns=shelf.model.roles.label).reindex(shares.index)
-    return pd.concat([attributes.fillna(""), readable(shares)], axis=1)
+    table = pd.concat([readable(shares), attributes.fillna("")], axis=1)
+    return table.iloc[np.argsort(~table.index.isin(first or []), kind="stable")]
 
 
 def alternatives(best: Best) -> pd.DataFrame:
     table, objective = best.alternatives(), best.space.brief.maximise
-    _, style, unit = gains.styles(objective)
+    _, style, unit = gains.styles(objective, best.ranking)
     heading = f"less {objective} ({unit.strip()})" if unit else f"less {objective} per chooser"
-    columns = {heading: _written(table, "behind", style), "instead": table["differs"].tolist()}
+    columns = {
+        heading: _written(table, "behind", style),
+        "how it differs": table["differs"].tolist(),
+    }
     return pd.DataFrame(columns, table.index)
 
 

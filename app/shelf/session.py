@@ -1,0 +1,151 @@
+"""This visitor's shelf for each run, and what has been worked out about it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from app import state
+from app.notices import dismiss, tell
+from app.widgets.price import set_price
+from sda_core.analysis.people.audience import Audience
+from sda_core.analysis.shelf.best import Best
+from sda_core.analysis.shelf.brief import Brief
+from sda_core.analysis.shelf.products import products_in
+from sda_core.analysis.shelf.saved import SavedShelf
+from sda_core.analysis.shelf.shelf import Shelf
+from sda_core.runs.shelves import Shelves
+
+ANSWERS_KEPT = 32
+Answer = TypeVar("Answer")
+
+
+@dataclass
+class ShelfSession:
+    """A change that the shelf cannot take raises, and leaves it as it is.
+
+    Attributes:
+        draft: The products on screen, and the question for the optimiser.
+        start: What it was when it was last opened or saved.
+        stored: The version in the workspace that it came from, if any.
+        picked: The name that is chosen in the list of saved shelves.
+        redraws: Changes the table's key, to make it forget cells that the draft does not hold.
+        searching, searched: The `question` that is being answered, and the one that `best` answers.
+    """
+
+    opened: state.Opened
+    audience: Audience
+    draft: SavedShelf
+    start: SavedShelf
+    stored: SavedShelf | None = None
+    picked: str | None = None
+    redraws: int = 0
+    searching: str | None = None
+    searched: str | None = None
+    best: Best | None = None
+    answers: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def shelf(self) -> Shelf:
+        return self.shelf_of(self.draft)
+
+    @property
+    def question(self) -> str:
+        draft = self.draft
+        return repr((self._whom, draft.products, draft.brief, draft.costs))
+
+    @property
+    def found(self) -> Best | None:
+        return self.best if self.searched == self.question else None
+
+    @property
+    def is_changed(self) -> bool:
+        """The price is shared with other pages, so choosing it changes nothing."""
+        brief = replace(self.start.brief, price=self.draft.brief.price)
+        return self.draft != replace(self.start, brief=brief)
+
+    @property
+    def colours(self) -> dict[str, str]:
+        return self.opened.colours([*self.draft.products, *self.draft.brief.vary])
+
+    def shelf_of(self, saved: SavedShelf) -> Shelf:
+        base = self.remember("people", lambda: self._first_shelf(saved))
+        return base.with_products(saved.table, saved.name or "On screen")
+
+    def ask(self, question: Callable[..., Answer], *given: object) -> Answer:
+        """A question put to the shelf on screen, answered once."""
+        key = (question.__name__, self.draft.products, given)
+        return self.remember(key, lambda: question(self.shelf, *given))
+
+    def remember(self, key: object, work: Callable[[], Answer]) -> Answer:
+        """For the people who are chosen. What was used longest ago is forgotten."""
+        name = repr((self._whom, key))
+        if name not in self.answers:
+            with st.spinner("Working it out"):
+                self.answers[name] = work()
+        found: Answer = self.answers.pop(name)
+        self.answers = dict([*self.answers.items()][-ANSWERS_KEPT:]) | {name: found}
+        return found
+
+    def set_products(self, products: pd.DataFrame, said: str | None = None) -> None:
+        self.replace_draft(self.draft.with_products(self.opened.model, products), said)
+
+    def replace_draft(self, draft: SavedShelf, said: str | None = None) -> None:
+        """Whatever is `said` comes with the way back."""
+        before, origin = self.draft, (self.start, self.stored)
+        self.draft, self.redraws = draft, self.redraws + 1
+
+        def go_back() -> None:
+            self.replace_draft(before, "The shelf is back as it was.")
+            self.start, self.stored = origin
+
+        if said:
+            tell(said, go_back)
+
+    def set_brief(self, **changes: Any) -> None:
+        self.draft = replace(self.draft, brief=replace(self.draft.brief, **changes))
+
+    def set_costs(self, **changes: Any) -> None:
+        self.draft = replace(self.draft, costs=replace(self.draft.costs, **changes))
+
+    def start_search(self) -> None:
+        dismiss()
+        self.searching = None if self.found else self.question
+
+    def open(self, saved: SavedShelf) -> None:
+        checked = saved.with_products(self.opened.model, saved.table)
+        lost = f'"{saved.name}" has taken the place of your unsaved shelf.'
+        self.replace_draft(checked, lost if self.is_changed else None)
+        self.start, self.stored = checked, saved
+        if saved.brief.price:
+            set_price(self.opened, saved.brief.price)
+
+    def save(self, name: str) -> None:
+        named = replace(self.draft, name=name.strip())
+        Shelves(state.workspace()).save(named, replacing=self.stored)
+        self.draft = self.start = self.stored = named
+        self.picked = named.name
+
+    @property
+    def _whom(self) -> tuple[str, int]:
+        return self.audience.name, len(self.opened.refits)
+
+    def _first_shelf(self, saved: SavedShelf) -> Shelf:
+        audience = self.audience
+        refits = self.opened.refits if audience.is_everyone else ()
+        return saved.on(audience.model, audience.data, refits)
+
+
+def shelf_session(opened: state.Opened, audience: Audience) -> ShelfSession:
+    """A first shelf is one of the data's own sets."""
+    sessions: dict[str, ShelfSession] = st.session_state.setdefault("shelf", {})
+    if opened.run.id not in sessions:
+        sets = opened.dimensions.sets
+        products = products_in(opened.model, sets.find(sets.telling_example()))
+        first = SavedShelf("", {}, Brief(distinct=True)).with_products(opened.model, products)
+        sessions[opened.run.id] = ShelfSession(opened, audience, first, first)
+    session = sessions[opened.run.id]
+    session.opened, session.audience = opened, audience
+    return session

@@ -1,0 +1,92 @@
+"""The Shelf page, without a browser."""
+
+import pytest
+
+import sda_core as sda
+from sda_core.runs.shelves import Shelves
+from sda_core.runs.workspace import Workspace
+from tests.pages import press, said, visit
+from tests.worlds import trips
+
+TABS = ["Shares", "Price curve", "Source of share", "Segments", "Compare", "Best line-up"]
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def on_tab(app, tab):
+    app.session_state["question"] = tab
+    app.run()
+    assert not app.exception, (tab, app.exception[0].stack_trace, app.exception[0].value)
+    return app
+
+
+def with_a_product(model):
+    app = on_tab(visit("shelf", run=sda.keep(model, trips(), "trips")), "Best line-up")
+    own = labelled(app.multiselect, "Your products")
+    own.select(own.options[0])
+    return on_tab(app, "Best line-up")
+
+
+def press_in_tab(app, label):
+    labelled(app.button, label).click()
+    return on_tab(app, "Best line-up")
+
+
+def draft(app):
+    return next(iter(app.session_state["shelf"].values())).draft
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("sda_personal", "a decoy has no support"),
+        ("lam", "does not test its context"),
+    ],
+)
+def test_every_tab_draws_and_a_search_is_made(name, words, fitted):
+    app = with_a_product(fitted(name))
+    for tab in TABS:
+        assert not on_tab(app, tab).error
+    assert words in said(press_in_tab(app, "Find the best line-up"))
+    before = draft(app).products
+    press_in_tab(app, "Put it on the shelf")
+    assert draft(app).products != before
+    press_in_tab(app, "Undo that")
+    assert draft(app).products == before
+
+
+def test_an_impossible_rule_is_a_message_and_the_question_stays(fitted):
+    app = with_a_product(fitted("mnl"))
+    labelled(app.number_input, "Your products' least share (%)").set_value(99.9)
+    asked = draft(on_tab(app, "Best line-up"))
+    press_in_tab(app, "Find the best line-up")
+    assert "No line-up keeps every rule" in app.session_state["notice"].text
+    assert draft(app) == asked
+    assert asked.brief.least_share == pytest.approx(0.999)
+
+
+def test_a_saved_shelf_goes_to_the_trash_and_comes_back(fitted):
+    app, store = with_a_product(fitted("mnl")), Shelves(Workspace())
+    labelled(app.text_input, "Shelf name").set_value("Spring")
+    press(app, "Save")
+    assert store.find("Spring") == draft(app)
+    press(app, "Copy")
+    assert on_tab(app, "Compare").dataframe[-2].value.index.tolist() == ["Spring", "On screen"]
+    press(app, "Reopen")
+    press(app, "Move to the trash")
+    assert store.read_all() == ({}, [])
+    press(app, "Undo that")
+    assert store.find("Spring") == draft(app)
+
+
+@pytest.mark.parametrize("page", ["shelf", "market"])
+def test_one_person_gets_other_figures_than_everyone(page, personal, cameras):
+    app = visit(page, run=sda.keep(personal, cameras, "cameras"))
+    everyone = app.dataframe[-1].value
+    labelled(app.segmented_control, "For whom").set_value("One person").run()
+    assert not app.exception
+    assert not app.error
+    assert app.dataframe[-1].value.index.equals(everyone.index)
+    assert not app.dataframe[-1].value.equals(everyone)
