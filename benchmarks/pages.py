@@ -1,6 +1,7 @@
 """How soon pages appear: from a cold start, and with a million rows open.
 
 python -m benchmarks.pages [cold] [large]
+python -m benchmarks.pages against CHECKOUT    the Dimensions page, against another checkout's
 
 Pages take turns within one run, so read the ratios. It needs Chromium on the PATH.
 """
@@ -8,10 +9,12 @@ Pages take turns within one run, so read the ratios. It needs Chromium on the PA
 import os
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, Page
 
@@ -19,13 +22,14 @@ import sda_core as sda
 from app.navigation import WORK
 from benchmarks.browsing import chromium, serving
 from sda_core import bundle
+from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.read import read_like
 from sda_core.runs.datasets import Datasets
 from sda_core.runs.run import Settings
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import VARIABLE, Workspace
 
-ROUNDS, COLD_ROUNDS, COPIES = 5, 15, 33
+ROUNDS, COLD_ROUNDS, AGAINST_ROUNDS, COPIES = 5, 15, 3, 33
 LAST_DIAL = "text=Power of the range"
 DRAWN = """title => document.querySelector("h1")?.textContent === title
     && document.querySelector('[data-test-script-state="notRunning"]')
@@ -108,7 +112,50 @@ def large() -> None:
         print(f"{title:<11} {ratio}; {first[title][1]:.1f} s at first")
 
 
+def dimensions_times(browser: Browser, url: str, run: str) -> list[float]:
+    """Seconds to open a run's Dimensions for the first time, to come back, and to see its sets."""
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.goto(f"{url}/data?run={run}")
+    page.wait_for_function(DRAWN, arg="Data", timeout=300_000)
+    seconds = [visit(page, "Dimensions")]
+    again = []
+    for _ in range(3):
+        visit(page, "Data")
+        again.append(visit(page, "Dimensions"))
+    started = time.perf_counter()
+    page.get_by_role("tab", name="Sets").click()
+    page.get_by_text("was chosen").wait_for(timeout=300_000)
+    page.wait_for_function(DRAWN, arg="Dimensions", timeout=300_000)
+    seconds += [median(again), time.perf_counter() - started]
+    page.close()
+    return seconds
+
+
+def against(checkout: Path) -> None:
+    """Each serves its own bundled personal models. Servers start afresh for every round."""
+    runs = [f"{name}-personal" for name in EXAMPLES]
+    runs = [run for run in runs if (checkout / "data" / "runs" / run).exists()]
+    rounds = []
+    with TemporaryDirectory() as folder, chromium() as browser:
+        os.environ[VARIABLE] = folder
+        for _ in range(AGAINST_ROUNDS):
+            with ExitStack() as servers:
+                urls = []
+                for root in (checkout, bundle.APP.parent):
+                    os.environ["PYTHONPATH"] = str(root)
+                    urls.append(servers.enter_context(serving(root / "app" / "main.py")))
+                    # An older model's page takes on the cost of the imports.
+                    dimensions_times(browser, urls[-1], "shop")
+                rounds.append([[dimensions_times(browser, at, run) for at in urls] for run in runs])
+    for run, (theirs, ours) in zip(runs, np.median(rounds, axis=0), strict=True):
+        steps = zip(("at first", "again", "sets"), theirs, ours / theirs, strict=True)
+        print(run, *(f"| {step} {old:.2f} s, then {ratio:.2f} times" for step, old, ratio in steps))
+
+
 if __name__ == "__main__":
     parts = {"cold": cold, "large": large}
-    for wanted in sys.argv[1:] or parts:
-        parts[wanted]()
+    if sys.argv[1:2] == ["against"]:
+        against(Path(sys.argv[2]).resolve())
+    else:
+        for wanted in sys.argv[1:] or parts:
+            parts[wanted]()

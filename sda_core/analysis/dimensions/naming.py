@@ -16,7 +16,9 @@ def describe(model: ChoiceModel, shares: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for dimension in range(1, model.dimensions + 1):
         own = shares[shares["dimension"] == dimension]
-        named = _phrases(model, own, WORTH_NAMING, in_a_name=True)[:2]
+        # A pool holds only attributes that people add up, so the lesser belongs in its name too.
+        threshold = 0 if model.offers.attribute_in_one_dimension else WORTH_NAMING
+        named = _phrases(model, own, threshold, in_a_name=True)[:2]
         made = " + ".join(named)
         made = made[:1].upper() + made[1:]
         while made in taken:

@@ -22,7 +22,7 @@ class Tie(NamedTuple):
     amount: str
     attribute: str
     levels: list[object]
-    # The amount's median where it varies.
+    # The amount's median where it varies. NaN if it varies nowhere.
     usual: float
 
     def rows(self, menus: Menus) -> Flags:
@@ -60,7 +60,7 @@ class Ties:
     def untied(self, menus: Menus) -> tuple[Menus, list[tuple[Tie, Ints]]]:
         """These sets with the usual amount in each inseparable cell; and the rows of each tie."""
         table, changed = menus.table.copy(deep=False), []
-        for tie in self.inseparable:
+        for tie in (own for own in self.inseparable if not np.isnan(own.usual)):
             rows = tie.rows(menus) & (table[tie.amount] != tie.usual).to_numpy()
             table[tie.amount] = table[tie.amount].mask(rows, tie.usual)
             changed.append((tie, np.flatnonzero(rows[menus.order])))
@@ -69,7 +69,7 @@ class Ties:
     def _ties_of(self, amount: Amount) -> list[Tie]:
         table, ties = self._menus.table, []
         free = table[amount.name][self.free_rows(amount.name)].dropna()
-        usual = amount.mean if free.empty else float(free.quantile(0.5, interpolation="lower"))
+        usual = float(free.quantile(0.5, interpolation="lower"))
         for attribute, levels in self.fixed_by(amount.name).items():
             fixed = table[amount.name][~self._menus.is_none].groupby(table[attribute]).first()
             is_beyond = fixed.index.isin(levels) & ~fixed.between(free.min(), free.max())

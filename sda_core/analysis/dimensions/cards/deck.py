@@ -194,9 +194,12 @@ class Cards:
         if column in self._worths:
             turns = attribute in turning(model)
             return sentences.of_worth(model, self._worths[column], self._money_for(column), turns)
-        others = [*self.ties.fixed_by(column)]
-        reason = f"never varies apart from {joined(others)}" if others else "hardly varies"
-        return f"Here {column} {reason}, so the data cannot say what it is worth."
+        if others := self.ties.fixed_by(column):
+            return (
+                f"Here {column} never varies apart from {joined(others)}, so the data cannot say"
+                " what it is worth, nor how much of their influence is its own."
+            )
+        return f"Here {column} hardly varies, so the data cannot say what it is worth."
 
     def _picture(self, worth: Worth) -> Worths:
         plan, name = worth.plan, worth.plan.attribute.name

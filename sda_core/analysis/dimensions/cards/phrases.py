@@ -86,6 +86,8 @@ def plain(amount: float) -> str:
 
 def percent(figure: Interval) -> str:
     """`39% (35% to 43%)`, with a decimal where it would read as certain or as having no margin."""
+    if figure.high - figure.low < 1e-9:
+        return f"{figure.value:.0%}"
     middle, bottom, top = (round(100 * number) for number in figure)
     places = int(bottom == top or middle in (0, 100))
     value, low, high = (f"{number:.{places}%}" for number in figure)

@@ -144,7 +144,7 @@ def _of_a_step(model: ChoiceModel, worth: Worth, slope: Figures, money: Money | 
     if not slope.is_clear():
         return _unclear(worth)
     plan, name = worth.plan, worth.plan.attribute.name
-    spacing = (float(plan.points[-1]) - float(plan.points[0])) / len(plan.switches)
+    spacing = np.median(np.diff(np.array(plan.points, dtype=float)))
     step = 10.0 ** math.floor(math.log10(spacing) + 1e-9)
     verb, change = ("raising", step) if slope.value > 0 else ("cutting", -step)
     return (

@@ -6,6 +6,7 @@ the data. They take in everything that the model has: options' own curves, inter
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
@@ -23,7 +24,7 @@ from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.model.tensors import encode
 from sda_core.scoring.scorer import Scorer
 
-MOST_AMOUNTS, MOST_LEVELS = 6, 12
+MOST_AMOUNTS = 6
 
 
 @dataclass(frozen=True)
@@ -100,14 +101,25 @@ def round_amounts(amounts: Floats, weights: Floats) -> Floats:
     distinct = np.unique(amounts)
     if len(distinct) <= MOST_AMOUNTS:
         return distinct
-    low, high = quantile(amounts, np.array([0.05, 0.95]), weights)
+    low, median, high = quantile(amounts, np.array([0.05, 0.5, 0.95]), weights)
     if low == high:
         low, high = distinct[[0, -1]]
-    powers = count(math.floor(math.log10((high - low) / MOST_AMOUNTS)))
-    steps = (digit * 10.0**power for power in powers for digit in (1, 2, 5))
-    grids = (step * np.arange(math.ceil(low / step), high // step + 1) for step in steps)
-    grid = next(grid for grid in grids if len(grid) <= MOST_AMOUNTS)
+    is_skewed = 0 < 10 * low <= high and median - low < (high - low) / 4
+    grids = _rising_by_factors(low, high) if is_skewed else _rising_by_steps(low, high)
+    grid = next((grid for grid in grids if len(grid) <= MOST_AMOUNTS), distinct[:0])
     return grid if len(grid) > 1 else np.array([low, high])
+
+
+def _rising_by_steps(low: float, high: float) -> Iterator[Floats]:
+    for power in count(math.floor(math.log10((high - low) / MOST_AMOUNTS))):
+        for step in (10.0**power, 2 * 10.0**power, 5 * 10.0**power):
+            yield step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+
+
+def _rising_by_factors(low: float, high: float) -> Iterator[Floats]:
+    tens = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high) + 1)
+    for grid in (np.outer(tens, [1, 2, 5]), np.outer(tens, [1, 3]), tens, tens[::2]):
+        yield grid[(grid >= low) & (grid <= high)]
 
 
 def _along_amounts(attribute: Amount, sample: Sample, free: Flags) -> Plan | None:
@@ -132,7 +144,7 @@ def _among_levels(attribute: Attribute, sample: Sample, free: Flags, ties: Ties)
     name, table = attribute.name, sample.menus.table
     known: list[Cell] = [0.0, 1.0] if isinstance(attribute, Amount) else [*attribute.levels]
     rows = {level: free & (table[name] == level).to_numpy() for level in known if level != OTHER}
-    levels = [level for level in rows if rows[level].any()][:MOST_LEVELS]
+    levels = [level for level in rows if rows[level].any()]
     if len(levels) < 2:
         return None
     tied = [tie.amount for tie in ties.inseparable if tie.attribute == name]
