@@ -68,8 +68,8 @@ class People:
         return f"<People: {self.model.spec.name} on {self.data.describe()}>"
 
     def summary(self) -> str:
-        if self.is_personal and len(self.ids) == 1:
-            return "All the choices are one person's, so there is nobody to compare them with."
+        if len(self.ids) == 1:
+            return self.person(self.ids[0]).summary()
         if self.has_spread:
             return sentences.of_spread(
                 self._steps.all, self._spread, self._collinear, self.is_personal
@@ -82,7 +82,7 @@ class People:
         """Why no one's own tastes can be shown. Empty if they can."""
         if self.is_personal:
             return ""
-        return sentences.limits(self.model, bool(len(self.ids)), self.has_repeats)
+        return sentences.limits(self.model, len(self.ids), self.has_repeats)
 
     def cautions(self) -> list[str]:
         return sentences.of_collinear(self._collinear) if self.has_spread else []

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from sda_core.analysis.people.steps import Step
+from sda_core.choices.encoding.encoding import NONE_INPUT
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import counted, joined, listed, quoted
 
@@ -29,7 +30,7 @@ def of_spread(steps: list[Step], spread: pd.DataFrame, collinear: list[str], is_
     free = {step: row for step, row in clear.items() if step.attribute not in collinear}
     if is_panel:
         return f"People clearly differ on {what}.{_division(free) or _difference_in_degree(free)}"
-    return f"Tastes for {what} vary with what is known of the chooser.{_for_whom(free)}"
+    return f"Choosers with different attributes differ on {what}.{_for_whom(free)}"
 
 
 def _division(rows: Rows) -> str:
@@ -41,7 +42,8 @@ def _division(rows: Rows) -> str:
     }
     if not shares:
         return ""
-    step = min(shares, key=lambda own: abs(shares[own] - 0.5))
+    # Where both sides feel most strongly. Indifference would split people evenly too.
+    step = max(shares, key=lambda own: min(rows[own]["high"], -rows[own]["low"]))
     liking = {
         "amount": "prefer it higher",
         "yes": f"prefer an option with it to one{step.proviso or ' without'}",
@@ -87,23 +89,27 @@ def times(ratio: float) -> str:
 
 
 def _some(names: list[str]) -> str:
+    # "People differ on none of these" would say the opposite.
+    names = [f'their taste for "{name}"' if name == NONE_INPUT else name for name in names]
     return joined(names) if len(names) <= 5 else listed(names, 4)
 
 
-def limits(model: ChoiceModel, names_people: bool, has_repeats: bool) -> str:
+def limits(model: ChoiceModel, people: int, has_repeats: bool) -> str:
     """Why no one's own tastes can be shown, and what would show them."""
     lost = "nobody's own tastes, no segments and no random answers can be told"
-    if not names_people:
+    if not people:
         return (
             f"The data has no person column, so {lost}. Those need several choices from each"
             " person, and a column that says whose they are."
         )
     if not has_repeats:
         return f"Each person made one choice, so {lost}. Those need several choices from each."
+    if people == 1:
+        return "All the choices are one person's, so there is nobody to compare them with."
     if model.offers.tests_context:
         return (
-            "This model was fitted without personal tastes, since its people made too few choices"
-            " each to show them. Three or more each are enough."
+            "This model was fitted without personal tastes. To learn them, it needs people who"
+            " made three or more choices each, on average."
         )
     return (
         f"{model.spec.title} does not learn each person's own tastes. Train Personal SDA for those,"

@@ -65,8 +65,8 @@ def _worths(
 def _evidence(steps: Steps, choosers: Tensor, is_panel: bool) -> tuple[Flags, list[str | None]]:
     """By step: whether people clearly differ, and with which attribute of theirs its worth rises.
 
-    They differ if there is such an attribute, or if the interval of the squared width leaves out
-    zero. A width cannot be negative, so its own interval would always seem to.
+    They differ if there is such an attribute or, given personal tastes, if the squared width is
+    clear of zero. A width cannot be negative, so it would always seem clear itself.
     """
     count, crowd, phrases = len(steps.all), None, _phrases(steps)
     if is_panel and steps.scorer.tastes is not None:
@@ -87,13 +87,14 @@ def _evidence(steps: Steps, choosers: Tensor, is_panel: bool) -> tuple[Flags, li
     correlations = typical.T @ ranks / len(ranks)
     higher_with: list[str | None] = []
     for step, own in enumerate(correlations):
-        looks = count * len(phrases)
         clear = [
-            n for n in np.flatnonzero(abs(own) >= GOES_WITH) if found[step, 1 + n].is_clear(looks)
+            n
+            for n in np.flatnonzero(abs(own) >= GOES_WITH)
+            if found[step, 1 + n].is_clear(len(own))
         ]
         best = max(clear, key=abs(own).__getitem__, default=None)
         higher_with.append(None if best is None else phrases[best][int(own[best] < 0)])
-    differ = [found[n, 0].is_clear() or higher_with[n] is not None for n in range(count)]
+    differ = [bool(higher_with[n]) or (is_panel and found[n, 0].is_clear()) for n in range(count)]
     return np.array(differ), higher_with
 
 

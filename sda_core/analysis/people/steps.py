@@ -126,7 +126,8 @@ class Steps:
         pair[:, encoding.spans[name].start] = (ends - attribute.mean) / attribute.scale
         if transform := encoding.transform_named(name):
             ends = undo(ends, transform.kind)
-        label = f"{column}: {amount(ends[1])}, against {amount(ends[0])}{self._unit(column)}"
+        low, high = (amount(end or 0.0) for end in ends.round(12))
+        label = f"{column}: {high}, against {low}{self._unit(column)}"
         if sum(edits.own_column(self.model, own.name) == column for own in encoding.attributes) > 1:
             label, column = f"{label}, through {name}", name
         return Step(name, "amount", label, column), pair
