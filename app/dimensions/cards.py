@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from app import state
+from app import selection, state
 from app.dimensions.bars import Bar, bars
 from app.dimensions.renaming import rename
 from app.navigation import next_step
@@ -20,6 +20,7 @@ from sda_core.analysis.dimensions.draws import Interval
 from sda_core.analysis.export import to_csv
 from sda_core.charts.cards import gains_and_losses
 from sda_core.charts.palette import ACCENT, GAIN, LOSS
+from sda_core.choices.examples import EXAMPLES
 
 STYLE = Path(__file__).with_name("cards.css")
 SHOWN_AT_FIRST = 12
@@ -38,7 +39,9 @@ def cards_tab(opened: state.Opened) -> None:
     with influence:
         rows = [Bar(own.name, own.influence, percent(own.influence), ACCENT) for own in shown]
         st.html(bars(INFLUENCE, rows))
-    st.caption(markdown(cards.basis()))
+    example = EXAMPLES.get(selection.current().dataset)
+    about = f"{example.summary} " if example else ""
+    st.caption(markdown(about + cards.basis()))
     for card in shown:
         _draw(card)
     if len(cards) > len(shown) and st.toggle(f"Show all {len(cards)} dimensions"):

@@ -197,3 +197,11 @@ def test_figures_have_no_more_digits_than_their_intervals_support(unit, figure, 
 )
 def test_pictures_use_round_amounts_within_the_data(amounts, shown):
     assert round_amounts(np.array(amounts), np.ones(len(amounts))).tolist() == shown
+
+
+@pytest.mark.slow
+def test_a_poorly_known_level_does_not_hide_a_clear_difference():
+    """In Car, few vehicles are SUVs, and trucks are plainly chosen less than cars."""
+    data = sda.load_example("car").sample(1000)
+    cards = sda.Dimensions(sda.load_pretrained("car", "sda_personal"), data).cards()
+    assert "truck is worth −" in card_of(cards, "body").worth

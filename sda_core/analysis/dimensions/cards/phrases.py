@@ -88,6 +88,8 @@ def percent(figure: Interval) -> str:
     """`39% (35% to 43%)`, with a decimal where it would read as certain or as having no margin."""
     if figure.high - figure.low < 1e-9:
         return f"{figure.value:.0%}"
+    if figure.value < 0.0005:
+        return f"under 0.1% (at most {max(figure.high, 0.001):.1%})"
     middle, bottom, top = (round(100 * number) for number in figure)
     places = int(bottom == top or middle in (0, 100))
     value, low, high = (f"{number:.{places}%}" for number in figure)
@@ -95,7 +97,8 @@ def percent(figure: Interval) -> str:
 
 
 def times(figure: Interval) -> str:
-    """`2.4 times as much (2.0 to 2.8)`, with a second decimal where an end is close to 1."""
-    places = 2 if min(abs(figure.low - 1), abs(figure.high - 1), figure.low) < 0.05 else 1
+    """`2.4 times as much (2.0 to 2.8)`, with two decimals where one would hide the margin."""
+    gaps = abs(figure.low - 1), abs(figure.high - 1), figure.low, (figure.high - figure.low) / 4
+    places = 2 if min(gaps) < 0.05 else 1
     value, low, high = (f"{number:,.{places if number < 10 else 0}f}" for number in figure)
     return f"{value} times as much ({low} to {high})"

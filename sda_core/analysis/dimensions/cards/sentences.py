@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy.special import expit
@@ -45,14 +46,20 @@ def of_worth(model: ChoiceModel, worth: Worth, money: Money | None, turns: bool)
     if worth.slope is not None and not turns:
         return _of_a_step(model, worth, worth.slope, money)
     order = np.argsort(-worth.by_point.value).tolist()
-    gap = worth.by_point[order[0]] - worth.by_point[order[-1]]
     labels = [cell_text(model, name, point) for point in plan.points]
-    if not gap.is_clear(math.comb(len(order), 2)):
+    gaps = {
+        (one, other): worth.by_point[one] - worth.by_point[other]
+        for one, other in combinations(order, 2)
+    }
+    # The extremes may be rare levels that are poorly known, so any pair will do.
+    if not (clear := [pair for pair, gap in gaps.items() if gap.is_clear(len(gaps))]):
         return _unclear(worth)
+    better, worse = max(clear, key=lambda pair: float(gaps[pair].value))
+    gap = gaps[better, worse]
     if turns:
         return (
-            f"The best {named(model, name)} may lie between the extremes: {labels[order[0]]} in"
-            f" place of {labels[order[-1]]} {_brings(gap, money)}."
+            f"The best {named(model, name)} may lie between the extremes: {labels[better]} in"
+            f" place of {labels[worse]} {_brings(gap, money)}."
         )
     if isinstance(plan.attribute, Amount):
         return f"{'Having' if order[0] else 'Not having'} “{name}” {_brings(gap, money)}."
@@ -158,14 +165,16 @@ def _of_what_is_absent(model: ChoiceModel, absent: dict[str, list[str]]) -> list
     said, no_evidence, untested = [], [], []
     for mechanism, claims in absent.items():
         if mechanism in structure.stand_ins:
-            rivals = joined(on, "or")
-            said.append(
-                f"{mechanism.capitalize()} would explain these choices as well as {rivals}."
-            )
-        elif mechanism in (*structure.tested, *on):
+            continue
+        if mechanism in (*structure.tested, *on):
             no_evidence += claims
         else:
             untested += claims
+    if structure.stand_ins:
+        rivals = joined(structure.stand_ins, "or")
+        said.append(
+            f"This is one reading of the choices: {rivals} would explain them about as well."
+        )
     if no_evidence:
         said.append(f"No evidence {joined((f'of {own}' for own in no_evidence), 'or')}.")
     if untested:
@@ -177,7 +186,7 @@ def _unclear(worth: Worth) -> str:
     name = worth.plan.attribute.name
     if worth.plan.usual:
         return f"As options usually come, an average person has no clear preference on {name}."
-    return f"The data shows no clear effect of {name} on an average person."
+    return f"The model finds no clear effect of {name} on an average person."
 
 
 def _brings(gain: Figures, money: Money | None) -> str:
