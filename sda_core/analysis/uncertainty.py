@@ -23,6 +23,7 @@ from sda_core.model.choice_model import ChoiceModel, log_probabilities
 
 UPPER = 0.975
 PAIRS_OF_DRAWS = 16
+SHORT_STEP = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,16 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """`freedom` is the degrees of freedom of the spread among the `others`."""
+    """`freedom` is the degrees of freedom of the spread among the `others`.
+
+    They lie only a `step` of the way from the model, which `margin` makes up for.
+    """
 
     model: ChoiceModel
     source: Literal["refits", "covariance", "members"] | None = None
     others: tuple[ChoiceModel, ...] = ()
     freedom: float = math.nan
+    step: float = 1.0
 
     @classmethod
     def of(cls, model: ChoiceModel, refits: Sequence[ChoiceModel] = ()) -> Self:
@@ -64,6 +69,18 @@ class Uncertainty:
         if model.members:
             return cls(model, "members", model.members, len(model.members) - 1)
         return cls(model)
+
+    @classmethod
+    def for_shares(cls, model: ChoiceModel, refits: Sequence[ChoiceModel] = ()) -> Self:
+        """The same, but by the delta method where scores are not linear in the parameters.
+
+        A slope and the bends of its curve offset one another along a curved ridge. A whole step in
+        a straight line leaves that ridge, and overstates the error several times.
+        """
+        if refits or model.covariance is None or model.record.coefficients:
+            return cls.of(model, refits)
+        nearby = cls.of(replace(model, covariance=model.covariance * SHORT_STEP**2))
+        return replace(nearby, model=model, step=SHORT_STEP)
 
     @property
     def is_95_percent(self) -> bool:
@@ -88,7 +105,7 @@ class Uncertainty:
         if not self.others:
             return np.full(figures.shape[1:], np.nan)
         margin: Floats = stdtrit(self.freedom, UPPER) * np.std(figures, axis=0, ddof=1)
-        return margin
+        return margin / self.step
 
 
 def _draws(covariance: Tensor) -> tuple[Tensor, float]:

@@ -31,7 +31,7 @@ class Market:
         self.model = model
         self.data = model.read(choices).first_choices()
         self.refits = tuple(refits)
-        self.uncertainty = Uncertainty.of(model, self.refits)
+        self.uncertainty = Uncertainty.for_shares(model, self.refits)
         self._menus = edits.editable(model, self.data)
         self._replicates = Replicates(self.data, self.uncertainty)
 

@@ -18,10 +18,6 @@ from sda_core.errors import caution, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 
 NO_INTERVALS = "There are no intervals, since this model's uncertainty takes refits to find."
-# Where parameters trade off along a curve, a whole step in a straight line leaves what the data
-# allows. So the other models take this part of a step, and their effect on the log-odds is scaled
-# back up: the delta method.
-STEP = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +32,8 @@ class Spread:
         So the other models know nobody, and show how far the population's figure could move.
         """
         model = self.choosers.model
-        covariance = None if model.covariance is None else model.covariance * STEP**2
-        forgetful = replace(model.encoding, people=())
-        return Uncertainty.of(
-            replace(model, encoding=forgetful, covariance=covariance), self.refits
-        )
+        forgetful = replace(model, encoding=replace(model.encoding, people=()))
+        return Uncertainty.for_shares(forgetful, self.refits)
 
     @property
     def covers(self) -> str:
@@ -97,16 +90,17 @@ class Spread:
         if not self.uncertainty.others:
             caution(NO_INTERVALS)
         resampled, by_model = np.split(figures[1:], [len(self.weights) - 1])
-        margin = np.hypot(self.choosers.margin(resampled), self.uncertainty.margin(by_model))
-        return Estimate(figures[0], margin)
+        of_model = replace(self.uncertainty, step=1.0).margin(by_model)
+        return Estimate(figures[0], np.hypot(self.choosers.margin(resampled), of_model))
 
     @cached_property
     def _others(self) -> list[Simulator]:
         return [Simulator(other, self.choosers, quick=True) for other in self.uncertainty.others]
 
     def _whole_steps(self, shares: Floats) -> Floats:
-        if self.uncertainty.source != "covariance":
+        """Short steps are scaled up in log-odds, so that shares stay shares."""
+        if (step := self.uncertainty.step) == 1:
             return shares
         logs = np.log(shares.clip(min=1e-300))
         middle = logs.mean(axis=0)
-        return np.where(shares > 0, softmax(middle + (logs - middle) / STEP, axis=-1), 0.0)
+        return np.where(shares > 0, softmax(middle + (logs - middle) / step, axis=-1), 0.0)

@@ -50,7 +50,7 @@ class WhatIf(Draft):
         From `refits` or a logit's covariance they are 95% intervals. From an ensemble's members
         they show only how far those disagree.
         """
-        uncertainty = Uncertainty.of(self.model, refits)
+        uncertainty = Uncertainty.for_shares(self.model, refits)
         if uncertainty.source is None:
             raise SdaError(
                 f"{self.model.spec.title} has no members or covariance. Give it refits for bands."
