@@ -23,6 +23,7 @@ RUNNABLE = [
     "docs/library.md",
     "docs/models.md",
     "docs/personal.md",
+    "docs/shelf.md",
     "docs/teaching.md",
     "docs/verdict.md",
     "docs/what-if.md",

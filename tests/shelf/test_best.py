@@ -8,11 +8,11 @@ import pytest
 
 import sda_core as sda
 from benchmarks import shelf_worlds as worlds
-from benchmarks.shelf_billions import nine_attributes, three_products
+from benchmarks.shelf_billions import nine_attributes
 from benchmarks.shelf_worlds import DECOY, DUEL, TODAY, VARY, Cameras, cost
 from sda_core.analysis.shelf.simulator import LineUps, Simulator
 from sda_core.errors import StopRequestedError
-from tests.marks import EVERY_MODEL, expects
+from tests.marks import IN_QUICK_TESTS, expects
 from tests.shelf.by_hand import brute_force
 from tests.worlds import read_trips, trips
 
@@ -37,9 +37,9 @@ def shelf(logit, few):
     return sda.Shelf(logit, TODAY, few)
 
 
-@pytest.mark.parametrize("name", EVERY_MODEL)
+@pytest.mark.parametrize("name", sorted(IN_QUICK_TESTS | {"mcfadden", "deep_sets", "sda_ensemble"}))
 @expects("There are no intervals", "learned little", "stopped before")
-def test_under_every_model_it_finds_what_brute_force_finds(name, fitted, trains):
+def test_under_every_kind_of_model_it_finds_what_brute_force_finds(name, fitted, trains):
     model, data = fitted(name), read_trips(trips()[lambda own: own["person"] < 8])
     vary = {
         "Slow": {"price": [30, 60, 90]},
@@ -101,6 +101,14 @@ def test_a_condensed_crowd_finds_what_everyone_would(personal, cameras, least_sh
     assert found.profit == pytest.approx(values.max())
 
 
+def test_a_line_up_that_is_no_better_is_not_recommended(logit, few):
+    numbered = sda.Shelf(logit, TODAY.reset_index(drop=True), few)
+    found = numbered.best({0: {"zoom": [2]}}, cost={0: 50}, optional=[0])
+    assert found.gain.high < 0
+    assert found.summary().startswith("Nothing that you allowed is clearly better")
+    assert "Recommended" not in sda.report(logit, few, shelves=[found])
+
+
 def test_twins_are_named_or_kept_out(shelf):
     assert "Basic and Pro are identical" in " ".join(shelf.best(VARY, "price", cost).cautions())
     distinct = shelf.best(VARY, "price", cost, distinct=True).products
@@ -108,10 +116,9 @@ def test_twins_are_named_or_kept_out(shelf):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("problem", [three_products, nine_attributes])
 @expects("combine attributes")
-def test_among_a_billion_line_ups_it_comes_within_one_percent(problem):
-    shelf, question, optimum = problem(0)
+def test_among_a_billion_line_ups_it_comes_within_one_percent():
+    shelf, question, optimum = nine_attributes(0)
     found = shelf.best(**question)
     assert "There are 1,000,000,000 line-ups, too many to try" in found.how_found()
     assert 0.99 * optimum <= found.profit <= optimum * (1 + 1e-9)

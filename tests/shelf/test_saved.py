@@ -18,6 +18,7 @@ from sda_core.runs.trash import Trash
 from sda_core.runs.workspace import Workspace
 from tests.marks import expects
 from tests.terminal import run_sda
+from tests.test_docs import samples
 
 pytestmark = expects("identical attributes")
 VARY = {"Pro": {"price": (130.0, 190.0, 250.0), "zoom": (6.0, 10.0)}, "Basic": {}}
@@ -98,7 +99,7 @@ def test_the_command_line_gives_the_librarys_shares(files, logit, cameras, capsy
     assert run_sda("shelf", *files, "--cost", "Pro=90") == 0
     table, said = printed(capsys)
     pd.testing.assert_frame_equal(table, shelf.shares("price", {"Pro": 90}))
-    assert "Of 150 people" in said
+    assert "Offered to 150 people" in said
     assert run_sda("shelf", *files, "--sources", "Pro") == 0
     pd.testing.assert_frame_equal(printed(capsys)[0], shelf.sources("Pro"))
     assert run_sda("shelf", *files, "--curve", "Pro") == 0
@@ -139,3 +140,12 @@ def test_a_report_keeps_a_products_name_as_text(saved, logit, cameras):
     assert page.find("b") is None
     assert page.find("h3").text == "Recommended line-up"
     assert "<b>Pro</b>'s price from 190" in page.text
+
+
+def test_the_manuals_sample_file_runs(tmp_path, shop):
+    (tmp_path / "spring.json").write_text(samples("docs/shelf.md", "json")[0])
+    saved = load_shelf(tmp_path / "spring.json")
+    shelf = saved.on(sda.load_pretrained("shop", "sda_personal"), shop)
+    found = shelf.best_for(saved.brief, saved.costs)
+    assert found.share >= 0.3
+    assert found.profit == pytest.approx(found.share * (found.products["price"]["Ours"] - 120))

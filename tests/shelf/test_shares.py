@@ -1,9 +1,13 @@
 """A shelf's shares, and what follows from them."""
 
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy.special import softmax
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 import sda_core as sda
 from benchmarks.shelf_worlds import TODAY, cost, survey
@@ -79,6 +83,16 @@ def test_no_product_gains_from_its_place_in_the_table(trains):
     model = sda.fit(data, "mnl")
     forwards, backwards = (sda.Shelf(model, own, data).shares() for own in (trains, trains[::-1]))
     pd.testing.assert_frame_equal(forwards, backwards[::-1])
+
+
+def test_a_product_that_has_no_constant_takes_their_average(cameras):
+    model = sda.fit(cameras, "mnl", constants=True)
+    shelf = sda.Shelf(model, TODAY.iloc[[0, 0, 0]].set_axis(["b", "c", "New"]), cameras)
+    logs, constants = np.log(shelf.shares()["share"]), model.coefficients()["estimate"]
+    constants = constants.reindex([f"option = {own}" for own in "abcd"], fill_value=0).to_numpy()
+    assert logs["b"] - logs["c"] == pytest.approx(constants[1] - constants[2])
+    assert logs["b"] - logs["New"] == pytest.approx(constants[1] - constants.mean())
+    assert "None was given for New" in shelf.cautions()[0]
 
 
 def test_revenue_and_profit_are_shares_times_prices_and_margins(logit, cameras):
@@ -184,3 +198,21 @@ def test_segments_of_people_buy_what_their_tastes_say():
     acme_shares = shelf.shares_by(sda.People(model, data)).xs("Acme", level="product")
     assert sorted(acme_shares["share"]) == pytest.approx([0.076, 0.924], abs=0.05)
     assert (acme_shares["high"] - acme_shares["low"]).between(0.01, 0.2).all()
+
+
+def test_a_personal_models_interval_is_that_of_the_delta_method():
+    """Electricity's price curve is poorly pinned down between 0 and 7, where whole steps stray."""
+    model = sda.load_pretrained("electricity", "sda_personal")
+    data = sda.load_example("electricity")
+    one_set = data.select(np.arange(len(data)) == 5)
+    start, slopes = parameters_to_vector(model.scorer.parameters()), []
+    for nudge in 1e-6 * torch.eye(len(start), dtype=start.dtype):
+        moved = copy.deepcopy(model)
+        vector_to_parameters(start + nudge, moved.scorer.parameters())
+        slopes.append(np.exp(moved.log_probability(one_set)[-1]))
+    gradient = (np.array(slopes) - np.exp(model.log_probability(one_set)[-1])) / 1e-6
+    margin = 1.96 * np.sqrt(gradient @ model.covariance.numpy() @ gradient)
+    shelf = sda.Shelf(model, products_in(model, one_set)).shares().iloc[-1]
+    edit = sda.WhatIf.start(model, one_set).bands().iloc[-1]
+    assert (shelf["high"] - shelf["low"]) / 2 == pytest.approx(margin, rel=0.35)
+    assert edit["after_high"] - edit["after"] == pytest.approx(margin, rel=0.35)

@@ -30,6 +30,7 @@ Reported = Offer | Best | SavedShelf | Priced
 
 @dataclass(frozen=True, eq=False)
 class Recommendation:
+    heading: str
     summary: str
     table: pd.DataFrame
     context: str
@@ -84,6 +85,7 @@ def _priced(
 
 def _recommendation(best: Best) -> Recommendation:
     return Recommendation(
+        "Recommended line-up" if best.is_recommended else "The best line-up that was found",
         best.summary(),
         tables.described(best.shelf, best.shares(), best.space.own),
         best.context().summary(),

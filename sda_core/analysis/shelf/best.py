@@ -80,6 +80,11 @@ class Best:
         values = self._replicated
         return gains.gain_from(self.space, values[:, 1] - values[:, 0], self.optimism)
 
+    @property
+    def is_recommended(self) -> bool:
+        """Whether it gains on today's shelf, and any interval of that gain stays above zero."""
+        return bool(self.changes) and self.gain.value > 0 and not self.gain.low <= 0
+
     def shares(self) -> pd.DataFrame:
         """`Shelf.shares` for the best line-up, with revenues, and the user's own profits."""
         price = self.space.price
@@ -112,7 +117,7 @@ class Best:
         gain = self.gain
         ends = interval(gain.low, gain.high, style)
         opening = changes.sentence(self.changes)
-        if gain.value <= 0 or gain.low <= 0:
+        if not self.is_recommended:
             opening = (
                 "Nothing that you allowed is clearly better than today's shelf. The best found is"
                 f" to {'; '.join(self.changes)}."

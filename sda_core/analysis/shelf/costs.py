@@ -54,9 +54,14 @@ class Costs(Strict):
 Cost = float | Mapping[str, float] | Costs | Callable[[Any], float]
 
 
+def by_name(figures: Mapping[str, float]) -> dict[str, float]:
+    """Products are known by text, even where a table numbers them."""
+    return {cells.label(name): figure for name, figure in figures.items()}
+
+
 def check_cost(model: ChoiceModel, cost: Cost, products: list[str]) -> None:
     """A misspelt name would otherwise cost nothing, without a word."""
-    costs = Costs(dict(cost)) if isinstance(cost, Mapping) else cost
+    costs = Costs(by_name(cost)) if isinstance(cost, Mapping) else cost
     if not isinstance(costs, Costs):
         return
     attributes = attributes_of(model)
@@ -77,7 +82,8 @@ def unit_costs(cost: Cost, products: pd.DataFrame) -> Floats:
     if isinstance(cost, Costs):
         return cost.of(products)
     if isinstance(cost, Mapping):
-        found = [cost.get(name, 0.0) for name in products.index]
+        known = by_name(cost)
+        found = [known.get(name, 0.0) for name in products.index]
     elif callable(cost):
         try:
             found = [cost(product) for _, product in products.iterrows()]

@@ -6,7 +6,7 @@ import pandas as pd
 from sda_core.analysis.shelf.choosers import Choosers
 from sda_core.analysis.shelf.products import attributes_of
 from sda_core.analysis.shelf.simulator import as_menus
-from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.encoding.attributes import AVERAGE, Amount, Attribute
 from sda_core.choices.values.cells import Flags, Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.line_ups import has_context
@@ -74,6 +74,12 @@ def cautions(choosers: Choosers, products: pd.DataFrame) -> list[str]:
         notes.append(
             f"The model seldom or never saw attributes combined as in {joined(unusual)}, so it"
             " guesses there."
+        )
+    labels = products.get(model.roles.item, pd.Series())
+    if unlabelled := labels.index[labels == AVERAGE].tolist():
+        notes.append(
+            f'The model has a constant for each "{model.roles.item}". None was given for'
+            f" {joined(unlabelled)}, so their average is used."
         )
     low, high = model.encoding.set_sizes
     if not low <= len(products) <= high and has_context(model.scorer):

@@ -12,7 +12,7 @@ from sda_core.analysis import edits
 from sda_core.analysis.people.people import People
 from sda_core.analysis.shelf import coverage
 from sda_core.analysis.shelf.choosers import Choosers
-from sda_core.analysis.shelf.costs import Cost, Costs, check_cost, unit_costs
+from sda_core.analysis.shelf.costs import Cost, Costs, by_name, check_cost, unit_costs
 from sda_core.analysis.shelf.products import (
     NONE,
     attributes_of,
@@ -151,14 +151,14 @@ class Offer:
         first, *others = np.argsort(-replicates[0, : len(self.products)], kind="stable")
         ends = interval(shares["low"][first], shares["high"][first], "{:.1%}".format)
         people, share = self.choosers.describe(), replicates[0, first]
-        sentence = f"Of {people}, {share:.1%}{ends} would choose {names[first]}"
+        sentence = f"Offered to {people}, {names[first]} takes {share:.1%}{ends} of the choices"
         if others:
             lead = self.spread.estimate(replicates[:, first] - replicates[:, others[0]])
             is_close = lead.value <= np.fmax(lead.margin, NOTICEABLE)
-            sentence += ", which is not clearly ahead of" if is_close else ", ahead of"
+            sentence += ", not clearly ahead of" if is_close else ", ahead of"
             sentence += f" {names[others[0]]} at {replicates[0, others[0]]:.1%}"
         if self.model.encoding.has_none:
-            sentence += f". {replicates[0, -1]:.1%} would choose none"
+            sentence += f'. "None of these" takes {replicates[0, -1]:.1%}'
         return f"{sentence}."
 
     def cautions(self) -> list[str]:
@@ -234,7 +234,7 @@ def curve_cautions(curve: pd.DataFrame) -> list[str]:
 
 def _has_cost(cost: Cost, names: pd.Index) -> list[bool]:
     named = cost.base if isinstance(cost, Costs) else cost
-    return [not isinstance(named, Mapping) or name in named for name in names]
+    return [not isinstance(named, Mapping) or name in by_name(named) for name in names]
 
 
 def _scaled(name: str, shares: Mapping[str, Floats], per_sale: Floats) -> dict[str, Floats]:

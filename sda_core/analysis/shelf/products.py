@@ -8,7 +8,7 @@ import pandas as pd
 
 from sda_core.analysis import edits
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.encoding.attributes import AVERAGE, Amount, Attribute
 from sda_core.choices.menus import Menus
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources.tables import OneSource, open_tables
@@ -66,22 +66,27 @@ def checked_cell(model: ChoiceModel, product: str, attribute: Attribute, cell: o
     """An amount as a number. A level stays as it was given, so that a cost can do sums with it."""
     try:
         if not isinstance(attribute, Amount):
-            return cell if edits.checked(attribute, cell) else ""
+            is_average = model.spec.constants and isinstance(cell, str) and cell == AVERAGE
+            return cell if is_average or edits.checked(attribute, cell) else ""
         if attribute.flags_missing and cells.missing(pd.Series([cell], dtype=object))[0]:
             return math.nan
         number = float(edits.checked(attribute, cell))
         if number < edits.least_value(model, attribute.name):
-            raise SdaError(f'"{attribute.name}" is read through a transform that {cell} is below.')
+            raise SdaError(f'The model\'s transform of "{attribute.name}" cannot take {cell}.')
     except SdaError as error:
         raise SdaError(f"{product}: {error}") from None
     return number
 
 
 def label_for(model: ChoiceModel, product: str) -> str:
-    """Where the option's label is an attribute, such as a travel mode, the name may give it."""
+    """Where the option's label is an attribute, such as a travel mode, the name may give it.
+
+    Constants may only stand for positions, so a product that is none of them takes their average.
+    """
     attribute = model.columns.attribute(model.roles.item)
     levels = () if isinstance(attribute, Amount) else attribute.levels
-    if (level := cells.match(product, levels)) is None:
+    level = cells.match(product, levels) or (AVERAGE if model.spec.constants else None)
+    if level is None:
         raise SdaError(
             f'The model needs the "{attribute.name}" of "{product}". Give one of {quoted(levels)}.'
         )

@@ -8,10 +8,11 @@ import pandas as pd
 
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.brief import Brief, Objective
-from sda_core.analysis.shelf.costs import Cost
+from sda_core.analysis.shelf.costs import Cost, by_name
 from sda_core.analysis.shelf.offer import Offer
 from sda_core.analysis.shelf.search import Method, Progress, search
 from sda_core.analysis.shelf.space import Space
+from sda_core.choices.values import cells
 from sda_core.errors import SdaError, caution
 from sda_core.training.progress import share_bar
 
@@ -70,7 +71,7 @@ class Shelf(Offer):
             optional=_names(optional),
             price_order=_names(price_order),
             forbid=(forbid,) if isinstance(forbid, Mapping) else tuple(forbid),  # type: ignore[arg-type]
-            least_share=dict(least_share) if isinstance(least_share, Mapping) else least_share,
+            least_share=by_name(least_share) if isinstance(least_share, Mapping) else least_share,
             distinct=distinct,
             extrapolate=extrapolate,
         )
@@ -104,4 +105,4 @@ class Shelf(Offer):
 
 
 def _names(given: Sequence[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
+    return tuple(map(cells.label, [given] if isinstance(given, str) else given))
