@@ -21,7 +21,11 @@ def test_dimensions_and_what_if_work_for_every_model(name, fitted):
     run, offers = keep(fitted(name)), fitted(name).offers
     said = tour("dimensions", run.id)
     assert ("not identified" in said) == (not offers.identified)
-    assert ("no reference point" in said) == (not offers.reference_points and not offers.mechanisms)
+    # An ensemble and the cards each have their own words for it.
+    is_said = not (
+        offers.reference_points or offers.mechanisms or offers.attribute_in_one_dimension
+    )
+    assert ("no reference point" in said) == is_said
     assert ("Shapley" if offers.causes else "cannot be split") in tour("what_if", run.id)
 
 

@@ -6,7 +6,7 @@ from app import state
 from app.dimensions import ensemble
 from app.dimensions.renaming import rename
 from app.text import markdown
-from app.widgets.downloads import number, share, show_table
+from app.widgets.downloads import number, show_table
 from app.widgets.layout import chart
 from sda_core.charts.dimensions import influence_bars
 
@@ -14,7 +14,7 @@ COLUMNS = {
     "dimension": "",
     "name": "Name",
     "rewards": st.column_config.TextColumn("What it rewards", width="large"),
-    "influence": share("Influence", "Its share of all movement in the options' odds."),
+    "influence": number("Influence", "percent", "Its share of all movement in the options' odds."),
     "loss_aversion": number("Loss aversion", "%.1f", "A typical loss against an equal gain."),
     "reference": number("Reference", "%.1f", "0 is the set's worst option, and 1 its best."),
     "weight": number("Mean weight", "%.1f", "Log-odds per unit of value, as it is felt."),
@@ -42,6 +42,6 @@ def overview_tab(opened: state.Opened) -> None:
         elif stability is not None:
             st.caption(f"{stability.summary()} Whiskers show how influence varied among them.")
         rename(opened)
-    show_table(overview.dropna(axis=1, how="all"), "dimensions", COLUMNS)
+    show_table(overview.dropna(axis=1, how="all"), "dimensions", COLUMNS, decimals=2)
     if sentence := opened.dimensions.none_summary():
         st.markdown(markdown(f"{sentence} It has no place on a dimension."))

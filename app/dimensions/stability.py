@@ -3,17 +3,17 @@
 import streamlit as st
 
 from app import state
-from app.widgets.downloads import number, share, show_table
+from app.widgets.downloads import number, show_table
 from app.widgets.jobs import offer_refits
 from sda_core.analysis.dimensions.cards.deck import has_cards
 
 COLUMNS = {
     "name": "Name",
     "stable": "Stable",
-    "recurs": share("Comes back in", "The share of refits that found it again."),
+    "recurs": number("Comes back in", "percent", "The share of refits that found it again."),
     "correlation": number("Likeness", meaning="Its median correlation with its best match."),
-    "influence_low": share("Influence from"),
-    "influence_high": share("to"),
+    "influence_low": number("Influence from", "percent"),
+    "influence_high": number("to", "percent"),
     "loss_aversion_low": number("Loss aversion from", "%.1f"),
     "loss_aversion_high": number("to", "%.1f"),
     "reference_low": number("Reference from", "%.1f"),
@@ -26,7 +26,7 @@ def stability_tab(opened: state.Opened) -> None:
     if found is not None:
         st.write(f"{found.summary()} Read an unstable one as a way to fit, not as a finding.")
         table = opened.dimensions.overview()[["name"]].join(found.table())
-        show_table(table.dropna(axis=1, how="all"), "stability", COLUMNS)
+        show_table(table.dropna(axis=1, how="all"), "stability", COLUMNS, decimals=2)
         st.caption(
             "Ranges span the middle 80% of the refits in which a dimension came back."
             + ("" if has_cards(opened.model) else " They also appear as bands on the other tabs.")

@@ -24,17 +24,19 @@ def downloads(table: pd.DataFrame, name: str) -> None:
         download("Excel", partial(to_excel, table), f"{name}.xlsx")
 
 
-def show_table(table: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None) -> None:
+def show_table(
+    table: pd.DataFrame,
+    name: str,
+    columns: Mapping[str, Any] | None = None,
+    decimals: int | None = None,
+) -> None:
+    """The download keeps every decimal."""
+    shown = table if decimals is None else table.round(decimals)
     st.dataframe(
-        table, hide_index=not any(table.index.names), column_config=columns, placeholder=""
+        shown, hide_index=not any(table.index.names), column_config=columns, placeholder=""
     )
     downloads(table, name)
 
 
 def number(label: str, style: str = "%.2f", meaning: str | None = None) -> Any:
     return st.column_config.NumberColumn(label, format=style, help=meaning)
-
-
-def share(label: str, meaning: str | None = None) -> Any:
-    """For a fraction, shown in whole points: 39%."""
-    return st.column_config.NumberColumn(label, format="percent", step=0.01, help=meaning)

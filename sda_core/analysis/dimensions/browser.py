@@ -94,7 +94,7 @@ class SetBrowser:
         )
         if pick == favourite:
             return f"{sentence}, more than any other."
-        return f"{sentence}, and {options[favourite]} {_percent(shares[favourite])}."
+        return f"{sentence}, against {_percent(shares[favourite])} for {options[favourite]}."
 
     @cached_property
     def _sampled_ids(self) -> list[str]:

@@ -113,7 +113,7 @@ def round_amounts(amounts: Floats, weights: Floats) -> Floats:
 def _rising_by_steps(low: float, high: float) -> Iterator[Floats]:
     for power in count(math.floor(math.log10((high - low) / MOST_AMOUNTS))):
         for step in (10.0**power, 2 * 10.0**power, 5 * 10.0**power):
-            yield step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+            yield step * np.arange(math.ceil(low / step), math.floor(high / step) + 1, dtype=float)
 
 
 def _rising_by_factors(low: float, high: float) -> Iterator[Floats]:
