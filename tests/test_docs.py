@@ -22,6 +22,7 @@ RUNNABLE = [
     "docs/ensemble.md",
     "docs/library.md",
     "docs/models.md",
+    "docs/people.md",
     "docs/personal.md",
     "docs/shelf.md",
     "docs/teaching.md",

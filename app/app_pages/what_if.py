@@ -23,9 +23,9 @@ whose = "" if audience.is_everyone else f"{audience.title}. "
 answer(
     whose + draft.summary() if len(draft.after) else "This set is empty. Add an option to begin."
 )
-if session.has_other_chooser:
+if session.has_other_chooser and draft.options:
     st.warning(
-        "This set was put to someone else, and the prediction mixes that chooser's attributes with"
+        "This set is not one of theirs, so the prediction mixes another chooser's attributes with"
         " the tastes that you picked. Random set opens one of their own."
     )
 editor.toolbar(session)

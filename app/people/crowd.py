@@ -25,7 +25,7 @@ WORTH = (
 def spread_tab(opened: state.Opened) -> None:
     people = people_of(opened)
     spread = people.spread()
-    chart(spread_figure(spread))
+    chart(spread_figure(spread, people.is_personal))
     notes = [WORTH, "A row has a bar only where people clearly differ."]
     if not people.is_personal:
         notes.append("Bars cover only what the chooser's attributes explain.")

@@ -8,6 +8,7 @@ import streamlit as st
 from app import state
 from app.text import markdown
 from app.typed import tie, tie_choice
+from app.widgets.layout import cautions
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.people.people import People
 from sda_core.analysis.people.segments import Segments
@@ -70,7 +71,9 @@ def pick_audience(opened: state.Opened) -> Audience:
             name = _pick_segment(opened)
         elif kind == PERSON:
             name = pick_person(opened)
-    return everyone if name is None else _audience(opened, kind, name)
+    audience = everyone if name is None else _audience(opened, kind, name)
+    cautions(audience.cautions)
+    return audience
 
 
 def pick_person(opened: state.Opened) -> str:

@@ -10,7 +10,7 @@ WORTH = "worth (log-odds)"
 MOST_ROWS = 24
 
 
-def spread_figure(spread: pd.DataFrame) -> go.Figure:
+def spread_figure(spread: pd.DataFrame, is_personal: bool = True) -> go.Figure:
     """From `People.spread`. Of too many steps, those that are worth most to anyone are drawn."""
     spread = _largest(spread, spread[["median", "low", "high"]].abs().max(axis=1))
     drawn, wide = _rows(spread.index), spread[spread["differ"]]
@@ -21,7 +21,7 @@ def spread_figure(spread: pd.DataFrame) -> go.Figure:
         customdata=wide[["low", "high"]],
         orientation="h",
         width=0.5,
-        name="the middle 80% of people",
+        name="the middle 80% of people" + ("" if is_personal else ", by their attributes alone"),
         marker_color=faded(ACCENT, 0.4),
         hovertemplate="%{customdata[0]:.2f} to %{customdata[1]:.2f}<extra></extra>",
     )

@@ -62,6 +62,8 @@ def test_those_named_as_guessers_are_mostly_the_planted_ones(people):
     assert named.isin(GUESSERS).sum() >= 4
     assert (~named.isin(GUESSERS)).sum() <= 2
     assert "Picking at random explains them better" in people.person(named[0]).summary()
+    assert people.of_person(named[0]).cautions
+    assert not people.of_person(30).cautions
     assert f"For {len(named)} of 200 people" in people.guessers_summary()
 
 
@@ -131,6 +133,7 @@ def test_without_a_person_column_tastes_vary_only_with_the_chooser(pretrained):
     people = sda.People(pretrained("modecanada", "sda_personal"), sda.load_example("modecanada"))
     spread = people.spread()
     assert spread["higher_with"][step(spread.index, "mode: air")] == 'higher "income"'
+    assert spread["share_for"].isna().all()
     assert "no person column" in people.segments.summary()
     with pytest.raises(sda.SdaError, match="no person column"):
         people.of_person(1)
@@ -177,4 +180,4 @@ def test_what_if_turns_to_a_persons_own_set_and_undo_keeps_their_tastes():
     assert not app.warning
     press(app, "Undo")
     assert session.draft.model is session.audience.model
-    assert "This set was put to someone else" in said(app)
+    assert "This set is not one of theirs" in said(app)

@@ -23,6 +23,7 @@ class Audience:
     model: ChoiceModel
     data: ChoiceData
     kind: Literal["everyone", "segment", "person"] = "everyone"
+    cautions: tuple[str, ...] = ()
 
     @cached_property
     def set_names(self) -> list[str]:

@@ -92,7 +92,8 @@ class People:
 
         Where they do, eight in ten lie between `low` and `high`, `share_for` of them gain by the
         step (blank if its direction is declared), and its worth may be `higher_with` an attribute
-        of the chooser. Unless tastes are personal, these cover only what such attributes explain.
+        of the chooser. Unless tastes are personal, these cover only what such attributes explain,
+        and there is no `share_for`.
         """
         if not self.has_spread:
             raise SdaError(self.limits())
@@ -166,7 +167,9 @@ class People:
         unknown = known.known_root[number] @ known.known_root[number].T
         own = OwnTastes(known.known_mean[number], unknown, unknown, known.known_guessing[number])
         sets = self.data.select(self._of_set == number)
-        return Audience(f"Person {self.ids[number]}", self._narrowed(own, OfPerson), sets, "person")
+        notes = (sentences.PROBABLY_GUESSING,) if own.guessing > 0.5 else ()
+        model = self._narrowed(own, OfPerson)
+        return Audience(f"Person {self.ids[number]}", model, sets, "person", notes)
 
     def _narrowed(self, own: OwnTastes, kind: type[OfSegment]) -> ChoiceModel:
         scorer, covariance = narrowed(self._steps.scorer, self.model.covariance, own, kind)

@@ -13,6 +13,9 @@ from sda_core.wording import counted, joined, listed, quoted
 MOSTLY = 0.85
 # People are divided on a step if at least this share are on each side of it.
 MINORITY = 0.25
+PROBABLY_GUESSING = (
+    "This person probably answered at random, so the model draws their shares towards even ones."
+)
 
 Rows = dict[Step, dict[Any, Any]]
 

@@ -43,7 +43,7 @@ def spread_table(
         steps.index,
     )
     table = table.where(np.broadcast_to(differ[:, None], table.shape))
-    table.loc[steps.one_way, "share_for"] = np.nan
+    table.loc[np.array(steps.one_way) | (known is None), "share_for"] = np.nan
     table.insert(0, "differ", differ)
     table.insert(0, "median", median)
     return table
