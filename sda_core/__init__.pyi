@@ -10,7 +10,11 @@ from .analysis.market.scenario import Launch as Launch
 from .analysis.market.scenario import Scenario as Scenario
 from .analysis.market.scenario import Where as Where
 from .analysis.market.scenario import Withdraw as Withdraw
+from .analysis.people.people import People as People
 from .analysis.report.build import report as report
+from .analysis.shelf.costs import Costs as Costs
+from .analysis.shelf.saved import SavedShelf as SavedShelf
+from .analysis.shelf.shelf import Shelf as Shelf
 from .analysis.verdict.ladder import verdict as verdict
 from .analysis.what_if.what_if import WhatIf as WhatIf
 from .charts.figures import figures as figures
@@ -29,6 +33,8 @@ from .runs.from_python import keep as keep
 from .runs.pretrained import load_pretrained as load_pretrained
 from .runs.scenarios import load_scenario as load_scenario
 from .runs.scenarios import save_scenario as save_scenario
+from .runs.shelves import load_shelf as load_shelf
+from .runs.shelves import save_shelf as save_shelf
 from .scoring.parts import Curve as Curve
 from .scoring.parts import Reference as Reference
 from .scoring.parts import SetValues as SetValues

@@ -143,7 +143,7 @@ def test_the_model_and_the_verdict_make_one_test(decoys, on_decoys):
 def test_each_bundled_model_agrees_with_its_verdict(name):
     found = Comparisons(Workspace()).verdict_on(sda.load_example(name))
     assert set(found.kept) == set(sda.load_pretrained(name, "sda_personal").offers.context)
-    assert bool(found.kept) == (name in ("swissmetro", "decoys"))
+    assert bool(found.kept) == (name == "decoys")
 
 
 def test_a_rung_that_cannot_be_tested_is_blank():

@@ -8,6 +8,7 @@ import streamlit as st
 
 from app import state
 from app.market.session import MarketSession
+from app.widgets.audience import people_of
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.report.build import report
 from sda_core.analysis.report.shelves import Reported
@@ -42,8 +43,8 @@ def offer_report(session: MarketSession) -> None:
             partial(write_report, session.opened, state.library(), scenarios),
             "report.html",
             on_click="ignore",
-            help="One HTML file that opens offline: data, fit, dimensions, scenarios, caveats and,"
-            " once Compare has given it, the verdict on context.",
+            help="One HTML file that opens offline: data, fit, dimensions, people, scenarios,"
+            " caveats and any verdict on context.",
         )
 
 
@@ -73,4 +74,5 @@ def write_report(
         stability=opened.stability,
         verdict=library.comparisons.verdict_on(opened.data),
         shelves=shelves,
+        people=people_of(opened) if opened.model.offers.personal else None,
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 import sda_core as sda
 from sda_core.analysis.dimensions.intervals import DimensionIntervals
@@ -188,7 +189,13 @@ def test_figures_have_intervals_without_refits(model, survey):
     curve = views.value_curves(price).join(DimensionIntervals(views).curve_band(price))
     cheapest = curve.iloc[0]
     assert cheapest["low"] < 0.02 * 100 < cheapest["high"]
-    assert "of the influence (95% interval" in sda.report(model, survey)
+    page = BeautifulSoup(sda.report(model, survey), "html.parser").get_text()
+    said = [sentence for card in views.cards() for sentence in card.sentences()]
+    said += [
+        sda.verdict(survey, model=model).summary(),
+        sda.People(model, survey).segments.summary(),
+    ]
+    assert [sentence for sentence in said if sentence not in page] == []
 
 
 def test_low_time_never_prefers_the_slower_option(swissmetro):

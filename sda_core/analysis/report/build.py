@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from sda_core.analysis.dimensions.cards.deck import has_cards
 from sda_core.analysis.dimensions.intervals import intervals_if_offered
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
@@ -14,7 +15,10 @@ from sda_core.analysis.evaluate import evaluate
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
+from sda_core.analysis.people.people import People
+from sda_core.analysis.report.readings import in_a_unit_square, own_verdict, people_to_report
 from sda_core.analysis.report.shelves import Reported, shelf_section
+from sda_core.analysis.verdict.effects import EXPLANATION
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -34,17 +38,18 @@ def report(
     stability: Stability | None = None,
     verdict: Verdict | None = None,
     shelves: Iterable[Reported] = (),
+    people: People | None = None,
 ) -> str:
     """HTML that needs no script and no network: data, fit, dimensions, scenarios and caveats.
 
     The fit is scored on `test` if that is given. Otherwise it is scored on `choices`, with a
     warning that the model may have seen them. Each of `shelves` is a `Shelf`, the result of its
-    `best`, or a saved shelf.
+    `best`, or a saved shelf. `sda_personal` adds its cards and segments, and gives its own
+    verdict if none is passed. Passing `people` saves looking for segments again.
     """
     data = model.read(choices)
     views, market = Dimensions(model, data), Market(model, data, refits)
-    figures, intervals = views.overview(), intervals_if_offered(views)
-    figures = figures.join(intervals.table()) if intervals else figures
+    cards = views.cards() if has_cards(model) else None
     scored = data if test is None else model.read(test)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -52,6 +57,7 @@ def report(
         undefined=jinja2.StrictUndefined,
     )
     templates.filters |= {"amount": amount, "readable": readable, "known": pd.notna}
+    templates.filters |= {"in_a_unit_square": in_a_unit_square}
     return templates.get_template("report.html").render(
         title=title,
         model=model,
@@ -61,12 +67,15 @@ def report(
         held_out=test is not None,
         scores=evaluate(model, scored) if scored.roles.chosen else None,
         views=views,
-        dimensions=[_dimension(views, number, figures) for number in figures.index],
+        cards=cards,
+        dimensions=[] if cards else _dimensions(views),
+        people=people_to_report(model, data, people),
         mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
         if model.offers.mechanisms
         else None,
         stability=stability,
-        verdict=verdict,
+        verdict=verdict or own_verdict(model, data),
+        effects_explained=EXPLANATION,
         outcomes=[market.simulate(scenario) for scenario in scenarios],
         shelves=[shelf_section(shelf, model, data, refits) for shelf in shelves],
         caveats=[NOT_CAUSE, market.intervals_cover],
@@ -85,6 +94,12 @@ def _attributes(model: ChoiceModel) -> pd.DataFrame:
         for attribute in (*encoding.attributes, *encoding.context)
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("attribute")
+
+
+def _dimensions(views: Dimensions) -> list[dict[str, object]]:
+    figures, intervals = views.overview(), intervals_if_offered(views)
+    figures = figures.join(intervals.table()) if intervals else figures
+    return [_dimension(views, number, figures) for number in figures.index]
 
 
 def _dimension(views: Dimensions, number: int, overview: pd.DataFrame) -> dict[str, object]:

@@ -22,8 +22,8 @@ IMITATED = (
     " without it."
 )
 ONLY_A_HINT = (
-    "A bar can clear zero by luck when several are tried. Context must gain three standard errors,"
-    " and at least 0.001. Here it does not."
+    "One kind of context seems to help a little, which can be luck when several are tried. It must"
+    " gain three standard errors and 0.001 in log-loss, and none does."
 )
 OTHER_KINDS = "An effect of another kind, or one confined to a few sets, could be missed."
 ONE_CHOICE_EACH = "With one choice from each person, tastes and context are hard to tell apart."

@@ -45,6 +45,7 @@ def verdict(
     people = data.people if data.roles.person else None
     if data.people < FEWEST_PEOPLE:
         data = data.with_roles(replace(data.roles, person=None))
+    offered = model.record.sets if model else len(data)
     model = model or _fit(data, seed, on_progress)
     ladder, structure = model.record.ladder, model.spec.structure
     if ladder is None:
@@ -61,7 +62,7 @@ def verdict(
         only_weights=NO_GAIN if idle else ladder.only_weights,
         only_references=NO_GAIN if idle else ladder.only_references,
         sets=ladder.sets,
-        sets_offered=len(data),
+        sets_offered=offered,
         people=people,
         menus=_menus(data.sample_rows(SOLVER.sample_rows)),
         kept=model.offers.context,

@@ -200,7 +200,8 @@ class Verdict:
         return max(math.ceil(100 * math.sqrt(divergence / 2)), 2)
 
     def _gains(self, rung: str) -> bool:
-        return rung in self.steps and self.steps[rung].exceeds(SMALLEST_CLAIM)
+        # Without the flexible rung, the gain of tastes includes that of curves.
+        return "flexible" in self.steps and self.steps[rung].exceeds(SMALLEST_CLAIM)
 
     def _steps_that_see_the_set(self) -> list[Gain]:
         return [own for rung, own in self.steps.items() if rung not in WITHOUT_CONTEXT]
