@@ -41,10 +41,10 @@ class PartWorths(Value):
     """Each attribute has a curve, or a part-worth for each level, and belongs to one dimension.
 
         f_d(x) = sum over its amounts a of  slope_a * sum over segments of  along(x_a) * steepness
-        steepness = exp(bends + the option's own bends + by_rank_a * log density of the segment)
+        steepness = exp(bends + the option's own bends)
 
-    So a curve never turns back, and at by_rank = 1 it is straight in the amount's rank. A turning
-    amount has 1 + in place of exp. `forward` gives the graded dimensions, and zero for the others.
+    So a curve never turns back. A turning amount has 1 + in place of exp. `forward` gives the
+    graded dimensions, and zero for the others.
     """
 
     name = "part_worths"
@@ -57,7 +57,6 @@ class PartWorths(Value):
     of_input: Tensor
     turns: Tensor
     walk: Tensor
-    density: Tensor
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
@@ -67,14 +66,12 @@ class PartWorths(Value):
         column = self.segments.column
         self.slopes = nn.Parameter(torch.zeros(shape.inputs))
         self.bends = nn.Parameter(torch.zeros(len(column)))
-        self.by_rank = nn.Parameter(torch.zeros(shape.inputs))
         if self.options:
             self.by_option = nn.Parameter(torch.zeros(len(self.options), len(column)))
         direction = torch.zeros(shape.inputs)
         for attribute, sign in enumerate(structure.directions):
             direction[layout.first_input(attribute)] = sign
         turning = marked(shape.inputs, [layout.first_input(own) for own in structure.turning])
-        same, density = column[:, None] == column, self.segments.stretch.log()
         buffers = {
             "belongs": torch.eye(shape.dimensions + 2)[layout.homes],
             "direction": direction,
@@ -83,7 +80,6 @@ class PartWorths(Value):
             "of_input": torch.eye(shape.inputs)[column],
             "turns": turning[column],
             "walk": random_walk(column),
-            "density": density - (same * density).sum(dim=1) / same.sum(dim=1),
         }
         for name, buffer in buffers.items():
             self.register_buffer(name, buffer, persistent=False)
@@ -94,9 +90,9 @@ class PartWorths(Value):
         return torch.where(declared, self.direction * (declared * self.slopes).exp(), self.slopes)
 
     def forward(self, batch: Batch, own_curves: bool = True) -> Tensor:
-        x, column = batch.x, self.segments.column
+        x = batch.x
         by_row = batch.sets.spread if self.bends.dim() > 1 else torch.as_tensor
-        summed = self.bends @ self.walk + self.by_rank[..., column] * self.density
+        summed = self.bends @ self.walk
         if self.options and own_curves:
             own = x[:, self.options, None] * by_row(self.by_option @ self.walk)
             steepness = self._steepness(by_row(summed) + own.sum(dim=1))

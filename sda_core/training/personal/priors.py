@@ -136,7 +136,6 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
         Family("value.slopes", True, 3.0),
         Family("value.slopes", is_level, 1.0, groups=owners),
         Family("value.slopes", value.direction != 0, 2.0, centre=-1.0),
-        Family("value.by_rank", marked(shape.inputs, column[~value.turns].tolist()), 0.5),
         Family("value.bends", ~is_level_step, 0.3, groups=column),
         Family("value.bends", value.turns, 1.0, groups=column),
         Family("value.by_option", is_level_step, 0.3, groups=column),

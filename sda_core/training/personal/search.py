@@ -18,6 +18,7 @@ from sda_core.specs.spec import Spec
 from sda_core.specs.structure import Structure
 from sda_core.training.loop import set_losses
 from sda_core.training.personal.classes import gain_among_classes
+from sda_core.training.personal.kinks import start_references
 from sda_core.training.personal.newton import Optimum, Problem
 from sda_core.training.personal.priors import Priors
 from sda_core.training.personal.trial import Trial, carry_over
@@ -62,6 +63,7 @@ class Search:
         owners = [n for n, own in enumerate(task.encoding.context) for _ in own.inputs]
         priors = Priors.of(scorer, owners)
         variance = carry_over(scorer, priors, earlier)
+        start_references(scorer, self.sample)
         report = partial(self._report, stage)
 
         def solved() -> dict[str, Tensor]:

@@ -1,0 +1,51 @@
+"""Where in its set each reference point starts.
+
+The likelihood has several peaks. From the middle of the set, a fit explains a kink near one end by
+bending the curve, and never moves the reference. So a score test looks for the kink first.
+"""
+
+import torch
+from torch import Tensor
+
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.scorer import Personal
+
+# Weights on the set's worst, mean and best value.
+BLENDS = [(0.8, 0.15, 0.05), (0.55, 0.35, 0.1), (1 / 3,) * 3, (0.1, 0.35, 0.55), (0.05, 0.15, 0.8)]
+# In standard errors. Without such a kink, the reference starts in the middle.
+CLEAR_KINK = 3.0
+
+
+def start_references(scorer: Personal, batch: Batch) -> None:
+    """Move those that no earlier fit has placed to the blend with the clearest kink."""
+    logits = dict(scorer.named_parameters()).get("reference.logits")
+    if logits is None or logits.any():
+        return
+    blends = logits.new_tensor(BLENDS)
+    z, clearest = _kink_scores(scorer.with_fewer_draws(), batch, blends).abs().max(dim=1)
+    centred = blends.log() - blends.log().mean(dim=1, keepdim=True)
+    logits.copy_(centred[clearest].T * (z > CLEAR_KINK))
+
+
+def _kink_scores(scorer: Personal, batch: Batch, blends: Tensor) -> Tensor:
+    """[dimensions, blends]: in standard errors, the evidence for a steeper slope below each."""
+    moments = blends.new_zeros(5, scorer.shape.dimensions, len(blends))
+    for piece in batch.pieces():
+        sets, value = piece.sets, scorer.value(piece)
+        ends = torch.stack([sets.min(value), sets.mean(value), sets.max(value)], dim=2)
+        loss = (value[:, :, None] - sets.spread(ends @ blends.T)).clamp(max=0)
+        loss = loss if sets.real is None else loss * sets.real[:, None, None]
+        share = scorer.log_probability(piece).exp()[:, None, None]
+        expected = share * sets.spread(sets.sum(piece.picks))[:, None, None]
+        surprise = piece.picks[:, None, None] - expected
+        loss = loss - sets.spread(sets.sum(share * loss))
+        line = value[:, :, None].expand_as(loss)
+        line = line - sets.spread(sets.sum(share * line))
+        products = [surprise * loss, surprise * line]
+        products += [expected * loss * loss, expected * loss * line, expected * line * line]
+        moments += torch.stack(products).sum(dim=1)
+    of_loss, of_line, loss_loss, loss_line, line_line = moments
+    # Only the part of a kink that a steeper straight line could not imitate counts.
+    overlap = loss_line / line_line.clamp(min=1e-12)
+    variance = (loss_loss - overlap * loss_line).clamp(min=1e-6)
+    return (of_loss - overlap * of_line) / variance.sqrt()

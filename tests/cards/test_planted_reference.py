@@ -1,0 +1,35 @@
+"""A reference price near one end of the set, where a fit that starts in the middle misses it."""
+
+import re
+
+import numpy as np
+import pytest
+
+import sda_core as sda
+from tests.cards.worlds import bargain_hunters, reference_price
+from tests.marks import expects
+from tests.pages import visit
+
+
+@pytest.mark.slow
+@expects("identical attributes")
+def test_the_page_finds_a_planted_reference_price():
+    data = bargain_hunters(10_000)
+    prices = data.table["price"].to_numpy().reshape(-1, 4)
+    truth, allowed = reference_price(prices), 0.05 * np.ptp(prices, axis=1)
+    model = sda.fit(data, "sda_personal")
+    found = sda.Dimensions(model, data).cards().references()["price"]
+    assert (np.abs(found - truth) < allowed).all()
+
+    app = visit("dimensions", run=sda.keep(model, data))
+
+    def dollars(pattern):
+        return float(re.search(pattern, " ".join(own.proto.body for own in app.get("html")))[1])
+
+    typical = dollars(r"people judge price against \$([\d.]+)")
+    assert typical == pytest.approx(np.median(truth), abs=np.median(allowed))
+    app.session_state["view"] = "Sets"
+    app.run().text_input[0].input("17")
+    app.session_state["view"] = "Sets"
+    app.run()
+    assert dollars(r"<td>\$([\d.]+) \(") == pytest.approx(truth[17], abs=allowed[17])
