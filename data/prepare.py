@@ -13,6 +13,8 @@ SWISSMETRO_CODES = {
     "LUGGAGE": {0: "no pieces", 1: "one piece", 3: "several pieces"},
     "WHO": dict(enumerate(["unknown", "self", "employer", "half each"])),
 }
+# The source's "methanol" cars have no exhaust, no stations and a short range: they are electric.
+FUELS = {"cng": "natural gas", "methanol": "electric", "electric": "methanol"}
 BODIES = {"regcar": "car", "sportcar": "sports car", "sportuv": "SUV", "stwagon": "station wagon"}
 
 
@@ -100,7 +102,7 @@ def car(wide: pd.DataFrame) -> pd.DataFrame:
         vehicle="vehicle " + number,
         chosen=(long["choice"] == "choice" + number).astype(int),
         type=long["type"].replace(BODIES),
-        fuel=long["fuel"].replace({"cng": "natural gas"}),
+        fuel=long["fuel"].replace(FUELS),
     )
     columns = ["respondent", "vehicle", "chosen", *stubs, *people]
     return long[columns].rename(columns=stubs | people)
