@@ -53,9 +53,11 @@ def find_context(search: Search, plain: Trial) -> Findings:
     if not (real := [name for name in clear if name not in imitations]):
         return Findings(plain, plain, alone, imitations)
 
-    first = alone[real[0]]
-    off = [name for name in _promising(search, alone, plain) if name != real[0]]
-    best = _with_more(search, _pooled(search, first), off)
+    # Within a standard error of the best, the order of trial decides, so that luck does not.
+    level = (name for name in real if not search.is_better(alone[real[0]], alone[name], evidence=1))
+    first = min(level, key=[*alone].index)
+    off = [name for name in _promising(search, alone, plain) if name != first]
+    best = _with_more(search, _pooled(search, alone[first]), off)
     if best.spec.structure.tastes == "independent":
         # Tastes may have been standing in for the context.
         shared = search.fit("Testing tastes", with_tastes(best.spec, "shared"), best)

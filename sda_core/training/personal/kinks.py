@@ -1,8 +1,10 @@
-"""Where in its set each reference point starts.
+"""A second start for the reference points.
 
 The likelihood has several peaks. From the middle of the set, a fit explains a kink near one end by
-bending the curve, and never moves the reference. So a score test looks for the kink first.
+bending the curve, and never moves the reference. A score test looks for such a kink.
 """
+
+import copy
 
 import torch
 from torch import Tensor
@@ -16,15 +18,22 @@ BLENDS = [(0.8, 0.15, 0.05), (0.55, 0.35, 0.1), (1 / 3,) * 3, (0.1, 0.35, 0.55),
 CLEAR_KINK = 3.0
 
 
-def start_references(scorer: Personal, batch: Batch) -> None:
-    """Move those that no earlier fit has placed to the blend with the clearest kink."""
+def at_the_kinks(scorer: Personal, batch: Batch) -> Personal | None:
+    """A copy with each reference at its clearest kink, unless that is the middle for them all.
+
+    References that an earlier fit has placed stay where they are.
+    """
     logits = dict(scorer.named_parameters()).get("reference.logits")
     if logits is None or logits.any():
-        return
+        return None
     blends = logits.new_tensor(BLENDS)
     z, clearest = _kink_scores(scorer.with_fewer_draws(), batch, blends).abs().max(dim=1)
-    centred = blends.log() - blends.log().mean(dim=1, keepdim=True)
-    logits.copy_(centred[clearest].T * (z > CLEAR_KINK))
+    start = (blends.log() - blends.log().mean(dim=1, keepdim=True))[clearest].T * (z > CLEAR_KINK)
+    if start.abs().max() < 1e-9:
+        return None
+    moved = copy.deepcopy(scorer)
+    moved.get_parameter("reference.logits").copy_(start)
+    return moved
 
 
 def _kink_scores(scorer: Personal, batch: Batch, blends: Tensor) -> Tensor:
@@ -48,4 +57,4 @@ def _kink_scores(scorer: Personal, batch: Batch, blends: Tensor) -> Tensor:
     # Only the part of a kink that a steeper straight line could not imitate counts.
     overlap = loss_line / line_line.clamp(min=1e-12)
     variance = (loss_loss - overlap * loss_line).clamp(min=1e-6)
-    return (of_loss - overlap * of_line) / variance.sqrt()
+    return torch.div(of_loss - overlap * of_line, variance.sqrt())

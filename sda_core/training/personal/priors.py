@@ -146,7 +146,7 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
         Family("chooser.effects", is_curve[:, None] & ~is_flag, 0.1, groups=pairs),
         Family("tastes.log_sd", varies, 1.0, centre=math.log(0.3)),
         Family("tastes.loadings", below & varies[:, None] & correlated, 0.3, groups=0),
-        Family("reference.logits", graded, 1.0),
+        Family("reference.logits", graded, 2.0),
         Family("curve.log_aversion", graded, 0.5, groups=0),
         Family("curve.log_curvature", graded, 1.0, centre=math.log(0.15)),
         Family("weight.by_range", graded, 0.3, groups=0),

@@ -18,7 +18,7 @@ from sda_core.specs.spec import Spec
 from sda_core.specs.structure import Structure
 from sda_core.training.loop import set_losses
 from sda_core.training.personal.classes import gain_among_classes
-from sda_core.training.personal.kinks import start_references
+from sda_core.training.personal.kinks import at_the_kinks
 from sda_core.training.personal.newton import Optimum, Problem
 from sda_core.training.personal.priors import Priors
 from sda_core.training.personal.trial import Trial, carry_over
@@ -63,12 +63,16 @@ class Search:
         owners = [n for n, own in enumerate(task.encoding.context) for _ in own.inputs]
         priors = Priors.of(scorer, owners)
         variance = carry_over(scorer, priors, earlier)
-        start_references(scorer, self.sample)
         report = partial(self._report, stage)
 
         def solved() -> dict[str, Tensor]:
-            problem = Problem(scorer, priors, batch.to(task.device, torch.float32), self.solver)
-            return asdict(problem.maximise(variance, report))
+            placed = batch.to(task.device, torch.float32)
+            optima = [
+                Problem(start, priors, placed, self.solver).maximise(variance, report)
+                for start in filter(None, [scorer, at_the_kinks(scorer, self.sample)])
+            ]
+            best = max(optima, key=lambda own: float(own.log_likelihood))
+            return asdict(replace(best, losses=torch.cat([own.losses for own in optima])))
 
         def replayed(stored: dict[str, Tensor]) -> None:
             for loss in stored["losses"].tolist():
