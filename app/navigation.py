@@ -1,4 +1,4 @@
-"""The pages, in order."""
+"""The pages, grouped by job."""
 
 import os
 from pathlib import Path
@@ -26,6 +26,12 @@ WORK = {
     "shelf": "Shelf",
     "compare": "Compare",
 }
+JOBS = {
+    "Teach": tuple(LEARN),
+    "Fit a model": ("data", "train"),
+    "Understand choices": ("dimensions", "people", "compare"),
+    "Try a change": ("what_if", "market", "shelf"),
+}
 LANDING = "principles"
 
 
@@ -39,8 +45,10 @@ def served() -> dict[str, str]:
     return LEARN if os.environ.get(TEACHING) == "1" else LEARN | WORK
 
 
-def pages() -> list[StreamlitPage]:
-    return [page(name) for name in served()]
+def pages() -> dict[str, list[StreamlitPage]]:
+    """The lessons alone need no menu."""
+    jobs = {"": tuple(LEARN)} if served() == LEARN else JOBS
+    return {job: [page(name) for name in names] for job, names in jobs.items()}
 
 
 def run() -> None:

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
+from app.navigation import JOBS, LEARN, WORK
 from sda_core import bundle
 
 ADDRESS = "127.0.0.1"
@@ -43,3 +44,14 @@ def chromium() -> Iterator[Browser]:
     quiet = ["--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+def nav_link(page: Page, title: str) -> Locator:
+    """The link to a page, with its menu opened if it has one."""
+    links, menus = (page.get_by_test_id(own) for own in ("stTopNavLink", "stTopNavSection"))
+    links.or_(menus).filter(visible=True).first.wait_for()
+    if menus.count():
+        job = next(job for job, names in JOBS.items() if title in map((LEARN | WORK).get, names))
+        menus.filter(has_text=job, visible=True).first.click()
+        links = page.get_by_test_id("stTopNavDropdownLink")
+    return links.filter(has_text=title, visible=True).first

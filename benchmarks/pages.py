@@ -20,7 +20,7 @@ from playwright.sync_api import Browser, Page
 
 import sda_core as sda
 from app.navigation import WORK
-from benchmarks.browsing import chromium, serving
+from benchmarks.browsing import chromium, nav_link, serving
 from sda_core import bundle
 from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.read import read_like
@@ -76,7 +76,7 @@ def keep_a_million_rows(workspace: Workspace) -> None:
 
 
 def visit(page: Page, title: str) -> float:
-    link = page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
+    link = nav_link(page, title)
     started = time.perf_counter()
     link.click()
     page.wait_for_function(DRAWN, arg=title, timeout=300_000)

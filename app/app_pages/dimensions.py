@@ -10,6 +10,7 @@ from app.dimensions.stability import stability_tab
 from app.navigation import next_step
 from app.widgets.layout import answer, open_tab
 from app.widgets.run_picker import heading_with_run
+from app.widgets.second_opinion import beside_the_verdict
 from sda_core.analysis.dimensions.cards.deck import has_cards
 
 opened = heading_with_run("Dimensions")
@@ -17,6 +18,7 @@ views = opened.dimensions
 answer(views.cards().summary() if has_cards(opened.model) else views.summary())
 if sentences := views.context_summary():
     st.caption(sentences)
+beside_the_verdict(opened)
 if not opened.model.offers.identified:
     st.warning(
         f"{opened.model.spec.title}'s dimensions are not identified: another seed gives different"

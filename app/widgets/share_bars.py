@@ -16,6 +16,9 @@ def share_bars(
 ) -> str:
     """`shares` has `before`, `after` and `change` by option, and may have their intervals."""
     shares = shares.dropna(axis=1, how="all")
+    if not shares["change"].any():
+        # Before any edit, a change has no interval to show.
+        shares, logit = shares.drop(columns=["change_low", "change_high"], errors="ignore"), None
     widest = shares.filter(["before", "after", "after_high"]).to_numpy().max()
     rows = []
     for option, row in shares.to_dict("index").items():

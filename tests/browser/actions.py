@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from benchmarks.browsing import nav_link
+
 
 def settle(page):
     """Wait for the script to finish its rerun."""
@@ -10,7 +12,7 @@ def settle(page):
 
 
 def go_to(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+    nav_link(page, title).click()
     expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
     settle(page)
 
