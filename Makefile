@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: app quick test lint data
+.PHONY: app quick test lint data pictures
 
 app: $(READY)
 	$(BIN)/sda app $(ARGS)
@@ -24,6 +24,10 @@ lint: $(READY)
 # Remakes every bundled table and pretrained model.
 data: $(READY)
 	$(BIN)/python -m data.remake $(ARGS)
+
+# Remakes the pictures in the README and the manual. It needs Chromium.
+pictures: $(READY)
+	$(BIN)/python -m benchmarks.pictures
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

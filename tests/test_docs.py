@@ -27,6 +27,7 @@ RUNNABLE = [
     "docs/shelf.md",
     "docs/teaching.md",
     "docs/verdict.md",
+    "docs/walkthrough.md",
     "docs/what-if.md",
 ]
 

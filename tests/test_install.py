@@ -1,13 +1,16 @@
-"""A built wheel holds the whole product, under one name."""
+"""A wheel and a git install each hold the whole product, under one name."""
 
 import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
 
+from benchmarks.phones import THANKS, Phone
+from sda_core.analysis.lessons.poll.ready import READY
+from sda_core.runs.votes import Votes
+from tests.browser.server import Server
 from tests.worlds import trips
 
 pytestmark = pytest.mark.slow
@@ -22,26 +25,44 @@ print(bundle.APP, app.exception, app.markdown[0].value)
 """
 
 
-def test_the_wheel_trains_and_draws_away_from_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+def wheel(folder):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-        names = wheel.namelist()
-    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"sda_core"}
-    assert "sda_core/_bundled/app/.streamlit/config.toml" in names
-    assert "sda_core/_bundled/app/live/ballot.html" in names
-    assert "sda_core/_bundled/data/studies/noguchi_stewart.csv" in names
-    assert not [name for name in names if "__pycache__" in name]
+    return next(folder.glob("*.whl"))
 
-    def python(*arguments):
-        installed = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-        command = [sys.executable, *arguments]
-        return subprocess.check_output(command, cwd=tmp_path, env=installed, text=True)
+
+def repository(_):
+    if not (ROOT / ".git").exists():
+        pytest.skip("This copy is not a git repository.")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, repository])
+def test_an_install_trains_reports_draws_and_takes_a_vote(source, tmp_path):
+    site = tmp_path / "site"
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
+    pip += ["--no-build-isolation", "--target", site, source(tmp_path)]
+    subprocess.run(pip, check=True, capture_output=True)
+    assert {own.name for own in site.iterdir() if own.suffix != ".dist-info"} == {"bin", "sda_core"}
+    assert (site / "sda_core/_bundled/app/.streamlit/config.toml").exists()
+    assert not list(site.rglob("__pycache__"))
+    installed, command = {"PYTHONPATH": str(site)}, site / "bin" / "sda"
+
+    def run(*words):
+        return subprocess.check_output(words, cwd=tmp_path, env=os.environ | installed, text=True)
 
     trips().to_csv(tmp_path / "trips.csv", index=False)
-    train = "train trips.csv --set trip --item option --chosen chosen --model mnl --out m.sda"
-    assert "price" in python("-c", "from sda_core.cli.main import main; main()", *train.split())
-    drawn = python("-c", OPEN_A_PAGE)
-    assert drawn.startswith(str(tmp_path / "site"))
-    assert "sways choices most" in drawn
+    train = "train trips.csv --set trip --item option --chosen chosen --out m.sda"
+    run(command, *train.split(), "--model", "sda_personal")
+    run(command, "report", "m.sda", "trips.csv")
+    assert "cutting price" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    drawn = run(sys.executable, "-c", OPEN_A_PAGE)
+    assert drawn.startswith(str(site))
+    assert "choices most" in drawn
+
+    with Votes(tmp_path / "votes.db") as votes:
+        poll = votes.start(READY["attraction"])
+        flags = "--teach", f"--votes={tmp_path / 'votes.db'}"
+        with Server(tmp_path / "unused", *flags, command=command, env=installed) as server:
+            assert THANKS in Phone(server.url).vote().page
+        assert len(votes.votes(poll)) == 1

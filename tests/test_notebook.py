@@ -47,6 +47,18 @@ def test_edits_and_scenarios_are_drawn_in_points(fitted):
     ] == []
 
 
+def test_a_shelf_and_its_people_are_drawn():
+    data = sda.load_example("electricity").sample(400)
+    model = sda.load_pretrained("electricity", "sda_personal")
+    shelf = sda.Shelf(model, data.table.head(3).set_index("offer")[list(data.roles.features)])
+    bars = sda.figures(shelf)["shares"].data[0]
+    np.testing.assert_allclose(bars.x, 100 * shelf.shares()["share"])
+    assert list(sda.figures(sda.People(model, data))) == ["spread"]
+    assert "worth of fixed price" in {
+        name for n in range(1, 7) for name in sda.figures(sda.Dimensions(model, data), dimension=n)
+    }
+
+
 def test_what_has_no_figures_is_named():
     with pytest.raises(sda.SdaError, match="ChoiceData has no figures"):
         sda.figures(DATA)

@@ -4,11 +4,14 @@ import plotly.graph_objects as go
 
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
 from sda_core.analysis.decoy import DecoyMap
+from sda_core.analysis.dimensions.cards.deck import has_cards
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.market.outcome import Outcome
+from sda_core.analysis.people.people import People
+from sda_core.analysis.shelf.shelf import Shelf
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.analysis.what_if.what_if import WhatIf
-from sda_core.charts import compare, dimensions, training, what_if
+from sda_core.charts import cards, compare, dimensions, people, shelf, training, what_if
 from sda_core.charts.decoy import decoy_figure
 from sda_core.charts.market import flow_bars
 from sda_core.charts.palette import option_colours
@@ -17,15 +20,17 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.study import Study
 
 Figures = dict[str, go.Figure]
-Drawable = ChoiceModel | Dimensions | WhatIf | DecoyMap | Outcome | Verdict | Comparison | Study
+Reading = Dimensions | People | Verdict
+Prediction = WhatIf | DecoyMap | Outcome | Shelf
+Drawable = ChoiceModel | Comparison | Study | Reading | Prediction
 
 
 def figures(result: Drawable, *, dimension: int = 1) -> Figures:
     """Plotly figures of a result, by name. A part that the model lacks has none.
 
     Args:
-        result: A model, `Dimensions`, `WhatIf`, decoy map, simulated scenario, verdict, comparison
-            or study.
+        result: A model, `Dimensions`, `People`, `WhatIf`, `Shelf`, decoy map, simulated scenario,
+            verdict, comparison or study.
         dimension: For `Dimensions`, the one to draw in detail.
     """
     match result:
@@ -33,14 +38,10 @@ def figures(result: Drawable, *, dimension: int = 1) -> Figures:
             return {"loss": training.loss_curves(result.record.history)}
         case Dimensions():
             return _of_dimensions(result, dimension)
-        case WhatIf():
-            return _of_an_edit(result)
-        case DecoyMap():
-            return {"map": decoy_figure(result, option_colours(result.options.index))}
-        case Outcome():
-            change = what_if.signed_bars(result.shares()["change"], what_if.POINTS, 100)
-            colours = option_colours(result.options)
-            return {"change": change, "flows": flow_bars(result.flows(), colours)}
+        case People():
+            return _of_people(result)
+        case WhatIf() | DecoyMap() | Outcome() | Shelf():
+            return _of_a_prediction(result)
         case Verdict():
             drawn = {"ladder": compare.ladder(result.table())}
             if result.effects:
@@ -54,12 +55,38 @@ def figures(result: Drawable, *, dimension: int = 1) -> Figures:
     raise SdaError(f"A {type(result).__name__} has no figures. help(sda.figures) says what has.")
 
 
+def _of_a_prediction(result: Prediction) -> Figures:
+    match result:
+        case WhatIf():
+            return _of_an_edit(result)
+        case DecoyMap():
+            return {"map": decoy_figure(result, option_colours(result.options.index))}
+        case Outcome():
+            change = what_if.signed_bars(result.shares()["change"], what_if.POINTS, 100)
+            colours = option_colours(result.options)
+            return {"change": change, "flows": flow_bars(result.flows(), colours)}
+        case Shelf():
+            shares = result.shares()
+            return {"shares": shelf.share_bars(shares, option_colours(shares.index))}
+
+
+def _of_people(found: People) -> Figures:
+    drawn = {}
+    if found.has_spread:
+        drawn["spread"] = people.spread_figure(found.spread(), found.is_personal)
+    if len(found.segments):
+        drawn["segments"] = people.segment_figure(found.segments.tastes())
+    return drawn
+
+
 def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
     overview, model, curves = views.overview(), views.model, views.value_curves(dimension)
     drawn = {
         "influence": dimensions.influence_bars(overview),
         "attributes": dimensions.attribute_bars(views.attributes(dimension)),
     }
+    if has_cards(model):
+        drawn |= cards.card_figures(views.cards()[dimension])
     if model.offers.mechanisms:
         drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])
     is_compared = dimension - 1 in model.scorer.compared and model.offers.positive_weights

@@ -17,7 +17,7 @@ from sda_core.scoring.parts import Shape
 from sda_core.scoring.personal.panel import Posterior
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.personal.tastes import LARGEST_LOG, Tastes
-from sda_core.scoring.scorer import Terms
+from sda_core.scoring.scorer import Scorer, Terms
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,16 @@ def narrowed(
     places = _places(scorer) | {"tastes.mean": torch.arange(len(covariance), len(joint))}
     kept = torch.cat([places[name] for name, _ in narrow.named_parameters()])
     return narrow, joint[kept][:, kept]
+
+
+def as_personal(scorer: Scorer) -> Personal:
+    """For code that has asked the model's offers already."""
+    assert isinstance(scorer, Personal)
+    return scorer
+
+
+def is_narrowed(scorer: Scorer) -> bool:
+    return isinstance(scorer, OfSegment)
 
 
 def forgetting(scorer: Personal) -> Personal:

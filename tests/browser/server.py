@@ -11,7 +11,8 @@ SDA = Path(sys.executable).with_name("sda")
 
 
 class Server:
-    def __init__(self, workspace, *flags, command=SDA):
+    def __init__(self, workspace, *flags, command=SDA, env=None):
+        self.env = env or {}
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
@@ -23,7 +24,7 @@ class Server:
         # A checkout on the path would hide imports that fail for users.
         env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         self.process = subprocess.Popen(
-            self.command, stdout=subprocess.DEVNULL, cwd=Path.home(), env=env
+            self.command, stdout=subprocess.DEVNULL, cwd=Path.home(), env=env | self.env
         )
         for _ in range(600):
             assert self.process.poll() is None, "the server ended"

@@ -3,14 +3,23 @@
 import inspect
 
 import typer
+from torch.nn import Module
 
 import sda_core as sda
 from app import navigation
 from sda_core.analysis.compare.comparison import Comparison
 from sda_core.analysis.decoy import DecoyMap
 from sda_core.analysis.dimensions.browser import SetBrowser
+from sda_core.analysis.dimensions.cards.card import Card
+from sda_core.analysis.dimensions.cards.deck import Cards
+from sda_core.analysis.dimensions.cards.one_set import OneSet
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.market.outcome import Outcome
+from sda_core.analysis.people.audience import Audience
+from sda_core.analysis.people.person import Person
+from sda_core.analysis.people.segments import Segments
+from sda_core.analysis.shelf.best import Best
+from sda_core.analysis.shelf.context import ContextWorth
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.cli.main import cli
 from sda_core.model.study import Study
@@ -19,6 +28,7 @@ from sda_core.specs.registry import PARTS
 from sda_core.training.tune import Tuned
 
 RESULTS = (Comparison, DecoyMap, Outcome, SetBrowser, Stability, Study, Tuned, Verdict)
+RESULTS += (Audience, Best, Card, Cards, ContextWorth, OneSet, Person, Segments)
 
 
 def arguments(name, function):
@@ -32,7 +42,8 @@ def arguments(name, function):
 
 def members(kind):
     for name in [*dir(kind), *getattr(kind, "__dataclass_fields__", ())]:
-        if not name.startswith("_"):
+        is_torchs = issubclass(kind, Module) and name != "forward" and hasattr(Module, name)
+        if not (name.startswith("_") or is_torchs):
             yield f"{kind.__name__}.{name}"
             if callable(member := getattr(kind, name, None)):
                 yield from arguments(f"{kind.__name__}.{name}", member)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import sda_core as sda
 from tests.promises.interface import offered
 
 RELEASED = Path(__file__).with_name("interface.txt").read_text(encoding="utf-8").splitlines()
@@ -12,5 +11,5 @@ def test_every_released_name_argument_flag_and_route_is_still_there():
     assert sorted(set(RELEASED) - set(offered())) == []
 
 
-def test_every_export_is_pinned():
-    assert [name for name in sda.__all__ if name not in RELEASED] == []
+def test_every_name_argument_flag_and_route_is_pinned():
+    assert sorted(set(offered()) - set(RELEASED)) == []

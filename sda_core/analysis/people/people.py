@@ -19,7 +19,15 @@ from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags
 from sda_core.errors import DataError, SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.model.narrowed import OfPerson, OfSegment, OwnTastes, forgetting, narrowed
+from sda_core.model.narrowed import (
+    OfPerson,
+    OfSegment,
+    OwnTastes,
+    as_personal,
+    forgetting,
+    is_narrowed,
+    narrowed,
+)
 from sda_core.model.people import choosers_of, mean_worths
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
@@ -45,11 +53,11 @@ class People:
 
     def __init__(self, model: ChoiceModel, choices: Choices) -> None:
         scorer = model.scorer
-        if isinstance(scorer, OfSegment):
+        if is_narrowed(scorer):
             raise SdaError("People needs everyone's model, and this is a segment's or a person's.")
-        if isinstance(scorer, Personal) and model.encoding.people:
+        if model.encoding.people:
             nobody = replace(model.encoding, people=())
-            model = replace(model, scorer=forgetting(scorer), encoding=nobody)
+            model = replace(model, scorer=forgetting(as_personal(scorer)), encoding=nobody)
         self.model, self.data = model, model.read(choices)
         if self.data.roles.chosen is None:
             raise DataError("People are known by their picks. Name the chosen column.")
@@ -60,9 +68,7 @@ class People:
         self.ids = pd.Index(names, name=self.data.roles.person or "person", dtype="str")
         self.has_repeats = 0 < len(self.ids) < len(self.data.first_choices())
         self.is_personal = self.has_repeats and model.offers.personal
-        self.has_spread = self.is_personal or (
-            isinstance(scorer, Personal) and bool(scorer.shape.structure.chooser_inputs)
-        )
+        self.has_spread = self.is_personal or bool(model.spec.structure.chooser_inputs)
 
     def __repr__(self) -> str:
         return f"<People: {self.model.spec.name} on {self.data.describe()}>"
@@ -196,8 +202,7 @@ class People:
 
     @property
     def _known(self) -> Personal:
-        assert isinstance(self._knowing.scorer, Personal)
-        return self._knowing.scorer
+        return as_personal(self._knowing.scorer)
 
     @cached_property
     def _steps(self) -> Steps:

@@ -12,6 +12,7 @@ from torch import Tensor
 from sda_core.analysis.dimensions.draws import Draws
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values.cells import Flags, Floats
+from sda_core.model.narrowed import as_personal
 from sda_core.scoring.personal.panel import Posterior
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.scorer import Scorer
@@ -74,9 +75,9 @@ def _evidence(steps: Steps, choosers: Tensor, is_panel: bool) -> tuple[Flags, li
         crowd = Posterior(identity.new_zeros(len(choosers), len(identity)), identity)
     ranks = _standard(pd.DataFrame(choosers.numpy().round(9)).rank().to_numpy())
 
-    def measure(scorer: Scorer) -> Floats:
+    def measure(drawn: Scorer) -> Floats:
         """[steps, 1 + context inputs]: the squared width, and the covariance with each input."""
-        assert isinstance(scorer, Personal)
+        scorer = as_personal(drawn)
         worths = _worths(steps, scorer, choosers, crowd, FEWER_DRAWS)
         low, high = np.quantile(worths, ENDS, axis=(0, 2))
         typical = _worths(steps, scorer, choosers, None, 1)[:, :, 0]

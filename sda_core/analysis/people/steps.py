@@ -21,9 +21,9 @@ from sda_core.choices.encoding.encoding import NONE_INPUT
 from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.transforms import undo
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.narrowed import as_personal
 from sda_core.model.people import worth_columns
 from sda_core.model.tensors import encode
-from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.scorer import Scorer
 from sda_core.wording import amount, joined
 
@@ -53,8 +53,7 @@ class Steps:
     """Those of a personal model's attributes, without the position and missing values."""
 
     def __init__(self, model: ChoiceModel, data: ChoiceData) -> None:
-        assert isinstance(model.scorer, Personal)
-        self.model, self.scorer = model, model.scorer
+        self.model, self.scorer = model, as_personal(model.scorer)
         self._menus = edits.editable(model, data.sample_rows(SAMPLE_ROWS))
         self._x = model.encoding.encode_options(self._menus)
         self._ties = Ties(model.columns, self._menus)
@@ -68,9 +67,7 @@ class Steps:
         distinct, place = choosers[:1], torch.zeros(len(choosers), dtype=torch.long)
         if choosers.shape[1]:
             distinct, place = choosers.unique(dim=0, return_inverse=True)
-        scorer = scorer or self.scorer
-        assert isinstance(scorer, Personal)
-        return worth_columns(scorer, self.pairs, distinct)[place]
+        return worth_columns(as_personal(scorer or self.scorer), self.pairs, distinct)[place]
 
     @property
     def one_way(self) -> list[bool]:

@@ -100,10 +100,11 @@ class Best:
         columns = ["differs", "behind", "behind_low", "behind_high"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("rank")
 
-    def context(self, on_progress: Progress = lambda _: None) -> ContextWorth:
+    def context(self, on_progress: Progress | None = None) -> ContextWorth:
         """What context effects are worth. Where the model has any, this takes a second search."""
         if not self._context:
-            found = context_worth(self.space, self.ranking, self.method, self.seed, on_progress)
+            report = on_progress or (lambda _: None)
+            found = context_worth(self.space, self.ranking, self.method, self.seed, report)
             self._context.append(found)
         return self._context[0]
 
