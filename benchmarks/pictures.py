@@ -23,7 +23,8 @@ def settle(page: Page) -> None:
     page.wait_for_timeout(1_000)
     app = page.get_by_test_id("stApp")
     expect(app).to_have_attribute("data-test-script-state", "notRunning", timeout=180_000)
-    page.wait_for_timeout(1_000)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0, timeout=60_000)
+    page.wait_for_timeout(2_000)
 
 
 def press(page: Page, *names: str) -> None:

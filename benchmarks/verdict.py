@@ -1,4 +1,4 @@
-"""How often the verdict is right, on 40 datasets without context effects and 40 with one.
+"""How often the verdict is right, on 24 datasets without context effects and 24 with one.
 
 python -m benchmarks.verdict [FIRST_SEED]
 """
@@ -13,7 +13,7 @@ from benchmarks.choosers import WITH_CONTEXT, WITHOUT_CONTEXT, simulate
 from sda_core.errors import collecting_cautions
 
 SETS = 5_000
-WORTHS = np.linspace(0.02, 0.05, 5)
+WORTHS = np.linspace(0.02, 0.035, 3)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The verdict on choosers whose truth is known. benchmarks/verdict.py runs eighty such datasets."""
+"""The verdict on choosers whose truth is known. benchmarks/verdict.py runs 48 such datasets."""
 
 from dataclasses import replace
 

@@ -19,7 +19,7 @@ def verdict_tab(found: Comparison) -> None:
         st.write(markdown(" ".join(verdict.details())))
         st.caption(
             "The shares above compare the fitted model with the best one that ignores the set. The"
-            " set named is a strong case: context moves less in nine sets of ten."
+            " set named is a strong case: in nine sets of ten, context moves no more."
         )
     beside_the_run(verdict)
     if verdict.effects:

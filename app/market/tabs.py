@@ -30,7 +30,8 @@ def shares_tab(session: MarketSession) -> None:
     cautions(outcome.cautions())
     if session.scenario.price:
         st.markdown(markdown(outcome.revenue_summary()))
-    st.dataframe(readable(shares))
+    changes = [] if session.scenario.rules else ["after", "change", "revenue_change"]
+    st.dataframe(readable(shares.drop(columns=changes, errors="ignore")))
     downloads(shares, "market-shares")
 
 

@@ -22,7 +22,7 @@ class Shift:
     """How far context moves shares, against the best model that ignores the set.
 
     `typical` is the share that changes hands in the average set. The rest describe one real set, in
-    which more changes hands than in nine sets of ten: the option that gains most, and its share.
+    which as much changes hands as in any of nine sets of ten: its top gainer, and that share.
     """
 
     typical: float

@@ -10,6 +10,9 @@ def expected_wait(spec: Spec, rows: int) -> str:
         return ""
     fixed, per_million = spec.fitted_by.seconds
     seconds = fixed + per_million * rows / 1e6
+    wait = counted(round(seconds / 60), "minute")
     if seconds < 55:
-        return f"Takes about {round(seconds, -1):.0f} seconds."
-    return f"Takes about {counted(round(seconds / 60), 'minute')}."
+        wait = f"{round(seconds, -1):.0f} seconds"
+    # How many structures are tried depends on what the data hints at.
+    longer = ", and several times that on some tables" if spec.offers.tests_context else ""
+    return f"Takes about {wait}{longer}."

@@ -66,7 +66,8 @@ def broken_rules(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:
         if f"{before:.1%}" != f"{after:.1%}":
             yield (
                 f"IIA is broken: neither {first} nor {second} changed, yet {first}'s share of the"
-                f" two goes from {before:.1%} to {after:.1%}. A logit cannot do that."
+                f" two goes from {before:.1%} to {after:.1%}. A plain logit cannot do that, but"
+                " differing tastes or context can."
             )
     smaller = min(len(draft.before), len(draft.after))
     grew = len(draft.after) > len(draft.before)
