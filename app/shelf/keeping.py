@@ -6,16 +6,13 @@ from functools import partial
 import streamlit as st
 
 from app import state
-from app.actions import action, key_for
 from app.market.reporting import write_report
-from app.notices import dismiss, refusals
 from app.shelf.session import ShelfSession
 from app.widgets.layout import cautions
-from app.widgets.picker import pick
-from app.widgets.trash import delete_button, trash_list
+from app.widgets.saved import save_form, saved_list
+from app.widgets.trash import trash_list
 from sda_core.analysis.report.shelves import Priced, Reported
 from sda_core.analysis.shelf.saved import SavedShelf
-from sda_core.records import record_bytes
 from sda_core.runs.shelves import Shelves
 
 
@@ -27,7 +24,8 @@ def saved_shelves(session: ShelfSession) -> dict[str, SavedShelf]:
 
 def keeping(session: ShelfSession) -> None:
     store, saved = Shelves(state.workspace()), saved_shelves(session)
-    _save_form(session)
+    run_id = session.opened.run.id
+    save_form("shelf", run_id, session.draft.name, session.save)
     is_stored = session.stored is not None and saved.get(session.draft.name) == session.stored
     if is_stored and not session.is_changed:
         st.caption("Saved.")
@@ -36,7 +34,8 @@ def keeping(session: ShelfSession) -> None:
         with st.container(key="unsaved"):
             st.caption("Changed since it was saved." if is_stored else "Not saved.")
     if saved:
-        _saved_list(session, store, saved)
+        use = "For `sda shelf`, `sda best` and `sda report`."
+        saved_list("shelf", run_id, session, store, saved, use)
     cautions(store.read_all()[1])
     trash_list("shelf")
 
@@ -71,45 +70,3 @@ def _on_screen(session: ShelfSession) -> Reported:
         name += f", for {session.audience.name}"
     shelf = session.shelf_of(replace(session.draft, name=name))
     return Priced(shelf, session.draft.brief.price, session.draft.own_costs, session.found)
-
-
-def _save_form(session: ShelfSession) -> None:
-    key = key_for("Shelf name", (session.opened.run.id, session.draft.name))
-
-    def save() -> None:
-        dismiss()
-        with refusals():
-            session.save(st.session_state[key])
-
-    with st.form("save", border=False), st.container(horizontal=True):
-        st.text_input(
-            "Shelf name",
-            session.draft.name,
-            key=key,
-            placeholder="Name this shelf",
-            label_visibility="collapsed",
-        )
-        st.form_submit_button("Save", on_click=save)
-
-
-def _saved_list(session: ShelfSession, store: Shelves, saved: dict[str, SavedShelf]) -> None:
-    name = session.picked if session.picked in saved else next(iter(saved))
-    session.picked = name
-
-    def reopen() -> None:
-        # As it is stored now, since another tab may have saved over it.
-        session.open(store.find(str(session.picked)))
-
-    pick("Saved shelves", {own: own for own in saved}, name, partial(setattr, session, "picked"))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        action("Reopen", (session.opened.run.id, "shelf"), reopen)
-        delete_button("shelf", name, name, store.delete)
-        st.download_button(
-            "Its file",
-            record_bytes(saved[name]),
-            store.path(name).name,
-            help="For `sda shelf`, `sda best` and `sda report`.",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
