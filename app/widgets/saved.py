@@ -45,7 +45,7 @@ def saved_list(
     saved: Mapping[str, Versioned],
     file_help: str,
 ) -> None:
-    name = session.picked if session.picked in saved else next(iter(saved))
+    name = next((own for own in saved if own == session.picked), next(iter(saved)))
     session.picked = name
 
     def reopen() -> None:
