@@ -12,6 +12,7 @@ from typing import Literal, Self
 
 import numpy as np
 import torch
+from scipy.linalg import hadamard
 from scipy.special import stdtrit
 from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
@@ -22,7 +23,11 @@ from sda_core.errors import SdaError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel, log_probabilities
 
 UPPER = 0.975
-PAIRS_OF_DRAWS = 16
+DRAWS = 32
+# [draws, directions], with orthonormal columns that sum to zero. Antithetic pairs cancel a figure's
+# curvature. A short step meets none, and so can afford nearly twice the directions.
+IN_PAIRS = torch.cat([torch.eye(DRAWS // 2), -torch.eye(DRAWS // 2)]).double() / math.sqrt(2)
+ALL_DIFFERENT = torch.from_numpy(hadamard(DRAWS)[:, 1:] / math.sqrt(DRAWS))
 SHORT_STEP = 0.05
 
 
@@ -62,10 +67,7 @@ class Uncertainty:
         if refits:
             return cls(model, "refits", tuple(refits), len(refits) - 1)
         if model.covariance is not None:
-            offsets, freedom = _draws(model.covariance)
-            if (clusters := model.record.clusters or 0) >= 2:
-                freedom = min(freedom, clusters - 1)
-            return cls(model, "covariance", tuple(_moved(model, by) for by in offsets), freedom)
+            return cls._drawn(model, model.covariance, IN_PAIRS)
         if model.members:
             return cls(model, "members", model.members, len(model.members) - 1)
         return cls(model)
@@ -79,8 +81,17 @@ class Uncertainty:
         """
         if refits or model.covariance is None or model.record.coefficients:
             return cls.of(model, refits)
-        nearby = cls.of(replace(model, covariance=model.covariance * SHORT_STEP**2))
-        return replace(nearby, model=model, step=SHORT_STEP)
+        return cls._drawn(model, model.covariance, ALL_DIFFERENT, SHORT_STEP)
+
+    @classmethod
+    def _drawn(
+        cls, model: ChoiceModel, covariance: Tensor, design: Tensor, step: float = 1.0
+    ) -> Self:
+        offsets, freedom = _draws(covariance, design)
+        if (clusters := model.record.clusters or 0) >= 2:
+            freedom = min(freedom, clusters - 1)
+        others = tuple(_moved(model, step * by) for by in offsets)
+        return cls(model, "covariance", others, freedom, step)
 
     @property
     def is_95_percent(self) -> bool:
@@ -108,8 +119,8 @@ class Uncertainty:
         return margin / self.step
 
 
-def _draws(covariance: Tensor) -> tuple[Tensor, float]:
-    """[draws, parameters] in antithetic pairs, and the degrees of freedom of their spread.
+def _draws(covariance: Tensor, design: Tensor) -> tuple[Tensor, float]:
+    """[draws, parameters], and the degrees of freedom of their spread.
 
     With few enough parameters, their sample covariance is exactly the one given. With more, it is
     that of a random projection, which is right on average.
@@ -117,11 +128,12 @@ def _draws(covariance: Tensor) -> tuple[Tensor, float]:
     variances, axes = torch.linalg.eigh(covariance)
     real = variances > 1e-14 * variances.max()
     root, rank = axes[:, real] * variances[real].sqrt(), int(real.sum())
-    size = max(rank, PAIRS_OF_DRAWS)
+    directions = design.shape[1]
+    size = max(rank, directions)
     normal = torch.from_numpy(np.random.default_rng(0).normal(size=(size, size)))
-    orthogonal = torch.linalg.qr(normal).Q[:PAIRS_OF_DRAWS, :rank]
-    half = orthogonal * math.sqrt((PAIRS_OF_DRAWS - 0.5) * size / PAIRS_OF_DRAWS) @ root.T
-    return torch.cat([half, -half]), math.inf if rank <= PAIRS_OF_DRAWS else PAIRS_OF_DRAWS
+    orthogonal = torch.linalg.qr(normal).Q[:directions, :rank]
+    offsets = design @ orthogonal @ root.T * math.sqrt((DRAWS - 1) * size / directions)
+    return offsets, math.inf if rank <= directions else directions
 
 
 def _moved(model: ChoiceModel, offset: Tensor) -> ChoiceModel:

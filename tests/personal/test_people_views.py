@@ -132,7 +132,9 @@ def test_a_logit_shows_habits_and_says_what_it_cannot_tell(survey):
 def test_without_a_person_column_tastes_vary_only_with_the_chooser(pretrained):
     people = sda.People(pretrained("modecanada", "sda_personal"), sda.load_example("modecanada"))
     spread = people.spread()
-    assert spread["higher_with"][step(spread.index, "mode: air")] == 'higher "income"'
+    cars = people.data.table.query("mode == 'car'")
+    assert cars.groupby("large cities")["chosen"].mean().is_monotonic_decreasing
+    assert spread["higher_with"][step(spread.index, "mode: car")] == 'lower "large cities"'
     assert spread["share_for"].isna().all()
     assert "no person column" in people.segments.summary()
     with pytest.raises(sda.SdaError, match="no person column"):

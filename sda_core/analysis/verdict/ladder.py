@@ -41,7 +41,7 @@ def verdict(
             similarity can be measured only if two attributes or more have a direction.
         model: An `sda_personal` that was fitted to this data. Its own tests are read at once.
     """
-    data = by_pick(declare(data, less_is_better, more_is_better))
+    data = by_pick(declare(model.read(data) if model else data, less_is_better, more_is_better))
     people = data.people if data.roles.person else None
     if data.people < FEWEST_PEOPLE:
         data = data.with_roles(replace(data.roles, person=None))
