@@ -13,9 +13,7 @@ from sda_core.specs.catalog import READABLE_MODEL
 
 def beside_the_verdict(opened: state.Opened) -> None:
     if opened.model.offers.tests_context:
-        verdict = state.library().comparisons.verdict_on(opened.data)
-        if verdict and (said := verdict.beside(opened.model)):
-            st.info(markdown(said))
+        _say_why(state.library().comparisons.verdict_on(opened.data), opened)
 
 
 def beside_the_run(verdict: Verdict) -> None:
@@ -26,5 +24,10 @@ def beside_the_run(verdict: Verdict) -> None:
             if run.request.settings.model == READABLE_MODEL and run.model_path.exists():
                 opened = state.opened(run)
                 if library.comparisons.verdict_on(opened.data) == verdict:
-                    beside_the_verdict(opened)
+                    _say_why(verdict, opened)
                 return
+
+
+def _say_why(verdict: Verdict | None, opened: state.Opened) -> None:
+    if verdict and (said := verdict.beside(opened.model)):
+        st.info(markdown(said))
