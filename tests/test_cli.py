@@ -112,11 +112,11 @@ def test_simulate_and_report_run_a_saved_scenario(run, trained, fitted, tmp_path
         (lambda table: table.drop(columns="chosen"), 'no column "chosen"'),
         (
             lambda table: table.assign(chosen=table["chosen"].mask(table["trip"] == "t007", 0)),
-            "no chosen item (trip t007)",
+            "no chosen option (trip t007)",
         ),
         (
             lambda table: table.assign(chosen=table["chosen"].mask(table["trip"] == "t007", 1)),
-            "more than one chosen item (trip t007)",
+            "more than one chosen option (trip t007)",
         ),
     ],
 )

@@ -121,7 +121,7 @@ def test_the_tour_asks_before_it_tells():
     app = visit("principles", "v=1&lesson=tour&step=3")
     assert "for a decoy to work" not in said(app)
     next(button for button in app.button if button.label == "Falls").click().run()
-    assert "rises from 50% to 64%. Under MNL it stays at 50%" in app.info[0].value
+    assert "rises from 50% to 64%. Under the logit it stays at 50%" in app.info[0].value
     assert "for a decoy to work" in said(app)
 
 

@@ -24,7 +24,7 @@ SDA, TORCHRUN = (Path(sys.executable).with_name(name) for name in ("sda", "torch
 # Without -P, the folder "numbers" beside it would hide the standard module.
 HASTY_SDA = [sys.executable, "-P", Path(__file__).with_name("hasty.py")]
 ROLES = "--set trip --item option --chosen chosen --person person"
-ROLES += " --features price,minutes,operator,age"
+ROLES += " --attributes price,minutes,operator,age"
 
 
 @pytest.fixture

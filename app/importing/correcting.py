@@ -71,12 +71,12 @@ def _ask(data: ChoiceData, key: str) -> Roles:
         item = pick("Item column", roles.item, names, not is_long)
         person = pick("Person column", roles.person, names, roles.person in roles.set_id)
         none = st.text_input('"None of these" option', roles.none or "", key=f"{key}none").strip()
-    used = st.multiselect("Features", names, roles.features, key=f"{key}features")
+    used = st.multiselect("Attributes", names, roles.features, key=f"{key}features")
     codes = st.multiselect("Categories, not amounts", names, roles.categories, key=f"{key}codes")
     repairs = st.multiselect("Repairs accepted", REPAIRS, roles.recipe.repairs, key=f"{key}repairs")
     taken = {*set_id, chosen, person, weight} - {*roles.set_id, roles.person}
     if moved := [name for name in used if name in taken]:
-        st.caption(markdown(f"With a role of its own, {quoted(moved)} is no longer a feature."))
+        st.caption(markdown(f"With a role of its own, {quoted(moved)} is no longer an attribute."))
     used = [name for name in used if name not in taken]
     corrected = replace(
         roles,

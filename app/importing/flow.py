@@ -94,7 +94,7 @@ def show_notes(reading: Reading, narrow: bool = False) -> None:
 def _remedy(reading: Reading, caution: Caution) -> Remedy | None:
     key = reading.key
     if caution.column:
-        return Remedy("Drop the feature", partial(leave_out, key, caution.column))
+        return Remedy("Drop the attribute", partial(leave_out, key, caution.column))
     if caution.missing:
         accept = partial(trap_form.treat_as_missing, key, reading.roles, *caution.missing)
         return Remedy("Treat as missing", accept)

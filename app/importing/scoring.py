@@ -42,9 +42,9 @@ def score_a_file() -> None:
         with headline:
             answer(
                 f"This model scores any {roles.recipe.layout.kind} file like {title},"
-                f" with {counted(len(roles.features), 'feature')}. No chosen column is needed."
+                f" with {counted(len(roles.features), 'attribute')}. No chosen column is needed."
             )
-        result.caption(markdown(f"The features: {quoted(roles.features, 40)}."))
+        result.caption(markdown(f"The attributes: {quoted(roles.features, 40)}."))
         return
     with headline:
         answer(f"Scored {counted(len(scored), 'option')}. Each set's probabilities sum to one.")

@@ -22,7 +22,7 @@ def _base(roles: Roles, values: Mapping[str, list[str]], key: str) -> dict[str, 
         [name for name in roles.features if values.get(name) or name in given],
         list(given),
         f"{key}based",
-        help="A logit's other levels are read against it. It makes the feature a category.",
+        help="A logit's other levels are read against it. It makes the attribute a category.",
         placeholder="The commonest level",
     ):
         levels = dict.fromkeys([*values.get(name, []), *filter(None, [given.get(name)])])
@@ -35,7 +35,7 @@ def _base(roles: Roles, values: Mapping[str, list[str]], key: str) -> dict[str, 
 def _pairs(roles: Roles, key: str) -> tuple[tuple[str, str], ...]:
     given, found = roles.recipe.interactions, []
     firsts = list(dict.fromkeys(first for first, _ in given))
-    meaning = "Lets a feature's effect depend on another, as that of a price does on income."
+    meaning = "Lets an attribute's effect depend on another, as that of a price does on income."
     for first in fields.several(
         "Interactions of", roles.features, firsts, f"{key}pairs", help=meaning
     ):

@@ -22,7 +22,7 @@ NO_POSITION = "(none)"
 def name_is_a_feature(item: str, usual: bool, key: str) -> bool:
     meaning = "Lets an option be liked for what it is, as a train or a brand is."
     tied = fields.kept(f"{key}named{item}", usual)
-    return st.checkbox("The option's name is a feature", help=meaning, **tied)
+    return st.checkbox("The option's name is an attribute", help=meaning, **tied)
 
 
 def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:

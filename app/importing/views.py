@@ -61,9 +61,9 @@ def show_summary(data: ChoiceData, summary: Summary) -> None:
             chart(choice_shares(data, summary), "shares")
     with sizes:
         chart(set_sizes(summary), "sizes")
-    features, options = st.tabs(["Features", "Options"])
-    with features:
-        show_table(summary.features, "features")
+    attributes, options = st.tabs(["Attributes", "Options"])
+    with attributes:
+        show_table(summary.features.rename(columns={"feature": "attribute"}), "features")
     with options:
         counts = {name: number(name, "%.0f") for name in ("shown", "chosen")}
         rates = {name: number(name, "percent") for name in ("share", "share when shown")}

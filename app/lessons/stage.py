@@ -41,7 +41,7 @@ def share_bars(view: View, other: View | None = None, store: Storefront = USUAL)
         Bar(store.name(option.label), [Piece(share, COLOURS[option.label])], f"{share:.0%}", mark)
         for option, share, mark in zip(view.menu, view.shares, marks, strict=True)
     ]
-    return Bars("Share of all choices", bars, "▎ MNL" if other is None else "▎ the truth")
+    return Bars("Share of all choices", bars, "▎ the logit" if other is None else "▎ the truth")
 
 
 def contest_bar(view: View, store: Storefront) -> Bars:
@@ -55,7 +55,7 @@ def profits(view: View, store: Storefront) -> Table:
     menus = view.menu, view.menu[:2]
     by_model = {
         "this shopper": (view.shares, view.shares_alone),
-        "MNL": menu_shares(plain_model(), menus),
+        "the logit": menu_shares(plain_model(), menus),
     }
     rows = [
         [name, *(store.price.written(round(x, 2)) for x in map(store.profit, menus, shares))]
@@ -130,7 +130,7 @@ def stage(
     truth: ChoiceModel | None = None,
     ghosts: Menu = (),
 ) -> None:
-    """`headline` receives the page's sentence. Shares are set beside `truth`'s, or else MNL's."""
+    """`headline` receives the page's sentence. Shares are set beside `truth`'s, or the logit's."""
 
     @st.fragment
     def live() -> None:

@@ -35,7 +35,7 @@ def reveal(page: Linked[Principles], step: Step, guess: str) -> None:
     right = guess == outcome.direction
     verdict = "**Right.**" if right else f"**You said it {guess}.**"
     (st.success if right else st.info)(
-        f"{verdict} A's share against B {outcome}. Under MNL it {plain}."
+        f"{verdict} A's share against B {outcome}. Under the logit it {plain}."
     )
     st.markdown(markdown(step.why))
 

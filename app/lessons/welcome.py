@@ -6,7 +6,7 @@ from app.navigation import page, served
 
 WHAT = (
     "The lettered dots are products, and the shares say how often a made-up shopper picks each."
-    " The classic multinomial logit (MNL) scores each product alone, but this shopper compares them"
+    " The standard model, the logit, scores each product alone, but this shopper compares them"
     " by four principles (dimensions, a reference point, loss aversion and shifting weights) and"
     " shuns one that another plainly beats."
 )

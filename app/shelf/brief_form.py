@@ -36,7 +36,7 @@ def brief_form(session: ShelfSession) -> None:
         )
         submit("Add it", session.opened.run.id, partial(_add, session, name))
     if draft.brief.vary:
-        with st.expander("What features cost"):
+        with st.expander("What attributes cost"):
             _feature_costs(session)
         with st.expander("Rules"):
             _rules(session)

@@ -21,7 +21,7 @@ def effect_figure(who: str, effect: Contrast, published: Published | None) -> go
         rows.append(
             (published.citation, points_between(*published.pair_shares), published.interval)
         )
-    rows.append(("Plain logit (MNL)", 0, None))
+    rows.append(("Plain logit", 0, None))
     drawn = row_figure("change in A's share against B (points)", len(rows), row_height=60)
     for name, points, interval in rows:
         label = "<br>".join(map(literal, textwrap.wrap(name, LABEL_WIDTH)))

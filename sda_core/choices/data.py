@@ -45,7 +45,7 @@ class ChoiceData(SetIndex):
         sizes = f"{low}" if low == high else f"{low} to {high}"
         people = f", {counted(self.people, 'person', 'people')}" if self.roles.person else ""
         features = listed(self.roles.features, 20)
-        return f"{counted(len(self), 'set')} of {sizes} options{people}; features: {features}"
+        return f"{counted(len(self), 'set')} of {sizes} options{people}; attributes: {features}"
 
     def __repr__(self) -> str:
         return f"<{self.describe()}>"
@@ -247,7 +247,7 @@ class ChoiceData(SetIndex):
 
 
 def some_sets(data: ChoiceData, affected: Flags, fault: str) -> str:
-    """`3 of 1,200 sets have no chosen item (search 17, 42, 96).`"""
+    """`3 of 1,200 sets have no chosen option (search 17, 42, 96).`"""
     found = np.flatnonzero(affected)
     names = ", ".join(data.set_names(found[:5]))
     more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""

@@ -32,7 +32,7 @@ def read_choices(
     item: str | None = None,
     chosen: str | None = None,
     person: str | None = None,
-    features: Names | None = None,
+    attributes: Names | None = None,
     categories: Names = (),
     weight: str | None = None,
     none: Label | None = None,
@@ -70,6 +70,7 @@ def read_choices(
     levels: Levels | OneSource | None = None,
     would_buy: Label | Iterable[Label] = (),
     conjoint: str | None = None,
+    features: Names | None = None,
 ) -> ChoiceData:
     """Read choices. Whatever is left out or changed is reported as a `DataWarning`.
 
@@ -81,15 +82,15 @@ def read_choices(
         chosen: The column that marks the pick, names it, counts the picks or holds the ranks.
             Leave it out for data that is only to be scored.
         person: The column that names the chooser. Splits keep a person's sets together.
-        features: The model's inputs. By default, every column without another role, except row
+        attributes: The model's inputs. By default, every column without another role, except row
             numbers, dates and free text. `data.roles.features` has the result.
-        categories: Features whose numbers are codes, not amounts. Text always is.
+        categories: Attributes whose numbers are codes, not amounts. Text always is.
         weight: The column that says how many times each set counts.
         none: The label of the "none of these" option. If the table has no such rows, it joins
             every set, and is the pick where no other option is.
-        less_is_better: Features of which more is never better, such as a price.
-        more_is_better: Features of which more is never worse.
-        units: A unit for each feature that has one, for charts and sentences.
+        less_is_better: Attributes of which more is never better, such as a price.
+        more_is_better: Attributes of which more is never worse.
+        units: A unit for each attribute that has one, for charts and sentences.
         available: The column that says whether an option was on offer.
         layout: "long" (a row per option, the default), "wide" (a row per set), "survey" (a design
             and its answers), "qualtrics" (a conjoint in a row per respondent), "ranks" (a row per
@@ -115,13 +116,13 @@ def read_choices(
         position: The column that says where on the screen or page each option stood. It may be
             the item column. Each place gets an effect of its own.
         missing: By column, the numbers that stand for a missing value, such as -999.
-        leave_out: Columns that are not to be features.
+        leave_out: Columns that are not to be attributes.
         max_levels: How many of each category's commonest levels keep an effect of their own.
         pick: The value of the chosen column that marks the pick. For ranks, the favourite's.
         exclude: Drop the rows with these values, given as for `only`.
         chooser: The columns about the chooser to use, beside all the options' attributes.
         base: By category, the level that a logit's other levels are read against.
-        interactions: Pairs of features whose product is an input too: ("price", "income"), or
+        interactions: Pairs of attributes whose product is an input too: ("price", "income"), or
             "price*income".
         holdout: The column that marks sets to keep out of every fit, as `data.holdout`.
         slots: Wide, where a pick names a place on the screen: the columns that say which option
@@ -130,12 +131,14 @@ def read_choices(
             name and value, or by attribute a list or mapping of names or of values.
         would_buy: Survey: the answers to a dual-response question that mean yes, if not 1.
         conjoint: Qualtrics: the letter of the conjoint's columns, if the file has several.
+        features: Another name for `attributes`.
 
     Raises:
         DataError: With every problem that the table has.
     """
+    features = either_name(attributes, features)
     if features is not None and not (features := names(features)):
-        raise DataError("Name at least one feature, or leave the list out to use every column.")
+        raise DataError("Name at least one attribute, or leave the list out to use every column.")
     spelt_out = _levels(levels) if isinstance(levels, Mapping) else {}
     if levels is not None and not isinstance(levels, Mapping):
         source = [*(source if isinstance(source, list | tuple) else [source]), levels]
@@ -197,6 +200,12 @@ def read_choices(
     return data
 
 
+def either_name(attributes: Names | None, features: Names | None) -> Names | None:
+    if attributes is not None and features is not None:
+        raise DataError('"features" is another name for "attributes". Give only one of them.')
+    return features if attributes is None else attributes
+
+
 def amended(recipe: str | PathLike[str] | Roles | None, **given: Any) -> Roles:
     """A recipe, or an empty one, with each value that is given put in the part that has it."""
     roles = (
@@ -238,7 +247,9 @@ def pairs_of(interactions: str | Iterable[str | Iterable[str]]) -> tuple[tuple[s
     for given in [interactions] if isinstance(interactions, str) else interactions:
         parts = [part.strip() for part in (given.split("*") if isinstance(given, str) else given)]
         if len(parts) != 2:
-            raise DataError(f'An interaction is two features, as in "price*income", not "{given}".')
+            raise DataError(
+                f'An interaction is two attributes, as in "price*income", not "{given}".'
+            )
         found[frozenset(parts)] = (parts[0], parts[1])
     return tuple(found.values())
 

@@ -90,7 +90,7 @@ def _sentence(data: ChoiceData, originals: ChoiceData, options: pd.DataFrame, st
         sentence += f" from {counted(data.people, 'person', 'people')}"
     if data.roles.weight or data.is_counted:
         sentence += f", counting as {amount(data.weights.sum())} choices"
-    sentence += f", with {counted(len(data.roles.features), 'feature')}."
+    sentence += f", with {counted(len(data.roles.features), 'attribute')}."
     if stages > len(data):
         sentence += f" With the picks after the first, they give {stages:,} choices."
     if holdout := data.holdout:

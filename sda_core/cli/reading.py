@@ -53,7 +53,9 @@ class RoleFlags:
         None
     )
     person: Annotated[Text, Option(metavar=ONE, help="Names the chooser.")] = None
-    features: Annotated[Text, Option(metavar=MANY, help="Default: all others.")] = None
+    features: Annotated[
+        Text, Option("--attributes", "--features", metavar=MANY, help="Default: all other columns.")
+    ] = None
     categories: Annotated[Text, Option(metavar=MANY, help="Numbers that are codes.")] = None
     weight: Annotated[Text, Option(metavar=ONE, help="How many times a set counts.")] = None
     none: Annotated[Text, Option(metavar="LABEL", help='The "none of these" option.')] = None
@@ -87,7 +89,7 @@ class RoleFlags:
 
     position: Annotated[Text, Option(metavar=ONE, help="Where each option stood.")] = None
     missing: Annotated[Text, Option(metavar="COL=CODE,..", help="Codes for missing.")] = None
-    leave_out: Annotated[Text, Option(metavar=MANY, help="Columns that are no features.")] = None
+    leave_out: Annotated[Text, Option(metavar=MANY, help="Columns that are not attributes.")] = None
     max_levels: Annotated[int | None, Option(metavar="N", help="To keep of a category.")] = None
     pick: Annotated[Text, Option(metavar="VALUE", help="Marks the pick, or is the top rank.")] = (
         None

@@ -59,7 +59,7 @@ def suited(data: ChoiceData, spec: Spec) -> ChoiceData:
     grouped = [name for group in spec.groups for name in group]
     for name in (*spec.by_option, *spec.random, *grouped):
         if name not in roles.features:
-            raise SdaError(no_such("feature", name, roles.features))
+            raise SdaError(no_such("attribute", name, roles.features))
     if any(len(group) < 2 for group in spec.groups) or len(set(grouped)) < len(grouped):
         raise SdaError(
             "A group has two attributes or more, and no attribute is in two groups. Write"
@@ -71,7 +71,7 @@ def suited(data: ChoiceData, spec: Spec) -> ChoiceData:
     if roles.item in spec.by_option:
         raise SdaError(f'"{roles.item}" names the option, so it cannot differ by option.')
     if spec.nests and spec.nests not in roles.categories:
-        raise SdaError(no_such("categorical feature to nest by", spec.nests, roles.categories))
+        raise SdaError(no_such("categorical attribute to nest by", spec.nests, roles.categories))
     return data if roles == data.roles else data.with_roles(roles)
 
 

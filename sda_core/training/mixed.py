@@ -83,7 +83,9 @@ def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
     design = Design.of(task)
     random = [number for number, term in enumerate(design.terms) if _is_random(task, term)]
     if not random:
-        raise SdaError("A mixed logit needs a feature for tastes to differ on. Name one in random.")
+        raise SdaError(
+            "A mixed logit needs an attribute for tastes to differ on. Name one in random."
+        )
     plain = solve(design, Newton(), partial(task.history.report_step, typical=100))
     panel = Panel(task, design, random, solver.draws)
     initial = torch.cat([plain.slopes, plain.slopes.new_full((len(random),), solver.initial_sd)])

@@ -161,5 +161,7 @@ def _identifiable(batch: Batch, terms: list[Term]) -> list[int]:
             kept.append(column)
             unexplained = unexplained - unexplained[column].outer(unexplained[column]) / variance
     if redundant := [terms[column].name for column in wanted if column not in kept]:
-        caution(f"{quoted(redundant)}: determined by other features within each set, so left out.")
+        caution(
+            f"{quoted(redundant)}: determined by other attributes within each set, so left out."
+        )
     return sorted(kept)

@@ -45,10 +45,10 @@ def test_codes_are_asked_for_and_repairs_accepted_then_a_dataset_is_kept(server,
     expect(page.get_by_text("which the file does not explain")).to_be_visible()
     for code, option in enumerate(["train", "bus", "car"], 1):
         choose(page, f"Code {code} means", option)
-    expect(page.get_by_text("no chosen item (row 7)")).to_be_visible()
+    expect(page.get_by_text("no chosen option (row 7)")).to_be_visible()
     press(page, "Drop those sets")
-    press(page, "Drop the feature")
-    expect(answer(page)).to_contain_text("119 sets of 3 options from 30 people, with 5 features")
+    press(page, "Drop the attribute")
+    expect(answer(page)).to_contain_text("119 sets of 3 options from 30 people, with 5 attributes")
     press(page, "Keep this dataset")
 
     press(page, "Rename")
@@ -75,7 +75,7 @@ def test_the_train_page_names_a_bad_upload_and_trains_on_a_good_one(server, page
     settle(page)
     two_picks = TRIPS.assign(chosen=TRIPS["chosen"].mask(TRIPS["trip"] == 5, 1))
     upload(page, "trips.csv", two_picks.to_csv(index=False))
-    expect(page.get_by_text("more than one chosen item (trip 5)")).to_be_visible()
+    expect(page.get_by_text("more than one chosen option (trip 5)")).to_be_visible()
     expect(page.get_by_role("button", name="Start training")).to_be_disabled()
     press(page, "Drop those sets")
     train(page)
@@ -112,7 +112,7 @@ def test_names_are_shown_as_typed_on_every_page(server, page):
     table.loc[:2, "chosen"] = 0
     page.goto(f"{server.url}/data")
     upload(page, "<b>x ![](x) $5 or $6.csv", table.rename(columns=COLUMNS).to_csv(index=False))
-    shows("<b>x ![](x) $5 or $6.csv has", "no chosen item (trip <b>x</b>1)")
+    shows("<b>x ![](x) $5 or $6.csv has", "no chosen option (trip <b>x</b>1)")
     press(page, "Drop those sets")
     shows(*OPTIONS.values(), *COLUMNS.values())
     page.get_by_label("Name", exact=True).fill("../x <b>x</b>")

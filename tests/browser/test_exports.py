@@ -50,7 +50,9 @@ def test_a_qualtrics_conjoint(server, page, tmp_path):
     upload(page, server, export.save(tmp_path))
     expect(page.get_by_text("Name the columns that hold the answers")).to_be_visible()
     press(page, "They are Q7, Q9, Q11, Q13")
-    expect(answer(page)).to_contain_text("1,520 sets of 2 options from 400 people, with 2 features")
+    expect(answer(page)).to_contain_text(
+        "1,520 sets of 2 options from 400 people, with 2 attributes"
+    )
     first = export.tables["export"].iloc[2]
     assert shown_set(page) == [
         ["profile", "1", "2"],
@@ -63,7 +65,9 @@ def test_a_qualtrics_conjoint(server, page, tmp_path):
 
 def test_a_sawtooth_study(server, page, tmp_path):
     upload(page, server, exports.sawtooth().save(tmp_path))
-    expect(answer(page)).to_contain_text("2,400 sets of 4 options from 400 people, with 2 features")
+    expect(answer(page)).to_contain_text(
+        "2,400 sets of 4 options from 400 people, with 2 attributes"
+    )
     expect(answer(page)).to_contain_text("Another 800 sets are holdouts")
     assert shown_set(page)[0] == ["Concept", "1", "2", "3", "none"]
     exports.assert_planted(keep_and_train(page, server))

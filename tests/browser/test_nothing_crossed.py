@@ -158,7 +158,7 @@ def test_a_double_click_accepts_one_repair(double_click, page, server):
     expect(answer(page)).to_contain_text("2 things to settle")
     double_click(page, button(page, "Drop those sets"))
     expect(answer(page)).to_contain_text("1 thing to settle")
-    expect(page.get_by_text("more than one chosen item (trip 5)")).to_be_visible()
+    expect(page.get_by_text("more than one chosen option (trip 5)")).to_be_visible()
 
 
 @twice

@@ -122,7 +122,7 @@ def test_the_log_of_small_amounts():
         ),
         (
             TABLE.assign(euros=(0.92 * TABLE["price"]).round(1)),
-            "Drop the feature",
+            "Drop the attribute",
             lambda roles: "euros" not in roles.features,
         ),
         (

@@ -69,9 +69,9 @@ def test_no_pick_and_two_picks_name_their_sets_and_offer_a_repair():
     with pytest.raises(sda.DataError) as refused:
         read(table)
     none, two = refused.value.problems
-    assert none.startswith("3 of 120 sets have no chosen item (trip 17, 42, 96).")
+    assert none.startswith("3 of 120 sets have no chosen option (trip 17, 42, 96).")
     assert '"no-pick"' in none
-    assert "more than one chosen item (trip 5)" in two
+    assert "more than one chosen option (trip 5)" in two
     data, notes = said(lambda: read(table, repairs=["no-pick", "several-picks"]))
     assert_same_fit(data, read(TRIPS[~TRIPS["trip"].isin([5, 17, 42, 96])]))
     assert "trip 17, 42, 96" in notes
@@ -177,8 +177,12 @@ def test_every_problem_is_reported_at_once_and_each_repair_works():
     with pytest.raises(sda.DataError) as refused:
         read(table, **roles)
     for fault in (
-        *('"trip" is blank in 1 row', "no chosen item (trip 2", "marked unavailable (trip 3)"),
-        *("unusable weight (trip 4)", '"ask" in "price" (trip 5)', "the same item twice (trip 6)"),
+        *('"trip" is blank in 1 row', "no chosen option (trip 2", "marked unavailable (trip 3)"),
+        *(
+            "unusable weight (trip 4)",
+            '"ask" in "price" (trip 5)',
+            "the same option twice (trip 6)",
+        ),
     ):
         assert fault in str(refused.value)
     repairs = ["blank-ids", "no-pick", "unavailable-pick", "bad-weights", "not-numbers"]

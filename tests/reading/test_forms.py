@@ -116,7 +116,7 @@ def test_a_surveys_other_answers_are_offered_and_not_taken():
     answers.loc[:6, "CBC_Random2"] = 0
     design = (FILES / "survey-design.csv").read_text(encoding="utf-8")
     page = uploaded({"design.csv": design, "answers.csv": answers.to_csv(index=False)})
-    assert "160 sets of 4 options from 40 people, with 2 features" in said(
+    assert "160 sets of 4 options from 40 people, with 2 attributes" in said(
         fill(page, {"Code 0 means": "(none of these)"})
     )
     entries = {"About the chooser": ["age"], "Keep only rows where": ["Version"]}

@@ -72,7 +72,7 @@ def test_check_reports_errors_and_warnings_together(command, tmp_path):
     path = save(tmp_path, table.to_csv(index=False))
     status, _, err = command("check", path, *FLAGS)
     assert status == 2
-    assert "no chosen item (trip 9)" in err
+    assert "no chosen option (trip 9)" in err
     assert '"paid" singles out' in err
     assert command("check", path, *FLAGS, "--repairs", "no-pick")[0] == 0
 

@@ -28,7 +28,7 @@ def published(recipe, sets, item, pick):
     return table.assign(**{name: random.integers(1, 6, len(table)) for name in features})
 
 
-@expects("no chosen item", "more than 4 options")
+@expects("no chosen option", "more than 4 options")
 def test_amadeus(tmp_path):
     table = published("amadeus", "individual", "alternative", "choice").assign(outDepTime=27000)
     table.loc[table["individual"] == 0, "choice"] = 0

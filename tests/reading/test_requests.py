@@ -37,6 +37,11 @@ def test_one_column_is_left_out():
     assert read(TRIPS, leave_out="wifi").roles.features == ("price", "time", "class", "age")
 
 
+def test_features_is_another_name_for_attributes():
+    assert read(TRIPS, attributes=AMOUNTS).roles == read(TRIPS, features=AMOUNTS).roles
+    assert read(TRIPS, attributes="price").roles.features == ("price",)
+
+
 def test_a_base_level_is_what_the_others_are_read_against():
     flags = {f"class = {name}": (TRIPS["class"] == name) * 1 for name in ("Première", "Économie")}
     expected = coefficients(read(TRIPS.assign(**flags), features=[*AMOUNTS, *flags]))
@@ -94,8 +99,9 @@ def test_any_table_can_mark_holdouts():
     ("mistake", "message"),
     [
         ({"base": {"class": "Saloon"}}, 'Did you mean "Salon"'),
-        ({"interactions": "price"}, "An interaction is two features"),
-        ({"interactions": "price*price"}, "two different features"),
+        ({"attributes": "price", "features": "time"}, "Give only one of them"),
+        ({"interactions": "price"}, "An interaction is two attributes"),
+        ({"interactions": "price*price"}, "two different attributes"),
         ({"interactions": "price*aeg"}, 'no column "aeg"'),
         ({"exclude": {"age": "0.."}}, 'No rows where "age" is at least 0 are kept'),
         ({"pick": "ja"}, 'no value in "chosen" called "ja"'),

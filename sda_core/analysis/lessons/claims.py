@@ -82,7 +82,7 @@ EFFECTS = {
         "IIA",
         "When a dear camera joins",
         "Independence of irrelevant alternatives (IIA) says that a third option cannot change how"
-        " two others split their choices. MNL always obeys it. People do not.",
+        " two others split their choices. The logit always obeys it. People do not.",
         "The dear camera lifts the reference on both price and quality. A's price turns from a"
         " loss into a gain, and B's quality into a deeper loss.",
         SIMONSON_TVERSKY,

@@ -108,7 +108,7 @@ class Accounts:
         study = self.effect.study
         given = counted(self.model.parameters, "parameter") if self.is_fitted else "set by hand"
         words = (
-            f"Over the study's {study.figures} free shares, the best MNL"
+            f"Over the study's {study.figures} free shares, the best logit"
             f" ({counted(self.logit.parameters, 'parameter')}) is"
             f" {_how_far(worst_miss(self.logit, study))}. The set-dependent model ({given}) is"
             f" {_how_far(worst_miss(self.model, study))}."
@@ -129,8 +129,8 @@ class Accounts:
         doubt = ", which could be chance" if found and not found.beyond_chance else ""
         return (
             f"{self.effect.change}, {self.measure} {people.direction} from {people.before:.0%} to"
-            f" {people.after:.0%} among real people{doubt}. MNL {self.mnl.verdict(people)}. The"
-            f" set-dependent model {self.sda.verdict(people)}."
+            f" {people.after:.0%} among real people{doubt}. The logit (MNL)"
+            f" {self.mnl.verdict(people)}. The set-dependent model {self.sda.verdict(people)}."
         )
 
 
@@ -140,7 +140,7 @@ def _how_far(miss: float) -> str:
 
 
 def compare(effect: Effect, fitted: bool = False, shopper: Shopper = OPENING) -> Accounts:
-    """People, the MNL that fits their study best, and a hand-set shopper or a fitted model."""
+    """People, the logit that fits their study best, and a hand-set shopper or a fitted model."""
     model = fitted_anchored(effect.study) if fitted else shopper_model(shopper)
     logit = best_mnl(effect.study)
     return Accounts(effect, model, logit, *(account(effect, by) for by in (None, logit, model)))

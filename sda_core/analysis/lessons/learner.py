@@ -46,7 +46,7 @@ class Recovery:
     def sentence(self) -> str:
         return (
             f"Fitted to {self.model.record.sets:,} simulated choices, the model misses the true"
-            f" shares by {100 * self.miss:.1f} points on average. MNL misses them by"
+            f" shares by {100 * self.miss:.1f} points on average. The logit misses them by"
             f" {100 * self.mnl_miss:.1f}."
         )
 

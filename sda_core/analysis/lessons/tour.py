@@ -43,7 +43,7 @@ STEPS = (
         "A gains a star and costs $50 more.",
         (_UPGRADED, B),
         "The star is worth more than its price. So far each option is scored by itself, which is"
-        " all that the multinomial logit (MNL) ever does.",
+        " all that the standard model, the logit, ever does.",
     ),
     Step(
         "Reference points",

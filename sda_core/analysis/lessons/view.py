@@ -90,7 +90,7 @@ class View:
 
     def sentence(self, store: Storefront = USUAL) -> str:
         first, second, *others = (store.name(option.label) for option in self.menu)
-        plain = f"MNL says {pair_share(self.plain_shares):.0%}"
+        plain = f"The logit says {pair_share(self.plain_shares):.0%}"
         if not others:
             return (
                 f"With only two on offer, {first} takes {self.pair_share:.0%} of the choices."

@@ -57,7 +57,7 @@ def cautions(data: ChoiceData) -> Iterator[Caution]:
     used = [name for name in roles.features if name not in idle]
     for name in used:
         if how := _leak(data, name, values[name]):
-            remedy = "If it was recorded after the choice, leave it out of the features."
+            remedy = "If it was recorded after the choice, leave it out of the attributes."
             yield Caution(f'"{name}" {how}. {remedy}', name)
     for name, message in idle.items():
         yield Caution(message, name)
@@ -95,7 +95,7 @@ def _about_feature(data: ChoiceData, name: str, values: Floats) -> Iterator[Caut
         )
     if AVAILABILITY.fullmatch(name) and np.isin(values, (0, 1)).all():
         yield Caution(
-            f'"{name}" is a feature. If it says which options were on offer, name it as the'
+            f'"{name}" is an attribute. If it says which options were on offer, name it as the'
             " availability column instead."
         )
 

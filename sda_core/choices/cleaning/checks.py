@@ -33,7 +33,7 @@ def recipe_problems(roles: Roles) -> Iterator[str]:
         yield f'The {recipe.layout.kind} layout has no use for "pick". Choose another layout.'
     for first, second in recipe.interactions:
         if first == second:
-            yield f'An interaction takes two different features, not "{first}" twice.'
+            yield f'An interaction takes two different attributes, not "{first}" twice.'
     if recipe.max_levels is not None and not 2 <= recipe.max_levels <= MOST_KEPT_LEVELS:
         yield f"Keep 2 to {MOST_KEPT_LEVELS:,} levels of a category, not {recipe.max_levels}."
     if recipe.max_set_size is not None and recipe.max_set_size < 2:
@@ -61,16 +61,16 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
         if each.column in roles.ids and each.kind in OF_NUMBERS:
             yield f'"{each.column}" is an id, so the transform "{each.kind}" has no meaning for it.'
     if roles.item in roles.set_id:
-        yield f'"{roles.item}" cannot identify both the set and the item.'
+        yield f'"{roles.item}" cannot identify both the set and the option.'
     if roles.chosen in [*roles.ids, *roles.features, *sources]:
-        yield f'"{roles.chosen}" says what was chosen, so it cannot be an id or a feature too.'
+        yield f'"{roles.chosen}" says what was chosen, so it cannot be an id or an attribute too.'
 
 
 def base_problems(data: ChoiceData) -> Iterator[str]:
     for name, level in data.roles.recipe.base.items():
         levels = cells.levels(data.table[name][~data.is_none])[1]
         if name not in (*data.roles.features, data.roles.item):
-            yield f'"{name}" is not a feature, so it has no base level.'
+            yield f'"{name}" is not an attribute, so it has no base level.'
         elif cells.match(level, levels) is None:
             yield no_such(f'level of "{name}" called', level, sorted(levels))
 
@@ -78,7 +78,7 @@ def base_problems(data: ChoiceData) -> Iterator[str]:
 def direction_problems(roles: Roles) -> Iterator[str]:
     for name in dict.fromkeys([*roles.less_is_better, *roles.more_is_better]):
         if name not in roles.features:
-            yield no_such("feature", name, roles.features)
+            yield no_such("attribute", name, roles.features)
         elif name in roles.categories:
             yield f'"{name}" holds categories, so it has no "more" or "less" to declare.'
         elif name in roles.recipe.interacting:
@@ -105,7 +105,7 @@ def unavailable_picks(data: ChoiceData) -> Iterator[Problem]:
     if (unclear := np.isnan(marks)).any():
         yield Problem(_unclear(data, available, unclear), f"{_MARKS}.")
     if data.roles.chosen and (sets := data.per_set((marks == 0) & (data.picks > 0)) > 0).any():
-        fault = some_sets(data, sets, "a chosen item that is marked unavailable")
+        fault = some_sets(data, sets, "a chosen option that is marked unavailable")
         remedy = f'Correct "{available}", or drop those sets.'
         yield Problem(fault, remedy, "unavailable-pick", sets[data.set_of_row])
 
@@ -137,7 +137,7 @@ def duplicates(data: ChoiceData) -> Iterator[Problem]:
         if conflicts.any():
             offer = other_readings.for_merged_sets(data) or other_readings.for_repeated_items(data)
         yield Problem(
-            some_sets(data, data.per_set(repeated) > 0, "the same item twice"),
+            some_sets(data, data.per_set(repeated) > 0, "the same option twice"),
             f'Give each option in a set its own "{roles.item}", identify sets by more columns, or'
             " drop exact copies of rows and the sets whose repeats disagree.",
             "duplicates",
@@ -155,13 +155,13 @@ def missing_picks(data: ChoiceData) -> Iterator[Problem]:
     # Where most marks are not understood, neither are the sets that seem to have no pick.
     if (picks == 0).any() and np.isnan(picks).mean() < 0.5:
         offer = other_readings.for_no_pick(data)
-        yield _pick_count(data, picks == 0, "no chosen item", "no-pick", offer)
+        yield _pick_count(data, picks == 0, "no chosen option", "no-pick", offer)
 
 
 def several_picks(data: ChoiceData) -> Iterator[Problem]:
     if data.roles.chosen and (sets := data.picks_by_set > 1).any():
         offer = other_readings.for_merged_sets(data)
-        yield _pick_count(data, sets, "more than one chosen item", "several-picks", offer)
+        yield _pick_count(data, sets, "more than one chosen option", "several-picks", offer)
 
 
 def bad_weights(data: ChoiceData) -> Iterator[Problem]:

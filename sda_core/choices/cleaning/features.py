@@ -32,10 +32,10 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
     if not roles.features:
         raise DataError(
             "No column is left to describe the options. Add attributes such as a price, or name"
-            f' "{roles.item}" as a feature.'
+            f' "{roles.item}" as an attribute.'
         )
     if not data.roles.features:
-        caution(f"The features are {quoted(roles.features, 30)}.{others}")
+        caution(f"The attributes are {quoted(roles.features, 30)}.{others}")
     parsed = with_values(data.with_roles(replace(roles, categories=tuple(codes))), decimal)
     wordy = [
         name
@@ -124,7 +124,7 @@ def without(roles: Roles, names: Collection[str]) -> Roles:
         for part in ("features", "categories", "less_is_better", "more_is_better")
     }
     if not kept["features"]:
-        raise DataError("Every feature is left out. Keep at least one.")
+        raise DataError("Every attribute is left out. Keep at least one.")
     steps = tuple(each for each in roles.recipe.transforms if each.name not in names)
     position = None if roles.position in names else roles.position
     recipe = replace(

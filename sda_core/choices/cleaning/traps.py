@@ -161,7 +161,7 @@ def favoured_labels(data: ChoiceData) -> Caution | None:
         f' "{labels[effects.argmin()]}" less. Most models will put that down to the attributes or'
         " to the set, and can even get a sign wrong."
     )
-    constants = f'give each option a constant, with constants or by making "{item}" a feature'
+    constants = f'give each option a constant, with constants or by making "{item}" an attribute'
     if all(label[-1:].isdigit() for label in labels):
         remedy = (
             f'If "{item}" is the order of display, name it as the position. If not, {constants}.'

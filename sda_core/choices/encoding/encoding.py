@@ -82,7 +82,7 @@ class Encoding(Attributes):
             )
             (attributes if varies else context).append(learned)
         if not attributes:
-            raise DataError("No feature differs between the options of a set. Add one that does.")
+            raise DataError("No attribute differs between the options of a set. Add one that does.")
         sizes = data.per_set(~data.is_none)
         set_sizes = (int(sizes.min()), int(sizes.max()))
         encoding = cls(tuple(attributes), tuple(context), bool(data.is_none.any()), set_sizes)

@@ -100,6 +100,6 @@ def _chooser_inputs(task: Task) -> tuple[int, ...]:
     if left_out:
         caution(
             f'"{task.spec.name}" has no room for all that is known of the chooser, and leaves out'
-            f" {quoted(left_out)}. Name the features that matter most first."
+            f" {quoted(left_out)}. Name the attributes that matter most first."
         )
     return tuple(used)
