@@ -71,7 +71,7 @@ def test_a_separating_level_is_named_and_kept_finite():
 @expects("nearly a copy")
 def test_a_column_that_others_determine_is_named_and_changes_nothing(fitted):
     table = trips().assign(with_tax=lambda table: 1.2 * table["price"] + 3)
-    with pytest.warns(sda.DataWarning, match='"with_tax": determined by other features'):
+    with pytest.warns(sda.DataWarning, match='"with_tax": determined by other attributes'):
         model = sda.fit(
             read_trips(table, features=["price", "minutes", "operator", "with_tax"]), "mnl"
         )

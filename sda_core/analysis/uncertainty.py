@@ -29,6 +29,8 @@ DRAWS = 32
 IN_PAIRS = torch.cat([torch.eye(DRAWS // 2), -torch.eye(DRAWS // 2)]).double() / math.sqrt(2)
 ALL_DIFFERENT = torch.from_numpy(hadamard(DRAWS)[:, 1:] / math.sqrt(DRAWS))
 SHORT_STEP = 0.05
+# Not a sample, but steps whose squares add up to the variance.
+ONE_BY_ONE = torch.eye(DRAWS // 2).double() / math.sqrt(DRAWS - 1)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Uncertainty:
         if refits:
             return cls(model, "refits", tuple(refits), len(refits) - 1)
         if model.covariance is not None:
-            return cls._drawn(model, model.covariance, IN_PAIRS)
+            return cls(model, "covariance", *drawn_from(model, IN_PAIRS))
         if model.members:
             return cls(model, "members", model.members, len(model.members) - 1)
         return cls(model)
@@ -81,17 +83,7 @@ class Uncertainty:
         """
         if refits or model.covariance is None or model.record.coefficients:
             return cls.of(model, refits)
-        return cls._drawn(model, model.covariance, ALL_DIFFERENT, SHORT_STEP)
-
-    @classmethod
-    def _drawn(
-        cls, model: ChoiceModel, covariance: Tensor, design: Tensor, step: float = 1.0
-    ) -> Self:
-        offsets, freedom = _draws(covariance, design)
-        if (clusters := model.record.clusters or 0) >= 2:
-            freedom = min(freedom, clusters - 1)
-        others = tuple(_moved(model, step * by) for by in offsets)
-        return cls(model, "covariance", others, freedom, step)
+        return cls(model, "covariance", *drawn_from(model, SHORT_STEP * ALL_DIFFERENT), SHORT_STEP)
 
     @property
     def is_95_percent(self) -> bool:
@@ -119,6 +111,16 @@ class Uncertainty:
         return margin / self.step
 
 
+def drawn_from(model: ChoiceModel, design: Tensor) -> tuple[tuple[ChoiceModel, ...], float]:
+    """A model for each row of the design, and the degrees of freedom of their spread."""
+    assert model.covariance is not None
+    offsets, freedom = _draws(model.covariance, design)
+    if (clusters := model.record.clusters or 0) >= 2:
+        freedom = min(freedom, clusters - 1)
+    rough = replace(model, scorer=model.scorer.with_fewer_draws(), covariance=None)
+    return tuple(_moved(rough, by) for by in offsets), freedom
+
+
 def _draws(covariance: Tensor, design: Tensor) -> tuple[Tensor, float]:
     """[draws, parameters], and the degrees of freedom of their spread.
 
@@ -137,6 +139,6 @@ def _draws(covariance: Tensor, design: Tensor) -> tuple[Tensor, float]:
 
 
 def _moved(model: ChoiceModel, offset: Tensor) -> ChoiceModel:
-    scorer = copy.deepcopy(model.scorer.with_fewer_draws())
+    scorer = copy.deepcopy(model.scorer)
     vector_to_parameters(parameters_to_vector(scorer.parameters()) + offset, scorer.parameters())
-    return replace(model, scorer=scorer, covariance=None)
+    return replace(model, scorer=scorer)

@@ -98,7 +98,7 @@ def seen_through_noise(tastes, noise, draws=256):
     seen = tastes + noise * torch.randn(tastes.shape, generator=random)
     drawn = seen[:, None] + noise * torch.randn(len(seen), draws, seen.shape[1], generator=random)
     flat = torch.full((len(seen), draws), -np.log(draws))
-    return seen, Answers(drawn, flat, torch.ones(len(seen)), guessers=0.0)
+    return seen, Answers(drawn.permute(2, 0, 1), flat, torch.ones(len(seen)), guessers=0.0)
 
 
 def test_a_persons_likelihood_is_the_convolution_of_the_crowd_with_their_noise():

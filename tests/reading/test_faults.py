@@ -194,7 +194,7 @@ def test_every_problem_is_reported_at_once_and_each_repair_works():
     ("mistake", "message"),
     [
         ({"chosen": "chosn"}, 'no column "chosn". Did you mean "chosen"'),
-        ({"features": ["price", "chosen"]}, "cannot be an id or a feature"),
+        ({"features": ["price", "chosen"]}, "cannot be an id or an attribute"),
         ({"set_id": ()}, "Name the column that says which set"),
         ({"chosen": "time"}, 'choose the layout "counts"'),
         ({"less_is_better": "class"}, "holds categories"),

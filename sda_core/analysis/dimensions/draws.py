@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from sda_core.analysis.uncertainty import UPPER, Uncertainty
+from sda_core.analysis.uncertainty import ONE_BY_ONE, UPPER, drawn_from
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.scorer import Scorer
@@ -101,16 +101,12 @@ class Draws:
     """
 
     def __init__(self, model: ChoiceModel) -> None:
-        assert model.covariance is not None
         self.model = replace(model, scorer=model.scorer.of_average_taste())
-        nearby = replace(self.model, covariance=STEP**2 * model.covariance)
-        self._uncertainty = Uncertainty.of(nearby)
+        self._nearby, self._freedom = drawn_from(self.model, STEP * ONE_BY_ONE)
 
     def figures(self, measure: Measure, value: Floats | None = None) -> Figures:
         """`value` is the model's own figure, if that is known from more sets than are measured."""
-        others, freedom = self._uncertainty.others, self._uncertainty.freedom
-        # The second half of the draws mirrors the first, so over a short step it adds nothing.
-        drawn = np.stack([measure(own.scorer) for own in others[: len(others) // 2]], axis=-1)
         own = measure(self.model.scorer)
-        scale = stdtrit(freedom, UPPER) * math.sqrt(2 / (len(others) - 1)) / STEP
-        return Figures(own if value is None else value, scale * (drawn - own[..., None]), freedom)
+        slopes = np.stack([(measure(near.scorer) - own) / STEP for near in self._nearby], axis=-1)
+        errors = stdtrit(self._freedom, UPPER) * slopes
+        return Figures(own if value is None else value, errors, self._freedom)

@@ -34,7 +34,8 @@ class Answers:
     """Every log-likelihood is counted from that of answering at random.
 
     Attributes:
-        draws: [people, draws, tastes], about each person's posterior.
+        draws: [tastes, people, draws], about each person's posterior. With the short axis first,
+            products are several times quicker.
         log_weight: [people, draws]: the log of each term of L_n, without p and its 2 pi.
         weight: [people]: their survey weights, with a mean of one.
         guessers: The share of people who answer at random.
@@ -58,13 +59,14 @@ class Answers:
             for people, piece in batch.by_people(everyone, PIECE_ROWS)
         ]
         draws, log_weight, weight = (torch.cat(own).float() for own in zip(*pieces, strict=True))
+        draws = draws.transpose(0, 1).contiguous()
         return cls(draws, log_weight, weight / weight.mean(), float(scorer.guessers))
 
     def __len__(self) -> int:
         return len(self.weight)
 
     def take(self, people: Tensor) -> Self:
-        draws, log_weight = self.draws[people], self.log_weight[people]
+        draws, log_weight = self.draws[:, people], self.log_weight[people]
         return replace(self, draws=draws, log_weight=log_weight, weight=self.weight[people])
 
     def allowing_for_guessing(self, attentive: Tensor) -> Tensor:
@@ -123,4 +125,4 @@ def _drawn(
     volume = proposal.root.diagonal(dim1=1, dim2=2).log().sum(dim=1, keepdim=True)
     log_proposal = -normal.square().sum(dim=1) / 2 - volume
     log_weight = log_likelihood(draws) - panel.guessing[:, None] - log_proposal - math.log(count)
-    return draws.mT, log_weight, panel.weight
+    return draws, log_weight, panel.weight

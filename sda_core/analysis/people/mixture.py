@@ -48,12 +48,12 @@ class Mixture:
     def log_terms(self, answers: Answers) -> Tensor:
         """[segments, people, draws]: the terms of an attentive person's likelihood."""
         root = torch.linalg.cholesky(self.covariance)
-        whiten = root.inverse().T
-        centres = self.means @ whiten
+        whiten = root.inverse()
+        centres = self.means @ whiten.T
         level = self.sizes.log() - centres.square().sum(dim=1) / 2 - root.diagonal().log().sum()
-        white = answers.draws.flatten(0, 1) @ whiten.float()
-        shared = answers.log_weight.flatten() - torch.linalg.vector_norm(white, dim=1).square() / 2
-        terms = torch.addmm(level.float()[:, None], centres.float(), white.T).add_(shared)
+        white = whiten.float() @ answers.draws.flatten(1)
+        terms = torch.addmm(level.float()[:, None], centres.float(), white)
+        terms += answers.log_weight.flatten() - white.square_().sum(dim=0) / 2
         return terms.view(len(self), *answers.log_weight.shape)
 
     def posterior(self, answers: Answers) -> tuple[Tensor, Tensor]:
@@ -82,7 +82,7 @@ class Mixture:
 def fit_mixture(answers: Answers, segments: int) -> Mixture:
     """The posterior mode, by L-BFGS."""
     places, unknown = _posteriors(answers)
-    start, floor = _start(places, segments), LEAST_SPREAD / answers.draws.shape[1] * unknown
+    start, floor = _start(places, segments), LEAST_SPREAD / answers.draws.shape[2] * unknown
     logits, means = start.sizes.log(), start.means.clone()
     root = _root_of_positive_part(start.covariance - floor)
     total = float(answers.weight.sum())
@@ -119,7 +119,7 @@ def errors(answers: Answers, mixture: Mixture) -> Tensor:
     The information is the outer product of people's scores. So it allows for not knowing who is in
     which segment, nor how widely tastes spread within one.
     """
-    chances, draws = mixture.posterior(answers)[1], answers.draws
+    chances, draws = mixture.posterior(answers)[1], answers.draws.permute(1, 2, 0)
     precision, tastes = mixture.covariance.inverse(), draws.shape[2]
     by_segment = chances.sum(dim=2).T
     attentive = by_segment.sum(dim=1, keepdim=True)
@@ -140,9 +140,9 @@ def errors(answers: Answers, mixture: Mixture) -> Tensor:
 
 def _expected_log_density(mixture: Mixture, answers: Answers, chances: Tensor) -> Tensor:
     """EM's Q, from the draws' weighted count, sum and scatter."""
-    weights, draws = (chances * answers.weight[:, None]).flatten(1), answers.draws.flatten(0, 1)
-    counts, sums = weights.sum(dim=1).double(), (weights @ draws).double()
-    squares = (draws.T @ (weights.sum(dim=0)[:, None] * draws)).double()
+    weights, draws = (chances * answers.weight[:, None]).flatten(1), answers.draws.flatten(1)
+    counts, sums = weights.sum(dim=1).double(), (draws @ weights.T).T.double()
+    squares = ((draws * weights.sum(dim=0)) @ draws.T).double()
     means = mixture.means
     scatter = squares - sums.T @ means - means.T @ sums + means.T @ (counts[:, None] * means)
     return counts @ mixture.sizes.log() + _normal(mixture.covariance, scatter, counts.sum())
@@ -162,10 +162,10 @@ def _normal(covariance: Tensor, scatter: Tensor, count: Tensor | float) -> Tenso
 
 def _posteriors(answers: Answers) -> tuple[Tensor, Tensor]:
     """Under the model's own crowd: each person's mean, and the mean of their covariances."""
-    chances = Mixture.standard(answers.draws.shape[2]).log_terms(answers)[0].softmax(dim=1)
-    means = (chances[:, None] @ answers.draws)[:, 0]
-    gaps = (answers.draws - means[:, None]).flatten(0, 1)
-    return means.double(), (gaps.T @ (chances.reshape(-1, 1) * gaps)).double() / len(means)
+    chances = Mixture.standard(len(answers.draws)).log_terms(answers)[0].softmax(dim=1)
+    means = (chances * answers.draws).sum(dim=2)
+    gaps = (answers.draws - means[:, :, None]).flatten(1)
+    return means.T.double(), ((gaps * chances.flatten()) @ gaps.T).double() / len(answers)
 
 
 def _root_of_positive_part(matrix: Tensor) -> Tensor:

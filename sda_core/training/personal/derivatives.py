@@ -203,14 +203,20 @@ class Piece:
         return information
 
     def _directions(self, utility: Tensor) -> Iterator[Tensor]:
-        """Vectors v, [rows], whose outer products within each set add up to W."""
+        """Vectors v, [rows], whose outer products within each set add up to W.
+
+        W's rank is one less than the set's size, so a Householder reflection folds the first
+        option's vector into the others'. That saves a pass.
+        """
         sets = self.panel.batch.sets
         probability = sets.log_softmax(utility).exp()
-        passes = min(int(sets.sizes.max()), self.passes)
+        passes = max(1, min(int(sets.sizes.max()) - 1, self.passes))
         place = torch.arange(len(utility), device=utility.device) - sets.spread(sets.starts)
         size = self._signs * (self.panel.choices * probability).sqrt()
+        folded = (place == 0) * probability.sqrt() / (1 + probability.sqrt())
         for number in range(passes):
-            own = size * (place % passes == number)
+            own = size * ((place > 0) & (place % passes == number))
+            own = own - folded * sets.spread(sets.sum(own))
             yield own - probability * sets.spread(sets.sum(own))
 
 
