@@ -92,7 +92,7 @@ def test_dominance_matches_a_calculation_on_paper():
 def test_in_the_opening_scene_hardly_anyone_picks_the_decoy_and_its_neighbour_gains():
     view = View(shopper_model(OPENING), (A, B, DECOY))
     np.testing.assert_allclose(view.shares, EFFECTS["attraction"].trials[1].shares, atol=0.04)
-    assert "takes 5% of the choices, and A's share rises from 50% to 67%" in view.sentence()
+    assert "Of all choices, C takes 5%, and A's share rises from 50% to 67%" in view.sentence()
 
 
 def test_the_opening_dominance_is_the_one_that_fits_the_attraction_study_best():

@@ -15,7 +15,7 @@ def test_a_rehearsal_is_labelled_hides_its_result_and_writes_nothing(
     monkeypatch.chdir(tmp_path)
     app = visit("live", v="2", study=study)
     assert "This study needs about" in said(app)
-    assert "Open the poll" not in [button.label for button in app.button]
+    assert "Open voting" not in [button.label for button in app.button]
     assert "95% interval" not in said(press(app, "Rehearse it"))
     words = said(press(app, "Reveal"))
     assert "95% interval" in words

@@ -16,8 +16,8 @@ room = Classroom.announced()
 if room and not room.admits(st.context.cookies.get(LECTURER_COOKIE, "")):
     # Nothing else is drawn for a student, so their session has no control to press.
     st.title(TITLE, anchor=False)
-    projector.show(room, votes_of(room), None, is_lecturer=False)
-    st.caption("To run a poll, open the private link that the server printed as it started.")
+    projector.for_student(room, votes_of(room))
+    st.caption("Are you the lecturer? Open the private link that the server printed as it started.")
     st.stop()
 
 page, lessons = Linked(Live), IN_CLASS if room else ALONE
@@ -29,6 +29,6 @@ if page.scene.lesson == "rehearse":
 elif room is None or page.scene.lesson == "plan":
     plan.show(page, votes_of(room) if room else None)
 elif page.scene.lesson == "class":
-    projector.show(room, votes_of(room), page.scene.poll, is_lecturer=True)
+    projector.for_lecturer(page, room, votes_of(room))
 else:
     polls.show(page, votes_of(room))

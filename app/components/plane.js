@@ -214,8 +214,10 @@ class Plane {
     const [toRight, toTop] = [region.better_x < 0, region.better_y < 0];
     const [endX, endY] = [toRight ? this.right : this.left, toTop ? this.top : this.bottom];
     svg(this.overlay, "path", { class: "region", d: `M${endX} ${y}H${x}V${endY}`, stroke: region.colour });
-    const inset = (HALF_LETTER * region.label.length + 4) * (toRight ? -1 : 1);
-    this.caption(region.label, [[endX + inset, y + (toTop ? -24 : 34)]]);
+    // By its own corner, since the far one is usually the other region's too.
+    const inset = (HALF_LETTER * region.label.length + 4) * (toRight ? 1 : -1);
+    const places = [34, 56, 78].map((depth) => [x + inset, y + (toTop ? 10 - depth : depth)]);
+    this.caption(region.label, places);
   }
 
   drawStar(star) {

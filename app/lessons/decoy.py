@@ -75,7 +75,7 @@ def _live_map(
     )
     controls.markdown(
         "Inside a dashed corner, a third option is **dominated**: dearer or worse than A or B, and"
-        " no better on the other count. Only there is it a decoy."
+        " no better on the other count. Dominated by just one of them, it is a decoy."
     )
     controls.markdown("Drag C to try a spot. Drag A or B to redraw the map.")
     editor = MenuEditor(lambda: page.scene.options, lambda menu: page.change(options=menu))

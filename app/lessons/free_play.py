@@ -18,9 +18,8 @@ from sda_core.analysis.lessons.storefront import USUAL, Storefront
 
 COLUMNS = (1, 3.7)
 HOW = (
-    "Drag an option with a finger or the mouse, or Tab to it and use the arrow keys. The buttons"
-    " add and remove options, and so do a double click and Delete. The address bar holds this whole"
-    " scene."
+    "Drag an option with a finger or the mouse, or Tab to it and use the arrow keys. A double"
+    " click adds one, and Delete removes it. The address bar holds this whole scene."
 )
 
 

@@ -184,7 +184,7 @@ class Effects(Scene):
 
 
 class Live(Scene):
-    """It holds no vote and no key. `poll` only means something to the lecturer."""
+    """It holds no vote and no key. Of `poll`, a student sees only a revealed result."""
 
     SETTINGS: ClassVar = {
         "plan": ("study", "own", "product"),

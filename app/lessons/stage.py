@@ -48,7 +48,8 @@ def contest_bar(view: View, store: Storefront) -> Bars:
     share = view.pair_share
     pieces = [Piece(share, COLOURS["A"]), Piece(1 - share, COLOURS["B"])]
     bar = Bar(store.name("A"), pieces, f"{share:.0%}", view.pair_share_alone)
-    return Bars(f"Between {bar.label} and {store.name('B')}", [bar], "▎ with those two alone")
+    title = f"{bar.label}'s share against {store.name('B')}"
+    return Bars(title, [bar], "▎ with those two alone")
 
 
 def profits(view: View, store: Storefront) -> Table:

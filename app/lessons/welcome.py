@@ -7,8 +7,8 @@ from app.navigation import page, served
 WHAT = (
     "The lettered dots are products, and the shares say how often a made-up shopper picks each."
     " The standard model, the logit, scores each product alone, but this shopper compares them"
-    " by four principles (dimensions, a reference point, loss aversion and shifting weights) and"
-    " shuns one that another plainly beats."
+    " by four principles (dimensions, a reference point, loss aversion and set-dependent"
+    " weights) and shuns one that another plainly beats."
 )
 WAYS_ON = {"live": "Teach a class", "dimensions": "Explore an example", "data": "Bring your data"}
 

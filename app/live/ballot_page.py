@@ -16,7 +16,7 @@ HEADERS = {
     " form-action 'self'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
 }
-AGAIN = BALLOT_PATH, "Look for a new poll"
+AGAIN = BALLOT_PATH, "Check again"
 _TEMPLATE = Environment(autoescape=True, trim_blocks=True).from_string(
     Path(__file__).with_name("ballot.html").read_text(encoding="utf-8")
 )

@@ -20,6 +20,7 @@ from sda_core.errors import SdaError
 from sda_core.runs.votes import Votes
 from sda_core.wording import counted
 
+WITH_PHONES = "sda app --teach --votes class.db --address 0.0.0.0"
 TITLES = {name: study.title for name, study in READY.items()} | {"own": "Your own"}
 
 
@@ -58,7 +59,7 @@ def show(page: Linked[Live], votes: Votes | None) -> None:
         action("Rehearse it", "plan", partial(page.change, lesson="rehearse", revealed=False))
         if votes:
             action("Save for later", "plan", partial(_save, page, votes))
-            action("Open the poll", "plan", partial(_open, page, votes), type="primary")
+            action("Open voting", "plan", partial(_open, page, votes), type="primary")
     st.markdown(
         f"Each student sees {counted(len(study.products), 'menu')}: one of the two for each"
         " product, dealt at random and in balance, with the options shuffled. Both menus hold A and"
@@ -74,7 +75,9 @@ def show(page: Linked[Live], votes: Votes | None) -> None:
             )
         )
     if votes is None:
-        st.info("To take votes from phones, start the server with `sda app --teach --votes FILE`.")
+        st.info(f"To take votes from phones, start the server with `{WITH_PHONES}`.")
+    else:
+        st.info("This tab gives the design away, so keep it off the projector.")
 
 
 def _as_own(study: Study) -> Study:
@@ -84,7 +87,7 @@ def _as_own(study: Study) -> Study:
 def _save(page: Linked[Live], votes: Votes) -> None:
     poll = votes.add(study_of(page.scene))
     page.change(lesson="polls")
-    tell(f'"{poll.study.title}" is saved. In class, project it and open voting.')
+    tell(f'"{poll.study.title}" is saved. In class, open voting under Projector.')
 
 
 def _open(page: Linked[Live], votes: Votes) -> None:

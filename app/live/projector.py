@@ -1,5 +1,6 @@
 """What the room sees: how to join and how many have voted, and after the reveal the result."""
 
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -7,6 +8,8 @@ import segno
 import streamlit as st
 
 from app.actions import action
+from app.lessons.link import Linked
+from app.lessons.scenes import Live
 from app.live import result
 from app.live.polls import delete_poll, download_votes
 from app.text import html, markdown
@@ -31,14 +34,38 @@ def count(votes: int) -> None:
     st.html(f'<div role="status"><span class="join-count">{votes:,}</span> {noun}</div>')
 
 
-def show(room: Classroom, votes: Votes, chosen: str | None, is_lecturer: bool) -> None:
-    """The poll with the `chosen` id, or else the one that was opened last."""
+def for_lecturer(page: Linked[Live], room: Classroom, votes: Votes) -> None:
+    """The address names the poll, so that its result stays up and its link lasts."""
 
     def find() -> Poll | None:
-        return (
-            next((p for p in votes.polls() if p.id == chosen), None) if chosen else votes.current()
-        )
+        current = votes.current()
+        if current and current.state == "open":
+            return current
+        return _named(votes, page.scene.poll) if page.scene.poll else votes.due() or current
 
+    if (poll := find()) and poll.id != page.scene.poll:
+        page.change(poll=poll.id)
+        st.rerun()
+    _show(room, votes, find, is_lecturer=True)
+
+
+def for_student(room: Classroom, votes: Votes) -> None:
+    """A result that the address names, or else the poll that was opened last."""
+
+    def find() -> Poll | None:
+        named = _named(votes, st.query_params.get("poll"))
+        return named if named and named.state == "revealed" else votes.current()
+
+    _show(room, votes, find, is_lecturer=False)
+
+
+def _named(votes: Votes, poll_id: str | None) -> Poll | None:
+    return next((poll for poll in votes.polls() if poll.id == poll_id), None)
+
+
+def _show(
+    room: Classroom, votes: Votes, find: Callable[[], Poll | None], is_lecturer: bool
+) -> None:
     poll = find()
 
     @st.fragment(run_every=1 if is_lecturer else 3)
@@ -74,7 +101,7 @@ def show(room: Classroom, votes: Votes, chosen: str | None, is_lecturer: bool) -
         if poll and is_lecturer:
             _controls(votes, poll)
         if is_lecturer and urlsplit(address).hostname in LOCAL:
-            st.caption("Only this computer can reach that address. For phones, use `--address`.")
+            st.warning("Phones cannot reach that address. Restart with `--address 0.0.0.0`.")
 
 
 def _controls(votes: Votes, poll: Poll) -> None:

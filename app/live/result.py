@@ -32,6 +32,11 @@ def show(found: Finding, who: str) -> None:
     """`who` names the voters."""
     answer(found.sentence())
     study, effect = found.study, found.effect
+    first = study.products[0]
+    a, b = map(study.describe, first.offers[:2])
+    st.markdown(
+        markdown(f'The ballot had no letters. For "{first.name}", A was {a}, and B was {b}.')
+    )
     if effect:
         forest, shares, dials = st.columns((1.5, 1.2, 1.1), gap="medium")
         with forest:

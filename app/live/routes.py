@@ -65,8 +65,8 @@ class Desk:
             words = "Each start of the server prints a new private link. Use the latest."
             return message("That is not the lecturer's link", words, 403, links=[])
         # The plan would show a class what it is about to be tested on.
-        running = (poll := self.votes.current()) and poll.state != "revealed"
-        response = RedirectResponse("/live?v=2&lesson=class" if running else "/live", 303, HEADERS)
+        page = "/live?v=2&lesson=class" if self.votes.due() else "/live"
+        response = RedirectResponse(page, 303, HEADERS)
         response.set_cookie(LECTURER_COOKIE, self.room.key, httponly=True)
         return response
 
@@ -118,8 +118,10 @@ def routes(room: Classroom | None, hosts: Sequence[str]) -> list[Route]:
 
 def _thanks(poll: Poll) -> Response:
     if poll.state == "revealed":
-        return message("Thank you", "The result is out.", links=[("/live", "See it"), AGAIN])
-    return message("Thank you", "Your vote is in. The result will be on the projector.")
+        result = f"/live?v=2&lesson=class&poll={poll.id}", "See it"
+        return message("Thank you", "The result is out.", links=[result, AGAIN])
+    words = "Your vote is in. The result will be on the projector."
+    return message("Thank you", words, waiting=True, links=[])
 
 
 def _too_fast() -> Response:

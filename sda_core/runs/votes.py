@@ -92,6 +92,12 @@ class Votes:
         """The poll that was opened last, which is the one that students see."""
         return next(iter(self._polls("turn = (SELECT max(turn) FROM polls) AND NOT deleted")), None)
 
+    def due(self) -> Poll | None:
+        """The poll that a lecturer has yet to finish, or else the newest that waits to open."""
+        if (current := self.current()) and current.state != "revealed":
+            return current
+        return next((poll for poll in self.polls() if poll.state == "ready"), None)
+
     def poll(self, poll_id: str) -> Poll:
         for found in self._polls("id = ? AND NOT deleted", poll_id):
             return found

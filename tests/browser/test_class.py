@@ -52,7 +52,7 @@ def test_a_class_votes_sees_its_result_and_takes_it_further(page, phone, hall, s
     expect(answer(page)).to_contain_text("needs about 18 students")
     tab_to(page, "Compromise")
     expect(answer(page)).to_contain_text("needs about 28 students")
-    double_click(page, "Open the poll")
+    double_click(page, "Open voting")
     code, count = page.get_by_alt_text("QR code"), page.locator(".join-count")
     expect(code).to_be_in_viewport(ratio=1)
     ballot = segno.make(f"{url}/vote", error="m").svg_data_uri(scale=14, border=4, light="white")
@@ -88,7 +88,6 @@ def test_a_class_votes_sees_its_result_and_takes_it_further(page, phone, hall, s
     for words in ("This class, 30 votes", "Noguchi and", "Plain logit", "Loss aversion"):
         expect(page.get_by_text(words).first).to_be_in_viewport()
 
-    first.reload()
     first.get_by_role("link", name="See it").tap()
     expect(answer(first)).to_have_text(answer(page).inner_text())
     expect(first.get_by_role("button", name=CONTROLS)).to_have_count(0)
@@ -116,7 +115,7 @@ def test_a_class_votes_sees_its_result_and_takes_it_further(page, phone, hall, s
 def test_a_student_reaches_neither_the_controls_nor_the_result(page, phone, hall):
     url, link = hall
     page.goto(link)
-    press(page, "Open the poll")
+    press(page, "Open voting")
     for _ in range(6):
         Phone(url).vote()
     press(page, "Close voting")
@@ -131,7 +130,7 @@ def test_a_student_reaches_neither_the_controls_nor_the_result(page, phone, hall
     for address in (page.url, polls, f"{page.url}&revealed=True&key=guess"):
         student.goto(address)
         expect(student.locator(".join-count")).to_have_text("6")
-        expect(student.get_by_text("open the private link")).to_be_visible()
+        expect(student.get_by_text("Open the private link")).to_be_visible()
         expect(student.get_by_test_id("stMain").get_by_role("button")).to_have_count(0)
     assert student.goto(f"{url}/lecturer?key=guess").status == 403
     everything = b"".join(received)
@@ -150,7 +149,7 @@ def test_a_lecturer_types_a_study_runs_it_and_deletes_it(page, phone, hall):
         page.keyboard.press("Enter")
         settle(page)
     expect(page.get_by_text("must each be better on one attribute")).to_be_visible()
-    expect(page.get_by_role("button", name="Open the poll")).to_have_count(0)
+    expect(page.get_by_role("button", name="Open voting")).to_have_count(0)
     page.get_by_label("A's first attribute", exact=True).fill("175")
     page.keyboard.press("Enter")
     settle(page)
@@ -159,7 +158,8 @@ def test_a_lecturer_types_a_study_runs_it_and_deletes_it(page, phone, hall):
     expect(page.get_by_text("Each student sees 5 menus")).to_be_visible()
     double_click(page, "Save for later")
     expect(page.get_by_text("1 poll in")).to_be_visible()
-    press(page, "Project")
+    page.goto(link)
+    expect(page.get_by_text("Voting has not opened")).to_be_visible()
     press(page, "Open voting")
 
     student = phone()
@@ -176,3 +176,12 @@ def test_a_lecturer_types_a_study_runs_it_and_deletes_it(page, phone, hall):
     expect(page.get_by_text("No poll is open yet")).to_be_visible()
     press(page, "Undo that")
     expect(answer(page)).to_contain_text("With 1 vote")
+
+    result = page.url
+    tab_to(page, "Plan")
+    press(page, "Save for later")
+    tab_to(page, "Projector")
+    press(page, "Open voting")
+    expect(page.get_by_role("button", name="Close voting")).to_be_visible()
+    student.goto(result)
+    expect(answer(student)).to_contain_text("With 1 vote")

@@ -108,7 +108,8 @@ class Accounts:
         study = self.effect.study
         given = counted(self.model.parameters, "parameter") if self.is_fitted else "set by hand"
         words = (
-            f"Over the study's {study.figures} free shares, the best logit"
+            f"Getting a change is not getting every share. Over all {len(study.trials)} of the"
+            f" study's menus ({study.figures} free shares), the best logit"
             f" ({counted(self.logit.parameters, 'parameter')}) is"
             f" {_how_far(worst_miss(self.logit, study))}. The set-dependent model ({given}) is"
             f" {_how_far(worst_miss(self.model, study))}."

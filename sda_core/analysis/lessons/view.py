@@ -90,6 +90,7 @@ class View:
 
     def sentence(self, store: Storefront = USUAL) -> str:
         first, second, *others = (store.name(option.label) for option in self.menu)
+        against = f"{first}'s share against {second} is {self.pair_share:.0%}"
         plain = f"The logit says {pair_share(self.plain_shares):.0%}"
         if not others:
             return (
@@ -100,15 +101,13 @@ class View:
             name = (first, second)[target]
             gain = Reveal(self.shares_alone[target], self.shares[target])
             return (
-                f"{others[0]} is a decoy, with nothing to offer over {name}. It takes"
-                f" {self.shares[2]:.0%} of the choices, and {name}'s share {gain}. Between {first}"
-                f" and {second}, {first} takes {self.pair_share:.0%}. {plain}, with or without"
-                f" {others[0]}."
+                f"{others[0]} is a decoy, with nothing to offer over {name}. {against}. {plain},"
+                f" with or without {others[0]}. Of all choices, {others[0]} takes"
+                f" {self.shares[2]:.0%}, and {name}'s share {gain}."
             )
         return (
-            f"Beside {joined(others)}, {first} takes {self.pair_share:.0%} of the choices between"
-            f" {first} and {second}. With those two alone it takes {self.pair_share_alone:.0%}."
-            f" {plain} either way."
+            f"Beside {joined(others)}, {against}. With those two alone it is"
+            f" {self.pair_share_alone:.0%}. {plain} either way."
         )
 
     def _target_of_the_decoy(self) -> int | None:

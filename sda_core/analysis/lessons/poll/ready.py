@@ -58,7 +58,10 @@ def _noguchi_stewart(effect: Effect) -> Study:
             price, score = (b[i] + towards_a[i] * (a[i] - b[i]) for i in (0, 1))
             offers.append(Offer(values=(price, score), on=on))
         products.append(Product(name=name, offers=tuple(offers)))
-    note = "The design is theirs and the products are ours, so the size of the effect may differ."
+    note = (
+        "Their figures are for the 49 of 93 people whom they keep. The design is theirs and the"
+        " products are ours, so the effect may well be smaller."
+    )
     return _like(effect, effect.title, _SCORE, note, *products)
 
 
