@@ -10,6 +10,7 @@ from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.uncertainty import Uncertainty
 from sda_core.charts.palette import option_colours
+from sda_core.choices.cleaning.usual_names import are_placeholders
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
 from sda_core.errors import collecting_cautions
@@ -49,6 +50,15 @@ class Opened:
     @cached_property
     def options(self) -> list[str]:
         return cells.levels(self.data.table[self.data.roles.item])[1]
+
+    @cached_property
+    def natural_grouping(self) -> str | None:
+        """A category such as the brand, if options' labels are only their places in a list."""
+        roles = self.model.roles
+        if not are_placeholders(own for own in self.options if own != roles.none):
+            return None
+        kinds = [own.name for own in self.model.columns.attributes if own.kind == "category"]
+        return next((name for name in kinds if name not in (roles.item, roles.position)), None)
 
     def colours(self, labels: list[str]) -> dict[str, str]:
         """Options that recur across the dataset keep their colour from set to set."""

@@ -36,7 +36,7 @@ def press(page: Page, *names: str) -> None:
 def slow_the_swissmetro(page: Page) -> None:
     """Type a longer time into the second row of the set."""
     page.get_by_test_id("stDataFrame").first.click(position={"x": 30, "y": 83})
-    for key in ["ArrowRight", "ArrowRight", "Enter"]:
+    for key in ["ArrowRight"] * 3 + ["Enter"]:
         page.keyboard.press(key, delay=200)
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.type("120", delay=100)

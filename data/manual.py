@@ -30,7 +30,8 @@ def catalog_table() -> str:
 
 
 def accuracy_table() -> str:
-    losses = pd.DataFrame({name: own.table()["log_loss"] for name, own in comparisons().items()})
+    scored = {name: own for name, own in comparisons().items() if own.results}
+    losses = pd.DataFrame({name: own.table()["log_loss"] for name, own in scored.items()})
     order = (losses / losses.loc["mnl"]).mean(axis=1).sort_values(kind="stable").index
     text = losses.map("{:.3f}".format)
     text = text.mask(losses == losses.min(), "**" + text + "**").loc[order]

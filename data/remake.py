@@ -66,9 +66,9 @@ def pretrain(scratch: Path, names: list[str]) -> None:
 
 def compare(scratch: Path, names: list[str]) -> None:
     kept = Comparisons(Workspace(scratch))
-    for name in (name for name in names if name != "shop"):
+    for name in names:
         data = load_example(name)
-        plan = make_plan(data, list(catalog()))
+        plan = make_plan(data, [] if name == "shop" else list(catalog()))
         bundle(BUNDLED / name, kept.create(data, EXAMPLES[name].title, plan, True, name).job)
 
 

@@ -50,21 +50,26 @@ def shop():
 
 
 @pytest.fixture(scope="session")
-def fitted(tmp_path_factory, worker_id):
-    """Any catalog model by name, fitted to `trips()` once for all of this run's processes."""
+def once(tmp_path_factory, worker_id):
+    """`once(name, make)` makes a thing once for all of this run's processes."""
     own = tmp_path_factory.getbasetemp()
     folder = own if worker_id == "master" else own.parent
 
-    @cache
-    def model(name):
+    def shared(name, make):
         # Pickled, so that tests of the model file compare it with a model that never was in one.
         path = folder / f"{name}.pickle"
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                path.write_bytes(pickle.dumps(sda.fit(read_trips(trips()), name)))
+                path.write_bytes(pickle.dumps(make()))
         return pickle.loads(path.read_bytes())
 
-    return model
+    return shared
+
+
+@pytest.fixture(scope="session")
+def fitted(once):
+    """Any catalog model by name, fitted to `trips()`."""
+    return cache(lambda name: once(name, lambda: sda.fit(read_trips(trips()), name)))
 
 
 @pytest.fixture

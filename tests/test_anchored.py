@@ -103,9 +103,9 @@ def test_a_bend_and_a_choosers_trait_are_found():
 
 
 @pytest.fixture(scope="module")
-def shoppers(shop):
+def shoppers(shop, once):
     """With no declared directions: these shoppers do sometimes reward a worse option."""
-    return sda.fit(shop, less_is_better=[], more_is_better=[])
+    return once("shoppers", lambda: sda.fit(shop, less_is_better=[], more_is_better=[]))
 
 
 @pytest.mark.parametrize("decoy", [(-0.25, 0.75), (0.75, -0.25), (-0.5, 0.5), (-0.4, 1.0)])

@@ -31,8 +31,8 @@ def decoys():
 
 
 @pytest.fixture(scope="module")
-def on_decoys(decoys):
-    return sda.verdict(decoys)
+def on_decoys(decoys, once):
+    return once("on_decoys", lambda: sda.verdict(decoys))
 
 
 @pytest.mark.parametrize(("kind", "rung"), [("curved", "flexible"), ("two segments", "tastes")])
@@ -139,11 +139,11 @@ def test_the_model_and_the_verdict_make_one_test(decoys, on_decoys):
         sda.verdict(decoys, model=sda.fit(decoys, "mnl"))
 
 
-@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != "shop"])
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_each_bundled_model_agrees_with_its_verdict(name):
     found = Comparisons(Workspace()).verdict_on(sda.load_example(name))
     assert set(found.kept) == set(sda.load_pretrained(name, "sda_personal").offers.context)
-    assert bool(found.kept) == (name == "decoys")
+    assert bool(found.kept) == (name in ("decoys", "shop"))
 
 
 def test_a_rung_that_cannot_be_tested_is_blank():

@@ -11,6 +11,7 @@ from app.widgets.jobs import offer_to_resume, watch
 from app.widgets.layout import answer, contained, nothing_to_show, open_tab
 from app.widgets.picker import pick
 from app.widgets.trash import delete_button, trash_list
+from sda_core.choices.examples import EXAMPLES
 from sda_core.errors import SdaError
 from sda_core.runs.comparisons import KeptComparison
 from sda_core.wording import counted
@@ -40,6 +41,8 @@ def show(kept: KeptComparison) -> None:
         offer_to_resume(kept.job, status)
     if tabs := {name: tab for name, (tab, needs) in TABS.items() if getattr(found, needs)}:
         open_tab(tabs, "show", found)
+    if example := EXAMPLES.get(kept.request.example or ""):
+        st.caption(markdown(example.about))
 
 
 def name_the_damaged() -> None:
@@ -58,7 +61,8 @@ heading.title("Compare", anchor=False)
 with contained():
     kept = selection.comparison()
     if kept is None:
-        nothing_to_show(selection.lacks("comparison"))
+        asks = "A new one asks whether context matters, and which model predicts best."
+        nothing_to_show(f"{selection.lacks('comparison')} {asks}")
 with picker:
     titles = {name: title(own) for name, own in library.comparisons.readable().items()}
     pick("Comparison", titles, kept.id if kept else None, selection.choose_comparison, "collapsed")

@@ -20,4 +20,6 @@ view = switch.container(horizontal_alignment="right").segmented_control(
     label_visibility="collapsed",
 )
 VIEWS[view]()
-next_step("train", "Train a model")
+with st.container(horizontal=True):
+    next_step("train", "Train a model")
+    next_step("compare", "Ask whether context matters")

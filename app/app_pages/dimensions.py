@@ -28,7 +28,10 @@ if not opened.model.offers.identified:
 reading = {"Overview": overview_tab, "One dimension": detail_tab}
 if has_cards(opened.model):
     reading = {"Cards": cards_tab}
-tabs = reading | {"Sets": sets_tab, "Stability": stability_tab}
+tabs = reading | {"Sets": sets_tab}
+# A card's dimension is an attribute, which always comes back.
+if opened.stability or not has_cards(opened.model):
+    tabs["Stability"] = stability_tab
 open_tab(tabs, "view", opened)
 
 if len(views.sample) < len(views.data):

@@ -40,7 +40,8 @@ with result:
         refits = opened.refits if audience.is_everyone else ()
         with st.container(height=340 if len(draft.after) > 8 else "content", border=False):
             shares = draft.bands(refits) if opened.uncertainty.source else draft.shares()
-            st.html(share_bars(shares, session.colours, logit, opened.uncertainty.heading))
+            heading = opened.uncertainty.heading
+            st.html(share_bars(shares, opened.model, session.colours, logit, heading))
         for sentence in draft.broken_rules():
             st.info(markdown(sentence))
         cautions(draft.cautions())

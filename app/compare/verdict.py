@@ -16,11 +16,11 @@ def verdict_tab(found: Comparison) -> None:
     if not (verdict := found.verdict):
         return
     if verdict.shift:
-        st.write(markdown(" ".join(verdict.details())))
         st.caption(
             "The shares above compare the fitted model with the best one that ignores the set. The"
             " set named is a strong case: in nine sets of ten, context moves no more."
         )
+        st.write(markdown(" ".join(verdict.details())))
     beside_the_run(verdict)
     if verdict.effects:
         _effects(verdict)
@@ -28,6 +28,11 @@ def verdict_tab(found: Comparison) -> None:
         st.info(
             "These sets of three may show attraction, compromise or similarity. To measure them,"
             " start a new comparison and say which way each attribute is better."
+        )
+    elif verdict.kept:
+        st.caption(
+            "Too few sets test attraction, compromise or similarity. That takes three options that"
+            " are equal in every attribute without a direction, their name included if it is one."
         )
     _ladder(verdict)
 
@@ -51,7 +56,7 @@ def _ladder(verdict: Verdict) -> None:
         st.caption(
             "A bar is how much better a rung predicts people it has not seen than the rung that it"
             " is built on, with a 95% interval. The rungs that see the set are each built on"
-            f" differing tastes. A plain logit's log-loss is {verdict.log_loss['mnl']:.3f}."
+            " differing tastes."
         )
         downloads(verdict.table(), "verdict")
     words.markdown("**Bear in mind**")

@@ -40,8 +40,10 @@ def cards_tab(opened: state.Opened) -> None:
         rows = [Bar(own.name, own.influence, percent(own.influence), ACCENT) for own in shown]
         st.html(bars(INFLUENCE, rows))
     example = EXAMPLES.get(selection.current().dataset)
-    about = f"{example.summary} " if example else ""
+    about = f"{example.about} " if example else ""
     st.caption(markdown(about + cards.basis()))
+    if sentence := cards.dominance():
+        st.container(border=True).markdown(f"**Dominance.** {markdown(sentence)}")
     for card in shown:
         _draw(card)
     if len(cards) > len(shown) and st.toggle(f"Show all {len(cards)} dimensions"):

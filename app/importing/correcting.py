@@ -68,7 +68,7 @@ def _ask(data: ChoiceData, key: str) -> Roles:
         chosen = pick("Chosen column", roles.chosen, names, kind in ("counts", "ranks"))
         weight = pick("Weight column", roles.weight, names, is_counted)
     with right:
-        item = pick("Item column", roles.item, names, not is_long)
+        item = pick("Option column", roles.item, names, not is_long)
         person = pick("Person column", roles.person, names, roles.person in roles.set_id)
         none = st.text_input('"None of these" option', roles.none or "", key=f"{key}none").strip()
     used = st.multiselect("Attributes", names, roles.features, key=f"{key}features")

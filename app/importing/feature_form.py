@@ -109,7 +109,7 @@ def _as_found(opened: Files, roles: Roles, found: Candidates, key: str) -> Roles
 
 
 def _codes(names: list[str], usual: Sequence[str], key: str) -> list[str]:
-    return fields.several("Codes, not amounts", names, usual, f"{key}codes") if names else []
+    return fields.several("Categories, not amounts", names, usual, f"{key}codes") if names else []
 
 
 def _with_limits(roles: Roles, key: str) -> Roles:

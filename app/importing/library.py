@@ -61,7 +61,7 @@ def load(dataset_id: str) -> Dataset:
 
 def credit(dataset_id: str) -> None:
     if example := EXAMPLES.get(dataset_id):
-        st.caption(markdown(f"{example.summary} {example.credit}."))
+        st.caption(markdown(example.about))
 
 
 def rename_button(dataset_id: str, title: str) -> None:

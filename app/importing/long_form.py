@@ -22,7 +22,7 @@ def long_roles(opened: Files, guess: Roles, key: str) -> Roles:
         set_id = fields.several("Set column", names, guess.set_id, f"{key}set_id")
         chosen = fields.one(CHOSEN[kind], names, guess.chosen, f"{key}chosen")
     with right:
-        item = fields.one("Item column", names, guess.item, f"{key}item", placeholder="By row")
+        item = fields.one("Option column", names, guess.item, f"{key}item", placeholder="By row")
         person = fields.one("Person column", names, guess.person, f"{key}person")
     roles = Roles(tuple(set_id), item or "", chosen, person, recipe=guess.recipe)
     if chosen and kind == "ranks":

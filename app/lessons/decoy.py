@@ -134,12 +134,11 @@ def _trained_map(
         answer(decoy_sentence(found, better) if is_ordered else found.sentence())
     with drawn:
         chart(mark_decoys(figure, found, better) if is_ordered else figure)
-        about = EXAMPLES[example]
         if not is_ordered:
             st.caption("No region is marked as dominated, as an axis has no declared better end.")
         st.caption(
             markdown(
-                f"{about.summary} Data: {about.credit}. On other attributes the added option copies"
+                f"{EXAMPLES[example].about} On other attributes the added option copies"
                 f" {target}. The map is a model's prediction, and nobody was shown these options."
             )
         )

@@ -93,7 +93,9 @@ def _launch(session: MarketSession) -> Rule:
 
 def _options(session: MarketSession, label: str) -> tuple[str, ...]:
     options = session.outcome.options
-    return tuple(st.multiselect(label, options, options[:1], placeholder="every option"))
+    # A rule for "Concept 1" would quietly leave out the same product in every other place.
+    first = [] if session.opened.natural_grouping else options[:1]
+    return tuple(st.multiselect(label, options, first, placeholder="every option"))
 
 
 def ask_value(attribute: Attribute, label: str, start: float | None = None) -> edits.Cell:

@@ -169,7 +169,8 @@ class MarketSession:
 def market_session(opened: state.Opened, audience: Audience | None = None) -> MarketSession:
     sessions: dict[str, MarketSession] = st.session_state.setdefault("market", {})
     audience = audience or _everyone(opened)
-    session = sessions.setdefault(opened.run.id, MarketSession(opened, audience, Scenario("")))
+    first = Scenario("", by=opened.natural_grouping)
+    session = sessions.setdefault(opened.run.id, MarketSession(opened, audience, first))
     session.opened, session.audience = opened, audience
     return session
 

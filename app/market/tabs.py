@@ -26,7 +26,7 @@ def shares_tab(session: MarketSession) -> None:
     outcome = session.outcome
     shares = outcome.shares()
     market = session.markets.whole
-    st.html(share_bars(shares, session.colours, interval=market.uncertainty.heading))
+    st.html(share_bars(shares, market.model, session.colours, interval=market.uncertainty.heading))
     cautions(outcome.cautions())
     if session.scenario.price:
         st.markdown(markdown(outcome.revenue_summary()))

@@ -13,6 +13,7 @@ from app.shelf.session import ShelfSession
 from app.text import markdown
 from app.what_if.session import current_session
 from app.widgets.downloads import download
+from sda_core.analysis.edits import price_first
 from sda_core.analysis.export import to_csv
 from sda_core.analysis.shelf.changes import shown
 from sda_core.analysis.shelf.products import (
@@ -49,6 +50,7 @@ def product_table(session: ShelfSession) -> None:
         ),
         key=key,
         on_change=partial(_fold_in, session, key),
+        column_order=[NAME, *price_first(model, table.columns)],
         column_config=columns,
         hide_index=True,
         height=TALLEST if len(table) > 7 else "auto",

@@ -139,13 +139,15 @@ class ShelfSession:
 
 
 def shelf_session(opened: state.Opened, audience: Audience) -> ShelfSession:
-    """A first shelf is one of the data's own sets."""
+    """A first shelf is the last one saved that fits the model, or else one of the data's sets."""
     sessions: dict[str, ShelfSession] = st.session_state.setdefault("shelf", {})
     if opened.run.id not in sessions:
         sets = opened.dimensions.sets
         products = products_in(opened.model, sets.find(sets.telling_example()))
         first = SavedShelf("", {}, Brief(distinct=True)).with_products(opened.model, products)
-        sessions[opened.run.id] = ShelfSession(opened, audience, first, first)
+        sessions[opened.run.id] = fresh = ShelfSession(opened, audience, first, first)
+        if last := Shelves(state.workspace()).newest_for(opened.model):
+            fresh.open(last)
     session = sessions[opened.run.id]
     session.opened, session.audience = opened, audience
     return session

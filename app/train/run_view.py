@@ -50,6 +50,11 @@ def _finished(run: Run, status: Status) -> None:
     model = state.opened(run).model
     answer(held_out_sentence(run, status))
     st.markdown(markdown(model.standing()))
+    if model.offers.personal and model.roles.person:
+        st.caption(
+            "These scores are for strangers, whose own tastes it cannot know. To score it on more"
+            " choices by the same people, use Compare."
+        )
     with st.container(horizontal=True):
         if st.button("Browse its dimensions", type="primary"):
             st.switch_page(navigation.page("dimensions"))
@@ -57,7 +62,9 @@ def _finished(run: Run, status: Status) -> None:
     if "log_loss" in status.scores:
         largest = int(state.opened(run).data.sizes.max())
         _scores(status.scores, not run.request.settings.is_baseline, largest)
-    _so_far(run, status)
+    # A series of tests, each of another model, makes no one curve.
+    if not model.offers.tests_context:
+        _so_far(run, status)
     if (
         any(epoch.validation_loss for epoch in status.epochs)
         and not status.epochs[-1].validation_loss

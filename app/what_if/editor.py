@@ -13,6 +13,7 @@ from app.components.plane import Axis, Move, Point, plane
 from app.text import markdown
 from app.typed import tie, tie_choice
 from app.what_if.session import Session
+from sda_core.analysis.edits import price_first
 from sda_core.analysis.what_if.what_if import WhatIf
 from sda_core.choices.encoding.attributes import Amount, Attribute
 
@@ -45,7 +46,8 @@ def toolbar(session: Session) -> None:
 def table_editor(session: Session) -> None:
     draft, key = session.draft, session.key("options")
     attributes = draft.model.columns.attributes
-    table = draft.after.loc[draft.options, [attribute.name for attribute in attributes]]
+    names = price_first(draft.model, [attribute.name for attribute in attributes])
+    table = draft.after.loc[draft.options, names]
     columns = {attribute.name: _column(session, attribute, table) for attribute in attributes}
     st.data_editor(
         table.map(_as_typed).reset_index(names=OPTION),
@@ -143,6 +145,8 @@ def _plane(session: Session, x: str, y: str) -> None:
 
 def _column(session: Session, attribute: Attribute, table: pd.DataFrame) -> Any:
     label = session.draft.model.roles.label(attribute.name)
+    if label == "option":
+        label = "counts as"
     if isinstance(attribute, Amount):
         # A number column would swallow a mistyped word without saying why.
         return st.column_config.TextColumn(label, alignment="right")

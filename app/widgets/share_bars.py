@@ -5,11 +5,14 @@ from collections.abc import Mapping
 import pandas as pd
 
 from app.text import html
+from sda_core.analysis.edits import spoken
 from sda_core.charts.palette import GAIN, LOSS
+from sda_core.model.choice_model import ChoiceModel
 
 
 def share_bars(
     shares: pd.DataFrame,
+    model: ChoiceModel,
     colours: Mapping[str, str],
     logit: pd.DataFrame | None = None,
     interval: str = "band",
@@ -37,7 +40,8 @@ def share_bars(
             cells.append(f"<small>{low:+z.1f} to {high:+z.1f}</small>")
         if logit is not None:
             cells.append(_points(logit["change"][str(option)]))
-        name = f'<td class="name" title="{html(option)}">{html(option)}</td>'
+        label = html(spoken(model, str(option)) if option == model.roles.none else option)
+        name = f'<td class="name" title="{label}">{label}</td>'
         figures = "".join(f"<td>{cell}</td>" for cell in cells)
         rows.append(f'<tr>{name}<td class="bars">{bars}</td>{figures}</tr>')
     headings = ["", "", "before", "after", "points"]

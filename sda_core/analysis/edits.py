@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from sda_core.choices.cleaning.usual_names import are_placeholders
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 from sda_core.choices.menus import Menus
@@ -102,6 +104,18 @@ def likely_price(model: ChoiceModel) -> str | None:
     names = [attribute.name for attribute in model.columns.amounts]
     guesses = (n for word in ("price", "fare", "cost") for n in names if re.search(word, n, re.I))
     return next(guesses, None)
+
+
+def price_first(model: ChoiceModel, names: Iterable[str]) -> list[str]:
+    """For a table, which may be too wide to show its last columns."""
+    return sorted(names, key=lambda name: name != likely_price(model))
+
+
+def spoken(model: ChoiceModel, option: str) -> str:
+    """An option as a sentence names it. A bare number would read as a figure."""
+    if option == model.roles.none and are_placeholders([option]):
+        return "“none of these”"
+    return f"{model.roles.item} {option}" if option.isdigit() else option
 
 
 def editable(model: ChoiceModel, data: ChoiceData) -> Menus:

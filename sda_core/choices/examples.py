@@ -18,6 +18,10 @@ class Example:
     credit: str
     roles: Roles
 
+    @property
+    def about(self) -> str:
+        return f"{self.summary} Data: {self.credit}."
+
 
 EXAMPLES = {
     "swissmetro": Example(
@@ -140,7 +144,8 @@ EXAMPLES = {
     "decoys": Example(
         "Decoys",
         "People choose among three products in tests of attraction, compromise and similarity."
-        " Each product's two attributes, x and y, are on a common scale without units.",
+        " Each product's two attributes, x and y, are on a common scale without units. These are"
+        " the 49 of 93 people whom the authors keep.",
         "Noguchi and Stewart 2014, CC BY 4.0",
         Roles(
             set_id=("question",),
@@ -153,7 +158,9 @@ EXAMPLES = {
     ),
     "shop": Example(
         "Shop (simulated)",
-        "Simulated shoppers weigh price against quality, exactly as on the Four principles page.",
+        "Simulated shoppers weigh price against quality by the four principles, without dominance."
+        " Each is judged against its set's average, and a loss truly counts 2.25 times. By chance,"
+        " this sample shows less for quality.",
         "Simulated by this project",
         Roles(
             set_id=("visit",),

@@ -5,13 +5,20 @@ import re
 from playwright.sync_api import expect
 
 import sda_core as sda
+from sda_core.runs.datasets import Datasets
+from sda_core.runs.workspace import Workspace
 from tests.browser.actions import answer, go_to, press, settle, shares, type_in_cell
 from tests.marks import expects
 
 
-def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
+def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page, swissmetro):
+    """On its first 200 people. The bundled run is the fit to them all."""
+    some = swissmetro.select(swissmetro.person_of_set < 200)
+    dataset = Datasets(Workspace(server.workspace)).add(some, "Swissmetro, 200 people")
     page.goto(server.url)
     expect(page.get_by_role("heading", name="Four principles")).to_be_visible()
+    page.goto(f"{server.url}/data?dataset={dataset}")
+    expect(answer(page)).to_contain_text("1,800 sets")
     go_to(page, "Train")
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
@@ -37,7 +44,7 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page):
     expect(page.get_by_label("Set id")).to_have_value("1")
     settle(page)
     before = shares(page)
-    type_in_cell(page, row=1, across=3, text="150")
+    type_in_cell(page, row=1, across=1, text="150")
     expect(answer(page)).to_contain_text(f"swissmetro falls from {before['swissmetro']}")
     assert float(shares(page)["car"][:-1]) > float(before["car"][:-1])
 

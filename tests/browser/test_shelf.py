@@ -45,7 +45,7 @@ def test_a_survey_export_becomes_a_recommended_line_up(server, page, tmp_path):
     press(page, "Put them on the shelf")
     expect(answer(page)).to_contain_text("400 people, Ours takes")
     before = answer(page).inner_text()
-    type_in_cell(page, row=0, across=2, text="cheap")
+    type_in_cell(page, row=0, across=1, text="cheap")
     expect(page.get_by_text('needs a number, not "cheap"')).to_be_visible()
     expect(answer(page)).to_have_text(before)
 

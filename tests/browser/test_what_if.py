@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import answer, press, select, settle, shares, type_in_cell
 from tests.browser.server import Server
 
-COST = 3
+COST = 1
 
 
 def open_what_if(page, server):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sda_core as sda
-from tests.cards.worlds import bargain_hunters, reference_price
+from benchmarks.references import bargain_hunters, reference_price
 from tests.marks import expects
 from tests.pages import visit
 

@@ -20,23 +20,6 @@ def read(utility, random, columns, **roles):
     return sda.read_choices(table, **usual | roles)
 
 
-def reference_price(prices):
-    return 0.7 * prices.min(axis=1) + 0.3 * prices.mean(axis=1)
-
-
-def bargain_hunters(sets, seed=0, loss_aversion=2.25):
-    """A dollar above the reference price hurts more than one below it pleases.
-
-    As in a shop, dearer cameras tend to have more zoom.
-    """
-    random = np.random.default_rng(seed)
-    price = (random.uniform(200, 400, (sets, 1)) + random.uniform(-100, 100, (sets, 4))).round()
-    zoom = (price / 20 + random.uniform(-3, 3, price.shape)).round(2)
-    saved = reference_price(price)[:, None] - price
-    utility = 0.02 * np.where(saved > 0, saved, loss_aversion * saved) + 0.6 * zoom
-    return read(utility, random, {"price": price, "zoom": zoom}, units={"price": "$"})
-
-
 def commuters(sets, seed=0):
     """Logit choosers. A minute is worth $0.20, or twice that on business; wifi is worth $5.
 

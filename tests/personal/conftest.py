@@ -15,8 +15,8 @@ def survey(truth):
 
 
 @pytest.fixture(scope="session")
-def model(survey):
-    return sda.fit(read(survey), "sda_personal", less_is_better="price")
+def model(survey, once):
+    return once("survey", lambda: sda.fit(read(survey), "sda_personal", less_is_better="price"))
 
 
 @pytest.fixture(scope="session")
@@ -25,5 +25,5 @@ def knowing(model, survey):
 
 
 @pytest.fixture(scope="session")
-def decoyed():
-    return sda.fit(decoy_takers(1500), "sda_personal")
+def decoyed(once):
+    return once("decoyed", lambda: sda.fit(decoy_takers(1500), "sda_personal"))

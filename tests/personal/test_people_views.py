@@ -1,12 +1,14 @@
 """`People`: the spread of tastes, one person, those who guess, and what cannot be told."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import logit
 
 import sda_core as sda
 from benchmarks import crowds
 from sda_core.charts.people import person_figure, spread_figure
+from sda_core.errors import collecting_cautions
 from tests.marks import expects
 from tests.pages import press, said, visit
 from tests.personal.shoppers import read
@@ -34,6 +36,23 @@ def test_the_spread_is_that_of_the_planted_tastes(people, truth, survey):
     assert liking[step(spread.index, "zoom")] == pytest.approx((truth["zoom"] > 0).mean(), abs=0.08)
     assert np.isnan(liking[step(spread.index, "price")])
     assert people.summary().startswith("People clearly differ on")
+
+
+@pytest.mark.slow
+def test_people_are_said_to_differ_on_just_the_attributes_on_which_they_do():
+    random, (people, each) = np.random.default_rng(0), (200, 12)
+    x = random.integers(0, 2, (people, each, 3, 6))
+    slopes = 0.8 + random.normal(size=(people, 1, 1, 6)) * [1, 1, 1, 0, 0, 0]
+    luck = (x * slopes).sum(axis=3) + random.gumbel(size=x.shape[:3])
+    table = pd.DataFrame(x.reshape(-1, 6), columns=list("abcdef")).assign(
+        person=np.arange(people).repeat(3 * each),
+        task=np.arange(people * each).repeat(3),
+        chosen=(luck == luck.max(axis=2, keepdims=True)).ravel(),
+    )
+    with collecting_cautions():
+        data = sda.read_choices(table, set_id="task", chosen="chosen", person="person")
+    spread = sda.People(sda.fit(data, "sda_personal"), data).spread()
+    assert spread["differ"].tolist() == [True] * 3 + [False] * 3
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """What the personal model switches on, and what it leaves off."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -53,6 +54,9 @@ def test_planted_dominance_is_found_at_its_size(decoyed):
     odds = edit.shares().loc["a"] / edit.shares().loc["b"]
     assert np.log(odds["after"] / odds["before"]) == pytest.approx(1.0, abs=0.3)
     assert edit.parts().loc["a"].idxmax() == "dominance"
+    said = sda.Dimensions(decoyed, decoy_takers(300)).cards().dominance()
+    low, high = re.search(r"Beating a rival .*?\((\d+)% to (\d+)%\)", said).groups()
+    assert int(low) < 100 / (1 + np.exp(-1.0)) < int(high)
 
 
 @pytest.mark.slow

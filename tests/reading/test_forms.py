@@ -93,7 +93,7 @@ def test_a_code_for_not_ranked_is_said_in_the_form():
             {"Set column": ["obs"]},
             "Use both columns",
         ),
-        (THREE, {"Item column": "stars"}, "Change the item"),
+        (THREE, {"Option column": "stars"}, "Change the option column"),
     ],
     ids=["pick", "set", "item"],
 )

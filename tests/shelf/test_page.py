@@ -38,6 +38,15 @@ def draft(app):
     return next(iter(app.session_state["shelf"].values())).draft
 
 
+def test_a_new_visit_opens_the_shelf_that_was_saved_last(fitted):
+    app = with_a_product(fitted("mnl"))
+    session = next(iter(app.session_state["shelf"].values()))
+    session.save("Spring")
+    again = visit("shelf", run=session.opened.run.id)
+    assert draft(again) == session.draft
+    assert "Saved." in said(again)
+
+
 @pytest.mark.parametrize(
     ("name", "words"),
     [

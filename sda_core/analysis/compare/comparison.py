@@ -162,12 +162,10 @@ class Comparison:
         by_model = losses.unstack("split")
         best, *others = by_model.mean(axis=1).sort_values(kind="stable").index
         what = " more choices by the same people" if self.plan.hold_out == "sets" else ""
-        sentence = (
-            f"{self._name(*best)} predicts{what} best, with a log-loss of"
-            f" {by_model.loc[best].mean():.3f}"
-        )
+        name, loss = self._name(*best), f"a log-loss of {by_model.loc[best].mean():.3f}"
         if not others:
-            return f"{sentence}."
+            return f"{name} predicts{what} with {loss}."
+        sentence = f"{name} predicts{what} best, with {loss}"
         lead = (by_model.loc[others[0]] - by_model.loc[best]).dropna()
         reach = stdtrit(len(lead) - 1, 0.975) * lead.std() * self._widening(len(lead))
         judged = "is more than" if lead.mean() > reach else "cannot be told from"

@@ -22,9 +22,8 @@ def none_summary(model: ChoiceModel, terms: Explanation) -> str:
     if not terms.data.is_none.any():
         return ""
     shares, weights = _by_set(terms)
-    overall = (
-        f"“None of these” takes {np.average(shares, weights=weights):.0%} where it is offered."
-    )
+    share = np.average(shares, weights=weights)
+    overall = f"By the model, “None of these” takes {share:.0%} where it is offered."
     trends = {own.name: none_by_context(model, terms, own.name) for own in model.encoding.context}
     gaps = {name: np.ptp(found["share"]) for name, found in trends.items()}
     if max(gaps.values(), default=0) < WORTH_SAYING:

@@ -47,7 +47,7 @@ class Groups:
     def subject(self, name: str) -> str:
         """A group as a sentence names it: `train`, or `brand 1`."""
         is_an_option = self.by in (None, self.model.roles.item) or name == self.model.roles.none
-        return name if is_an_option else f"{self.by} {name}"
+        return edits.spoken(self.model, name) if is_an_option else f"{self.by} {name}"
 
 
 def _labels(model: ChoiceModel, menus: Menus, by: str | None) -> pd.Series:

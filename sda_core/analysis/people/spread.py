@@ -79,9 +79,10 @@ def _evidence(steps: Steps, choosers: Tensor, is_panel: bool) -> tuple[Flags, li
         """[steps, 1 + context inputs]: the squared width, and the covariance with each input."""
         scorer = as_personal(drawn)
         worths = _worths(steps, scorer, choosers, crowd, FEWER_DRAWS)
-        low, high = np.quantile(worths, ENDS, axis=(0, 2))
+        # The mean deviation. A quantile follows one draw, whose own noise would pass for error.
+        width = np.abs(worths - worths.mean(axis=(0, 2), keepdims=True)).mean(axis=(0, 2))
         typical = _worths(steps, scorer, choosers, None, 1)[:, :, 0]
-        return np.column_stack([(high - low) ** 2, typical.T @ ranks / len(ranks)])
+        return np.column_stack([width**2, typical.T @ ranks / len(ranks)])
 
     found = Draws(steps.model).figures(measure)
     typical = _standard(_worths(steps, steps.scorer, choosers, None, 1)[:, :, 0])

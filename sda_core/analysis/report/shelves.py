@@ -10,9 +10,10 @@ from sda_core.analysis.shelf import tables
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.costs import Cost
 from sda_core.analysis.shelf.offer import Offer
-from sda_core.analysis.shelf.saved import SavedShelf
+from sda_core.analysis.shelf.saved import SavedShelf, as_typed
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel, Choices
+from sda_core.wording import amount, joined
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Recommendation:
     table: pd.DataFrame
     context: str
     alternatives: pd.DataFrame
+    asked: str
     how_found: str
     cautions: list[str]
 
@@ -83,6 +85,22 @@ def _priced(
     return Priced(shelf, brief.price or edits.likely_price(model), given.own_costs, best)
 
 
+def _asked(best: Best) -> str:
+    """What the search was given: the values to try, and the costs."""
+    space, said = best.space, []
+    for product, varied in space.brief.vary.items():
+        for column, values in varied.items():
+            numbers = [float(own) for own in values if isinstance(own, int | float)]
+            tried = (
+                as_typed(numbers) if len(numbers) == len(values) else ", ".join(map(str, values))
+            )
+            said.append(f"{product}'s {column} was tried at {tried}.")
+    costs = space.costs_on(best.products)
+    if any(costs.values()):
+        said.append(f"A unit costs {joined(f'{amount(n)} for {own}' for own, n in costs.items())}.")
+    return " ".join(said)
+
+
 def _recommendation(best: Best) -> Recommendation:
     return Recommendation(
         "Recommended line-up" if best.is_recommended else "The best line-up that was found",
@@ -90,6 +108,7 @@ def _recommendation(best: Best) -> Recommendation:
         tables.described(best.shelf, best.shares(), best.space.own),
         best.context().summary(),
         tables.alternatives(best),
+        _asked(best),
         best.how_found(),
         best.cautions(),
     )

@@ -14,7 +14,8 @@ from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources.tables import OneSource, open_tables
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
-from sda_core.errors import SdaError
+from sda_core.choices.values.spelling import as_numbers, unit_in
+from sda_core.errors import SdaError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import joined, no_such, quoted
 
@@ -107,9 +108,16 @@ def prices_of(model: ChoiceModel, products: pd.DataFrame, price: str) -> Floats:
 
 def read_products(model: ChoiceModel, source: OneSource) -> pd.DataFrame:
     """From a file or a pasted table. The first column that is no attribute has the names."""
-    table, attributes = open_tables(source, FileOptions())[0].frame, attributes_of(model)
-    table = table.rename(columns=lambda name: cells.match(name, attributes) or name)
+    opened, attributes = open_tables(source, FileOptions())[0], attributes_of(model)
+    table = opened.frame.rename(columns=lambda name: cells.match(name, attributes) or name)
     others = [name for name in table.columns if name not in attributes]
+    # As the data itself spells them, but never in another unit.
+    amounts = [own.name for own in model.columns.amounts if own.name in table]
+    alike = [
+        name for name in amounts if unit_in(table[name]) in (None, model.roles.units.get(name))
+    ]
+    with collecting_cautions():
+        table = table.assign(**as_numbers({name: table[name] for name in alike}, opened.decimal))
     if not others and model.roles.item not in table:
         raise SdaError("The table needs a column with the products' names, beside the attributes.")
     named = table.set_index(others[0] if others else model.roles.item, drop=bool(others))

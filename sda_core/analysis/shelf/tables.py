@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from sda_core.analysis.edits import price_first
 from sda_core.analysis.shelf import gains
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.changes import shown
@@ -42,10 +43,11 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def described(shelf: Offer, shares: pd.DataFrame, first: list[str] | None = None) -> pd.DataFrame:
-    """The products' `readable` figures, and then their attributes. Those named `first` lead."""
-    attributes = shelf.products[list(attributes_of(shelf.model))].map(shown)
+    """The products' price, `readable` figures and other attributes. Those named `first` lead."""
+    attributes = shelf.products[price_first(shelf.model, attributes_of(shelf.model))].map(shown)
     attributes = attributes.rename(columns=shelf.model.roles.label).reindex(shares.index)
-    table = pd.concat([readable(shares), attributes.fillna("")], axis=1)
+    attributes = attributes.fillna("")
+    table = pd.concat([attributes.iloc[:, :1], readable(shares), attributes.iloc[:, 1:]], axis=1)
     return table.iloc[np.argsort(~table.index.isin(first or []), kind="stable")]
 
 

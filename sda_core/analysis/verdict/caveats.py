@@ -7,7 +7,7 @@ EARLIER_RELEASE = (
 # By the rung that gains.
 NO_CONTEXT_EFFECT = {
     "flexible": "Curves or the chooser's attributes improve on a plain logit. That is no context"
-    " effect.",
+    " effect, unless such an attribute says which options were on offer.",
     "tastes": "People's tastes differ, which a plain logit misses. That is no context effect.",
 }
 NOT_RANDOMISED = (

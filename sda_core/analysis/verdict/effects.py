@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sda_core.analysis.verdict.triples import directed, rows_in_threes, targets_and_rivals
+from sda_core.analysis.verdict.controls import Control, control
+from sda_core.analysis.verdict.triples import directed, rows_in_sets_of, targets_and_rivals
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.model.choice_model import ChoiceModel
@@ -30,7 +31,8 @@ EXPLANATION = (
 class ClassicEffect:
     """The target's share of the choices that went to it or to its rival, in so many `sets`.
 
-    `excess` is the observed share less the plain logit's. Intervals count each person once.
+    `excess` is the observed share less the plain logit's. The logit is fitted to these sets too,
+    and can take up part of an effect, so a `control` is the better yardstick.
     """
 
     name: str
@@ -39,9 +41,14 @@ class ClassicEffect:
     fitted: float
     logit: float
     excess: Gain
+    control: Control | None = None
+
+    @property
+    def size(self) -> Gain:
+        return self.control.lift if self.control else self.excess
 
     def row(self) -> dict[str, float]:
-        return {
+        row = {
             "sets": self.sets,
             "observed": self.observed.mean,
             "low": max(self.observed.low, 0),
@@ -52,23 +59,34 @@ class ClassicEffect:
             "excess_low": self.excess.low,
             "excess_high": self.excess.high,
         }
+        if self.control:
+            lift = self.control.lift
+            row |= {"alone": self.control.share, "lift": lift.mean}
+            row |= {"lift_low": lift.low, "lift_high": lift.high}
+        return row
 
     def in_words(self) -> dict[str, str]:
         row = self.row()
         observed = interval(row["low"], row["high"], "{:.0%}".format)
-        excess = interval(self.excess.low, self.excess.high, _points)
-        return {
+        words = {
             "Sets": f"{self.sets:,}",
             "Observed": f"{self.observed.mean:.0%}{observed}",
             "Fitted": f"{self.fitted:.0%}",
             "Plain logit": f"{self.logit:.0%}",
-            "Points over the logit": f"{_points(self.excess.mean)}{excess}",
+            "Points over the logit": _points(self.excess),
         }
+        if self.control:
+            words["The pair alone"] = f"{self.control.share:.0%}"
+            words["Points over that"] = _points(self.control.lift)
+        return words
 
     def sentence(self) -> str:
+        otherwise = f"where a plain logit expects {self.logit:.0%}"
+        if self.control:
+            otherwise = f"against {self.control.share:.0%} when the two are offered alone"
         return (
             f"The data shows {self.name}: {TARGETS[self.name]} wins {self.observed.mean:.0%} of the"
-            f" choices between it and its rival, where a plain logit expects {self.logit:.0%}."
+            f" choices between it and its rival, {otherwise}."
         )
 
 
@@ -95,11 +113,12 @@ def classic_effects(data: ChoiceData, model: ChoiceModel) -> tuple[ClassicEffect
 def needs_directions(data: ChoiceData) -> bool:
     """Whether the effects might be measured, if only it were known which way is better."""
     amounts = [name for name in data.roles.features if name not in data.roles.categories]
-    return len(directed(data)) < 2 <= len(amounts) and len(rows_in_threes(data)) >= FEWEST_SETS
+    return len(directed(data)) < 2 <= len(amounts) and len(rows_in_sets_of(data, 3)) >= FEWEST_SETS
 
 
-def _points(change: float) -> str:
-    return f"{100 * change:+z.0f}"
+def _points(change: Gain) -> str:
+    written = "{:+z.0f}".format
+    return written(100 * change.mean) + interval(100 * change.low, 100 * change.high, written)
 
 
 def _measured(
@@ -117,4 +136,5 @@ def _measured(
         fitted=float(np.average(share(fitted), weights=own.weights)),
         logit=float(np.average(share(logit), weights=own.weights)),
         excess=Gain.of(own, share(data.picks) - share(logit)),
+        control=control(data, pairs, FEWEST_SETS),
     )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sda_core.analysis.verdict.effects import classic_effects, needs_directions
 from sda_core.analysis.verdict.result import FEWEST_PEOPLE, Verdict
+from sda_core.choices.cleaning.features import without
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts.counts import by_pick
 from sda_core.choices.read import Names, declare
@@ -42,6 +43,9 @@ def verdict(
         model: An `sda_personal` that was fitted to this data. Its own tests are read at once.
     """
     data = by_pick(declare(model.read(data) if model else data, less_is_better, more_is_better))
+    if model and model.spec.labels_stand_in:
+        # The fit added them. They are no attribute of the data, or of its plain logit.
+        data = data.with_roles(without(data.roles, [data.roles.item]))
     people = data.people if data.roles.person else None
     if data.people < FEWEST_PEOPLE:
         data = data.with_roles(replace(data.roles, person=None))

@@ -98,8 +98,8 @@ class Verdict:
         how = f"Of the mechanisms tested, it is best described by {joined(self.kept)}"
         if self.stand_ins:
             how += f", though {joined(self.stand_ins, 'or')} would fit about as well"
-        clearest = max(self.effects, key=lambda own: own.excess.low, default=None)
-        return [f"{how}.", *([clearest.sentence()] if clearest and clearest.excess.low > 0 else [])]
+        clearest = max(self.effects, key=lambda own: own.size.low, default=None)
+        return [f"{how}.", *([clearest.sentence()] if clearest and clearest.size.low > 0 else [])]
 
     def headline(self) -> str:
         if self.conclusion == "context":
@@ -132,7 +132,7 @@ class Verdict:
     def effects_in_words(self) -> pd.DataFrame:
         """`effects_table`, rounded for a page."""
         names = pd.Index([own.name.capitalize() for own in self.effects], name="Effect")
-        return pd.DataFrame([own.in_words() for own in self.effects], names)
+        return pd.DataFrame([own.in_words() for own in self.effects], names).fillna("")
 
     def caveats(self) -> list[str]:
         """The rival explanations that remain, and what a plain logit misses besides context."""
@@ -142,6 +142,11 @@ class Verdict:
         said += [text for rung, text in caveats.NO_CONTEXT_EFFECT.items() if self._gains(rung)]
         if self._mechanisms:
             said += [caveats.NOT_RANDOMISED, caveats.OTHER_SHAPES]
+            said += [
+                f"The fitted model does not reproduce the {own.name} effect that is observed."
+                for own in self.effects
+                if own.size.low > 0 and own.fitted < own.observed.low
+            ]
         else:
             if self.imitated:
                 said.append(caveats.IMITATED)

@@ -12,6 +12,8 @@ What was chosen plays no part here.
 import numpy as np
 import pandas as pd
 
+from sda_core.choices.cleaning.spare_columns import about_the_chooser
+from sda_core.choices.cleaning.usual_names import are_placeholders
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags, Floats, Ints
@@ -20,11 +22,11 @@ from sda_core.choices.values.cells import Flags, Floats, Ints
 TWINS = 0.25
 
 
-def rows_in_threes(data: ChoiceData) -> Ints:
-    """[sets, 3]: the rows of each set that has three options besides "none of these"."""
+def rows_in_sets_of(data: ChoiceData, size: int) -> Ints:
+    """[sets, size]: the rows of each set that has so many options besides "none of these"."""
     real = ~data.is_none
-    wanted = real & (data.per_set(real) == 3)[data.set_of_row]
-    return np.reshape(data.order[wanted[data.order]], (-1, 3))
+    wanted = real & (data.per_set(real) == size)[data.set_of_row]
+    return np.reshape(data.order[wanted[data.order]], (-1, size))
 
 
 def directed(data: ChoiceData) -> list[str]:
@@ -33,12 +35,11 @@ def directed(data: ChoiceData) -> list[str]:
 
 def targets_and_rivals(data: ChoiceData) -> dict[str, Ints]:
     """By effect, [sets, 2]: the rows of the target and of its rival."""
-    rows = rows_in_threes(data)
+    rows = rows_in_sets_of(data, 3)
     if len(directed(data)) < 2 or not len(rows):
         return {}
     merit, rest = _merit(data), _other_attributes(data)
     rows = rows[~np.isnan(merit[rows]).any(axis=(1, 2))]
-    option = np.unique(np.column_stack([merit, rest])[rows.ravel()], axis=0, return_inverse=True)[1]
 
     lead = merit[rows][:, :, None] - merit[rows][:, None]  # [sets, 3, 3, attributes]
     alike = rest[rows][:, :, None] == rest[rows][:, None]
@@ -48,7 +49,7 @@ def targets_and_rivals(data: ChoiceData) -> dict[str, Ints]:
     winner, loser = beats.any(axis=2).argmax(axis=1), beats.any(axis=1).argmax(axis=1)
     odd, has_twins = _odd_one_out(np.linalg.norm(lead, axis=3))
     is_middle = ((lead > 0).any(axis=2) & (lead < 0).any(axis=2) | (lead == 0).all(axis=2)).all(2)
-    middle, together = is_middle.argmax(axis=1), _times_together(option.reshape(-1, 3))
+    middle, together = is_middle.argmax(axis=1), _times_together(option_numbers(data)[rows])
 
     def pairs(where: Flags, target: Ints, rival: Ints) -> Ints:
         return np.take_along_axis(rows, np.column_stack([target, rival]) % 3, axis=1)[where]
@@ -65,6 +66,12 @@ def targets_and_rivals(data: ChoiceData) -> dict[str, Ints]:
     }
 
 
+def option_numbers(data: ChoiceData) -> Ints:
+    """By row, a number that identical options share. The chooser is no part of an option."""
+    described = pd.DataFrame(np.column_stack([_merit(data), _other_attributes(data)]))
+    return pd.factorize(pd.util.hash_pandas_object(described, index=False))[0]
+
+
 def _merit(data: ChoiceData) -> Floats:
     """[rows, attributes], in standard deviations. More is better."""
     table = data.with_transforms().table
@@ -79,7 +86,10 @@ def _other_attributes(data: ChoiceData) -> Ints:
     """By row, a number that options share if they are equal in all that has no direction."""
     roles, table = data.roles, data.with_transforms().table
     others = [name for name in roles.features if name not in (*directed(data), roles.position)]
-    if not others:
+    if are_placeholders(cells.levels(table[roles.item][~data.is_none])[1]):
+        others = [name for name in others if name != roles.item]
+    chooser = about_the_chooser(table, roles, others)
+    if not (others := [name for name in others if name not in chooser]):
         return np.zeros(len(table), dtype=np.intp)
     return pd.factorize(pd.util.hash_pandas_object(table[others], index=False))[0]
 

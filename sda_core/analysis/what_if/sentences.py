@@ -23,17 +23,21 @@ _CAUSES = {
 
 def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame | None) -> str:
     if not draft.edited or not len(draft.before):
-        leader, share = shares["after"].idxmax(), shares["after"].max()
+        leader, share = (
+            edits.spoken(draft.model, str(shares["after"].idxmax())),
+            shares["after"].max(),
+        )
         return f"This set is led by {leader}, with {share:.1%}. Edit it to see what moves."
     option = lead_option(draft, shares)
     before, after, change = shares.loc[[option]].to_numpy()[0]
+    name = edits.spoken(draft.model, option)
     if abs(change) < VISIBLE:
         return "No share moves by as much as a tenth of a point."
     if option not in draft.before.index:
-        return f"On joining the set, {option} takes {after:.1%}."
+        return f"On joining the set, {name} takes {after:.1%}."
     if option not in draft.after.index:
-        return f"With {option} gone, its {before:.1%} goes to the others."
-    moves = f"The share of {option} {'rises' if change > 0 else 'falls'} from {before:.1%} to"
+        return f"With {name} gone, its {before:.1%} goes to the others."
+    moves = f"The share of {name} {'rises' if change > 0 else 'falls'} from {before:.1%} to"
     if parts is None:
         return f"{moves} {after:.1%}."
     causes = parts.loc[[option]].iloc[0]

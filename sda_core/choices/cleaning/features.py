@@ -11,7 +11,7 @@ from sda_core.choices.cleaning import spare_columns
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells, transforms
-from sda_core.choices.values.spelling import as_numbers, looks_numeric, stray_words
+from sda_core.choices.values.spelling import as_numbers, looks_numeric, stray_words, unit_in
 from sda_core.errors import DataError, caution
 from sda_core.wording import quoted
 
@@ -45,7 +45,11 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
         and not _to_be_repaired(data.table[name][~data.is_none], roles)
     ]
     categories = tuple(name for name in roles.features if name in codes or name in wordy)
-    parsed = parsed.with_roles(replace(roles, categories=categories))
+    amounts = [name for name in roles.features if name in data.table and name not in categories]
+    units = {name: unit for name in amounts if (unit := unit_in(data.table[name][~data.is_none]))}
+    parsed = parsed.with_roles(
+        replace(roles, categories=categories, units={**units, **roles.units})
+    )
     return parsed.with_columns({name: data.table[name] for name in wordy})
 
 

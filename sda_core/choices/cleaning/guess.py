@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.cleaning import spare_columns
+from sda_core.choices.cleaning.empty_option import empty_option, says_none
 from sda_core.choices.cleaning.guess_sets import (
     item_column,
     likely_picks,
     one_pick_share,
     set_columns,
 )
-from sda_core.choices.cleaning.usual_names import WORDS, named_like, sounds_like
+from sda_core.choices.cleaning.usual_names import WORDS, are_placeholders, named_like, sounds_like
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts import (
     conjoint,
@@ -66,7 +67,7 @@ def guess_features(tables: list[Table], roles: Roles) -> Candidates:
     codes = [name for name in codes if name not in roles.categories]
     labels = cells.levels(table[roles.item].iloc[:_ROWS])[1] if roles.item in table else []
     labels = [label for label in labels if not cells.match(label, [roles.none or ""])]
-    named = 1 < len(labels) <= _NAMED_OPTIONS and not any(text[-1:].isdigit() for text in labels)
+    named = 1 < len(labels) <= _NAMED_OPTIONS and not are_placeholders(labels)
     columns = tuple(name for name in (*useful, *bookkeeping) if name not in chooser)
     return Candidates(
         columns=columns,
@@ -192,12 +193,22 @@ def _long(table: pd.DataFrame, given: Roles, layout: str) -> Roles:
         person = None
     if person is None and len(set_id) > 1 and not sounds_like("set", set_id[0]) and marked:
         person = set_id[0]
-    none = next(filter(OPT_OUT.fullmatch, cells.levels(table[item])[1]), None) if item else None
+    none = _opt_out(table, Roles(set_id, item, chosen)) if item else None
     available = next(filter(wide_names.AVAILABILITY.fullmatch, others), None)
     if available and np.isnan(cells.marks(table[available])).any():
         available = None
     recipe = Recipe(layout=Long(), available=available)
     return Roles(set_id, item, chosen, person, named_like("weight", others), none, recipe=recipe)
+
+
+def _opt_out(table: pd.DataFrame, roles: Roles) -> str | None:
+    """The option that is called "none of these", or that has only such words for attributes."""
+    if named := next(filter(OPT_OUT.fullmatch, cells.levels(table[roles.item])[1]), None):
+        return named
+    others = [name for name in table.columns[:_COLUMNS] if name not in (roles.item, roles.chosen)]
+    saying = says_none(table[others]).any(axis=1)
+    label = empty_option(ChoiceData.group(table, roles), others) if saying.any() else None
+    return label if label in cells.levels(table[roles.item][saying])[1] else None
 
 
 def _marks_one_per_set(

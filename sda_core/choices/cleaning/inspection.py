@@ -9,7 +9,7 @@ import pandas as pd
 from sda_core.choices.cleaning import checks, features, marks
 from sda_core.choices.cleaning.cautions import Caution, cautions, words_among_numbers
 from sda_core.choices.cleaning.problem import Problem
-from sda_core.choices.cleaning.traps import traps
+from sda_core.choices.cleaning.traps import traps, unnamed_opt_out
 from sda_core.choices.data import ChoiceData, some_sets
 from sda_core.choices.encoding.attributes import AVERAGE
 from sda_core.choices.layouts.reshape import to_long
@@ -74,7 +74,7 @@ def inspect(tables: list[Table], roles: Roles) -> Inspection:
             return Inspection(None, tuple(problems), tuple(changes))
         data = data.select(sound)
     data = data.learn_popularity()
-    warnings = (*wordy, *cautions(data), *traps(data))
+    warnings = (*unnamed_opt_out(data), *wordy, *cautions(data), *traps(data))
     return Inspection(data, tuple(problems), tuple(changes), warnings)
 
 

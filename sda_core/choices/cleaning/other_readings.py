@@ -77,7 +77,7 @@ def for_repeated_items(data: ChoiceData) -> Offer | None:
     for name, options in _split_by_each(data):
         if options.max() + 1 == len(options) and data.table[name].nunique() <= data.sizes.max():
             advice = f'{start} name "{name}" as the item, and keep "{roles.item}" as an attribute.'
-            return Offer("Change the item", "item", name, advice)
+            return Offer("Change the option column", "item", name, advice)
     advice = f"{start} name no item, and they are numbered."
     return Offer("Number the options", "item", None, advice)
 

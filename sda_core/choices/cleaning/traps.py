@@ -8,7 +8,10 @@ from scipy.special import fdtrc
 
 from sda_core.choices.cleaning.cautions import Caution
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
+from sda_core.choices.cleaning.empty_option import empty_option
 from sda_core.choices.cleaning.level_codes import level_codes
+from sda_core.choices.cleaning.spare_columns import about_the_chooser
+from sda_core.choices.cleaning.usual_names import are_placeholders, sounds_like
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Category
 from sda_core.choices.encoding.encoding import Encoding
@@ -42,7 +45,7 @@ def traps(data: ChoiceData) -> Iterator[Caution]:
         yield from _pooled_levels(data, name)
     yield from _small_logs(sample)
     yield from level_codes(sample)
-    yield from _empty_option(sample)
+    yield from _of_the_experiment(sample)
     if favoured := favoured_labels(sample):
         yield favoured
 
@@ -115,23 +118,32 @@ def _small_logs(data: ChoiceData) -> Iterator[Caution]:
                 )
 
 
-def _empty_option(data: ChoiceData) -> Iterator[Caution]:
-    """Survey tools write "none of these" as an option whose every attribute is 0."""
+def unnamed_opt_out(data: ChoiceData) -> Iterator[Caution]:
     roles = data.roles
-    codes, labels = cells.levels(data.table[roles.item])
-    if roles.none is not None or roles.item in roles.features or len(labels) > MOST_LABELS:
+    if roles.none is not None or roles.item in roles.features or len(data) < FEWEST_SETS:
         return
-    by_set = data.table[list(roles.features)].groupby(data.set_of_row).nunique(dropna=False)
-    attributes = data.table[by_set.columns[by_set.max() > 1]]
-    described = ~(attributes.isna() | attributes.isin([0, "0"])).all(axis=1).to_numpy()
-    empty = (np.bincount(codes, described) == 0) & (np.bincount(codes) == len(data))
-    if empty.sum() == 1 and len(data) >= FEWEST_SETS:
-        label = labels[empty.argmax()]
+    if label := empty_option(data.sample_rows(SAMPLE_ROWS), roles.features):
         yield Caution(
-            f'The {roles.item} "{label}" is 0 or blank in every attribute, and is read as a product'
-            ' like the others. If it stands for "none of these", set none to it.',
+            f'The {roles.item} "{label}" is 0, blank or "none" in every attribute, and is read as a'
+            ' product like the others. If it stands for "none of these", set none to it.',
             none=label,
         )
+
+
+def _of_the_experiment(data: ChoiceData) -> Iterator[Caution]:
+    """Records of a trial that would pass for attributes of the chooser."""
+    faults = {
+        "condition": "is the experiment's condition, it says which options were on offer",
+        "timing": "is the time taken to answer, it follows from the options on offer",
+    }
+    for role, fault in faults.items():
+        suspects = [name for name in data.roles.features if sounds_like(role, name)]
+        for name in about_the_chooser(data.table, data.roles, suspects) if suspects else ():
+            yield Caution(
+                f'"{name}" is read as describing the chooser. If it {fault}, and can hide a context'
+                " effect by taking the credit for it. Leave it out.",
+                column=name,
+            )
 
 
 def favoured_labels(data: ChoiceData) -> Caution | None:
@@ -162,7 +174,7 @@ def favoured_labels(data: ChoiceData) -> Caution | None:
         " to the set, and can even get a sign wrong."
     )
     constants = f'give each option a constant, with constants or by making "{item}" an attribute'
-    if all(label[-1:].isdigit() for label in labels):
+    if are_placeholders(labels):
         remedy = (
             f'If "{item}" is the order of display, name it as the position. If not, {constants}.'
         )

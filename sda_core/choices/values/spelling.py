@@ -71,6 +71,11 @@ def looks_numeric(column: pd.Series) -> bool:
     return _mostly_amounts(_read(_sample(column)))
 
 
+def unit_in(column: pd.Series) -> str | None:
+    """The sign or word that is written beside its numbers, going by a sample."""
+    return _shared_unit(_read(_sample(column))) if _is_text(column) else None
+
+
 def stray_words(column: pd.Series) -> list[str]:
     """The distinct cells that are neither numbers, however spelt, nor missing."""
     read = _read(column[~cells.missing(column)].drop_duplicates())

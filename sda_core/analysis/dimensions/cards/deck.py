@@ -69,7 +69,9 @@ class Cards:
         return self._cards[dimension]
 
     def __repr__(self) -> str:
-        return "\n\n".join([self.summary(), *map(str, self), self.basis()])
+        return "\n\n".join(
+            filter(None, [self.summary(), self.dominance(), *map(str, self), self.basis()])
+        )
 
     @property
     def model(self) -> ChoiceModel:
@@ -119,6 +121,15 @@ class Cards:
                 "The data does not describe the choosers, so no card says for whom it matters most."
             )
         return " ".join(said)
+
+    def dominance(self) -> str:
+        """What it does to an option to dominate a rival, or be dominated. Empty if that is off."""
+        if not self.model.offers.dominance:
+            return ""
+        effects = self._draws.figures(
+            lambda scorer: scorer.get_parameter("dominance_effects").detach().numpy()
+        )
+        return sentences.of_dominance(*effects)
 
     def table(self) -> pd.DataFrame:
         """By dimension: its figures, each with `_low` and `_high`. Blank means no evidence."""

@@ -86,13 +86,13 @@ def _in_amounts(
     batch = encode(sample.copies(sample.some_sets(FEW_ROWS, 1))[0], draws.model.encoding)
 
     def measure(scorer: Scorer) -> Floats:
-        """The median reference, and then the curve about the typical one."""
+        """The mean reference, whose error is steadier than a median's, and then the curve."""
         seen, firsts = scorer(batch), batch.sets.starts
-        median = np.median(ruler.amounts(scorer, seen.reference[firsts, column].numpy()))
+        centre = np.mean(ruler.amounts(scorer, seen.reference[firsts, column].numpy()))
         at_reference, *values = ruler.values(scorer, np.r_[typical, amounts])
         relative = np.tile((values - at_reference)[:, None], draws.model.dimensions)
         weight = float(seen.weight[firsts, column].mean())
-        return np.concatenate([[median], weight * _felt(scorer, relative)[:, column]])
+        return np.concatenate([[centre], weight * _felt(scorer, relative)[:, column]])
 
     median, *felt = draws.figures(measure, np.r_[typical, measure(own)[1:]])
     curve = pd.DataFrame([point.interval() for point in felt]).assign(amount=amounts)

@@ -74,7 +74,7 @@ def of_worth(model: ChoiceModel, worth: Worth, money: Money | None, turns: bool)
         each = joined(f"{level} is worth {own}" for level, own in sums.items())
         return f"Against {labels[plan.base]}, {each}.{rest}"
     each = joined(f"{level} would have {_chance(own)}" for level, own in effects.items())
-    return f"In place of {labels[plan.base]} with a chance of 50%, {each}.{rest}"
+    return f"Where {labels[plan.base]} has a chance of 50%, in its place {each}.{rest}"
 
 
 def of_ties(model: ChoiceModel, worth: Worth) -> str:
@@ -102,8 +102,9 @@ def of_reference(model: ChoiceModel, found: Reference, columns: list[str]) -> st
         return "It is judged against a point within each set, for which no one amount stands."
     column = found.ruler.column
     unit = unit_of(model, column)
+    hedge = " by this reading," if model.spec.structure.stand_ins else ""
     sentence = (
-        f"In a typical set, people judge {named(model, column)} against"
+        f"In a typical set,{hedge} people judge {named(model, column)} against"
         f" {unit.figure(found.typical)}"
     )
     if others := [name for name in columns if name != column]:
@@ -132,6 +133,15 @@ def of_context(model: ChoiceModel, reference: Reference | None, focus: Focus | N
         subject = "against the other dimensions it counts" if focus.is_relative else subject
         said.append(f"When a set varies twice as much on it, {subject} {times(focus.factor)}.")
     return said + _of_what_is_absent(model, absent)
+
+
+def of_dominance(beating: Figures, beaten: Figures) -> str:
+    effects = {"Beating a rival outright": beating, "Being beaten outright": beaten}
+    said = (
+        f"{what} {_brings(effect, None) if effect.is_clear() else 'has no clear effect'}."
+        for what, effect in effects.items()
+    )
+    return f"{' '.join(said)} That is on top of what the option's attributes bring."
 
 
 def of_choosers(model: ChoiceModel, difference: Difference | None) -> str:
