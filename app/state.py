@@ -10,9 +10,9 @@ from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.uncertainty import Uncertainty
 from sda_core.charts.palette import option_colours
-from sda_core.choices.cleaning.usual_names import are_placeholders
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
+from sda_core.choices.values.placeholders import are_placeholders
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.runs.library import Library

@@ -106,7 +106,7 @@ def test_a_phone_learns_nothing_of_the_study_or_the_votes_before_the_reveal(room
     for secret in (STUDY.title, "Decoy", "Noguchi", room.key, "/live"):
         assert secret not in "".join(pages)
     votes.reveal(poll.id)
-    assert 'href="/live"' in phone.open().page
+    assert f"poll={poll.id}" in phone.open().page
 
 
 @pytest.mark.parametrize("query", ["", "?key=", "?key=wrong", "?key=%C3%A9"])

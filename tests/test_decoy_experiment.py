@@ -7,7 +7,7 @@ import pytest
 import sda_core as sda
 from sda_core.analysis.verdict.controls import control
 from sda_core.analysis.verdict.triples import targets_and_rivals
-from sda_core.choices.cleaning.usual_names import are_placeholders
+from sda_core.choices.values.placeholders import are_placeholders
 from sda_core.errors import collecting_cautions
 
 ROLES = {"layout": "wide", "chosen": "choice", "person": "participant"}
@@ -45,6 +45,10 @@ def test_the_effect_is_the_difference_between_conditions(also):
     found = lift_in(read(table, ["price", "quality", *also]))
     assert found.share == pytest.approx(shares["control"])
     assert found.lift.mean == pytest.approx(shares["decoy"] - shares["control"])
+
+
+def test_a_decoy_that_nobody_picks_is_still_on_offer():
+    assert read(trials(10)).table["option"].value_counts().to_dict() == {"A": 80, "B": 80, "C": 40}
 
 
 def test_its_interval_is_that_of_a_paired_test():

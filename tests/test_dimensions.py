@@ -84,7 +84,7 @@ def test_a_set_is_found_by_its_id(views, shop):
 
 
 @pytest.mark.slow
-def test_planted_dimensions_are_stable(hasty):
+def test_planted_dimensions_are_stable():
     data, _, _ = World([[-0.8, -0.5, 0, 0, 0], [0, 0, 0.7, 0.6, 0]], 2.25).draw(5_000)
     model = sda.fit(data)
     found = sda.stability(model, data, sda.refit(model, data, 3))
@@ -98,7 +98,7 @@ def test_planted_dimensions_are_stable(hasty):
 
 @pytest.mark.slow
 @expects("learned little")
-def test_dimensions_fitted_to_shuffled_choices_are_not(hasty):
+def test_dimensions_fitted_to_shuffled_choices_are_not():
     table = trips(2_000)
     shuffled = table.groupby("trip")["chosen"].transform(np.random.default_rng(0).permutation)
     data = read_trips(table.assign(chosen=shuffled))

@@ -141,7 +141,7 @@ def test_a_landslide_still_has_a_sentence():
     view = View(
         shopper_model(fierce), (Option("A", 500, 1), Option("B", 500, 1), Option("C", 50, 5))
     )
-    assert "A takes 50%" in view.sentence()
+    assert "A's share against B is 50%" in view.sentence()
 
 
 def test_the_bundled_shop_comes_from_the_hand_set_model(shop):

@@ -150,11 +150,11 @@ def test_a_preset_turns_the_dials_and_reset_turns_them_back():
     app = visit("principles")
     app.selectbox[0].select("No loss aversion").run()
     assert app.slider[0].value == 1
-    assert "A takes 48%" in said(app)
+    assert "A's share against B is 48%" in said(app)
     app.slider[0].set_value(3.0).run()
     assert app.selectbox[0].value is None
     next(button for button in app.button if button.label == "Reset").click().run()
-    assert "A takes 70%" in said(app)
+    assert "A's share against B is 70%" in said(app)
     assert not app.query_params
 
 

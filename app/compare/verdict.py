@@ -20,7 +20,8 @@ def verdict_tab(found: Comparison) -> None:
             "The shares above compare the fitted model with the best one that ignores the set. The"
             " set named is a strong case: in nine sets of ten, context moves no more."
         )
-        st.write(markdown(" ".join(verdict.details())))
+    if details := verdict.details():
+        st.write(markdown(" ".join(details)))
     beside_the_run(verdict)
     if verdict.effects:
         _effects(verdict)

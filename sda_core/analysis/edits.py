@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.cleaning.usual_names import are_placeholders
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags, Floats
+from sda_core.choices.values.placeholders import are_placeholders
 from sda_core.choices.values.transforms import OF_NUMBERS, undo
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel

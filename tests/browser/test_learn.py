@@ -11,7 +11,7 @@ from tests.browser.actions import answer, go_to, press, settle
 @pytest.fixture
 def playground(page, classroom):
     page.goto(classroom.url)
-    expect(answer(page)).to_contain_text("A takes 70%")
+    expect(answer(page)).to_contain_text("A's share against B is 70%")
     expect(point(page, "C")).to_be_visible()
     settle(page)
     return page
@@ -44,7 +44,7 @@ def test_shares_follow_a_drag_and_its_link_gives_the_same_scene(playground):
     page.mouse.down()
     page.mouse.move(*goal, steps=12)
     # Still held: the numbers must not wait for the release.
-    expect(answer(page)).to_contain_text("A takes 81%")
+    expect(answer(page)).to_contain_text("A's share against B is 81%")
     expect(shares(page)).to_have_text(["68%", "16%", "16%"])
     expect(page.get_by_text("reference: $300, 4 stars")).to_be_visible()
     page.mouse.up()
@@ -62,7 +62,7 @@ def test_shares_follow_a_drag_and_its_link_gives_the_same_scene(playground):
 
 def test_a_malformed_link_gives_the_default_scene_and_a_notice(page, classroom):
     page.goto(f"{classroom.url}/?v=1&loss_aversion=1&options=A_300_4~B_oops")
-    expect(answer(page)).to_contain_text("A takes 70%")
+    expect(answer(page)).to_contain_text("A's share against B is 70%")
     settle(page)
     expect(page.get_by_text("That link is damaged")).to_be_visible()
 
@@ -102,9 +102,9 @@ def test_a_finger_drags_an_option(playground):
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     expect(page).to_have_url(re.compile("C_400_5"))
-    expect(answer(page)).to_contain_text("A takes 81%")
+    expect(answer(page)).to_contain_text("A's share against B is 81%")
     page.go_back()
-    expect(answer(page)).to_contain_text("A takes 70%")
+    expect(answer(page)).to_contain_text("A's share against B is 70%")
 
 
 def test_a_scene_outlives_a_switch_of_pages_and_the_next_plane_still_drags(playground):

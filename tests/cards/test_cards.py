@@ -151,7 +151,7 @@ def test_names_are_distinct_and_no_card_denies_its_own(example):
 
 def test_the_page_shows_the_cards_and_older_models_keep_their_views(commuting):
     app = visit("dimensions", run=sda.keep(commuting.model, commuting.data))
-    assert [tab.label for tab in app.tabs] == ["Cards", "Sets", "Stability"]
+    assert [tab.label for tab in app.tabs] == ["Cards", "Sets"]
 
     def drawn():
         return " ".join(own.proto.body for own in app.get("html"))

@@ -136,7 +136,7 @@ def test_the_log_of_small_amounts():
             lambda roles: roles.position == "item",
         ),
         (
-            choose(X, X @ SLOPES + [1.2, 0, 0]),
+            choose(X, X @ SLOPES + [1.2, 0, 0]).replace({"item": {"a": "Acme", "b": "Bolt"}}),
             "Give each a constant",
             lambda roles: "item" in roles.features,
         ),

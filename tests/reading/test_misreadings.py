@@ -159,7 +159,7 @@ def test_an_opt_out_coded_past_the_last_option_or_as_zero():
 def test_an_opt_out_written_as_a_row_of_zeros_is_asked_about():
     zeros = THREE[THREE["alt"] == 1].assign(alt=4, price=0, stars=0, choice=0)
     table = pd.concat([THREE, zeros])
-    asked = 'The alt "4" is 0 or blank in every attribute'
+    asked = 'The alt "4" is 0, blank or "none" in every attribute'
     assert asked in " ".join(sda.read_choices(table, **LONG).notes)
     assert asked not in " ".join(sda.read_choices(table, none=4, **LONG).notes)
 

@@ -94,7 +94,11 @@ class Verdict:
     def details(self) -> list[str]:
         """How context acts, and the clearest of the classic effects."""
         if not self.kept:
-            return []
+            return [
+                f"That is by the fitted mechanisms, and the controls say more. {own.sentence()}"
+                for own in self.effects
+                if own.name == "attraction" and own.control and own.size.low > 0
+            ]
         how = f"Of the mechanisms tested, it is best described by {joined(self.kept)}"
         if self.stand_ins:
             how += f", though {joined(self.stand_ins, 'or')} would fit about as well"

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.cleaning.spare_columns import about_the_chooser
-from sda_core.choices.cleaning.usual_names import are_placeholders
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags, Floats, Ints
+from sda_core.choices.values.placeholders import are_placeholders
 
 # Twins are nearer to each other than this share of the way to the remaining option.
 TWINS = 0.25

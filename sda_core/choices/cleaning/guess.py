@@ -14,7 +14,7 @@ from sda_core.choices.cleaning.guess_sets import (
     one_pick_share,
     set_columns,
 )
-from sda_core.choices.cleaning.usual_names import WORDS, are_placeholders, named_like, sounds_like
+from sda_core.choices.cleaning.usual_names import WORDS, named_like, sounds_like
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts import (
     conjoint,
@@ -33,6 +33,7 @@ from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import Table
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Ints
+from sda_core.choices.values.placeholders import are_placeholders
 from sda_core.errors import DataError, collecting_cautions
 
 _ROWS, _COLUMNS, _MOST_VALUES = 100_000, 40, 300

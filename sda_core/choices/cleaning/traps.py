@@ -11,12 +11,13 @@ from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
 from sda_core.choices.cleaning.empty_option import empty_option
 from sda_core.choices.cleaning.level_codes import level_codes
 from sda_core.choices.cleaning.spare_columns import about_the_chooser
-from sda_core.choices.cleaning.usual_names import are_placeholders, sounds_like
+from sda_core.choices.cleaning.usual_names import sounds_like
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Category
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
+from sda_core.choices.values.placeholders import are_placeholders
 from sda_core.errors import DataError, collecting_cautions
 from sda_core.wording import amount, counted, joined
 

@@ -21,16 +21,10 @@ WORDS = {
     "condition": r"(exp(eriment(al)?)?.?)?(cond(ition)?|treatment|arm|trial.?type)",
     "timing": r"(rt|(response|reaction).?time|latency)([ ._]?\(?(m?s|secs?)\)?)?",
 }
-_PLACEHOLDER = r".*\d|(.+[ ._-])?[a-z]|left|middle|cent(er|re)|right|target|competitor|rival|decoy"
 
 
 def sounds_like(role: str, name: str) -> bool:
     return bool(re.fullmatch(WORDS[role], name, re.I))
-
-
-def are_placeholders(labels: Iterable[str]) -> bool:
-    """Whether these labels only tell options apart, as "A" does and "bus" does not."""
-    return all(re.fullmatch(_PLACEHOLDER, label, re.I) for label in labels)
 
 
 def named_like(role: str, names: Iterable[object]) -> str | None:

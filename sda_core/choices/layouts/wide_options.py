@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sda_core.choices.layouts.picks import option_for
 from sda_core.choices.layouts.wide_names import AVAILABILITY, GAP, NUMBERED, OPTION_WORD, Columns
 from sda_core.choices.values import cells
+from sda_core.choices.values.placeholders import are_placeholders
 
 _USUAL_ATTRIBUTE = re.compile(r"price|cost|time|fare|quality|brand|tt|co|fee|size|rating", re.I)
 _USUAL_OPTION = re.compile(rf"{OPTION_WORD}{GAP}?\w|[a-f]|left|middle|right", re.I)
@@ -60,6 +61,7 @@ def readings(names: Sequence[str], picks: Collection[str]) -> list[Reading]:
     """
     splits = [*_OPTION_LAST, *_OPTION_FIRST, *_around(picks)]
     found = list(filter(None, (_read(split, names, picks) for split in splits)))
+    found = [own for own in found if not any(_lacks_an_option(own, other) for other in found)]
     supported = [own for own in found if own.merit[0] or all(map(str.isdigit, own.options))]
     if not supported:
         return []
@@ -158,6 +160,13 @@ def _options(groups: Columns, picked: set[str]) -> set[str]:
 
 def _is_usual(attribute: str) -> bool:
     return bool(_USUAL_ATTRIBUTE.fullmatch(attribute) or AVAILABILITY.fullmatch(attribute))
+
+
+def _lacks_an_option(reading: Reading, other: Reading) -> bool:
+    """A decoy that nobody picks is an option still, if it is labelled and described as the rest."""
+    more = {*other.options} - {*reading.options}
+    described = all(more <= own.keys() for own in other.columns.values())
+    return bool(more) and reading.names < other.names and described and are_placeholders(more)
 
 
 def _is_rival(other: Reading, best: Reading, picks: Collection[str]) -> bool:
