@@ -1,3 +1,4 @@
+import gc
 import pickle
 from functools import cache
 
@@ -21,6 +22,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name == "browser" or "browser" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Torch, pandas and Streamlit are a million objects, which each collection would look over."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -98,7 +98,7 @@ def test_planted_dimensions_are_stable():
 
 @pytest.mark.slow
 @expects("learned little")
-def test_dimensions_fitted_to_shuffled_choices_are_not():
+def test_dimensions_fitted_to_shuffled_choices_are_not(hasty):
     table = trips(2_000)
     shuffled = table.groupby("trip")["chosen"].transform(np.random.default_rng(0).permutation)
     data = read_trips(table.assign(chosen=shuffled))

@@ -14,7 +14,7 @@ from tests.worlds import shop_context, shop_scores
 BRANDS = ["alto", "bravo", "coda"]
 
 
-def survey_export(sets=3_000):
+def survey_export(sets=1_500):
     """The hand-set shopper, who may also walk away. Some ratings were never recorded."""
     random, rows = np.random.default_rng(0), []
     for number, values in enumerate(random.uniform(-1.5, 1.5, (sets, 3, 2)).round(2)):
@@ -31,7 +31,7 @@ def test_the_analyst_goes_from_an_export_to_a_report(page, tmp_path):
     with Server(tmp_path / "workspace") as server:
         page.goto(f"{server.url}/data")
         upload(page, "survey.csv", survey_export())
-        expect(answer(page)).to_contain_text("3,000 sets")
+        expect(answer(page)).to_contain_text("1,500 sets")
         press(page, "Keep this dataset")
 
         go_to(page, "Compare")

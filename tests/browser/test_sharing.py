@@ -28,7 +28,7 @@ def test_a_job_is_found_again_after_the_server_restarts_and_can_be_cancelled(pag
 def test_two_tabs_keep_their_edits_apart_and_overwrite_nothing(server, page):
     other = page.context.new_page()
     for tab, rise in ((page, "10"), (other, "20")):
-        tab.goto(f"{server.url}/market")
+        tab.goto(f"{server.url}/market?run=swissmetro")
         expect(answer(tab)).to_contain_text("As things stand")
         tab.get_by_role("spinbutton", name="Value").fill(rise)
         press(tab, "Add the rule")

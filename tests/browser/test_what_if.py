@@ -8,8 +8,9 @@ from tests.browser.server import Server
 COST = 1
 
 
-def open_what_if(page, server):
-    page.goto(f"{server.url}/what_if")
+def open_what_if(page, server, run="swissmetro"):
+    """That run is the anchored model, which answers sooner than the one that pages open on."""
+    page.goto(f"{server.url}/what_if?run={run}")
     expect(answer(page)).to_contain_text("This set is led by")
     expect(page.get_by_role("tab", name="Why")).to_be_visible()
     settle(page)
@@ -37,7 +38,7 @@ def test_edit_add_remove_undo_save_restart_and_reopen(page, tmp_path):
 
         server.stop()
         server.start()
-        page.goto(f"{server.url}/market")
+        page.goto(f"{server.url}/market?run=swissmetro")
         expect(answer(page)).to_contain_text("As things stand")
         press(page, "Reopen")
         expect(answer(page)).to_have_text(sentence)
@@ -72,7 +73,7 @@ def test_mistakes_get_a_message_and_other_edits_stay(server, page):
 
 
 def test_a_drag_is_one_step_to_undo(server, page):
-    open_what_if(page, server)
+    open_what_if(page, server, "swissmetro-personal")
     before = shares(page)
     page.get_by_role("radio", name="Drag").click()
     point = page.locator("svg [tabindex]").filter(visible=True).first

@@ -7,7 +7,6 @@ from typing import Literal
 
 import pandas as pd
 
-from sda_core.analysis import edits
 from sda_core.analysis.market import pricing, rules, segments, willingness
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.market.replicates import Replicates
@@ -32,8 +31,8 @@ class Market:
         self.data = model.read(choices).first_choices()
         self.refits = tuple(refits)
         self.uncertainty = Uncertainty.for_shares(model, self.refits)
-        self._menus = edits.editable(model, self.data)
         self._replicates = Replicates(self.data, self.uncertainty)
+        self._menus = self._replicates.menus
 
     def __repr__(self) -> str:
         return f"<Market of {len(self.data):,} sets under {self.model.spec.name}>"

@@ -99,11 +99,26 @@ class Replicates:
                 means: Floats = by_cell / totals[:, None, :, None]
             return means
 
-        found = [averaged(self.weights, edits.shares(self.model, menus), np.full(len(sets), True))]
+        own, *others = self._of_the_data if menus is self.menus else self._shares(menus)
         some = self.some_sets(ROWS_FOR_OTHER_MODELS)
-        for shares in self.uncertainty.shares(menus if some.all() else menus.select(some)):
-            found.append(averaged(self.weights[:1] * some, shares, some[sets]))
+        found = [averaged(self.weights, own, np.full(len(sets), True))]
+        found += [averaged(self.weights[:1] * some, shares, some[sets]) for shares in others]
         return np.concatenate(found)
+
+    @cached_property
+    def menus(self) -> Menus:
+        """The data's own sets, with which every scenario is compared."""
+        return edits.editable(self.model, self.data)
+
+    @cached_property
+    def _of_the_data(self) -> list[Floats]:
+        return self._shares(self.menus)
+
+    def _shares(self, menus: Menus) -> list[Floats]:
+        """The model's, for every row, and then each other model's for the rows of some sets."""
+        some = self.some_sets(ROWS_FOR_OTHER_MODELS)
+        fewer = menus if some.all() else menus.select(some)
+        return [edits.shares(self.model, menus), *self.uncertainty.shares(fewer)]
 
     def estimate(self, figures: Floats) -> Estimate:
         """From [replicates, ...]. Without the model's own uncertainty, there is no margin."""
