@@ -7,13 +7,14 @@ READY := .venv/.installed
 app: $(READY)
 	$(BIN)/sda app $(ARGS)
 
-# One thread in each of two processes is far quicker than two threads in one.
+# Processes of one thread are far quicker than threads in one. A third keeps two cores busy while
+# browser tests wait for their servers.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 # Reading, worked arithmetic, contracts and pages.
 quick: $(READY)
-	$(MAKE) test ARGS='-m "not slow" $(ARGS)'
+	$(MAKE) test ARGS='-n 2 -m "not slow" $(ARGS)'
 
 lint: $(READY)
 	$(BIN)/ruff check .

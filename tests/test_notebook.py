@@ -47,6 +47,7 @@ def test_edits_and_scenarios_are_drawn_in_points(fitted):
     ] == []
 
 
+@pytest.mark.slow
 def test_a_shelf_and_its_people_are_drawn():
     data = sda.load_example("electricity").sample(400)
     model = sda.load_pretrained("electricity", "sda_personal")

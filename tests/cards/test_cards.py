@@ -100,6 +100,7 @@ def test_one_set_adds_up_to_the_predicted_shares(commuting):
     assert seen.options.loc["Low fare"].tolist() == [f"${fare:g}" for fare in rows["fare"]]
 
 
+@pytest.mark.slow
 def test_shoppers_references_losses_and_weights_are_found(shop):
     """They judge against the set's mean, and weigh by the root of its range."""
     cards = sda.Dimensions(sda.load_pretrained("shop", "sda_personal"), shop).cards()

@@ -3,6 +3,7 @@
 import copy
 from dataclasses import replace
 
+import pytest
 import torch
 from torch.autograd.functional import jacobian
 from torch.func import functional_call
@@ -49,6 +50,7 @@ def test_each_persons_gradient_with_tastes_integrated_out(model, survey):
     torch.testing.assert_close(found.gradients, expected, atol=0.02, rtol=0.03)
 
 
+@pytest.mark.slow
 def test_the_gradient_and_information_with_every_kind_of_context(fitted):
     model = fitted("sda_personal")
     structure = replace(

@@ -39,6 +39,7 @@ def shelf(logit, few):
 
 @pytest.mark.parametrize("name", sorted(IN_QUICK_TESTS | {"mcfadden", "deep_sets", "sda_ensemble"}))
 @expects("There are no intervals", "learned little", "stopped before")
+@pytest.mark.slow
 def test_under_every_kind_of_model_it_finds_what_brute_force_finds(name, fitted, trains):
     model, data = fitted(name), read_trips(trips()[lambda own: own["person"] < 8])
     vary = {
@@ -90,6 +91,7 @@ def test_objectives_and_rules_agree_with_brute_force(shelf, few, rules, per_sale
 
 
 @pytest.mark.parametrize("least_share", [0, 0.5])
+@pytest.mark.slow
 def test_a_condensed_crowd_finds_what_everyone_would(personal, cameras, least_share):
     shelf = sda.Shelf(personal.given(cameras), TODAY, cameras)
     vary = {name: {"price": worlds.PRICES, "zoom": [4, 8]} for name in VARY}
@@ -133,6 +135,7 @@ def test_evolution_keeps_the_rules_and_may_leave_a_product_off(shelf):
     assert evolved.profit == pytest.approx(shelf.best(SMALL, "price", costs, **question).profit)
 
 
+@pytest.mark.slow
 def test_it_earns_nearly_the_true_best_and_its_interval_holds_the_true_gain(personal, cameras):
     world, found = Cameras(0), sda.Shelf(personal, TODAY, cameras).best(VARY, "price", cost)
     profit = world.true_profit()
@@ -141,6 +144,7 @@ def test_it_earns_nearly_the_true_best_and_its_interval_holds_the_true_gain(pers
     assert "draws of tastes that the search did not use" in found.how_found()
 
 
+@pytest.mark.slow
 def test_a_gain_that_is_only_luck_is_taken_off():
     """Colour does nothing, so the best of twelve colours gains nothing in truth."""
     raw, corrected = [], []
@@ -188,6 +192,7 @@ def test_without_context_no_product_moves_the_odds_between_two_others(name, fitt
     assert real[1, 0] / real[1, 2] != pytest.approx(real[0, 0] / real[0, 2])
 
 
+@pytest.mark.slow
 def test_it_warns_of_a_price_that_only_random_answers_would_pay(personal, cameras):
     careless = copy.deepcopy(personal)
     careless.scorer.guessers.fill_(0.2)

@@ -54,6 +54,7 @@ def test_a_new_visit_opens_the_shelf_that_was_saved_last(fitted):
         ("lam", "does not test its context"),
     ],
 )
+@pytest.mark.slow
 def test_every_tab_draws_and_a_search_is_made(name, words, fitted):
     app = with_a_product(fitted(name))
     for tab in TABS:
