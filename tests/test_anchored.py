@@ -75,7 +75,7 @@ def test_the_parts_keep_their_promises(name, pretrained):
 def test_a_dearer_option_almost_never_gains_share(name, kind, pretrained):
     run = open_run(PRETRAINED / name)
     train, test = run.request.settings.split(run.data())
-    model = pretrained(name) if kind == "sda_anchored" else sda.fit(train, kind)
+    model = pretrained(name) if kind == "sda_anchored" else sda.fit(train.sample(2_000), kind)
     table = test.table.astype({"cost": float})
     before, gained = model.predict(table)["probability"], []
     for mode in table["mode"].unique():

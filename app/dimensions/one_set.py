@@ -43,7 +43,7 @@ def _table(seen: OneSet) -> str:
             html(seen.options.loc[name, own]) + _adds(seen.added, name, own) for own in options
         ]
         rows.append(_row(name, [*cells, *(html(own.get(name, "")) for own in extras.values())]))
-    for name in seen.others.index:
+    for name in seen.others.index[seen.others.round(1).any(axis=1)]:
         rows.append(_row(name.capitalize(), [_adds(seen.others, name, own) for own in options]))
     rows.append(_row("Predicted share", [f"<b>{seen.shares[own]:.0%}</b>" for own in options]))
     return f'<div class="one-set as-seen"><table>{"".join(rows)}</table></div>'

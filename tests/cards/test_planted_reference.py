@@ -23,8 +23,11 @@ def test_the_page_finds_a_planted_reference_price():
 
     app = visit("dimensions", run=sda.keep(model, data))
 
+    def drawn():
+        return " ".join(own.proto.body for own in app.get("html"))
+
     def dollars(pattern):
-        return float(re.search(pattern, " ".join(own.proto.body for own in app.get("html")))[1])
+        return float(re.search(pattern, drawn())[1])
 
     typical = dollars(r"people judge price against \$([\d.]+)")
     assert typical == pytest.approx(np.median(truth), abs=np.median(allowed))
@@ -33,3 +36,5 @@ def test_the_page_finds_a_planted_reference_price():
     app.session_state["view"] = "Sets"
     app.run()
     assert dollars(r"<td>\$([\d.]+) \(") == pytest.approx(truth[17], abs=allowed[17])
+    # These shoppers are all alike, so that row would hold only zeros.
+    assert "People differ" not in drawn()
