@@ -129,7 +129,7 @@ def test_a_popular_product_on_one_menu_is_not_taken_for_an_effect():
         ("B", "A", "A class of 2 is too small to tell"),
         ("ABB", "AAB", "a change of +34 points (95% interval"),
         ("ABB", "AAB", "too small to tell: its votes fit both no effect and a change of 20 points"),
-        ("AB" * 200, "AB" * 200, "could be chance, and these votes speak against anything as large"),
+        ("AB" * 200, "AB" * 200, "could be chance, and the votes speak against anything as large"),
         ("ABB" * 20, "AAB" * 20, "That is more than chance would explain."),
     ],
 )

@@ -51,7 +51,7 @@ class Finding:
         size = "the published effect" if published else f"a change of {100 * expected:.0f} points"
         reach = effect.high if published else max(effect.high, -effect.low)
         if reach < expected:
-            return f"That could be chance, and these votes speak against anything as large as {size}."
+            return f"That could be chance, and the votes speak against anything as large as {size}."
         needed = students_needed(self.study)
         remedy = f" The study needs about {needed:,}." if self.students < needed else ""
         return (
