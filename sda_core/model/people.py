@@ -7,18 +7,15 @@ import torch
 from torch import Tensor
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.values import cells
 from sda_core.errors import DataError, caution
 from sda_core.model.tensors import to_batch
+from sda_core.model.worths import part_worths
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.panel import Posterior
 from sda_core.scoring.personal.posteriors import posteriors
 from sda_core.scoring.personal.scorer import Personal
-from sda_core.scoring.sets import Sets
-
-PROBE_ROWS, PEOPLE_AT_ONCE = 20_000, 500
 
 
 def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Personal, Encoding]:
@@ -34,9 +31,7 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
     batch = replace(to_batch(data, encoding), person=torch.from_numpy(numbers))
     found, guessing = posteriors(scorer, batch)
     answers = batch.person.bincount().double()[:, None]
-    pairs, per_unit = _probes(encoding)
-    knowing, choosers = scorer.knowing(found, guessing, answers), choosers_of(batch)
-    worths = mean_worths(knowing, pairs, choosers) * per_unit
+    worths = part_worths(scorer.knowing(found, guessing, answers), encoding, choosers_of(batch))
 
     stays = torch.from_numpy(~pd.Index(encoding.people).isin(ids))
     if not stays.all():
@@ -67,52 +62,3 @@ def choosers_of(batch: Batch) -> Tensor:
     answers = batch.person.bincount()[:, None]
     sums = batch.context.new_zeros(len(answers), batch.context.shape[1])
     return sums.index_add(0, batch.person, batch.context) / answers
-
-
-def mean_worths(knowing: Personal, pairs: Tensor, choosers: Tensor) -> Tensor:
-    """[people, pairs]: each known person's posterior mean of the log-odds within each pair."""
-    found = [
-        worth_columns(knowing, pairs, choosers[people])
-        @ knowing.multipliers(people).mean(dim=2, keepdim=True)
-        for people in torch.arange(len(choosers)).split(PEOPLE_AT_ONCE)
-    ]
-    return torch.cat(found)[:, :, 0]
-
-
-def worth_columns(scorer: Personal, pairs: Tensor, choosers: Tensor) -> Tensor:
-    """[choosers, pairs, columns], for [pairs, 2, inputs] of options.
-
-    Times a person's multipliers, it gives the log-odds of a pair's second against its first.
-    """
-    x, count = pairs.flatten(0, 1), len(pairs)
-    found = []
-    for some in choosers.split(max(1, PROBE_ROWS // len(x))):
-        rows, person = x.repeat(len(some), 1), torch.arange(len(some)).repeat_interleave(count)
-        real = rows[:, -1] == 0 if scorer.shape.has_none else None
-        sets = Sets(torch.full_like(person, 2), real)
-        batch = Batch(rows, some[person], sets, rows.new_zeros(len(rows)), person)
-        columns = scorer.columns(batch, with_dominance=False).view(len(some), count, 2, -1)
-        found.append(columns[:, :, 1] - columns[:, :, 0])
-    return torch.cat(found)
-
-
-def _probes(encoding: Encoding) -> tuple[Tensor, Tensor]:
-    """[inputs, 2, inputs]: a pair of options for each input; and what makes its odds per unit.
-
-    An amount goes from a standard deviation below its mean to one above, within the data. Any
-    other input sets an option that has it against an average one.
-    """
-    size = len(encoding.inputs)
-    pairs, per_unit = torch.zeros(size, 2, size).double(), torch.ones(size).double()
-    pairs[:, 1] = torch.eye(size)
-    for attribute, span in zip(encoding.attributes, encoding.spans.values(), strict=True):
-        if isinstance(attribute, Amount):
-            ends = (
-                pairs.new_tensor([attribute.low, attribute.high]) - attribute.mean
-            ) / attribute.scale
-            ends = ends.clamp(-1, 1) if len(attribute.knots) > 2 else ends
-            pairs[span.start, :, span.start] = ends
-            per_unit[span.start] = 1 / (attribute.scale * ends.diff()[0].clamp(min=1e-12))
-        else:
-            pairs[span, 1, span] -= pairs.new_tensor(attribute.shares)
-    return pairs, per_unit

@@ -8,6 +8,7 @@ import torch
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.encoding.ties import with_ties
 from sda_core.choices.layouts.counts import by_pick
 from sda_core.choices.read import Names, declare
 from sda_core.choices.recipes.roles import Roles
@@ -176,7 +177,10 @@ def _model(
         ladder=fitted.ladder,
     )
     covariance = estimates.covariance if estimates else None
-    return ChoiceModel(scorer, task.encoding, roles, record, covariance=covariance)
+    encoding = task.encoding
+    if scorer.spec.offers.personal:
+        encoding = with_ties(encoding, task.data.sample_rows(SUPPORT_ROWS).menus)
+    return ChoiceModel(scorer, encoding, roles, record, covariance=covariance)
 
 
 def fit_baseline(data: ChoiceData) -> ChoiceModel:

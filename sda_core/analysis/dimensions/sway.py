@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sda_core.analysis.dimensions.ties import Ties
 from sda_core.analysis.edits import own_column
+from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel

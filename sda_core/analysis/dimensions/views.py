@@ -14,9 +14,9 @@ from sda_core.analysis.dimensions.mechanisms import Mechanisms
 from sda_core.analysis.dimensions.naming import describe
 from sda_core.analysis.dimensions.opt_out import none_by_context, none_summary
 from sda_core.analysis.dimensions.sway import Sway
-from sda_core.analysis.dimensions.ties import Ties
 from sda_core.analysis.dimensions.trends import context_of_sets, quantile, trend
 from sda_core.analysis.edits import editable, likely_price, own_amount
+from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError

@@ -28,8 +28,9 @@ from sda_core.model.narrowed import (
     is_narrowed,
     narrowed,
 )
-from sda_core.model.people import choosers_of, mean_worths
+from sda_core.model.people import choosers_of
 from sda_core.model.tensors import to_batch
+from sda_core.model.worths import mean_worths
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.panel import Posterior
 from sda_core.scoring.personal.scorer import Personal

@@ -14,16 +14,16 @@ import torch
 from torch import Tensor
 
 from sda_core.analysis import edits
-from sda_core.analysis.dimensions.ties import Ties
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import AVERAGE, Amount, Category
 from sda_core.choices.encoding.encoding import NONE_INPUT
+from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.transforms import undo
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.narrowed import as_personal
-from sda_core.model.people import worth_columns
 from sda_core.model.tensors import encode
+from sda_core.model.worths import worth_columns
 from sda_core.scoring.scorer import Scorer
 from sda_core.wording import amount, joined
 

@@ -156,3 +156,16 @@ class Category:
 
 
 Attribute = Amount | Category
+
+
+@dataclass(frozen=True)
+class FixedAmount:
+    """At one level of an `attribute`, an amount always has a `value` beyond its range elsewhere.
+
+    `level` is a category's by its place, or 0 for no and 1 for yes. `free` is the amount elsewhere.
+    """
+
+    attribute: str
+    level: int
+    value: float
+    free: Amount

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.attributes import Amount, Attribute, Category
+from sda_core.choices.encoding.attributes import Amount, Attribute, Category, FixedAmount
 from sda_core.choices.encoding.products import Product, products_of
 from sda_core.choices.encoding.support import MOST_LEVELS, Support
 from sda_core.choices.encoding.variation import comparable, idle_features
@@ -59,6 +59,7 @@ class Encoding(Attributes):
     support: Support | None = None
     people: tuple[str, ...] = ()
     products: tuple[Product, ...] = ()
+    fixed: tuple[FixedAmount, ...] = ()
 
     @classmethod
     def learn(cls, data: ChoiceData) -> Self:

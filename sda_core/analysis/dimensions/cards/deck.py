@@ -26,7 +26,7 @@ from sda_core.analysis.dimensions.cards.sentences import Money
 from sda_core.analysis.dimensions.cards.worth import Worth, worths
 from sda_core.analysis.dimensions.draws import FEW_ROWS, Draws, Figures, Interval
 from sda_core.analysis.dimensions.sway import Sway
-from sda_core.analysis.dimensions.ties import Ties
+from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel

@@ -17,10 +17,10 @@ from sda_core.analysis.dimensions.draws import (
     Measure,
 )
 from sda_core.analysis.dimensions.sway import Sway
-from sda_core.analysis.dimensions.ties import Ties
 from sda_core.analysis.dimensions.trends import quantile
 from sda_core.analysis.edits import Cell
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
+from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.values.cells import Floats
 from sda_core.model.tensors import encode
 from sda_core.scoring.scorer import Scorer

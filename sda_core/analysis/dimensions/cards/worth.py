@@ -16,10 +16,10 @@ import torch
 
 from sda_core.analysis.dimensions.cards.probes import Sample, evenly
 from sda_core.analysis.dimensions.draws import FEW_ROWS, MANY_ROWS, Draws, Figures, Measure
-from sda_core.analysis.dimensions.ties import Ties
 from sda_core.analysis.dimensions.trends import quantile
 from sda_core.analysis.edits import Cell
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
+from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.model.tensors import encode
 from sda_core.scoring.scorer import Scorer

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.encoding.attributes import RARE_ROWS, Amount
-from sda_core.choices.encoding.encoding import Attributes
+from sda_core.choices.encoding.attributes import RARE_ROWS, Amount, Category, FixedAmount
+from sda_core.choices.encoding.encoding import Attributes, Encoding
 from sda_core.choices.menus import Menus
+from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags, Ints
 
 
@@ -77,3 +78,22 @@ class Ties:
             if beyond:
                 ties.append(Tie(amount.name, attribute, beyond, usual))
         return ties
+
+
+def with_ties(encoding: Encoding, menus: Menus) -> Encoding:
+    """An encoding that remembers the ties in these menus. A few sets would not show them."""
+    menus = menus.take(~menus.is_none)
+    table = pd.DataFrame(index=menus.table.index)
+    for own in encoding.attributes:
+        column = encoding.values(menus, own.name)
+        is_category = isinstance(own, Category)
+        table[own.name] = own.encode(column).argmax(1) if is_category else cells.numbers(column)
+    ties, fixed = Ties(encoding, replace(menus, table=table)), []
+    for tie in ties.inseparable:
+        free = table[tie.amount][ties.free_rows(tie.amount)].dropna()
+        if free.nunique() > 1:
+            varying = Amount.learn(free, np.ones(len(free)))
+            at = table[[tie.attribute, tie.amount]][table[tie.attribute].isin(tie.levels)]
+            for level, value in at.dropna().drop_duplicates().to_numpy().tolist():
+                fixed.append(FixedAmount(tie.attribute, int(level), value, varying))
+    return replace(encoding, fixed=tuple(fixed))
