@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
+from tests.marks import expects
 from tests.personal.shoppers import read
 
 
@@ -29,7 +30,7 @@ def test_one_person_alone_gets_the_same(electricity):
 
 
 def plans(kind):
-    """A flexible plan has no contract, and so 0 months. The others' months run from 12 to 24."""
+    """A flexible plan has no contract, and so 0 months. The others' months run from 30 to 36."""
     random, rows = np.random.default_rng(0), 300 * 12 * 4
     plan = random.choice(["flexible", "basic", "plus"], rows)
     table = pd.DataFrame(
@@ -38,13 +39,13 @@ def plans(kind):
             "option": ["a", "b", "c", "none"] * (rows // 4),
             "person": np.arange(rows) // 48,
             "price": random.uniform(10, 40, rows),
-            "months": random.choice([12, 18, 24], rows) * (plan != "flexible"),
+            "months": random.choice([30, 33, 36], rows) * (plan != "flexible"),
             "plan": {"levels": plan, "yes": plan == "flexible", "no": plan != "flexible"}[kind],
         }
     )
     keenness = np.exp(0.3 * random.normal(size=300))[table["person"]]
-    utility = -0.1 * keenness * table["price"] - 0.15 * table["months"] - 3 * (plan == "flexible")
-    utility = utility.where(table["option"] != "none", -5.0)
+    utility = -0.1 * keenness * table["price"] - 0.25 * table["months"] - 8 * (plan == "flexible")
+    utility = utility.where(table["option"] != "none", -10.0)
     luck = utility + random.gumbel(size=rows)
     table["chosen"] = (luck == luck.groupby(table["task"]).transform("max")).astype(int)
     return table, utility
@@ -52,6 +53,7 @@ def plans(kind):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["levels", "yes", "no"])
+@expects("nearly a copy")
 def test_planted_coefficients_are_found(kind):
     table, utility = plans(kind)
     data = read(table, features=["price", "months", "plan"])
@@ -60,6 +62,6 @@ def test_planted_coefficients_are_found(kind):
         flexible = found["plan = flexible"] - found[["plan = basic", "plan = plus"]].mean()
     else:
         flexible = found["plan"] if kind == "yes" else -found["plan"]
-    assert [found["months"], flexible] == pytest.approx([-0.15, -3], rel=0.15)
+    assert [found["months"], flexible] == pytest.approx([-0.25, -8], rel=0.15)
     average = utility[table["option"] != "none"].mean()
-    assert found["none of these"] == pytest.approx(-5 - average, abs=0.2)
+    assert found["none of these"] == pytest.approx(-10 - average, abs=0.2)
