@@ -14,7 +14,7 @@ PROBE_ROWS, PEOPLE_AT_ONCE = 20_000, 500
 
 
 def part_worths(knowing: Personal, encoding: Encoding, choosers: Tensor) -> Tensor:
-    """[people, inputs]: coefficients that add up over an option's attributes, as a logit's do.
+    """[people, inputs]: the coefficients of a logit that approximates each person's tastes.
 
     Each input has a probe. Where a level fixes an amount, the data does not show the amount's curve
     between there and where it varies. So the slope is taken where it varies, and the level is
