@@ -45,6 +45,12 @@ def test_a_model_keeps_its_people_and_its_tests_of_context():
     assert model.record.ladder.log_loss == pytest.approx(EXPECTED["own_ladder"])
 
 
+def test_a_model_keeps_its_tied_amounts():
+    """Without them, Electricity's price is measured across its zeros, and comes to -0.12."""
+    knowing = sda.load(V2 / "models" / "tied.sda").given(sda.load_example("electricity"))
+    assert knowing.people()["fixed price"].median() == pytest.approx(-0.935, abs=0.02)
+
+
 def test_a_recipe_and_a_dataset_give_the_same_fit(stored):
     (dataset,) = Datasets(stored).ids()
     by_recipe = sda.read_choices(V2 / "survey.csv", recipe=V2 / "recipe.json")
