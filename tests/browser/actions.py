@@ -30,8 +30,15 @@ def select(page, label, option):
     settle(page)
 
 
+def unfold(page, title):
+    """A list that is opened while its expander is still moving can be lost."""
+    page.get_by_text(title).click()
+    page.wait_for_function("document.getAnimations().length == 0")
+    settle(page)
+
+
 def choose_model(page, title):
-    page.get_by_text("Another model").click()
+    unfold(page, "Another model")
     select(page, "Model", title)
 
 

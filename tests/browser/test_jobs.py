@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 from scipy.stats import fisher_exact
 
-from tests.browser.actions import answer, go_to, press, select, settle, shares, upload
+from tests.browser.actions import answer, go_to, press, select, settle, shares, unfold, upload
 from tests.browser.server import Server
 from tests.worlds import shop_context, shop_scores
 
@@ -43,7 +43,7 @@ def test_the_analyst_goes_from_an_export_to_a_report(page, tmp_path):
         expect(answer(page)).to_contain_text("Context matters")
 
         go_to(page, "Train")
-        page.get_by_text("More settings").click()
+        unfold(page, "More settings")
         select(page, "More is never better", "price")
         press(page, "Start training")
         expect(page.get_by_role("heading", name="survey.csv")).to_be_visible()
