@@ -15,11 +15,12 @@ GivenAs = Literal["value", "default"]
 
 @dataclass
 class _Tie:
-    """`value` is what the widget was last given, or last reported."""
+    """`value` is what the widget was last given, or last reported. `labels` are its entries."""
 
     key: str
     value: object
     on_change: Callable[[Any], object]
+    labels: tuple[str, ...] = ()
 
 
 def tie(
@@ -32,26 +33,34 @@ def tie(
     `value` is only where the widget starts, so no reply can overwrite it. If something else changes
     the value, a new widget takes its place, and a late report from the old one is not heard.
     """
-    ties = _ties()
-    known = ties.get(name)
-    if known and known.key in st.session_state and known.value == value:
-        known.on_change = on_change
-    else:
-        if known:
-            replaced.hide(known.key)
-        number = st.session_state["ties_made"] = st.session_state.get("ties_made", 0) + 1
-        ties[name] = _Tie(f"tie-{number}", value, on_change)
-    return {"key": ties[name].key, "on_change": take_changes, given_as: value}
+    return {"key": _key(name, value, on_change), "on_change": take_changes, given_as: value}
+
+
+def tie_optional(
+    name: str, value: float | None, on_change: Callable[[Any], object]
+) -> dict[str, Any]:
+    """`tie` for a number that may be left blank. Only a box that starts blank can be cleared."""
+    key = _key(name, value, on_change)
+    st.session_state.setdefault(key, value)
+    return {"key": key, "on_change": take_changes, "value": None}
 
 
 def tie_choice(
-    name: str, options: Iterable[object], value: object, on_change: Callable[[Any], object]
+    name: str,
+    options: Iterable[object],
+    value: object,
+    on_change: Callable[[Any], object],
+    label: Callable[[Any], str] = str,
 ) -> dict[str, Any]:
-    """`tie` for a select box or radio buttons. They start empty if `value` is not an option."""
+    """`tie` for a select box or radio buttons. They start empty if `value` is not an option.
+
+    The browser reports an option by its `label`, so new labels get a new widget too.
+    """
     listed = list(options)
     index = listed.index(value) if value in listed else None
-    tied = tie(name, None if index is None else value, on_change)
-    return {"options": listed, "index": index, "key": tied["key"], "on_change": take_changes}
+    key = _key(name, None if index is None else value, on_change, tuple(map(label, listed)))
+    shown = {"options": listed, "index": index, "format_func": label}
+    return shown | {"key": key, "on_change": take_changes}
 
 
 def take_changes() -> None:
@@ -64,6 +73,21 @@ def take_changes() -> None:
             with refusals():
                 known.on_change(reported)
             known.value = reported
+
+
+def _key(
+    name: str, value: object, on_change: Callable[[Any], object], labels: tuple[str, ...] = ()
+) -> str:
+    ties = _ties()
+    known = ties.get(name)
+    if known and known.key in st.session_state and (known.value, known.labels) == (value, labels):
+        known.on_change = on_change
+    else:
+        if known:
+            replaced.hide(known.key)
+        number = st.session_state["ties_made"] = st.session_state.get("ties_made", 0) + 1
+        ties[name] = _Tie(f"tie-{number}", value, on_change, labels)
+    return ties[name].key
 
 
 def _ties() -> dict[str, _Tie]:

@@ -31,12 +31,12 @@ with building:
     columns = ["", *(name for name in kinds if name != opened.model.roles.item), session.by or ""]
     settings[1].selectbox(
         "Report by",
-        format_func=lambda name: name or "option",
         **tie_choice(
             f"by_{opened.run.id}",
             dict.fromkeys(columns),
             session.by or "",
             lambda name: session.report_by(name or None),
+            lambda name: name or "option",
         ),
     )
     with listed:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from app.importing import fields
 from app.text import markdown
-from app.typed import tie_choice
+from app.typed import tie_choice, tie_optional
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
@@ -42,7 +42,9 @@ def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
         MOST_KEPT_LEVELS,
         placeholder="The usual",
         help="Rarer levels are pooled, and share one effect.",
-        **fields.kept(f"{key}levels", recipe.max_levels),
+        **tie_optional(
+            f"{key}levels", _get(f"{key}levels", recipe.max_levels), partial(keep_levels, key)
+        ),
     )
     # The form for ranks asks about their codes itself.
     of_ranks = {name: codes for name, codes in recipe.missing.items() if name == roles.chosen}

@@ -6,7 +6,7 @@ from app.lessons.link import Linked
 from app.lessons.models import errors
 from app.lessons.scenes import ATTRIBUTE_COUNTS, SAMPLE_SIZES, Theory
 from app.widgets.layout import answer, chart
-from sda_core.analysis.theory.bounds import THEOREMS, bound
+from sda_core.analysis.theory.bounds import bound
 from sda_core.charts.theory import gap_figure
 
 TITLES = {"sdw": "Theorem 2: set weights (SDW)", "sdr": "Theorem 3: set references (SDR)"}
@@ -29,10 +29,9 @@ def show(page: Linked[Theory]) -> None:
     with controls:
         st.radio(
             "Bound",
-            format_func=TITLES.__getitem__,
             help="The gap is at most $2R + O\\big(\\sqrt{\\log(1/\\delta)/m}\\big)$, with"
             f" ${FORMULAS[scene.model]}$. Here $\\delta = 0.05$, and the norms are 1.",
-            **page.bind_choice("model", THEOREMS),
+            **page.bind_choice("model", TITLES),
         )
         st.select_slider("Training sets (m)", SAMPLE_SIZES, **page.bind("sets"))
         st.select_slider("Attributes (d)", ATTRIBUTE_COUNTS, **page.bind("attributes"))

@@ -53,10 +53,9 @@ def _pick(
 ) -> str:
     """What is on offer depends on other picks, so one that no longer is gives way to the first."""
     wanted = getattr(page.scene, field)
+    labels = {name: (titles or {}).get(name, name) for name in choices}
     picked: str = st.selectbox(
-        label,
-        format_func=lambda name: (titles or {}).get(name, name),
-        **page.bind_choice(field, choices, wanted if wanted in choices else choices[0]),
+        label, **page.bind_choice(field, labels, wanted if wanted in choices else choices[0])
     )
     return picked
 

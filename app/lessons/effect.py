@@ -43,11 +43,8 @@ def show(page: Linked[Effects]) -> None:
     effect = found.effect
     with controls:
         st.markdown(effect.claim)
-        st.radio(
-            "On the plane",
-            format_func=lambda number: effect.trials[number - 1].title,
-            **page.bind_choice("menu", (1, 2), moved=None),
-        )
+        menus = {number: trial.title for number, trial in enumerate(effect.trials, 1)}
+        st.radio("On the plane", **page.bind_choice("menu", menus, moved=None))
         st.toggle(
             "Fit the model to this study",
             help="In place of the hand-set shopper, Anchored SDA's parts with every number"

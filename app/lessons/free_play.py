@@ -55,10 +55,9 @@ def dials(page: Linked[Principles]) -> None:
     zero, one = store.spot(300, 3), store.spot(200, 4)
     st.selectbox(
         "Reference point",
-        format_func=(REFERENCE_RULES | {"zero": f"Fixed at {zero}"}).__getitem__,
         help="$r(s_i)$: what a value is compared with. "
         + markdown(f"Both values are 0 at {zero}, and 1 at {one}."),
-        **page.bind_choice("reference", REFERENCE_RULES),
+        **page.bind_choice("reference", REFERENCE_RULES | {"zero": f"Fixed at {zero}"}),
     )
     st.slider(
         "Loss aversion",
@@ -78,7 +77,6 @@ def dials(page: Linked[Principles]) -> None:
     )
     st.selectbox(
         "Weights",
-        format_func=WEIGHT_RULES.__getitem__,
         help="$w(s_i)$: a total of 3 shared in proportion to $\\text{range}^\\rho$, or"
         " $\\text{range}^\\rho$ itself, or 1.5 each.",
         **page.bind_choice("weight", WEIGHT_RULES),

@@ -60,12 +60,20 @@ class Linked(Generic[S]):
         )
 
     def bind_choice(
-        self, field: str, options: Iterable[object], shown: object = None, **also: object
+        self,
+        field: str,
+        options: Iterable[object],
+        shown: object = None,
+        **also: object,
     ) -> dict[str, Any]:
-        """`bind` for a select box or radio buttons."""
+        """`bind` for a select box or radio buttons. A mapping gives each option its label."""
         value = getattr(self.scene, field) if shown is None else shown
-        name = f"{self.key}_{field}"
-        return tie_choice(name, options, value, lambda new: self.change(**{field: new}, **also))
+        label = options.__getitem__ if isinstance(options, Mapping) else str
+
+        def choose(new: object) -> None:
+            self.change(**{field: new}, **also)
+
+        return tie_choice(f"{self.key}_{field}", options, value, choose, label)
 
     def heading(
         self,

@@ -11,7 +11,7 @@ from app.lessons.link import Linked
 from app.lessons.menu_editor import MenuEditor
 from app.lessons.scenes import Principles
 from app.text import markdown
-from app.typed import tie
+from app.typed import tie, tie_optional
 from sda_core.analysis.lessons.typed_in import LONGEST_NAME, LONGEST_UNIT
 
 AXES = {"price": "Price", "quality": "Quality"}
@@ -80,7 +80,7 @@ def _product(page: Linked[Principles], label: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         named = tie(f"name_{label}", store.names.get(label, ""), partial(change, "names"))
         st.text_input(f"{label}'s name", max_chars=LONGEST_NAME, **named)
-        costed = tie(f"cost_{label}", store.costs.get(label), partial(change, "costs"))
+        costed = tie_optional(f"cost_{label}", store.costs.get(label), partial(change, "costs"))
         st.number_input(f"{label}'s unit cost", step=store.price.step, format="%g", **costed)
 
 

@@ -27,8 +27,7 @@ def show(page: Linked[Live]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.warning(markdown(f'A rehearsal of "{study.title}". These students are simulated.'))
         st.number_input("Simulated students", 2, MOST_SIMULATED, width=150, **page.bind("students"))
-        choice = page.bind_choice("effect", ways)
-        st.selectbox("They", format_func=ways.__getitem__, width=290, **choice)
+        st.selectbox("They", width=290, **page.bind_choice("effect", ways))
         another = partial(page.change, sample=(scene.sample + 1) % 2**31)
         action("Another class", scene.sample, another)
     votes = rehearse(study, scene.students, scene.effect, scene.sample)

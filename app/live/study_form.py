@@ -64,8 +64,8 @@ class Form:
         st.text_input(f"{ordinal} attribute", max_chars=LONGEST_NAME, **tie(*tied("name")))
         st.text_input(f"{ordinal} unit", max_chars=LONGEST_UNIT, **tie(*tied("unit")))
         name, better, on_change = tied("more_is_better")
-        choice = tie_choice(name, BETTER, better, on_change)
-        st.selectbox(f"{ordinal} direction", format_func=BETTER.__getitem__, **choice)
+        choice = tie_choice(name, BETTER, better, on_change, BETTER.__getitem__)
+        st.selectbox(f"{ordinal} direction", **choice)
         st.checkbox("On the ballot", **tie(*tied("shown")))
 
     def products(self) -> None:
@@ -125,11 +125,9 @@ class Form:
             tied = tie(f"{key}_{which}", offer.values[which], partial(revalue, which))
             label = f"{letter}'s {ORDINALS[which].lower()} attribute"
             box.number_input(label, step=1.0, format="%g", **HIDDEN, **tied)
-        choice = tie_choice(f"{key}_on", ON, offer.on, partial(change, "on"))
+        choice = tie_choice(f"{key}_on", ON, offer.on, partial(change, "on"), ON.__getitem__)
         is_pair = row < 2
-        on.selectbox(
-            f"{letter}'s menus", format_func=ON.__getitem__, disabled=is_pair, **HIDDEN, **choice
-        )
+        on.selectbox(f"{letter}'s menus", disabled=is_pair, **HIDDEN, **choice)
         if not is_pair:
             with last:
                 remove = partial(self._remove_offer, place, row)

@@ -16,9 +16,12 @@ def choose_price(opened: state.Opened, label: str = "Price, for revenue") -> str
     # None would read as an empty box, so "no price" is the empty text.
     chosen: str = st.selectbox(
         label,
-        format_func=lambda name: name or "(no price)",
         **tie_choice(
-            f"price_{opened.run.id}", [*names, ""], price or "", partial(set_price, opened)
+            f"price_{opened.run.id}",
+            [*names, ""],
+            price or "",
+            partial(set_price, opened),
+            lambda name: name or "(no price)",
         ),
     )
     return chosen or None
