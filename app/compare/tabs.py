@@ -38,18 +38,16 @@ SHOWN_AT_FIRST = 4
 
 
 def scores_tab(found: Comparison) -> None:
-    plan, table = found.plan, found.table().join(found.standings().dropna(axis=1, how="all"))
+    plan = found.plan
+    table = _telling(found, found.table()).join(found.standings().dropna(axis=1, how="all"))
     if found.verdict:
         st.write(markdown(found.summary()))
     for model, error in found.failures().items():
         st.error(markdown(f"{plan.spec(model).title} failed. {error}"))
     cautions(found.cautions())
-    if found.by_size().index.get_level_values("size").max() <= 5:
-        table = table.drop(columns=["top_5", "top_5_error"])
     if plan.steps:
-        measures = [name for name in MEASURES if name in table]
         measure = st.radio(
-            "Measure", measures, format_func=lambda m: MEASURES[m][0], horizontal=True
+            "Measure", found.measures, format_func=lambda m: MEASURES[m][0], horizontal=True
         )
         chart(charts.by_step(_titled(found, table), measure, MEASURES[measure][0]))
     ranked = table if plan.steps else table.sort_values("log_loss")
@@ -70,7 +68,7 @@ def differences_tab(found: Comparison) -> None:
     against = st.selectbox(
         "Against", models, models.index(found.baseline), lambda name: found.plan.spec(name).title
     )
-    table = _titled(found, found.differences(against))
+    table = _titled(found, _telling(found, found.differences(against)))
     if table.empty:
         st.info("No other model has been scored on the same splits.")
         return
@@ -103,6 +101,11 @@ def formulas_tab(found: Comparison) -> None:
         count = "" if learned is None else f" {counted(round(learned), 'parameter')}."
         words.markdown(f"**{spec.title}**  \n{spec.summary}  \n:gray[{spec.source}.{count}]")
         formula.latex(spec.formula)
+
+
+def _telling(found: Comparison, table: pd.DataFrame) -> pd.DataFrame:
+    idle = [name for name in MEASURES if name not in found.measures]
+    return table.drop(columns=[*idle, *(f"{name}_error" for name in idle)])
 
 
 def _titled(found: Comparison, table: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,14 @@ from app.lessons.stage import beside_the_plane, stage
 from app.lessons.welcome import welcome
 from app.text import markdown
 from app.typed import tie_choice
-from sda_core.analysis.lessons.shopper import LIMITS, REFERENCE_RULES, WEIGHT_RULES, Menu, presets
+from sda_core.analysis.lessons.shopper import (
+    LIMITS,
+    REFERENCE_RULES,
+    WEIGHT_RULES,
+    Menu,
+    preset_of,
+    presets,
+)
 from sda_core.analysis.lessons.storefront import USUAL, Storefront
 
 COLUMNS = (1, 3.7)
@@ -33,20 +40,24 @@ def editor_of(
 
     def remember(changed: Menu) -> None:
         touched = [option.label for option in changed if option not in menu()]
-        page.change(**{field: changed}, focus=touched[0] if touched else page.scene.focus)
+        stayed = {own.label for own in menu()} & {own.label for own in changed}
+        page.change(
+            **{field: changed},
+            focus=touched[0] if touched else page.scene.focus,
+            store=page.scene.store.stocking(stayed) if field == "options" else page.scene.store,
+        )
 
     return MenuEditor(menu, remember, store)
 
 
 def preset_picker(page: Linked[Principles], label: str) -> None:
     known = presets()
-    matching = (title for title, shopper in known.items() if shopper == page.scene.shopper)
 
     def choose(title: str | None) -> None:
         if title:
             page.change(**asdict(known[title]))
 
-    tied = tie_choice("preset", known, next(matching, None), choose)
+    tied = tie_choice("preset", known, preset_of(page.scene.shopper), choose)
     st.selectbox(label, placeholder="Your own dials", **tied)
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from app import address
 from app.actions import action
 from app.lessons.scenes import Scene
-from app.notices import tell
+from app.notices import dismiss, tell
 from app.text import markdown
 from app.typed import GivenAs, tie, tie_choice
 from sda_core.errors import SdaError
@@ -39,7 +39,7 @@ class Linked(Generic[S]):
         return scene_of(self.kind)
 
     def change(self, **changes: object) -> None:
-        st.session_state[self.key] = self.scene.changed(**changes)
+        self._hold(self.scene.changed(**changes))
 
     def reset(self) -> None:
         """Only the open lesson's settings."""
@@ -104,9 +104,15 @@ class Linked(Generic[S]):
             if self.notice:
                 st.warning(markdown(self.notice))
 
+    def _hold(self, scene: S) -> None:
+        # A notice belongs to its lesson. A plan's would give the study away on the projector.
+        if dict(scene)["lesson"] != dict(self.scene)["lesson"]:
+            dismiss()
+        st.session_state[self.key] = scene
+
     def _follow(self, link: Mapping[str, str]) -> None:
         try:
-            st.session_state[self.key] = self.kind.from_link(link)
+            self._hold(self.scene.led_to(link))
         except SdaError as error:
-            st.session_state[self.key] = self.kind()
+            self._hold(self.kind())
             self.notice = f"{error} This is the starting scene."

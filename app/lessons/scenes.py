@@ -99,6 +99,9 @@ class Scene(Typed):
         except ValueError as error:
             raise SdaError("That link is damaged or incomplete.") from error
 
+    def led_to(self, link: Mapping[str, str]) -> Self:
+        return self.from_link(link)
+
     def to_link(self) -> dict[str, str]:
         changed = {name: _spelled(value) for name, value in self if value != self.default(name)}
         return {"v": VERSION} | changed if changed else {}
@@ -202,6 +205,18 @@ class Live(Scene):
     sample: Sample = 0
     revealed: bool = False
     poll: Name | None = None
+
+    def led_to(self, link: Mapping[str, str]) -> Self:
+        """The projector's link has no plan, and leaves this one as it is."""
+        there = self.from_link(link)
+        is_projector = there.lesson == "class" and there.to_link() == dict(link)
+        return self.changed(lesson="class", poll=there.poll) if is_projector else there
+
+    def to_link(self) -> dict[str, str]:
+        """The room can read the projector's address, so that says nothing of the study."""
+        link = super().to_link()
+        public = {name: link[name] for name in ("v", "lesson", "poll") if name in link}
+        return public if self.lesson == "class" else link
 
     @model_validator(mode="after")
     def _check_own(self) -> Self:

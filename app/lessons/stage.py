@@ -130,8 +130,9 @@ def stage(
     has_reference: bool = True,
     truth: ChoiceModel | None = None,
     ghosts: Menu = (),
+    sentence: Callable[[View, Storefront], str] = View.sentence,
 ) -> None:
-    """`headline` receives the page's sentence. Shares are set beside `truth`'s, or the logit's."""
+    """`headline` receives the `sentence`. Shares are set beside `truth`'s, or the logit's."""
 
     @st.fragment
     def live() -> None:
@@ -149,6 +150,6 @@ def stage(
         )
         if headline:
             with headline:
-                answer(view.sentence(store))
+                answer(sentence(view, store))
 
     live()

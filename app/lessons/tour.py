@@ -13,7 +13,7 @@ from app.lessons.stage import stage
 from app.text import markdown
 from sda_core.analysis.lessons.shopper import PLAIN
 from sda_core.analysis.lessons.tour import GUESSES, STEPS, Step
-from sda_core.analysis.lessons.view import Reveal
+from sda_core.analysis.lessons.view import Reveal, View
 
 WORDS = {"rises": "Rises", "stays": "Stays", "falls": "Falls"}
 
@@ -80,5 +80,7 @@ def show(page: Linked[Principles]) -> None:
             focus=lambda: page.scene.focus,
             has_reference=step.shopper.has_reference,
             ghosts=() if guess else step.newcomers,
+            # The tour asks about one figure, which a second would seem to contradict.
+            sentence=View.contest,
         )
     below(page, editor)

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from app.actions import action
-from app.lessons.link import Linked
-from app.lessons.scenes import MOST_SIMULATED, Live
+from app.lessons.link import Linked, scene_of
+from app.lessons.scenes import MOST_SIMULATED, Live, Principles
 from app.live import result
 from app.live.plan import study_of
 from app.live.projector import count
@@ -17,6 +17,7 @@ from sda_core.analysis.lessons.poll.ballots import Ballot, votes_table
 from sda_core.analysis.lessons.poll.finding import Finding
 from sda_core.analysis.lessons.poll.rehearsal import rehearse
 from sda_core.analysis.lessons.poll.study import Study
+from sda_core.analysis.lessons.shopper import preset_of
 
 
 def show(page: Linked[Live]) -> None:
@@ -30,7 +31,12 @@ def show(page: Linked[Live]) -> None:
         st.selectbox("They", width=290, **page.bind_choice("effect", ways))
         another = partial(page.change, sample=(scene.sample + 1) % 2**31)
         action("Another class", scene.sample, another)
-    votes = rehearse(study, scene.students, scene.effect, scene.sample)
+    shopper = scene_of(Principles).shopper
+    if scene.effect and not study.published:
+        st.caption(
+            markdown(f"Free play's shopper is now: {preset_of(shopper) or 'your own dials'}.")
+        )
+    votes = rehearse(study, scene.students, scene.effect, scene.sample, shopper)
     if scene.revealed:
         result.show(Finding.of(study, votes), "Simulated class")
         table = partial(votes_table, study, votes)

@@ -22,9 +22,10 @@ from sda_core.charts.poll import effect_figure
 from sda_core.wording import counted
 
 METHOD = (
-    "Lines are 95% intervals. Menus are compared within each product and then pooled, allowing for"
-    " one student's picks being alike. A logit scores each option alone, so it predicts no change."
-    " Differing tastes can cause one too, if many pick the other options."
+    "Lines are 95% intervals, which allow for one student's picks being alike. Menus are compared"
+    " within each product and then pooled, so a change may be adjusted from the counted one. A"
+    " logit scores each option alone, so it predicts no change. Differing tastes can cause one too,"
+    " if many pick the other options."
 )
 
 
@@ -40,14 +41,14 @@ def show(found: Finding, who: str) -> None:
     if effect:
         forest, shares, dials = st.columns((1.5, 1.2, 1.1), gap="medium")
         with forest:
-            chart(effect_figure(who, effect, study.published), key="effect")
+            name = f"{who}, adjusted" if found.is_adjusted else who
+            chart(effect_figure(name, effect, study.published), key="effect")
             st.caption(METHOD)
         with shares:
-            totals = found.picks.sum(axis=(0, 1))
             title = f"{who}, {counted(found.students, 'vote')}"
-            sections = [_stacks(title, study, (totals / totals.sum(axis=1)[:, None]).tolist())]
-            if study.published:
-                sections.append(_stacks(study.published.citation, study, study.published.shares))
+            sections = [_stacks(title, study, found.shares.tolist(), found.pair_shares)]
+            if known := study.published:
+                sections.append(_stacks(known.citation, study, known.shares, known.pair_shares))
             readout(sections, key="class_shares")
             if study.published:
                 st.caption(markdown(study.published.note))
@@ -57,13 +58,15 @@ def show(found: Finding, who: str) -> None:
         menus_table(study)
 
 
-def _stacks(title: str, study: Study, shares: Sequence[Sequence[float]]) -> Bars:
+def _stacks(
+    title: str, study: Study, shares: Sequence[Sequence[float]], pair_shares: Sequence[float]
+) -> Bars:
     bars = []
-    for name, (a, b, *_) in zip(study.menu_titles, shares, strict=True):
+    for name, (a, b, *_), figure in zip(study.menu_titles, shares, pair_shares, strict=True):
         pieces = [Piece(a, COLOURS["A"], f"A {a:.0%}"), Piece(b, COLOURS["B"], f"B {b:.0%}")]
-        others = 1 - a - b
-        bars.append(Bar(name, [*pieces, Piece(others, PALE)], f"{others:z.0%}"))
-    return Bars(title, bars, "others")
+        others = Piece(1 - a - b, PALE, f"others {1 - a - b:z.0%}")
+        bars.append(Bar(name, [*pieces, others], f"{figure:.0%}"))
+    return Bars(title, bars, "A against B")
 
 
 def _dials(dials: list[Dial]) -> None:

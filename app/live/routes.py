@@ -12,12 +12,12 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from app.live import ballot_page
-from app.live.ballot_page import AGAIN, HEADERS, message
+from app.live.ballot_page import HEADERS, message
 from app.live.room import LECTURER_COOKIE, votes_of
 from sda_core.errors import SdaError
 from sda_core.runs.classroom import BALLOT_PATH, LECTURER_PATH, Classroom
@@ -51,6 +51,9 @@ class Desk:
                 return await self._in_turn(self._receive, device, typed)
             address = request.client.host if request.client else ""
             response = await self._in_turn(self._show, device, address)
+        except ClientDisconnect:
+            # The phone left the network while it was sending. It still has its ballot.
+            return Response(status_code=400)
         except VotesFileError as error:
             logging.getLogger(__name__).error(error)
             return message("The server could not save that", "Tell your lecturer.", 503)
@@ -119,7 +122,7 @@ def routes(room: Classroom | None, hosts: Sequence[str]) -> list[Route]:
 def _thanks(poll: Poll) -> Response:
     if poll.state == "revealed":
         result = f"/live?v=2&lesson=class&poll={poll.id}", "See it"
-        return message("Thank you", "The result is out.", links=[result, AGAIN])
+        return message("Thank you", "The result is out.", waiting=True, links=[result])
     words = "Your vote is in. The result will be on the projector."
     return message("Thank you", words, waiting=True, links=[])
 

@@ -7,6 +7,7 @@ from sda_core.charts.base import figure
 from sda_core.charts.palette import ACCENT, NEUTRAL, OPTIONS, faded
 
 HEIGHT = 340
+WIDEST_BAR = 0.15
 
 
 def shares_figure(poll: Poll) -> go.Figure:
@@ -27,17 +28,19 @@ def shares_figure(poll: Poll) -> go.Figure:
 def chance_figure(poll: Poll) -> go.Figure:
     drawn = figure("second menu less first", "chance", HEIGHT)
     chance = poll.chance[(poll.chance["probability"] > 1e-5)]
+    # With few hands, the possible differences are far apart.
+    half_bar = min(poll.chance["difference"].diff().fillna(1).min(), WIDEST_BAR) / 2
     drawn.add_bar(
         x=chance["difference"],
         y=chance["probability"],
+        width=1.6 * half_bar,
         marker_color=[ACCENT if extreme else faded(NEUTRAL, 0.45) for extreme in chance["extreme"]],
         hovertemplate="%{x:+.0%}: %{y:.1%}<extra></extra>",
     )
     # The tails are often too thin to see as bars.
     extreme = poll.chance["difference"][poll.chance["extreme"]]
     likeliest = poll.chance["difference"].iloc[poll.chance["probability"].argmax()]
-    half_bar = poll.chance["difference"].diff().max() / 2 if len(poll.chance) > 1 else 0.05
-    reach = max(1.2 * abs(poll.difference), chance["difference"].abs().max()) + half_bar
+    reach = max(min(1.2 * abs(poll.difference), 1), chance["difference"].abs().max()) + half_bar
     zone = {"fillcolor": faded(ACCENT, 0.15), "line_width": 0, "layer": "below"}
     if len(below := extreme[extreme < likeliest]):
         drawn.add_vrect(-reach, below.max() + half_bar, **zone)

@@ -67,6 +67,12 @@ class Comparison:
         return self._arranged(self._means((fits[~own] - base.to_numpy()).dropna()))
 
     @property
+    def measures(self) -> list[str]:
+        """Those worth showing. Among five options or fewer, every pick is in the top five."""
+        is_large = any(size > 5 for result in self.results for size, *_ in result.by_size)
+        return [name for name in MEASURES if is_large or name != "top_5"]
+
+    @property
     def baseline(self) -> str:
         return "mnl" if "mnl" in self.plan.models else self.plan.models[0]
 
@@ -141,6 +147,7 @@ class Comparison:
                 figure(model, at, measure) for model in self.plan.models
             ]
             for measure, (heading, *_) in MEASURES.items()
+            if measure in self.measures
             for at in self.plan.steps or [0]
         }
         names = [self.plan.spec(model).title if titles else model for model in self.plan.models]

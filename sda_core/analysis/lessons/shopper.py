@@ -135,6 +135,10 @@ def presets() -> dict[str, Shopper]:
     }
 
 
+def preset_of(shopper: Shopper) -> str | None:
+    return next((title for title, known in presets().items() if known == shopper), None)
+
+
 PLAIN = Shopper.like(catalog()["mnl"])
 # Its dominance is the setting that best fits the attraction counts of Noguchi and Stewart.
 OPENING = Shopper(dominance=1.0)

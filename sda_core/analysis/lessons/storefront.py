@@ -1,6 +1,7 @@
 """A lecturer's own names, ranges and costs for the plane. The shopper behind them is the same."""
 
 import math
+from collections.abc import Collection
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -63,6 +64,13 @@ class Storefront(Typed):
 
     def name(self, label: str) -> str:
         return self.names.get(label) or label
+
+    def stocking(self, labels: Collection[str]) -> Self:
+        """Without the names and costs of any other options, whose letters may be used again."""
+        return self.changed(
+            names={label: name for label, name in self.names.items() if label in labels},
+            costs={label: cost for label, cost in self.costs.items() if label in labels},
+        )
 
     def shown(self, price: float, quality: float) -> tuple[float, float]:
         return self.price.shown(price, PRICES), self.quality.shown(quality, STARS)

@@ -89,6 +89,18 @@ class View:
         return Curve(relative, self.model.scorer.felt(both).numpy())
 
     def sentence(self, store: Storefront = USUAL) -> str:
+        """The `contest`, and what a decoy does to its target's share of all choices."""
+        if (target := self._target_of_the_decoy()) is None:
+            return self.contest(store)
+        name, decoy = (store.name(self.menu[place].label) for place in (target, 2))
+        gain = Reveal(self.shares_alone[target], self.shares[target])
+        return (
+            f"{self.contest(store)} Of all choices, {decoy} takes {self.shares[2]:.0%}, and"
+            f" {name}'s share {gain}."
+        )
+
+    def contest(self, store: Storefront = USUAL) -> str:
+        """A's share against B, beside the logit's."""
         first, second, *others = (store.name(option.label) for option in self.menu)
         against = f"{first}'s share against {second} is {self.pair_share:.0%}"
         plain = f"The logit says {pair_share(self.plain_shares):.0%}"
@@ -99,11 +111,9 @@ class View:
             )
         if (target := self._target_of_the_decoy()) is not None:
             name = (first, second)[target]
-            gain = Reveal(self.shares_alone[target], self.shares[target])
             return (
                 f"{others[0]} is a decoy, with nothing to offer over {name}. {against}. {plain},"
-                f" with or without {others[0]}. Of all choices, {others[0]} takes"
-                f" {self.shares[2]:.0%}, and {name}'s share {gain}."
+                f" with or without {others[0]}."
             )
         return (
             f"Beside {joined(others)}, {against}. With those two alone it is"

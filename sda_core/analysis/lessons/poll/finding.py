@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from sda_core.analysis.lessons.contrast import Contrast, contrast
+from sda_core.analysis.lessons.contrast import Contrast, contrast, points_between
 from sda_core.analysis.lessons.poll.ballots import Ballot, tally
 from sda_core.analysis.lessons.poll.class_size import expected_change, students_needed
 from sda_core.analysis.lessons.poll.study import Study
@@ -29,17 +29,38 @@ class Finding:
     def students(self) -> int:
         return len(self.picks)
 
+    @property
+    def shares(self) -> Floats:
+        """[menus, letters]: each option's share of the picks, counted over all products."""
+        totals = self.picks.sum(axis=(0, 1))
+        shares: Floats = totals / totals.sum(axis=1, keepdims=True)
+        return shares
+
+    @property
+    def pair_shares(self) -> list[float]:
+        """A's share against B on each menu, as counted."""
+        return [float(a / (a + b)) for a, b, *_ in self.picks.sum(axis=(0, 1))]
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether comparing within each product gives another change than the counted one."""
+        return self.effect is not None and self.effect.points != points_between(*self.pair_shares)
+
     def sentence(self) -> str:
         if (effect := self.effect) is None:
             return (
                 f"With {counted(self.students, 'vote')}, the class is too small to tell. No product"
                 " has had a pick of A or B on each of its menus."
             )
-        first, second = self.study.menu_titles
+        first, second = (
+            f'{share:.0%} on "{title}"'
+            for share, title in zip(self.pair_shares, self.study.menu_titles, strict=True)
+        )
+        change = ". Adjusted for product, that is a change" if self.is_adjusted else ": a change"
         return (
-            f'A\'s share against B is {effect.first:.0%} on "{first}" and {effect.second:.0%} on'
-            f' "{second}": a change of {effect.points:+} points (95% interval'
-            f" {100 * effect.low:+.0f} to {100 * effect.high:+.0f}). {self._verdict(effect)}"
+            f"A's share against B is {first} and {second}{change} of {effect.points:+} points"
+            f" (95% interval {100 * effect.low:+.0f} to {100 * effect.high:+.0f})."
+            f" {self._verdict(effect)}"
         )
 
     def _verdict(self, effect: Contrast) -> str:
