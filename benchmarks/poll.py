@@ -43,7 +43,6 @@ def classroom(file: Path) -> Iterator[tuple[str, str, Callable[[], None]]]:
         try:
             lines = iter(server.stdout or ())
             link = next(found[0] for line in lines if (found := re.search(r"\S+key=\S+", line)))
-            next(line for line in lines if "URL:" in line)
             yield f"http://{ADDRESS}:{port}", link, server.kill
         finally:
             server.kill()

@@ -9,3 +9,5 @@ APP = _ROOT / "app"
 DATA = _ROOT / "data"
 # The environment variable by which `sda app --teach` tells the dashboard to serve only lessons.
 TEACHING = "SDA_TEACH"
+# And the one that holds the key that visitors need, if they need one.
+KEY = "SDA_KEY"

@@ -1,6 +1,5 @@
 """The ballot and the private link, over HTTP on loopback."""
 
-import os
 import socket
 import threading
 
@@ -9,17 +8,14 @@ import uvicorn
 from bs4 import BeautifulSoup
 from limits import parse
 from starlette.applications import Starlette
-from streamlit.web import cli as streamlit
 
 from app.live import routes
 from app.live.room import LECTURER_COOKIE, votes_of
 from benchmarks.phones import THANKS, Phone
 from benchmarks.poll import audit, classroom, vote_at_once
 from sda_core.analysis.lessons.poll.ready import READY
-from sda_core.cli import dashboard
 from sda_core.runs.classroom import Classroom
 from sda_core.runs.votes import Votes
-from tests.terminal import run_sda
 
 STUDY = READY["attraction"]
 
@@ -28,7 +24,7 @@ STUDY = READY["attraction"]
 def room(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as line:
         room = Classroom(str(tmp_path / "votes.db"), f"http://127.0.0.1:{line.getsockname()[1]}")
-        app = Starlette(routes=routes.routes(room, ["127.0.0.1"]))
+        app = Starlette(routes=routes.routes(room))
         server = uvicorn.Server(uvicorn.Config(app, log_config=None))
         serving = threading.Thread(target=server.run, args=([line],))
         serving.start()
@@ -180,42 +176,3 @@ def test_a_server_killed_in_mid_poll_keeps_every_vote_that_it_acknowledged(tmp_p
     with Votes(file) as votes:
         assert f" {len(receipts)} of them kept as sent" in audit(votes, poll, receipts)
         assert votes.counts(poll)[1] < 300
-
-
-@pytest.fixture
-def flags_served(monkeypatch):
-    """`sda app` up to the point where it would listen."""
-    flags = []
-    monkeypatch.setattr(os, "environ", os.environ.copy())
-    monkeypatch.setattr(dashboard, "_first_free", lambda *_: 8501)
-    monkeypatch.setattr(streamlit, "main", lambda words, **_: flags.extend(words))
-    return flags
-
-
-@pytest.mark.parametrize(
-    ("flags", "host"),
-    [
-        ("", "127.0.0.1"),
-        ("--address 0.0.0.0", "192.0.2.7"),
-        ("--address 0.0.0.0 --allow-host class.test", "class.test"),
-    ],
-)
-def test_the_command_prints_both_addresses(
-    flags_served, monkeypatch, tmp_path, capsys, flags, host
-):
-    monkeypatch.setattr(dashboard, "_own_addresses", lambda: ["192.0.2.7"])
-    assert not run_sda("app", "--no-browser", "--teach", "--votes", tmp_path / "v", *flags.split())
-    printed = capsys.readouterr().out
-    assert f"Students vote at http://{host}:8501/vote" in printed
-    assert f"http://127.0.0.1:8501/lecturer?key={Classroom.announced().key}" in printed
-    assert f"--server.allowedHosts={host}" in flags_served
-
-
-@pytest.mark.parametrize(
-    ("flags", "words"), [("v.db", "needs --teach"), ("gone/v.db --teach", "cannot be used")]
-)
-def test_a_wrong_command_starts_nothing(flags_served, monkeypatch, tmp_path, capsys, flags, words):
-    monkeypatch.chdir(tmp_path)
-    assert run_sda("app", "--no-browser", "--votes", *flags.split())
-    assert words in capsys.readouterr().err
-    assert flags_served == [*tmp_path.iterdir()] == []

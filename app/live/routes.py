@@ -4,14 +4,12 @@ import asyncio
 import logging
 import re
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from limits import parse
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
@@ -102,20 +100,13 @@ class Desk:
         return RedirectResponse(BALLOT_PATH, 303, HEADERS)
 
 
-def routes(room: Classroom | None, hosts: Sequence[str]) -> list[Route]:
-    known = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False)]
+def routes(room: Classroom | None) -> list[Route]:
     if room is None:
-        return [Route(BALLOT_PATH, _no_votes, middleware=known)]
+        return [Route(BALLOT_PATH, _no_votes)]
     desk = Desk(room)
     return [
-        Route(
-            BALLOT_PATH,
-            desk.vote,
-            methods=["GET", "POST"],
-            middleware=known,
-            max_body_size=LARGEST_FORM_BYTES,
-        ),
-        Route(LECTURER_PATH, desk.lecturer, middleware=known),
+        Route(BALLOT_PATH, desk.vote, methods=["GET", "POST"], max_body_size=LARGEST_FORM_BYTES),
+        Route(LECTURER_PATH, desk.lecturer),
     ]
 
 
