@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from sda_core.errors import SdaError, caution
+from sda_core.migrations import migrate
 from sda_core.storage import checksum_of, read_bytes, write_atomically
 
 LARGEST_BYTES = 64 * 2**20
@@ -25,7 +26,7 @@ class DamagedError(SdaError):
 class Versioned(Protocol):
     """A dataclass whose `version` defaults to the format that this release writes.
 
-    An older format opens as the newest, so every field that was added has a default.
+    An older format opens as the newest, by way of `migrations`.
     """
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
@@ -69,13 +70,17 @@ def parse_record(content: bytes, kind: type[Record], noun: str, name: str) -> Re
     try:
         version = from_json(content)["version"]
         if version <= newest:
-            record: Record = _adapter(kind).validate_json(_unsealed(content))
+            content = _unsealed(content)
+            if version < newest:
+                migrate(stored := from_json(content), kind.__name__)
+                content = to_json(stored)
+            record: Record = _adapter(kind).validate_json(content)
             return replace(record, version=newest)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise DamagedError(f'"{name}" is damaged at {place}: {first["msg"]}.') from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise DamagedError(damaged(name, noun)) from error
     raise SdaError(
         f'"{name}" is in {noun} format {version}, from a newer release. Upgrade to open it.'

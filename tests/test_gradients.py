@@ -19,7 +19,7 @@ from sda_core.training.task import Task
 from sda_core.training.terms import Design
 from tests.worlds import read_trips, trips
 
-DATA = read_trips(trips(30).assign(count=lambda table: 1 + table["person"] % 3), weight="count")
+DATA = read_trips(trips(30).assign(count=lambda table: 1 + table["person"] % 3), frequency="count")
 
 
 def task_of(model):

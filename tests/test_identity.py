@@ -54,7 +54,7 @@ def test_the_fingerprint_never_changes():
         lambda: read_trips(TABLE, person=None),
         lambda: read_trips(TABLE, features=["price", "minutes"]),
         lambda: read_trips(TABLE, transforms={"price": "log"}),
-        lambda: read_trips(TABLE.assign(count=2), weight="count"),
+        lambda: read_trips(TABLE.assign(count=2), frequency="count"),
     ],
 )
 @expects("chosen more than its attributes")

@@ -167,7 +167,7 @@ def test_intervals_from_refits_or_a_covariance_match_the_spread_between_studies(
 def test_a_weight_of_two_equals_a_duplicated_set():
     table = trips()
     twice = table["person"] < 30
-    weighted = read_trips(table.assign(count=1 + twice), weight="count")
+    weighted = read_trips(table.assign(count=1 + twice), frequency="count")
     doubled = read_trips(pd.concat([table, table[twice].assign(trip=table["trip"] + "b")]))
     first, second = (sda.fit(data, "mnl") for data in (weighted, doubled))
     pd.testing.assert_frame_equal(first.coefficients(), second.coefficients())

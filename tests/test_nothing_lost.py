@@ -113,7 +113,7 @@ def test_a_recipes_filter_and_transforms_can_be_changed():
     app.file_uploader[0].set_value([(name, body, "text/plain") for name, body in as_bytes]).run()
     assert "40 sets" in said(app)
     named(app.multiselect, "wave has the value").set_value(["2"])
-    named(app.multiselect, "log(1 + x) of").unselect("price")
+    named(app.multiselect, "Logarithm of").unselect("price")
     named(app.multiselect, "Square root of").select("time").run()
     press(app, "Keep this dataset")
     kept = library().datasets.data(library().datasets.ids()[0])

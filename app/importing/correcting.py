@@ -66,7 +66,8 @@ def _ask(data: ChoiceData, key: str) -> Roles:
             "Set column", names, roles.set_id, key=f"{key}set", disabled=not is_long
         )
         chosen = pick("Chosen column", roles.chosen, names, kind in ("counts", "ranks"))
-        weight = pick("Weight column", roles.weight, names, is_counted)
+        weight = pick("Weight column", roles.weight, names)
+        frequency = pick("Frequency column", roles.frequency, names, is_counted)
     with right:
         item = pick("Option column", roles.item, names, not is_long)
         person = pick("Person column", roles.person, names, roles.person in roles.set_id)
@@ -74,7 +75,7 @@ def _ask(data: ChoiceData, key: str) -> Roles:
     used = st.multiselect("Attributes", names, roles.features, key=f"{key}features")
     codes = st.multiselect("Categories, not amounts", names, roles.categories, key=f"{key}codes")
     repairs = st.multiselect("Repairs accepted", REPAIRS, roles.recipe.repairs, key=f"{key}repairs")
-    taken = {*set_id, chosen, person, weight} - {*roles.set_id, roles.person}
+    taken = {*set_id, chosen, person, weight, frequency} - {*roles.set_id, roles.person}
     if moved := [name for name in used if name in taken]:
         st.caption(markdown(f"With a role of its own, {quoted(moved)} is no longer an attribute."))
     used = [name for name in used if name not in taken]
@@ -85,6 +86,7 @@ def _ask(data: ChoiceData, key: str) -> Roles:
         chosen=chosen,
         person=person,
         weight=weight,
+        frequency=frequency,
         none=none or None,
         features=tuple(used),
         categories=tuple(name for name in codes if name in used),

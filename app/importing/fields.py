@@ -20,6 +20,16 @@ def one(label: str, names: Iterable[str], guess: str | None, key: str, **style: 
     return st.selectbox(label, names, None, key=key, **{"placeholder": OPTIONAL, **style})
 
 
+def weighting(names: list[str], weight: str | None, key: str) -> tuple[str | None, str | None]:
+    """The columns of survey weights and of frequencies."""
+    survey = "A survey weight. Only its proportions count, so it adds no evidence."
+    times = "How many times each set was observed: 2 is the same as a repeated set."
+    return (
+        one("Weight column", names, weight, f"{key}weight", help=survey),
+        one("Frequency column", names, None, f"{key}frequency", help=times),
+    )
+
+
 def several(
     label: str, names: Collection[str], usual: Sequence[str], key: str, **style: Any
 ) -> list[str]:

@@ -31,14 +31,16 @@ def long_roles(opened: Files, guess: Roles, key: str) -> Roles:
     with st.expander('Marks, weights, availability, "none of these"', extras):
         if chosen and kind == "long":
             roles = with_pick(roles, table[chosen], key)
-        weight = fields.one("Weight column", names, guess.weight, f"{key}weight")
+        weight, frequency = fields.weighting(names, guess.weight, key)
         available = fields.one(
             "Availability column", names, guess.recipe.available, f"{key}offered"
         )
         none = fields.none_label(guess.none, key)
         holdout = holdout_column(names, key)
     recipe = replace(roles.recipe, available=available)
-    return replace(roles, weight=weight, none=none, holdout=holdout, recipe=recipe)
+    return replace(
+        roles, weight=weight, frequency=frequency, none=none, holdout=holdout, recipe=recipe
+    )
 
 
 def with_pick(roles: Roles, marks: pd.Series, key: str) -> Roles:

@@ -35,13 +35,12 @@ def qualtrics_roles(opened: Files, guess: Roles, key: str) -> Roles:
     )
     with st.expander('Respondent, weights, "none of these"', bool(guess.weight)):
         person = fields.one("Respondent column", names, guess.person, f"{key}person")
-        weight = fields.one("Weight column", names, guess.weight, f"{key}weight")
+        weight, frequency = fields.weighting(names, guess.weight, key)
         none = fields.none_label(None, key)
     layout = Qualtrics(tuple(answers) or None, letter, tuple(amounts))
+    roles = Roles((), "", None, person, weight, none, frequency=frequency)
     with asked:
-        return with_codes(
-            opened, Roles((), "", None, person, weight, none).with_layout(layout), own
-        )
+        return with_codes(opened, roles.with_layout(layout), own)
 
 
 def _answers(opened: Files, conjoint: Conjoint, names: list[str], key: str) -> list[str]:

@@ -9,7 +9,7 @@ from sda_core.choices.recipes.roles import Roles
 
 TRANSFORMS = {
     "ln": "Logarithm of",
-    "log": "log(1 + x) of",
+    "log1p": "log(1 + x) of",
     "sqrt": "Square root of",
     "hours": "Seconds as hours in",
     "week": "Week of",
@@ -24,10 +24,11 @@ def choose_steps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
     columns = list(dict.fromkeys([*columns, *(step.column for step in given)]))
     chosen = []
     for kind, label in TRANSFORMS.items():
-        usual = [step.column for step in given if step.kind == kind]
-        picked = fields.several(label, columns, usual, f"{key}{kind}", placeholder="Nothing")
-        chosen += [Transform(column, kind) for column in picked]
-    removed = [step for step in given if step.kind in TRANSFORMS and step not in chosen]
+        alike = ("ln", "log") if kind == "ln" else (kind,)
+        usual = {step.column: step for step in given if step.kind in alike}
+        picked = fields.several(label, columns, [*usual], f"{key}{kind}", placeholder="Nothing")
+        chosen += [usual.get(column, Transform(column, kind)) for column in picked]
+    removed = [step for step in given if step.kind in ("log", *TRANSFORMS) and step not in chosen]
     for step in removed:
         roles = _without(roles, step)
     steps = tuple(dict.fromkeys([*(step for step in given if step not in removed), *chosen]))

@@ -1,5 +1,6 @@
 """The roles of a design and its answers, as Sawtooth writes them."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -43,14 +44,14 @@ def survey_roles(opened: Files, guess: Roles, key: str) -> Roles:
         would_buy = fields.several("Would really buy", given, usual, f"{key}buys", help=meaning)
     asked = st.container()
     with st.expander('Weights, availability, "none of these"', bool(guess.weight)):
-        weight = fields.one("Weight column", names, guess.weight, f"{key}weight")
+        weight, frequency = fields.weighting(names, guess.weight, key)
         available = fields.one("Availability column", attributes, None, f"{key}offered")
         none = fields.none_label(None, key)
     layout = Survey(version, stem, tuple(amounts), would_buy=tuple(would_buy))
     recipe = Recipe(layout=layout, available=available)
     roles = Roles((task,) if task else (), item or "", None, person, weight, none, recipe=recipe)
     with asked:
-        return with_codes(opened, roles, key)
+        return with_codes(opened, replace(roles, frequency=frequency), key)
 
 
 def _amounts(design: pd.DataFrame, attributes: list[str], has_levels: bool, key: str) -> list[str]:

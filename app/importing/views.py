@@ -26,6 +26,7 @@ def show_rows(table: Table, roles: Roles) -> None:
             "item": roles.item,
             "person": roles.person,
             "weight": roles.weight,
+            "frequency": roles.frequency,
             "chosen": roles.chosen,
             "available": roles.recipe.available,
         }.items()

@@ -50,14 +50,20 @@ def wide_roles(opened: Files, guess: Roles, key: str) -> Roles:
         if chosen in attributes and chosen not in names:
             roles = with_pick(roles, _stacked(table, attributes[chosen]), key)
         set_id = fields.several("Set column", names, (), f"{key}set_id", placeholder="By row")
-        weight = fields.one("Weight column", names, guess.weight, f"{key}weight")
+        weight, frequency = fields.weighting(names, guess.weight, key)
         usual = next(filter(wide_names.AVAILABILITY.fullmatch, attributes), None)
         available = fields.one("Availability columns", attributes, usual, f"{key}offered{usual}")
         none = fields.none_label(guess.none, key)
         holdout = holdout_column(names, key)
     recipe = replace(roles.recipe, available=available)
     roles = replace(
-        roles, set_id=tuple(set_id), weight=weight, none=none, holdout=holdout, recipe=recipe
+        roles,
+        set_id=tuple(set_id),
+        weight=weight,
+        frequency=frequency,
+        none=none,
+        holdout=holdout,
+        recipe=recipe,
     )
     with asked:
         return with_codes(opened, roles, key)
@@ -76,7 +82,8 @@ def wide_rank_roles(opened: Files, guess: Roles, key: str) -> Roles:
     if chosen is None:
         raise DataError("Choose the rank columns by what their names share, as rank in rank_bus.")
     roles = with_rank_values(roles, _stacked(table, runs[chosen]), key)
-    return replace(roles, weight=fields.one("Weight column", names, guess.weight, f"{key}weight"))
+    weight, frequency = fields.weighting(names, guess.weight, key)
+    return replace(roles, weight=weight, frequency=frequency)
 
 
 def _parts(table: pd.DataFrame, options: list[str]) -> tuple[wide_names.Columns, bool]:

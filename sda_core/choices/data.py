@@ -24,6 +24,7 @@ class ChoiceData(SetIndex):
 
     Arrays by row follow `table`, which keeps the input's order. Sets are numbered from zero in
     order of first appearance. Holdout sets are no part of `table`, so that no fit can reach them.
+    The pieces of a stream have a `shared_weight_unit`, so that their weights can be compared.
     """
 
     table: pd.DataFrame
@@ -31,6 +32,7 @@ class ChoiceData(SetIndex):
     set_of_row: Ints
     notes: tuple[str, ...] = ()
     holdout_table: pd.DataFrame | None = None
+    shared_weight_unit: float | None = None
 
     @classmethod
     def group(cls, table: pd.DataFrame, roles: Roles) -> Self:
@@ -108,12 +110,41 @@ class ChoiceData(SetIndex):
         return cells.numbers(self.table[str(self.roles.chosen)])
 
     @cached_property
-    def weights(self) -> Floats:
-        """How many choices each set stands for."""
+    def frequencies(self) -> Floats:
+        """How many choices were observed in each set."""
         choices = self.per_set(self._counts) if self.is_counted else np.ones(len(self))
-        if self.roles.weight is None:
-            return choices
-        return choices * cells.numbers(self.table[self.roles.weight]).take(self.first_rows)
+        return choices * self.numbers_by_set(self.roles.frequency)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How many choices each set counts as: its frequency times its survey weight."""
+        return self.frequencies * self.survey_weights
+
+    @cached_property
+    def survey_weights(self) -> Floats:
+        """Scaled so that `weights` sum to the effective sample size (Kish 1965).
+
+        Unequal weights make a sample less informative. On this scale a likelihood is no surer
+        than the sample allows, so priors and tests of fit need no correction of their own.
+        """
+        return self.numbers_by_set(self.roles.weight) / self.weight_unit
+
+    @cached_property
+    def weight_unit(self) -> float:
+        """The survey weight that counts as one choice."""
+        if self.roles.weight is None or not len(self):
+            return 1.0
+        given = self.numbers_by_set(self.roles.weight)
+        # Equal weights then come to exactly one.
+        relative = given / given.max()
+        own = given.max() * np.average(relative, weights=self.frequencies * relative)
+        return self.shared_weight_unit or float(own)
+
+    def numbers_by_set(self, column: str | None) -> Floats:
+        """Each set's number in a column, or 1 without a column."""
+        if column is None:
+            return np.ones(len(self))
+        return cells.numbers(self.table[column]).take(self.first_rows)
 
     @cached_property
     def person_of_set(self) -> Ints:

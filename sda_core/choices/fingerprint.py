@@ -34,7 +34,8 @@ def fingerprint(data: ChoiceData) -> str:
         add_numbers(codes)
         add_text(*names)
 
-    for numbers in (data.set_of_row, data.person_of_set, data.weights, data.is_none):
+    weights = [data.numbers_by_set(roles.weight)] if roles.weight else []
+    for numbers in (data.set_of_row, data.person_of_set, data.frequencies, data.is_none, *weights):
         add_numbers(numbers)
     add_labels(data.table[roles.item])
     if roles.chosen:

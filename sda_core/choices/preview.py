@@ -67,7 +67,7 @@ def _marks(data: ChoiceData, same_set: cells.Flags) -> dict[str, str]:
     if roles.chosen is None:
         return {}
     picked = data.table[same_set & (data.picks > 0)]
-    if data.is_counted or roles.weight == TIMES:
+    if data.is_counted or roles.frequency == TIMES:
         counts = picked[roles.chosen if data.is_counted else TIMES]
         marks = [f"{PICK} × {_text(count)}" for count in counts]
     elif STAGE in roles.set_id and len(picked) > 1:

@@ -71,6 +71,7 @@ def read_choices(
     would_buy: Label | Iterable[Label] = (),
     conjoint: str | None = None,
     features: Names | None = None,
+    frequency: str | None = None,
 ) -> ChoiceData:
     """Read choices. Whatever is left out or changed is reported as a `DataWarning`.
 
@@ -85,7 +86,7 @@ def read_choices(
         attributes: The model's inputs. By default, every column without another role, except row
             numbers, dates and free text. `data.roles.features` has the result.
         categories: Attributes whose numbers are codes, not amounts. Text always is.
-        weight: The column that says how many times each set counts.
+        weight: The column of survey weights. Only their proportions count.
         none: The label of the "none of these" option. If the table has no such rows, it joins
             every set, and is the pick where no other option is.
         less_is_better: Attributes of which more is never better, such as a price.
@@ -103,8 +104,8 @@ def read_choices(
         amounts: Survey and Qualtrics: the attributes that are amounts, not categories.
         only: Keep only the rows with these values, by column: one, a list, or a range "18..65".
         max_set_size: Leave out larger sets.
-        transforms: By column: "log" (of 1 + x), "ln", "sqrt", "hours", "week", "month" or
-            "popularity".
+        transforms: By column: "log" or "ln" (the natural logarithm), "log1p" (that of 1 + x),
+            "sqrt", "hours", "week", "month" or "popularity".
         repairs: The repairs to accept, by the names that errors give them.
         sheet: The sheet of a workbook that has several.
         header_row: The row that names the columns, counting from 1.
@@ -132,6 +133,7 @@ def read_choices(
         would_buy: Survey: the answers to a dual-response question that mean yes, if not 1.
         conjoint: Qualtrics: the letter of the conjoint's columns, if the file has several.
         features: Another name for `attributes`.
+        frequency: The column that says how many times each set was observed, with that pick.
 
     Raises:
         DataError: With every problem that the table has.
@@ -152,6 +154,7 @@ def read_choices(
         features=features,
         categories=names(categories),
         weight=weight,
+        frequency=frequency,
         none=None if none is None else cells.label(none),
         less_is_better=names(less_is_better),
         more_is_better=names(more_is_better),

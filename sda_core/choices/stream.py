@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -53,7 +53,8 @@ class ChoiceStream:
         return len(self.edges) - 1
 
     def piece(self, number: int) -> ChoiceData:
-        return read_like(_rows(self.path, *self.edges[number : number + 2]), self.sample.roles)
+        data = read_like(_rows(self.path, *self.edges[number : number + 2]), self.sample.roles)
+        return replace(data, shared_weight_unit=self.sample.weight_unit)
 
 
 def stream_choices(path: str | PathLike[str], *, passes: int = 1, **roles: Any) -> ChoiceStream:
@@ -61,11 +62,12 @@ def stream_choices(path: str | PathLike[str], *, passes: int = 1, **roles: Any) 
 
     Args:
         passes: How often a fit goes through the whole file.
-        roles: `set_id`, `item`, `chosen`, `person`, `attributes`, `categories`, `weight`, `none`,
-            `less_is_better` and `more_is_better`, as for `read_choices`; or a `recipe`.
+        roles: `set_id`, `item`, `chosen`, `person`, `attributes`, `categories`, `weight`,
+            `frequency`, `none`, `less_is_better` and `more_is_better`, as for `read_choices`; or a
+            `recipe`.
     """
     lists = ("set_id", "features", "categories", "less_is_better", "more_is_better")
-    single = ("item", "chosen", "person", "weight", "none")
+    single = ("item", "chosen", "person", "weight", "frequency", "none")
     recipe = roles.pop("recipe", None)
     roles["features"] = either_name(roles.pop("attributes", None), roles.get("features"))
     if unknown := [name for name in roles if name not in (*lists, *single)]:

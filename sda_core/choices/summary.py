@@ -49,11 +49,12 @@ def _originals(data: ChoiceData) -> ChoiceData:
 
 def _options(data: ChoiceData) -> pd.DataFrame:
     codes, names = cells.levels(data.table[data.roles.item])
-    weights = data.weights[data.set_of_row]
+    # Weighted counts add up to the number of choices.
+    weights = data.weights[data.set_of_row] * data.frequencies.sum() / data.weights.sum()
     table = pd.DataFrame({"option": names, "shown": np.bincount(codes, weights)})
     if data.roles.chosen:
         table["chosen"] = np.bincount(codes, weights * data.picks)
-        table["share"] = table["chosen"] / data.weights.sum()
+        table["share"] = table["chosen"] / data.frequencies.sum()
         table["share when shown"] = table["chosen"] / table["shown"]
     most = "chosen" if data.roles.chosen else "shown"
     return table.sort_values([most, "option"], ascending=[False, True], ignore_index=True)
@@ -88,8 +89,10 @@ def _sentence(data: ChoiceData, originals: ChoiceData, options: pd.DataFrame, st
     sentence = f"{counted(len(originals), 'set')} of {sizes}"
     if data.roles.person:
         sentence += f" from {counted(data.people, 'person', 'people')}"
-    if data.roles.weight or data.is_counted:
-        sentence += f", counting as {amount(data.weights.sum())} choices"
+    if data.roles.frequency or data.is_counted:
+        sentence += f", counting as {amount(data.frequencies.sum())} choices"
+    if data.roles.weight:
+        sentence += f", as informative as {data.weights.sum():,.0f} unweighted choices"
     sentence += f", with {counted(len(data.roles.features), 'attribute')}."
     if stages > len(data):
         sentence += f" With the picks after the first, they give {stages:,} choices."

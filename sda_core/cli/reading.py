@@ -57,7 +57,8 @@ class RoleFlags:
         Text, Option("--attributes", "--features", metavar=MANY, help="Default: all other columns.")
     ] = None
     categories: Annotated[Text, Option(metavar=MANY, help="Numbers that are codes.")] = None
-    weight: Annotated[Text, Option(metavar=ONE, help="How many times a set counts.")] = None
+    weight: Annotated[Text, Option(metavar=ONE, help="Survey weights: proportions count.")] = None
+    frequency: Annotated[Text, Option(metavar=ONE, help="How often a set was observed.")] = None
     none: Annotated[Text, Option(metavar="LABEL", help='The "none of these" option.')] = None
     available: Annotated[Text, Option(metavar=ONE, help="Whether it was on offer.")] = None
     less_is_better: Annotated[Text, Option(metavar=MANY, help="More is never better.")] = None

@@ -140,7 +140,7 @@ class ChoiceModel:
 
     @property
     def bic(self) -> float:
-        """With one observation for each choice: a set counts by its weight."""
+        """With one observation for each choice: a set counts by its frequency."""
         return (
             math.log(self.record.choices or self.record.sets) * self.parameters
             - 2 * self.log_likelihood
@@ -172,17 +172,21 @@ class ChoiceModel:
             return read_like(choices, self.roles)
         given, own = choices.roles, self.roles
         same_features = given.features == own.features and given.categories == own.categories
-        if same_features and given.none == own.none and given.recipe.derived == own.recipe.derived:
+        steps = own.recipe.transforms
+        if same_features and given.none == own.none and given.recipe.transforms == steps:
             return choices.with_popularity_of(own).with_transforms()
-        ids = {
-            name: getattr(given, name) for name in ("set_id", "item", "chosen", "person", "weight")
-        }
+        taken = ("set_id", "item", "chosen", "person", "weight", "frequency")
+        ids = {name: getattr(given, name) for name in taken}
         # The table is long and filtered already. Only the model's own features may be missing.
-        recipe = Recipe(transforms=own.recipe.transforms, popularity=own.recipe.popularity)
+        recipe = Recipe(transforms=steps, popularity=own.recipe.popularity)
         if choices.is_counted:
             recipe = replace(recipe, layout=given.recipe.layout)
-        table = choices.with_popularity_of(own).table
-        return read_like(table, replace(own, **ids, recipe=recipe))
+        # One name can stand for two transforms, as "log price" does in an older model.
+        others = {each.name for each in given.recipe.transforms if each not in steps}
+        stale = [name for name in own.recipe.derived if name in others]
+        table = choices.with_popularity_of(own).table.drop(columns=stale, errors="ignore")
+        data = read_like(table, replace(own, **ids, recipe=recipe))
+        return replace(data, shared_weight_unit=choices.shared_weight_unit)
 
     def log_probability(self, choices: Choices | Menus) -> Floats:
         """The log of each row's probability, in input order."""

@@ -6,7 +6,7 @@ Nothing is ever unpickled or imported from it. A rule is only looked up among th
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import safetensors.torch
@@ -17,6 +17,7 @@ from sda_core import records
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import ModelFileError, SdaError
+from sda_core.migrations import tensor_name
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
 from sda_core.records import DamagedError, damaged, parse_record, record_bytes
@@ -31,15 +32,6 @@ LARGEST_BYTES = 256 * 2**20
 _HEADER, _WEIGHTS, _COVARIANCE = "model.json", "weights.safetensors", "covariance"
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, RuntimeError)
 _BAD_WEIGHTS = (SafetensorError, KeyError, TypeError, ValueError, RuntimeError)
-# What version 1 called the ensemble's tensors.
-_RENAMED = {
-    "curves": "option_slopes",
-    "shifts": "situation_slopes",
-    "bend": "bias",
-    "pooled": "set_network",
-    "tastes.lines": "taste_loadings",
-    "tastes.care": "taste_scale",
-}
 
 
 class DamagedModelError(ModelFileError, DamagedError):
@@ -56,7 +48,7 @@ class Header:
     encoding: Encoding
     record: FitRecord
     names: dict[int, str]
-    version: int = 2
+    version: int = 3
 
 
 def write_model(path: Path, header: Header, scorer: Scorer, covariance: Tensor | None) -> None:
@@ -84,7 +76,7 @@ def read_model(path: Path) -> tuple[Header, Scorer, Tensor | None]:
         if not _is_borne_out(shape, list(tensors.values())):
             raise ValueError("The header claims a larger model than the file holds.")
         scorer = build_scorer(header.spec, shape).double()
-        scorer.load_state_dict({_current_name(name): own for name, own in tensors.items()})
+        scorer.load_state_dict({tensor_name(name): own for name, own in tensors.items()})
     except _BAD_WEIGHTS as error:
         raise DamagedModelError(damaged(path.name, "model")) from error
     return header, scorer, covariance
@@ -140,12 +132,4 @@ def _header(text: bytes, name: str) -> Header:
         check_installed(header.spec)
     except SdaError as error:
         raise ModelFileError(f'"{name}" cannot be opened. {error}') from error
-    # Version 1 named the transforms in the recipe alone.
-    encoding = header.encoding.with_transforms(header.roles.recipe.transforms)
-    return replace(header, encoding=encoding)
-
-
-def _current_name(name: str) -> str:
-    if name.startswith("senses."):
-        return name.replace("senses.", "basis.", 1)
-    return _RENAMED.get(name, name)
+    return header

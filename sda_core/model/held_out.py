@@ -30,8 +30,9 @@ class Gain:
         by_person = np.bincount(data.person_of_set, data.weights * (by_set - mean))
         squares = by_person @ by_person
         if data.roles.person is None and people == len(data) and not data.is_counted:
-            # A set of weight 2 is the choices of two people.
-            squares, people = data.weights @ (by_set - mean) ** 2, max(total, people)
+            # A set of frequency 2 is the choices of two people.
+            squares = data.frequencies @ (data.survey_weights * (by_set - mean)) ** 2
+            people = max(data.frequencies.sum(), people)
         reach = stdtrit(people - 1, 0.975) * np.sqrt(squares * people / (people - 1)) / total
         return cls(float(mean), float(mean - reach), float(mean + reach))
 

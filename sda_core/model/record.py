@@ -36,12 +36,13 @@ class Coefficient:
 class FitRecord:
     """
     Attributes:
-        log_likelihood: Over all the `sets` that were given to `fit`.
+        log_likelihood: Over all the `sets` that were given to `fit`, with survey weights that
+            average one.
         parameters: Given where a fitter learns fewer numbers than its scorer holds.
         settings, converged: None in a model that was stored without them.
         notes: The warnings that the fit gave.
         clusters: How many independent choosers the clustered errors rest on.
-        choices: The sets' total weight.
+        choices: The sets' total frequency.
         held_out: How it did on people that it had not learned from.
         ladder: Its tests of context, from a fitter that makes them.
     """

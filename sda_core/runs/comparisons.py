@@ -35,7 +35,7 @@ class ComparisonRequest:
     example: str | None = None
     fingerprint: str | None = None
     data_checksum: str | None = None
-    version: int = 2
+    version: int = 3
 
 
 @dataclass(frozen=True)

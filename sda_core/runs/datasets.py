@@ -31,7 +31,7 @@ class DatasetRecord:
     created: datetime
     fingerprint: str | None = None
     data_checksum: str | None = None
-    version: int = 2
+    version: int = 3
 
 
 class Datasets:

@@ -66,8 +66,9 @@ def _by_person(data: ChoiceData, batch: Batch, slopes: Tensor) -> Tensor:
     by_pick, picked = logit.pick_gradients(batch, slopes), batch.picks > 0
     times = batch.picks[picked, None]
     if data.roles.person is None:
-        # A set of weight 2 is two independent choices, not one choice twice the size.
-        shares = times.sqrt() * by_pick
+        # A frequency of 2 is two independent choices. A survey weight makes one choice larger.
+        sizes = batch.sets.spread(torch.from_numpy(data.survey_weights).to(times))[picked, None]
+        shares = (times * sizes).sqrt() * by_pick
     else:
         person = batch.sets.spread(batch.person)[picked]
         shares = by_pick.new_zeros(data.people, len(slopes)).index_add(0, person, times * by_pick)

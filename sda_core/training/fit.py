@@ -161,17 +161,18 @@ def _model(
     log_likelihood = fitted.log_likelihood
     if log_likelihood is None:
         log_likelihood = -log_loss(scorer, task.exact) * float(task.exact.picks.sum())
+    observed = float(task.data.frequencies.sum())
     record = FitRecord(
         sets=sets,
         seed=task.settings.seed,
-        log_likelihood=log_likelihood,
+        log_likelihood=log_likelihood * (observed / float(task.data.weights.sum())),
         history=tuple(task.history.epochs),
         coefficients=estimates.coefficients if estimates else (),
         parameters=fitted.parameters,
         settings=task.settings,
         converged=fitted.converged,
         notes=notes,
-        choices=task.stream.choices if task.stream else float(task.data.weights.sum()),
+        choices=observed * sets / len(task.data) if task.stream else observed,
         held_out=held_out,
         clusters=estimates.clusters if estimates else None,
         ladder=fitted.ladder,

@@ -30,6 +30,7 @@ class Schedule:
     Training stops after `patience` epochs without a better validation loss or, `by_accuracy`, a
     better top-1. The first `warm_up` epochs neither count towards that nor can be kept as the best.
     A later epoch is kept instead of the best if its loss is higher by less than the share `leeway`.
+    Where epochs have different sets, the `mean_weight` of them all keeps them in proportion.
     """
 
     epochs: int
@@ -42,6 +43,7 @@ class Schedule:
     betas: tuple[float, float] = (0.9, 0.999)
     by_accuracy: bool = False
     leeway: float = 0.0
+    mean_weight: float | None = None
 
 
 @dataclass(frozen=True)
@@ -194,6 +196,8 @@ def _epoch(
     """Make one pass over the shuffled sets, and return its mean loss."""
     steps = math.ceil(len(training) / schedule.batch_sets)
     per_pick = steps / training.picks.sum()
+    if schedule.mean_weight:
+        per_pick = per_pick.new_tensor(steps / (len(training) * schedule.mean_weight))
     shuffled = training.take(torch.randperm(len(training)).to(training.x.device))
     total = training.x.new_zeros(())
     learner.begin_epoch()

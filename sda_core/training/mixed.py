@@ -36,11 +36,12 @@ GROUP_ROWS = 2_000
 class Group:
     """Some people with the same number of rows, each person's being adjacent.
 
-    A person's `weight` is the mean of their sets' weights. `shifts` is [people, random terms].
+    A person's `weight` and `frequency` are means over their sets. `shifts` is [people, random].
     """
 
     batch: Batch
     weight: Tensor
+    frequency: Tensor
     shifts: Tensor
 
 
@@ -53,6 +54,7 @@ class Panel:
         self.sequence = mixtures.uniform_draws(len(random), draws, task.settings.seed)
         self.groups = list(_groups(task, design.batch, len(random)))
         self.weights = torch.cat([group.weight for group in self.groups])
+        self.frequencies = torch.cat([group.frequency for group in self.groups])
 
     def at(self, parameters: Tensor) -> tuple[float, Tensor]:
         """The log-likelihood, and [people, parameters]: each person's share of its gradient."""
@@ -92,7 +94,7 @@ def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
     best, converged = _maximise(task, solver, panel, initial, plain.ridge)
     log_likelihood, by_person = panel.at(best)
     if task.data.roles.person is None:
-        by_person = by_person / panel.weights.sqrt()[:, None]
+        by_person = by_person / panel.frequencies.sqrt()[:, None]
     information = _information(panel, best, plain.ridge)
 
     # A deviation's sign means nothing, so each is reported as positive.
@@ -132,6 +134,7 @@ def _groups(task: Task, batch: Batch, random: int) -> Iterator[Group]:
     person = data.person_of_set if data.roles.person else np.arange(len(data))
     rows_of = np.bincount(person, data.sizes)
     weight_of = np.bincount(person, data.weights) / np.bincount(person)
+    frequency_of = np.bincount(person, data.frequencies) / np.bincount(person)
     by_rows = np.lexsort((person, rows_of[person]))
     for alike in _runs(by_rows, rows_of[person[by_rows]]):
         place = np.unique(person[alike], return_inverse=True)[1]
@@ -142,7 +145,8 @@ def _groups(task: Task, batch: Batch, random: int) -> Iterator[Group]:
             picks = own.picks / own.sets.spread(torch.from_numpy(weight_of[person[sets]]))
             own = replace(own, x=own.x.contiguous(), picks=picks, person=torch.from_numpy(within))
             shifts = torch.rand(len(people), random, dtype=torch.float64)
-            yield Group(own, torch.from_numpy(weight_of[people]), shifts)
+            weight, frequency = map(torch.from_numpy, (weight_of[people], frequency_of[people]))
+            yield Group(own, weight, frequency, shifts)
 
 
 def _runs(items: np.ndarray, keys: np.ndarray) -> list[np.ndarray]:

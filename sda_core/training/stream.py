@@ -46,7 +46,8 @@ class Stream:
 
         That likelihood is of each piece as the last pass met it.
         """
-        schedule = Schedule(self.epochs, BATCH_SETS, rate, cosine(self.epochs))
+        mean = self.choices / len(self.source)
+        schedule = Schedule(self.epochs, BATCH_SETS, rate, cosine(self.epochs), mean_weight=mean)
         report = partial(history.report, "Streaming")
         trained = train(learner, self.epoch, None, schedule, report, checkpoints)
         last_pass = trained.losses[-self.source.pieces :] or [history.epochs[-1].training_loss]

@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 from os import PathLike
 from pathlib import Path
@@ -21,6 +22,7 @@ from pydantic_core import from_json
 from sqlalchemy.exc import SQLAlchemyError
 
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import SdaError, caution
 from sda_core.model.study import Study, Trial
 from sda_core.storage import failing_as, write_atomically
@@ -38,11 +40,20 @@ def study_name(data: ChoiceData, *settings: object) -> str:
     # Stored studies go by this name, so it cannot become the dataset's fingerprint.
     rows = pd.util.hash_pandas_object(data.table[data.roles.columns], index=False)
     levels = data.roles.recipe.max_levels
-    described = repr((data.roles, settings)) + (f"{levels} levels" if levels else "")
+    described = f"({_described(data.roles)}, {settings!r})" + (f"{levels} levels" if levels else "")
     if (recipe := data.roles.recipe).interactions or recipe.base:
         described += repr((recipe.interactions, recipe.base))
     digest = hashlib.sha256(rows.to_numpy().tobytes() + described.encode())
     return f"sda-1-{digest.hexdigest()[:16]}"
+
+
+def _described(roles: Roles) -> str:
+    """In the words of version 2 of the recipe, which had other names for the same things."""
+    steps = [replace(each, kind="log") if each.called else each for each in roles.recipe.transforms]
+    recipe = replace(roles.recipe, transforms=tuple(steps))
+    described = repr(replace(roles, weight=roles.frequency, recipe=recipe))
+    weighted = f" weighted by {roles.weight}" if roles.weight else ""
+    return described.replace("Counts(frequency=", "Counts(weight=") + weighted
 
 
 @contextmanager

@@ -100,8 +100,8 @@ def estimates(
 
 
 def count_clusters(data: ChoiceData) -> float:
-    """Without a person column, a set of weight 2 is the choices of two people."""
-    return data.people if data.roles.person else max(float(data.weights.sum()), len(data))
+    """Without a person column, a set of frequency 2 is the choices of two people."""
+    return data.people if data.roles.person else max(float(data.frequencies.sum()), len(data))
 
 
 def placed(covariance: Tensor, columns: list[int], size: int) -> Tensor:

@@ -15,7 +15,7 @@ from tests.marks import expects
 ROLES = {"set_id": "search", "item": "hotel", "chosen": "chosen"}
 RANDOM = np.random.default_rng(0)
 PRICES, STARS = RANDOM.integers(50, 400, (600, 3)), RANDOM.uniform(1, 5, (600, 3)).round(1)
-LUCK = -3 * np.log1p(PRICES) + 0.7 * STARS + RANDOM.gumbel(size=PRICES.shape)
+LUCK = -3 * np.log(PRICES) + 0.7 * STARS + RANDOM.gumbel(size=PRICES.shape)
 TABLE = pd.DataFrame(
     {
         "search": np.arange(600).repeat(3),
@@ -38,7 +38,7 @@ def logged():
 def worked_shares(prices):
     """The fitted logit, written out."""
     slopes = logged()[0].coefficients()["estimate"]
-    return softmax(slopes["log price"] * np.log1p(prices) + slopes["stars"] * STARS, axis=1)
+    return softmax(slopes["log price"] * np.log(prices) + slopes["stars"] * STARS, axis=1)
 
 
 def dearer_a(factor):
@@ -49,7 +49,7 @@ def dearer_a(factor):
 def test_changing_the_price_or_its_logarithm_changes_the_prediction(as_data):
     model, data = logged()
     expected = worked_shares(dearer_a(3)).ravel()
-    for edit in ({"price": dearer_a(3).ravel()}, {"log price": np.log1p(dearer_a(3)).ravel()}):
+    for edit in ({"price": dearer_a(3).ravel()}, {"log price": np.log(dearer_a(3)).ravel()}):
         table = data.table.assign(**edit)
         found = model.predict(replace(data, table=table) if as_data else table)
         np.testing.assert_allclose(found["probability"], expected)
@@ -64,7 +64,7 @@ def test_where_it_cannot_be_told_which_was_edited_the_price_decides_with_a_warni
 
 def test_without_the_price_its_logarithm_can_be_set():
     model, data = logged()
-    table = data.table.drop(columns="price").assign(**{"log price": np.log1p(dearer_a(2)).ravel()})
+    table = data.table.drop(columns="price").assign(**{"log price": np.log(dearer_a(2)).ravel()})
     np.testing.assert_allclose(
         model.predict(table)["probability"], worked_shares(dearer_a(2)).ravel()
     )
@@ -103,7 +103,7 @@ def test_willingness_to_pay_is_in_money(price):
     found = sda.Market(model, data).willingness_to_pay("stars", 0.5, price).by_set
     paid = TABLE.set_index(["search", "hotel"])["price"]
     paid = paid[list(zip(found["set"].astype(int), found["option"], strict=True))]
-    expected = (1 + paid) * np.expm1(-0.5 * slopes["stars"] / slopes["log price"])
+    expected = paid * np.expm1(-0.5 * slopes["stars"] / slopes["log price"])
     np.testing.assert_allclose(found["amount"], expected, rtol=1e-4)
 
 
@@ -118,7 +118,7 @@ def test_what_if_edits_sweeps_and_maps_the_price_itself():
     edit = sda.WhatIf.start(model, data.table.head(3))
     assert list(edit.after.columns) == ["price", "stars"]
     doubled, expected = 2.0 * PRICES[0, 0], worked_shares(dearer_a(2))[0]
-    for values in ({"price": doubled}, {"log price": np.log1p(doubled)}):
+    for values in ({"price": doubled}, {"log price": np.log(doubled)}):
         np.testing.assert_allclose(edit.change("a", values).shares()["after"], expected)
     swept = edit.sweep("a", "price", [doubled], price="price")
     np.testing.assert_allclose(swept["revenue"], expected * dearer_a(2)[0])

@@ -101,15 +101,14 @@ def test_pooled_levels():
     assert sda.fit(data, "mnl").log_likelihood == pytest.approx(-965.67, abs=0.005)
 
 
+@expects("identical attributes")
 def test_the_log_of_small_amounts():
     path = FILES / "log-of-small-amounts.csv"
-    with pytest.warns(sda.DataWarning, match=r'log\(1 \+ price\).*"ln"'):
-        data = sda.read_choices(path, transforms={"price": "log"}, **ROLES)
+    for kind in ("log", "ln"):
+        data = sda.read_choices(path, transforms={"price": kind}, **ROLES)
+        assert estimates(data)[f"{kind} price"] == pytest.approx(-2.26, abs=0.005)
+    data = sda.read_choices(path, transforms={"price": "log1p"}, **ROLES)
     assert "the logarithm of 1 + price" in sda.report(sda.fit(data, "mnl"), data)
-    data = sda.read_choices(path, transforms={"price": "ln"}, **ROLES)
-    assert estimates(data)["ln price"] == pytest.approx(-2.26, abs=0.005)
-    with pytest.raises(sda.DataError, match="above zero"):
-        read(TABLE.assign(price=TABLE["price"].round() - 1), transforms={"price": "ln"})
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A weight counts as so many copies of its set, in every figure."""
+"""A frequency counts as so many copies of its set, in every figure."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from tests.numbers.choosers import choose, offers, read
 
 TABLE = choose(offers(300), each=1).assign(region=lambda table: table["set"] % 2)
 TIMES = np.where(TABLE.groupby("set")["price"].transform("std") > 1.2, 4, 1)
-WEIGHTED = read(TABLE.assign(times=TIMES), weight="times", person=None, leave_out="person")
+WEIGHTED = read(TABLE.assign(times=TIMES), frequency="times", person=None, leave_out="person")
 COPIES = [
     TABLE[copy < TIMES].assign(set=lambda t, c=copy: t["set"] + 1000 * c) for copy in range(4)
 ]
@@ -21,10 +21,12 @@ COPIED = read(pd.concat(COPIES), person=None, leave_out="person")
 
 
 @expects("identical attributes")
-def test_weights_that_sum_to_one_are_rescaled():
+def test_frequencies_that_sum_to_one_are_rescaled():
     path = Path(__file__).with_name("files") / "weights-sum-to-one.csv"
     with pytest.warns(sda.DataWarning, match="rescaled to average 1"):
-        data = sda.read_choices(path, set_id="obs", item="alt", chosen="choice", weight="weights")
+        data = sda.read_choices(
+            path, set_id="obs", item="alt", chosen="choice", frequency="weights"
+        )
     error = sda.fit(data, "mnl").coefficients()["standard_error"]["price"]
     assert error == pytest.approx(0.115, abs=5e-4)
 

@@ -117,7 +117,7 @@ def test_a_weight_of_two_is_the_same_person_twice():
     table = answers(tastes(40), 8)
     twin = table.assign(task=table["task"] + 1000, person=table["person"] + 1000)
     twice = sda.fit(read(pd.concat([table, twin], ignore_index=True)), "sda_personal")
-    weighted = sda.fit(read(table.assign(count=2), weight="count"), "sda_personal")
+    weighted = sda.fit(read(table.assign(count=2), frequency="count"), "sda_personal")
     assert weighted.log_likelihood == pytest.approx(twice.log_likelihood, rel=0.01)
     assert np.abs(shares(weighted, table) - shares(twice, table)).mean() < 0.01
 

@@ -228,13 +228,11 @@ def test_default_features_are_named_and_leave_out_bookkeeping(tmp_path):
     assert '"Unnamed: 0", "day", "comment"' in data.notes[0]
 
 
-def test_identical_options_and_population_weights_are_warnings():
+def test_identical_options_are_a_warning():
     twins = TRIPS.copy()
     twins.loc[4, [*AMOUNTS, "class"]] = twins.loc[3, [*AMOUNTS, "class"]]
     with pytest.warns(sda.DataWarning, match=r"identical attributes \(trip 2\)"):
         read(twins, features=AMOUNTS)
-    assert "population" in said(lambda: read(TRIPS.assign(w=1830.5), weight="w"))[1]
-    assert "population" not in said(lambda: read(TRIPS.assign(w=2), weight="w"))[1]
 
 
 @expects("read as numbers")

@@ -144,16 +144,16 @@ def test_an_attribute_of_some_options_is_zero_for_the_others():
     assert '"wifi" has no column for "car"' in data.notes[0]
 
 
-def test_a_weight_of_two_is_a_repeated_set_in_every_layout():
+def test_a_frequency_of_two_is_a_repeated_set_in_every_layout():
     design, answers, long = study()
     twice = long[long["person"] % 2 == 0]
     expected = read(pd.concat([long, twice.assign(trip=-twice["trip"])]), features=FEATURES)
     one_row = wide(long)
     one_row["w"], answers["w"] = 2 - one_row["person"] % 2, 2 - answers["sys_RespNum"] % 2
     for data in (
-        read(long.assign(w=2 - long["person"] % 2), features=FEATURES, weight="w"),
-        sda.read_choices(one_row, layout="wide", chosen="choice", person="person", weight="w"),
-        sda.read_choices([design, answers], layout="survey", amounts=AMOUNTS, weight="w"),
+        read(long.assign(w=2 - long["person"] % 2), features=FEATURES, frequency="w"),
+        sda.read_choices(one_row, layout="wide", chosen="choice", person="person", frequency="w"),
+        sda.read_choices([design, answers], layout="survey", amounts=AMOUNTS, frequency="w"),
     ):
         assert_same_fit(data, expected)
 
@@ -197,8 +197,8 @@ def test_next_month_is_read_by_the_saved_models_recipe(tmp_path):
     model = sda.load(tmp_path / "m.sda")
     export(later).rename(columns=str.upper).to_csv(tmp_path / "next.csv", sep=";", decimal=",")
 
-    by_hand = sda.fit(read(TRIPS.assign(price=np.log(1 + TRIPS["price"]))), "mnl")
-    expected = by_hand.predict(later.assign(price=np.log(1 + later["price"])))["probability"]
+    by_hand = sda.fit(read(TRIPS.assign(price=np.log(TRIPS["price"]))), "mnl")
+    expected = by_hand.predict(later.assign(price=np.log(later["price"])))["probability"]
     np.testing.assert_allclose(model.predict(tmp_path / "next.csv")["probability"], expected)
     # A clean table is not reshaped or transformed a second time, so an edit to it counts.
     np.testing.assert_allclose(model.log_probability(data.table), model.log_probability(data))

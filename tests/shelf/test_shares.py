@@ -66,7 +66,7 @@ def test_a_person_counts_once_or_by_their_weight(personal, cameras):
         n=lambda own: 1 + 2 * own["person"]
     )
     roles = {"set_id": "task", "item": "option", "person": "person", "none": "none"}
-    data = sda.read_choices(table, **roles, weight="n", features=cameras.roles.features)
+    data = sda.read_choices(table, **roles, frequency="n", features=cameras.roles.features)
     alone = [
         sda.Shelf(personal, TODAY, table[table["person"] == own]).shares()["share"]
         for own in (0, 1)

@@ -31,7 +31,7 @@ def as_choices(study: Experiment) -> ChoiceData:
                 visit = len(rows)
                 rows += [(visit, *option, option == picked, count) for option in trial.menu]
     table = pd.DataFrame(rows, columns=[*ROLES.ids, *ROLES.features, ROLES.chosen, "count"])
-    return ChoiceData.group(table, replace(ROLES, weight="count"))
+    return ChoiceData.group(table, replace(ROLES, frequency="count"))
 
 
 def best_mnl(study: Experiment) -> ChoiceModel:

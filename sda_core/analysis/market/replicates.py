@@ -64,8 +64,9 @@ class Replicates:
         if data.roles.person:
             by_person = random.exponential(size=(RESAMPLES, data.people))
             return np.vstack([data.weights, data.weights * by_person[:, data.person_of_set]])
-        # A set of weight 2 is then the choices of two people.
-        return np.vstack([data.weights, random.gamma(data.weights, size=(RESAMPLES, len(data)))])
+        # A set of frequency 2 is then the choices of two people.
+        redrawn = random.gamma(data.frequencies, size=(RESAMPLES, len(data)))
+        return np.vstack([data.weights, data.survey_weights * redrawn])
 
     def some_sets(self, rows: int) -> Flags:
         """Sets at random with about so many rows in all, or every set. Always the same ones."""
@@ -123,7 +124,7 @@ class Replicates:
     def estimate(self, figures: Floats) -> Estimate:
         """From [replicates, ...]. Without the model's own uncertainty, there is no margin."""
         resampled, by_model = figures[1 : 1 + RESAMPLES], figures[1 + RESAMPLES :]
-        people = self.data.people if self.data.roles.person else self.data.weights.sum()
+        people = self.data.people if self.data.roles.person else self.data.frequencies.sum()
         from_people = np.zeros_like(figures[0])
         if people >= 2:
             # This bootstrap's variance is (n - 1) / (n + 1) of the unbiased one.

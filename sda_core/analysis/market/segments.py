@@ -17,7 +17,7 @@ BANDS = 4
 
 def segment_columns(model: ChoiceModel, data: ChoiceData) -> list[str]:
     """The columns that can define segments: those that are constant within every set."""
-    ids = {*data.roles.ids, data.roles.chosen, data.roles.weight}
+    ids = {*data.roles.ids, data.roles.chosen, *data.roles.weighting}
     ids |= {each.name for each in model.encoding.transforms}
     others = data.table[[name for name in data.table.columns if name not in ids]][~data.is_none]
     mixed = others.groupby(data.set_of_row[~data.is_none]).nunique().max() > 1

@@ -37,7 +37,7 @@ class Answers:
         draws: [tastes, people, draws], about each person's posterior. With the short axis first,
             products are several times quicker.
         log_weight: [people, draws]: the log of each term of L_n, without p and its 2 pi.
-        weight: [people]: their survey weights, with a mean of one.
+        weight: [people]: their weights, with a mean of at most one.
         guessers: The share of people who answer at random.
     """
 
@@ -60,7 +60,7 @@ class Answers:
         ]
         draws, log_weight, weight = (torch.cat(own).float() for own in zip(*pieces, strict=True))
         draws = draws.transpose(0, 1).contiguous()
-        return cls(draws, log_weight, weight / weight.mean(), float(scorer.guessers))
+        return cls(draws, log_weight, weight / weight.mean().clamp(min=1), float(scorer.guessers))
 
     def __len__(self) -> int:
         return len(self.weight)

@@ -98,15 +98,17 @@ class Choosers:
             if data.roles.person:
                 redrawn = weights * random.exponential(size=data.people)[data.person_of_set]
             else:
-                # A set of weight 2 is then the choices of two people.
-                redrawn = random.gamma(weights) + 1e-12 * weights
+                # A set of frequency 2 is then the choices of two people.
+                times = data.frequencies * sets
+                redrawn = data.survey_weights * random.gamma(times) + 1e-12 * weights
             found.append(self._by_kind(redrawn))
         return np.array(found)
 
     def margin(self, resampled: Floats) -> Floats:
         """From a figure under each resample, to the half-width of its 95% interval."""
         data = self.data
-        people = 1 if data is None else data.people if data.roles.person else data.weights.sum()
+        choices = 1 if data is None else data.frequencies.sum()
+        people = data.people if data and data.roles.person else choices
         if people < 2 or not len(resampled):
             return np.zeros(resampled.shape[1:])
         # This bootstrap's variance is (n - 1) / (n + 1) of the unbiased one.

@@ -10,16 +10,13 @@ from sda_core.choices.cleaning.repeats import repeated_rows
 from sda_core.choices.data import ChoiceData, some_sets
 from sda_core.choices.encoding.variation import comparable, idle_features
 from sda_core.choices.layouts.wide_names import AVAILABILITY
-from sda_core.choices.recipes.recipe import Counts
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.spelling import looks_numeric, stray_words
-from sda_core.wording import amount, counted, quoted
+from sda_core.wording import counted, quoted
 
 # With fewer sets than this, a column can match every pick by luck.
 SETS_TO_SUSPECT_A_LEAK = 20
-# Frequency weights are whole and small. Survey weights average one, unless they expand.
-USUAL_WHOLE_WEIGHT, USUAL_WEIGHT = 20, 2
 _LOWEST = -np.finfo(float).max / 4
 
 
@@ -66,7 +63,6 @@ def cautions(data: ChoiceData) -> Iterator[Caution]:
     for name in used:
         yield from _about_feature(data, name, values[name])
     yield from _twins(data, values)
-    yield from _expansion_weights(data)
     if (alone := data.sizes == 1).any():
         yield Caution(f"{some_sets(data, alone, 'only one option')} A model learns nothing there.")
 
@@ -144,16 +140,3 @@ def _twins(data: ChoiceData, values: dict[str, Floats]) -> Iterator[Caution]:
         affected = data.per_set(twins) > 0
         fault = "options with identical attributes"
         yield Caution(f"{some_sets(data, affected, fault)} Such options get equal shares.")
-
-
-def _expansion_weights(data: ChoiceData) -> Iterator[Caution]:
-    if data.roles.weight is None or isinstance(data.roles.recipe.layout, Counts):
-        return
-    weights = data.weights
-    usual = USUAL_WHOLE_WEIGHT if (weights % 1 == 0).all() else USUAL_WEIGHT
-    if weights.mean() > usual:
-        yield Caution(
-            f'"{data.roles.weight}" averages {amount(weights.mean())}, and a weight of 2 counts as'
-            " two observed choices. If these weights scale a sample up to a population, divide"
-            " them by their mean, or the model will be far too sure of itself."
-        )

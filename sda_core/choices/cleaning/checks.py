@@ -60,6 +60,8 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
     for each in recipe.transforms:
         if each.column in roles.ids and each.kind in OF_NUMBERS:
             yield f'"{each.column}" is an id, so the transform "{each.kind}" has no meaning for it.'
+    if roles.weight and roles.weight == roles.frequency:
+        yield f'"{roles.weight}" cannot be both a survey weight and a frequency. Choose one.'
     if roles.item in roles.set_id:
         yield f'"{roles.item}" cannot identify both the set and the option.'
     if roles.chosen in [*roles.ids, *roles.features, *sources]:
@@ -165,18 +167,17 @@ def several_picks(data: ChoiceData) -> Iterator[Problem]:
 
 
 def bad_weights(data: ChoiceData) -> Iterator[Problem]:
-    weight = data.roles.weight
-    if weight is None:
-        return
-    invalid = ~((data.weights > 0) & (data.weights < LARGEST)) | _mixed(data, weight)
-    if invalid.any():
-        yield Problem(
-            some_sets(data, invalid, "an unusable weight"),
-            f'Make "{weight}" one positive number, the same on every row of a set, or drop those'
-            " sets.",
-            "bad-weights",
-            invalid[data.set_of_row],
-        )
+    for name in data.roles.weighting:
+        given = data.numbers_by_set(name)
+        invalid = ~((given > 0) & (given < LARGEST)) | _mixed(data, name)
+        if invalid.any():
+            yield Problem(
+                some_sets(data, invalid, "an unusable weight"),
+                f'Make "{name}" one positive number, the same on every row of a set, or drop those'
+                " sets.",
+                "bad-weights",
+                invalid[data.set_of_row],
+            )
 
 
 def bad_attributes(data: ChoiceData) -> Iterator[Problem]:

@@ -79,8 +79,7 @@ def with_values(data: ChoiceData, decimal: str | None) -> ChoiceData:
             name: column if column.dtype.kind in "biuf" else column.mask(data.is_none)
             for name, column in columns.items()
         }
-    if roles.weight:
-        columns[roles.weight] = data.table[roles.weight]
+    columns |= {name: data.table[name] for name in roles.weighting}
     data = data.with_columns(as_numbers(columns, decimal))
     return _without_missing_codes(data).with_transforms()
 

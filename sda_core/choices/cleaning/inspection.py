@@ -21,7 +21,7 @@ from sda_core.errors import DataError, caution, collecting_cautions
 from sda_core.wording import counted, quoted
 
 Check = Callable[[ChoiceData], Iterator[Problem]]
-LEAST_MEAN_WEIGHT = 0.5
+LEAST_MEAN_FREQUENCY = 0.5
 _BEFORE_VALUES: tuple[Check, ...] = (checks.blank_ids, checks.unavailable_picks)
 # Repeated rows go before picks are counted, since a repeated pick looks like a second one.
 _AFTER_VALUES: tuple[Check, ...] = (
@@ -69,7 +69,8 @@ def inspect(tables: list[Table], roles: Roles) -> Inspection:
     if data.roles.chosen is None:
         return Inspection(data, tuple(problems), tuple(changes), wordy)
     if problems:
-        sound = (data.picks_by_set == 1) & (data.weights > 0)
+        sound = (data.picks_by_set == 1) & (data.frequencies > 0)
+        sound &= np.isfinite(weight := data.numbers_by_set(data.roles.weight)) & (weight > 0)
         if not sound.any():
             return Inspection(None, tuple(problems), tuple(changes))
         data = data.select(sound)
@@ -93,6 +94,7 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
         chosen=chosen,
         person=roles.person if roles.person in table else None,
         weight=roles.weight if with_picks and roles.weight in table else None,
+        frequency=roles.frequency if with_picks and roles.frequency in table else None,
         holdout=roles.holdout if chosen and roles.holdout in table else None,
     )
     needed = replace(
@@ -139,20 +141,21 @@ def _prepare(
         data = (features.with_values if settled else features.settle)(data, tables[0].decimal)
     except DataError as error:
         problems += map(Problem, error.problems)
-        data, readable = data.with_roles(replace(data.roles, features=(), weight=None)), False
+        ids_only = replace(data.roles, features=(), weight=None, frequency=None)
+        data, readable = data.with_roles(ids_only), False
     data = _capped(_screen(data, _AFTER_VALUES, problems))
-    return _with_holdout_apart(_with_usable_weights(data)) if readable else None
+    return _with_holdout_apart(_with_usable_frequencies(data)) if readable else None
 
 
-def _with_usable_weights(data: ChoiceData) -> ChoiceData:
-    """Weights are frequencies, so shares that sum to one would stand for a single choice."""
-    name = data.roles.weight or (data.roles.chosen if data.is_counted else None)
-    mean = float(data.weights.mean())
-    if name is None or not 0 < mean < LEAST_MEAN_WEIGHT:
+def _with_usable_frequencies(data: ChoiceData) -> ChoiceData:
+    """Shares that sum to one would stand for a single choice."""
+    name = data.roles.frequency or (data.roles.chosen if data.is_counted else None)
+    mean = float(data.frequencies.mean())
+    if name is None or not 0 < mean < LEAST_MEAN_FREQUENCY:
         return data
     caution(
-        f'"{name}" averages {mean:.2g}, and a weight counts as that many choices. It is rescaled to'
-        " average 1."
+        f'"{name}" averages {mean:.2g}, and a frequency counts as that many choices. It is'
+        " rescaled to average 1."
     )
     return data.with_columns({name: pd.Series(cells.numbers(data.table[name]) / mean)})
 

@@ -120,8 +120,7 @@ def _none_rows(data: ChoiceData, declined: Flags) -> pd.DataFrame:
     firsts = data.first_rows[data.set_of_row]
     shared = [name for name in table if _same(table[name], firsts) or name in roles.ids]
     own: dict[str, Any] = {roles.item: roles.none}
-    if roles.weight:
-        shared.append(roles.weight)
+    shared += roles.weighting
     if roles.chosen:
         own[roles.chosen] = declined.astype(_mark_type(data))
     if (available := roles.recipe.available) is not None:

@@ -26,7 +26,6 @@ SAMPLE_ROWS = 30_000
 STRAY_GAP, MOST_STRAY_VALUES, MOST_STRAY_SHARE = 5, 3, 0.2
 NEAR_COPY, MOST_COMPARED = 0.99, 300
 # Below this median, log(1 + x) has a slope at least a fifth under that of the logarithm.
-SMALL_AMOUNT = 4
 MOST_LABELS, MOST_INPUTS, FEWEST_SETS = 20, 300, 30
 # A label is favoured if chance would seldom show it so, and if it is by this much of a share.
 SIGNIFICANT, NOTICEABLE = 0.005, 0.03
@@ -44,7 +43,6 @@ def traps(data: ChoiceData) -> Iterator[Caution]:
     yield from _near_copies(sample, amounts[:MOST_COMPARED])
     for name in roles.categories:
         yield from _pooled_levels(data, name)
-    yield from _small_logs(sample)
     yield from level_codes(sample)
     yield from _of_the_experiment(sample)
     if favoured := favoured_labels(sample):
@@ -105,18 +103,6 @@ def _pooled_levels(data: ChoiceData, name: str) -> Iterator[Caution]:
             " they share one effect. To keep more apart, set max_levels.",
             max_levels=min(levels, MOST_KEPT_LEVELS),
         )
-
-
-def _small_logs(data: ChoiceData) -> Iterator[Caution]:
-    for each in data.roles.recipe.transforms:
-        if each.kind == "log" and each.column in data.table:
-            values = cells.numbers(data.table[each.column])[~data.is_none]
-            values = values[~np.isnan(values)]
-            if len(values) and values.min() > 0 and np.median(values) < SMALL_AMOUNT:
-                yield Caution(
-                    f'"{each.name}" is log(1 + {each.column}), which for amounts this small is far'
-                    ' from their logarithm. For that, use the transform "ln".'
-                )
 
 
 def unnamed_opt_out(data: ChoiceData) -> Iterator[Caution]:

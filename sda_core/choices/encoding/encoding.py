@@ -139,7 +139,7 @@ class Encoding(Attributes):
     @property
     def meanings(self) -> list[str]:
         """What the transforms' names would leave a reader to guess wrongly."""
-        logs = [each for each in self.transforms if each.kind == "log"]
+        logs = [each for each in self.transforms if each.kind == "log1p"]
         return [f'"{each.name}" is the logarithm of 1 + {each.column}.' for each in logs]
 
     def transform_named(self, name: str) -> Transform | None:

@@ -23,10 +23,10 @@ def to_long(
         # These roles are of the copies that `by_pick` makes, and the table is as it came.
         set_id = tuple(name for name in roles.set_id if name != PICKED)
         recipe = replace(roles.recipe, layout=Counts())
-        roles = replace(roles, set_id=set_id, weight=layout.weight, recipe=recipe)
+        roles = replace(roles, set_id=set_id, frequency=layout.frequency, recipe=recipe)
     if not (with_picks and roles.chosen in table and roles.set_id and roles.item):
         return table, roles
-    counted = [str(roles.chosen), *filter(None, [roles.weight])]
+    counted = [str(roles.chosen), *roles.weighting]
     if absent := [name for name in [*roles.ids, *counted] if name not in table]:
         raise DataError(*(no_such("column", name, table.columns) for name in absent))
     table = table.assign(**as_numbers({name: table[name] for name in counted}, decimal))
@@ -37,7 +37,7 @@ def to_long(
 
 
 def by_pick(data: ChoiceData) -> ChoiceData:
-    """Counted sets as a copy for each picked option, weighted by its count. Others as they are.
+    """Counted sets as a copy for each picked option, as often as it was picked. Others as they are.
 
     It is for methods that need one pick in each set. Version 1 stored counts in this form.
     """
@@ -53,11 +53,11 @@ def by_pick(data: ChoiceData) -> ChoiceData:
     added = {
         str(roles.chosen): (rows == pick).astype(int),
         PICKED: tidy.as_labels(data.table[roles.item]).array.take(pick),
-        TIMES: (data.picks[picked] * data.weights[sets]).repeat(sizes),
+        TIMES: (data.picks[picked] * data.frequencies[sets]).repeat(sizes),
     }
     copies = data.table.iloc[rows].reset_index(drop=True).assign(**added)
-    recipe = replace(roles.recipe, layout=Counts(roles.weight))
-    roles = replace(roles, set_id=(*roles.set_id, PICKED), weight=TIMES, recipe=recipe)
+    recipe = replace(roles.recipe, layout=Counts(roles.frequency))
+    roles = replace(roles, set_id=(*roles.set_id, PICKED), frequency=TIMES, recipe=recipe)
     return ChoiceData(copies, roles, np.arange(len(picked)).repeat(sizes))
 
 

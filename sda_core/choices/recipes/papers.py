@@ -17,6 +17,11 @@ class Paper:
     roles: Roles
 
 
+def _log1p(column: str) -> Transform:
+    """These files have amounts of zero."""
+    return Transform(column, "log1p", called=f"log {column}")
+
+
 PAPERS = {
     "amadeus": Paper(
         "Amadeus",
@@ -49,8 +54,8 @@ PAPERS = {
             less_is_better=("totalPrice",),
             recipe=Recipe(
                 transforms=(
-                    Transform("totalPrice", "log"),
-                    Transform("totalTripDurationMinutes", "log"),
+                    _log1p("totalPrice"),
+                    _log1p("totalTripDurationMinutes"),
                     Transform("outDepTime", "hours"),
                     Transform("outArrTime", "hours"),
                 ),
@@ -89,8 +94,8 @@ PAPERS = {
             recipe=Recipe(
                 only={"random_bool": "0"},
                 transforms=(
-                    Transform("price_usd", "log"),
-                    Transform("visitor_hist_adr_usd", "log"),
+                    _log1p("price_usd"),
+                    _log1p("visitor_hist_adr_usd"),
                     Transform("srch_length_of_stay", "sqrt"),
                     Transform("srch_booking_window", "sqrt"),
                     Transform("date_time", "week"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-# The columns that a table of counts gains: which pick a copy of a set stands for, and its weight.
+# The columns that a table of counts gains: which pick a copy of a set stands for, and how often.
 PICKED, TIMES = "picked option", "times picked"
 # A ranking is a series of choices. This column says which of them a set is, from 1.
 STAGE = "choice stage"
@@ -100,9 +100,9 @@ class Ranks:
 
 @dataclass(frozen=True)
 class Counts:
-    """A row per option, with how many chose it. `weight` is the file's own weight column."""
+    """A row per option, with how many chose it. `frequency` is the file's own such column."""
 
-    weight: str | None = None
+    frequency: str | None = None
     kind: Literal["counts"] = "counts"
 
 
@@ -120,13 +120,14 @@ LAYOUTS: dict[str, type[Layout]] = {
 TRANSFORMS = {
     "log": "log {}",
     "ln": "ln {}",
+    "log1p": "log1p {}",
     "sqrt": "sqrt {}",
     "hours": "{} in hours",
     "week": "{} week",
     "month": "{} month",
     "popularity": "{} popularity",
 }
-NUMERIC_TRANSFORMS = ("log", "ln", "sqrt", "hours")
+NUMERIC_TRANSFORMS = ("log", "ln", "log1p", "sqrt", "hours")
 REPAIRS = {
     "blank-ids": "Drop those rows",
     "unavailable-pick": "Drop those sets",
@@ -140,14 +141,15 @@ REPAIRS = {
 
 @dataclass(frozen=True)
 class Transform:
-    """A new feature, made from `column`."""
+    """A new feature, made from `column`. It is named after its kind, unless it is `called`."""
 
     column: str
     kind: str
+    called: str | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
-        return TRANSFORMS[self.kind].format(self.column)
+        return self.called or TRANSFORMS[self.kind].format(self.column)
 
 
 @dataclass(frozen=True)

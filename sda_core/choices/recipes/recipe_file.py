@@ -14,7 +14,7 @@ from sda_core.wording import quoted
 @dataclass(frozen=True)
 class RecipeFile:
     roles: Roles
-    version: int = 2
+    version: int = 3
 
 
 def recipe_json(roles: Roles) -> bytes:

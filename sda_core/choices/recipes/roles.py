@@ -28,6 +28,8 @@ class Roles:
     position: str | None = field(default=None, repr=False)
     # Marks the sets that no model learns from, such as a survey's fixed tasks.
     holdout: str | None = field(default=None, repr=False)
+    # How many times each set was observed. `weight` is a survey weight, whose scale means nothing.
+    frequency: str | None = field(default=None, repr=False)
 
     @property
     def ids(self) -> list[str]:
@@ -37,7 +39,12 @@ class Roles:
     @property
     def columns(self) -> list[str]:
         """Every column that has a role."""
-        return _distinct(*self.ids, self.chosen, self.weight, self.holdout, *self.features)
+        return _distinct(*self.ids, self.chosen, *self.weighting, self.holdout, *self.features)
+
+    @property
+    def weighting(self) -> list[str]:
+        """The columns that say how much each set counts."""
+        return _distinct(self.frequency, self.weight)
 
     @property
     def kept(self) -> list[str]:

@@ -20,12 +20,21 @@ class Scale:
     inverse: Callable[[Floats], Floats]
     least: float = 0.0
     allowed: str = "from zero up"
+    remedy: str = "Correct them, or leave it out."
 
 
+_LOG = Scale(
+    np.log,
+    np.exp,
+    least=1e-300,
+    allowed="above zero",
+    remedy='Correct them, or for amounts that can be zero use "log1p", which is log(1 + x).',
+)
 # The root is mirrored below zero, so that any edit of it can be traced back to the user's column.
 OF_NUMBERS = {
-    "log": Scale(np.log1p, np.expm1),
-    "ln": Scale(np.log, np.exp, least=1e-300, allowed="above zero"),
+    "log": _LOG,
+    "ln": _LOG,
+    "log1p": Scale(np.log1p, np.expm1),
     "sqrt": Scale(lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda root: root * np.abs(root)),
     "hours": Scale(
         lambda seconds: seconds / 3600, lambda hours: hours * 3600, least=-np.inf, allowed="alone"
@@ -42,7 +51,7 @@ def derive(column: pd.Series, kind: str) -> Floats:
     if (bad := cells.words(column) | (values < scale.least)).any():
         raise DataError(
             f'"{column.name}" holds {quoted(cells.levels(column[bad])[1], 3)}, and the transform'
-            f' "{kind}" needs numbers {scale.allowed}. Correct them, or leave it out.'
+            f' "{kind}" needs numbers {scale.allowed}. {scale.remedy}'
         )
     return scale.forward(values)
 

@@ -1,0 +1,66 @@
+"""How each older stored format becomes today's. They run on the JSON, before it is checked.
+
+A field that is new needs only a default. A migration is for one whose name or meaning has changed.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def migrate(record: Json, kind: str) -> None:
+    """Bring a record up to date in place. `kind` is the name of its class."""
+    for kinds, since, step in _STEPS:
+        if kind in kinds and record["version"] < since:
+            step(record)
+
+
+def tensor_name(stored: str) -> str:
+    """Version 1 of the model file had other names for the ensemble's tensors."""
+    if stored.startswith("senses."):
+        return stored.replace("senses.", "basis.", 1)
+    return _TENSORS.get(stored, stored)
+
+
+def _transforms_join_the_encoding(model: Json) -> None:
+    names = {"log": "log {}", "sqrt": "sqrt {}", "hours": "{} in hours"}
+    encoding = model["encoding"]
+    inputs = {attribute["name"] for attribute in (*encoding["attributes"], *encoding["context"])}
+    encoding["transforms"] = [
+        dict(each)
+        for each in model["roles"]["recipe"]["transforms"]
+        if each["kind"] in names and names[each["kind"]].format(each["column"]) in inputs
+    ]
+
+
+def _log_was_log1p(record: Json) -> None:
+    """The feature keeps its name, by which tables, fingerprints and scenarios know it."""
+    for holder in (record["roles"].get("recipe", {}), record.get("encoding", {})):
+        for each in holder.get("transforms", ()):
+            if each["kind"] == "log":
+                each.update(kind="log1p", called=f"log {each['column']}")
+
+
+def _weights_were_frequencies(record: Json) -> None:
+    roles = record["roles"]
+    for holder in (roles, roles.get("recipe", {}).get("layout", {})):
+        if "weight" in holder:
+            holder["frequency"] = holder.pop("weight")
+
+
+_TENSORS = {
+    "curves": "option_slopes",
+    "shifts": "situation_slopes",
+    "bend": "bias",
+    "pooled": "set_network",
+    "tastes.lines": "taste_loadings",
+    "tastes.care": "taste_scale",
+}
+_WITH_ROLES = ("Header", "RecipeFile", "DatasetRecord", "Request", "ComparisonRequest")
+# In order: the records that a step is for, and the first version that does not need it.
+_STEPS: list[tuple[tuple[str, ...], int, Callable[[Json], None]]] = [
+    (("Header",), 2, _transforms_join_the_encoding),
+    (_WITH_ROLES, 3, _log_was_log1p),
+    (_WITH_ROLES, 3, _weights_were_frequencies),
+]
