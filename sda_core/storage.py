@@ -4,11 +4,13 @@ import hashlib
 import os
 import secrets
 import shutil
+import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from filelock import FileLock
 
@@ -18,6 +20,7 @@ from sda_core.errors import SdaError
 PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 # No save takes this long, so an older draft was left by a process that was killed.
 ABANDONED_SECONDS = 600
+PRIVATE = 0o700
 _DRAFTS = f".{'[0-9a-f]' * 12}.draft"
 
 Result = TypeVar("Result")
@@ -61,24 +64,53 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
 
 
 def make_folder(folder: Path) -> None:
+    """It, and any folders above it that are missing, are for their owner alone."""
     with failing_as(f'Could not write in "{folder.parent}"'):
-        folder.mkdir(parents=True, exist_ok=True)
+        for each in [*folder.parents[::-1], folder]:
+            if not each.is_dir():
+                each.mkdir(PRIVATE, exist_ok=True)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, never a part of either."""
-    draft = path.with_name(f".{secrets.token_hex(6)}.draft")
-    try:
-        with failing_as(f'Could not write "{path}"'):
-            with draft.open("wb") as file:
+    """Readers see the old file or the new one, never a part of either.
+
+    As with any other save, a link is written through, and a file keeps its owner and its mode.
+    """
+    with failing_as(f'Could not write "{path}"'):
+        if path.exists() and not path.is_file():
+            # A device or a pipe must not be replaced.
+            path.write_bytes(content)
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{secrets.token_hex(6)}.draft")
+        try:
+            with _open_like(target, draft) as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            patiently(lambda: draft.replace(path))
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-    _sweep(path.parent.glob(_DRAFTS))
+            patiently(lambda: draft.replace(target))
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+    _sweep(target.parent.glob(_DRAFTS))
+
+
+@contextmanager
+def _open_like(original: Path, draft: Path) -> Iterator[BinaryIO]:
+    """The draft is at no moment open to anyone that the original is closed to."""
+    old = original.stat() if original.exists() else None
+    draft.touch(0o600 if old else 0o666, exist_ok=False)
+    with draft.open("wb") as file:
+        # Windows has no owners of this kind. Some disks have no modes, and refuse both calls.
+        if old and sys.platform != "win32":
+            mode = stat.S_IMODE(old.st_mode)
+            try:
+                os.fchown(file.fileno(), old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+            except OSError:
+                mode &= ~stat.S_IRWXG
+            with suppress(OSError):
+                os.fchmod(file.fileno(), mode)
+        yield file
 
 
 def _sweep(drafts: Iterator[Path]) -> None:

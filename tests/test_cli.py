@@ -32,7 +32,7 @@ def run(monkeypatch, capsys, tmp_path):
 
 @pytest.fixture
 def trained(run):
-    status, output, _ = run("train", "trips.csv", *ROLES, "--model", "mnl", "--out", "m.sda")
+    status, output, _ = run("train", "trips.csv", *ROLES, "--model=mnl", "--out=m.sda", "--keep")
     assert status == 0
     return output
 
@@ -62,7 +62,7 @@ def test_runs_are_listed_and_deleted(run, trained):
 @pytest.mark.slow
 def test_compare_prints_a_verdict_and_writes_the_librarys_table(run):
     status, output, _ = run(
-        "compare", "trips.csv", *ROLES, "--models", "mnl,random", "--splits", "2", "--out", "t.csv"
+        "compare", "trips.csv", *ROLES, "--models=mnl,random", "--splits=2", "--out=t.csv", "--keep"
     )
     assert status == 0
     assert "too little data" in output.lower()

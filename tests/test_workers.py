@@ -113,7 +113,7 @@ def test_torchrun_gives_the_model_of_one_process(name, program, start, hasty, tm
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     launch = f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port} --no-python"
-    train = f"train trips.csv {ROLES} --model {name} --out m.sda"
+    train = f"train trips.csv {ROLES} --model {name} --out m.sda --keep"
     assert start(TORCHRUN, *launch.split(), *program, *train.split()).wait() == 0
     together, alone = sda.load(tmp_path / "m.sda"), sda.fit(read_trips(trips()), name)
     assert len(Workspace().ids()) == 1

@@ -33,7 +33,7 @@ def check(
     from sda_core.choices.cleaning.inspection import inspect
     from sda_core.choices.recipes.recipe_file import recipe_json
 
-    check_destination("--save-recipe", save_recipe, files)
+    check_destination("--save-recipe", save_recipe, [*files, flags.recipe])
     tables = file_flags.open(files, RoleFlags(recipe=flags.recipe).roles(file_flags).recipe.file)
     named = flags.recipe or (flags.set_id and flags.item)
     found = inspect(tables, flags.roles(file_flags, None if named else _guess(tables, flags)))

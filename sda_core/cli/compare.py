@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from sda_core.cli.jobs import do, print_comparison
-from sda_core.cli.options import TableFiles, WorkspaceFolder, check_destination, columns
+from sda_core.cli.jobs import do, keeping, print_comparison
+from sda_core.cli.options import Keep, TableFiles, WorkspaceFolder, check_destination, columns
 from sda_core.cli.reading import FileFlags, RoleFlags, Text, with_flags
 from sda_core.cli.training import Minutes, Trials
 from sda_core.errors import SdaError
@@ -38,6 +38,7 @@ def compare(
     minutes: Minutes = None,
     verdict: Annotated[bool, Option(help="Also ask whether context matters.")] = True,
     out: Annotated[Path | None, Option(metavar="FILE", help=", ".join(ENDINGS))] = None,
+    keep: Keep = False,
     workspace: WorkspaceFolder = None,
     hold_out: Annotated[
         str, Option(metavar="NAME", help="people, or sets: some of each person's choices.")
@@ -49,7 +50,7 @@ def compare(
     from sda_core.runs.comparisons import Comparisons
     from sda_core.runs.workspace import Workspace
 
-    check_destination("--out", out, files)
+    check_destination("--out", out, [*files, flags.recipe])
     if out and out.suffix.lower() not in ENDINGS:
         raise SdaError(f"--out must end in one of {', '.join(ENDINGS)}.")
     if not all(step.isdecimal() for step in columns(steps)):
@@ -59,14 +60,16 @@ def compare(
     data = flags.read(files, file_flags)
     numbers = [*map(int, columns(steps))]
     plan = make_plan(data, named, table, numbers, splits, test, seed, search, hold_out)
-    kept = Comparisons(Workspace(workspace)).create(data, files[0].name, plan, verdict)
-    print_comparison(kept, do(kept.job, data.notes))
-    if out:
-        found = kept.so_far()
-        writers = {
-            ".csv": lambda: to_csv(found.table()),
-            ".xlsx": lambda: to_excel(found.table()),
-            ".md": lambda: found.to_markdown().encode(),
-            ".tex": lambda: found.to_latex().encode(),
-        }
-        write_atomically(out, writers[out.suffix.lower()]())
+    comparisons = Comparisons(Workspace(workspace))
+    kept = comparisons.create(data, files[0].name, plan, verdict)
+    with keeping(comparisons, kept.id, bool(keep or workspace or not out)):
+        print_comparison(kept, do(kept.job, data.notes))
+        if out:
+            found = kept.so_far()
+            writers = {
+                ".csv": lambda: to_csv(found.table()),
+                ".xlsx": lambda: to_excel(found.table()),
+                ".md": lambda: found.to_markdown().encode(),
+                ".tex": lambda: found.to_latex().encode(),
+            }
+            write_atomically(out, writers[out.suffix.lower()]())

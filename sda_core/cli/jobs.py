@@ -1,7 +1,9 @@
 """Doing a job in the terminal, and printing what came of it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from typer import Abort, echo
 
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from sda_core.runs.comparisons import KeptComparison
     from sda_core.runs.job import Job, Status
     from sda_core.runs.run import Run
+    from sda_core.runs.store import Store
 
 
 def do(job: "Job", said: tuple[str, ...] = ()) -> "Status":
@@ -29,11 +32,26 @@ def do(job: "Job", said: tuple[str, ...] = ()) -> "Status":
     return status
 
 
+@contextmanager
+def keeping(store: "Store[Any]", name: str, keep: bool) -> Iterator[None]:
+    """Work that is not to be kept stays until it has succeeded, so that it can be resumed."""
+    try:
+        yield
+    except BaseException:
+        if name in store.ids():
+            echo(f"So far it is kept as {store.noun} {name}, with a copy of the data.", err=True)
+        raise
+    if keep:
+        echo(f"Kept as {store.noun} {name}.", err=True)
+    else:
+        store.discard(name)
+
+
 def print_run(run: "Run", status: "Status", out: Path | None = None) -> None:
     if status.state != "finished":
         raise SdaError(status.message)
     fitted = run.model()
-    echo(f"{fitted.describe()}. Kept as run {run.id}.", err=True)
+    echo(f"{fitted.describe()}.", err=True)
     echo(fitted.standing(), err=True)
     if out:
         fitted.save(out)
@@ -62,4 +80,3 @@ def print_comparison(kept: "KeptComparison", status: "Status") -> None:
         echo(f"Warning: {note}", err=True)
     for model, error in found.failures().items():
         echo(f'Warning: "{model}" failed. {error}', err=True)
-    echo(f"Kept as comparison {kept.id}.", err=True)

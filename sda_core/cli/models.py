@@ -82,7 +82,7 @@ def people(
 ) -> None:
     """Write each person's part-worths, learned from their answers, as CSV."""
     check_destination("--out", out, [model, *files])
-    check_destination("--save", save, [model, *files])
+    check_destination("--save", save, [model, *files, out])
     knowing = _loaded(model, files, file_flags)
     _write(knowing.people().reset_index(allow_duplicates=True), out)
     if save:

@@ -1,5 +1,6 @@
 """Arguments that several commands share. Commands import the library late, to keep --help quick."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,9 @@ TableFiles = Annotated[
 Stream = Annotated[bool, Option("--stream", help="Read a long Parquet table in pieces.")]
 Refits = Annotated[
     int, Option(min=0, help="Refit on this many halves of FILE, so that intervals cover the model.")
+]
+Keep = Annotated[
+    bool, Option("--keep", help="With --out: also keep it in the workspace, with the data.")
 ]
 WorkspaceFolder = Annotated[
     Path | None,
@@ -36,11 +40,18 @@ def streamed(files: list[Path]) -> Path:
     return files[0]
 
 
-def check_destination(flag: str, out: Path | None, inputs: list[Path]) -> None:
-    """Before the work, so that a long fit does not end in a path error."""
+def check_destination(flag: str, out: Path | None, others: Iterable[Path | str | None]) -> None:
+    """Before the work, so that a long fit does not end in a path error.
+
+    `others` are all the other files that the command was given, to read or to write.
+    """
     if out is None:
         return
     if out.is_dir() or not out.resolve().parent.is_dir():
         raise SdaError(f'{flag} must name a file in a folder that exists, not "{out}".')
-    if out.exists() and any(file.exists() and out.samefile(file) for file in inputs):
-        raise SdaError(f'{flag} would overwrite the input "{out}". Choose another name.')
+    for other in map(Path, filter(None, others)):
+        both_exist = out.exists() and other.exists()
+        if out.samefile(other) if both_exist else out.resolve() == other.resolve():
+            raise SdaError(
+                f'{flag} would overwrite "{other}", which this command uses. Choose another name.'
+            )

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, echo
 
-from sda_core.cli.jobs import do, print_run
+from sda_core.cli.jobs import do, keeping, print_run
 from sda_core.cli.options import (
+    Keep,
     Stream,
     TableFiles,
     WorkspaceFolder,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from sda_core.runs.run import Settings
 
 Model = Annotated[str, Option(metavar="NAME", help=", ".join(catalog()))]
-Out = Annotated[Path | None, Option(metavar="MODEL", help="Also save the model here.")]
+Out = Annotated[Path | None, Option(metavar="MODEL", help="Save the model here, and keep no run.")]
 Trials = Annotated[int | None, Option(help="Default: the preset's own.")]
 Minutes = Annotated[float | None, Option(help="The time budget. Default: the preset's own.")]
 
@@ -78,11 +79,12 @@ def train(
     stream: Stream = False,
     passes: Annotated[int, Option(min=1, help="With --stream: times through the file.")] = 1,
     out: Out = None,
+    keep: Keep = False,
     workspace: WorkspaceFolder = None,
 ) -> None:
-    """Fit a model to choices, and keep it as a run."""
+    """Fit a model to choices, and keep it as a run or in a file."""
     settings = model_flags.settings(model)
-    check_destination("--out", out, files)
+    check_destination("--out", out, [*files, flags.recipe])
     if stream:
         if settings.test:
             raise SdaError("--stream takes no --test. Keep test sets in another file.")
@@ -94,7 +96,7 @@ def train(
 
     with distributed.joined():
         if distributed.is_leader():
-            _run(data, files[0], settings, out, workspace)
+            _run(data, files[0], settings, out, keep, workspace)
             if settings.model == DEFAULT_MODEL and not stream:
                 echo(f"For dimensions that are easier to read: --model {READABLE_MODEL}", err=True)
         else:
@@ -115,28 +117,36 @@ def tune(
         Text, Option(metavar="URL|FILE", help="Where workers share the study, or resume it.")
     ] = None,
     out: Out = None,
+    keep: Keep = False,
     workspace: WorkspaceFolder = None,
 ) -> None:
-    """Tune a network with Optuna, and keep its best model as a run."""
+    """Tune a network with Optuna, and keep its best model as a run or in a file."""
     from sda_core.runs.run import STORAGE_VARIABLE
 
     settings = replace(model_flags.settings(model), search=Search(preset, trials, minutes))
     check_tunable(settings.fitted_spec)
-    check_destination("--out", out, files)
+    study_file = (storage or "").removeprefix("sqlite:///")
+    check_destination("--out", out, [*files, flags.recipe, study_file])
     if storage:
         # A URL may hold a password, so it is not written into the run.
         os.environ[STORAGE_VARIABLE] = storage
-    _run(flags.read(files, file_flags), files[0], settings, out, workspace)
+    _run(flags.read(files, file_flags), files[0], settings, out, keep, workspace)
 
 
 def _run(
-    data: "ChoiceData", file: Path, settings: "Settings", out: Path | None, workspace: Path | None
+    data: "ChoiceData",
+    file: Path,
+    settings: "Settings",
+    out: Path | None,
+    keep: bool,
+    workspace: Path | None,
 ) -> None:
     from sda_core.runs.workspace import Workspace
 
     runs = Workspace(workspace)
     run = runs.create(data, f"{file.name} (sample)" if settings.stream else file.name, settings)
-    status = do(run.training, data.notes)
-    if status.state == "failed" and not (status.epochs or run.study_path.exists()):
-        runs.discard(run.id)
-    print_run(run, status, out)
+    with keeping(runs, run.id, bool(keep or workspace or not out)):
+        status = do(run.training, data.notes)
+        if status.state == "failed" and not (status.epochs or run.study_path.exists()):
+            runs.discard(run.id)
+        print_run(run, status, out)

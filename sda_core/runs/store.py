@@ -97,7 +97,7 @@ class Store(Generic[Kept]):
             return trash.put(self.folder / name, name, title)
 
     def discard(self, name: str) -> None:
-        """Remove for good one that failed before it held any work."""
+        """Remove for good one that holds no work, or that the user did not ask to keep."""
         shutil.rmtree(self.folder / name, ignore_errors=True)
 
     def add(self, request: Versioned, now: datetime, job: str, data: ChoiceData | None) -> Kept:

@@ -16,7 +16,7 @@ from sda_core.records import read_record, write_record
 from sda_core.storage import changing, failing_as, move, new_folder, patiently
 
 Kind = Literal["run", "dataset", "comparison", "scenario", "shelf"]
-_KIND_IN: dict[str, Kind] = {
+KIND_IN: dict[str, Kind] = {
     "runs": "run",
     "datasets": "dataset",
     "comparisons": "comparison",
@@ -60,7 +60,7 @@ class Trash:
         trash_id = f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
         folder = self.folder / trash_id
         with changing(self.root), new_folder(folder):
-            record = Trashed(trash_id, _KIND_IN[path.parent.name], name, title, now)
+            record = Trashed(trash_id, KIND_IN[path.parent.name], name, title, now)
             write_record(folder / _RECORD, record)
             move(path, folder / path.parent.name / path.name)
         return trash_id
@@ -98,14 +98,14 @@ class Trash:
                 patiently(lambda: shutil.rmtree(self.folder))
 
     def _contents(self) -> dict[str, Path]:
-        paths = [path for home in _KIND_IN for path in self.folder.glob(f"*/{home}/[!.]*")]
+        paths = [path for home in KIND_IN for path in self.folder.glob(f"*/{home}/[!.]*")]
         return {path.parents[1].name: path for path in sorted(paths, reverse=True)}
 
     def _describe(self, trash_id: str, path: Path) -> Trashed:
         try:
             record = read_record(self.folder / trash_id / _RECORD, Trashed, "trash")
         except SdaError:
-            kind = _KIND_IN[path.parent.name]
+            kind = KIND_IN[path.parent.name]
             return Trashed(trash_id, kind, path.stem, path.stem, _modified(path.parent))
         return replace(record, id=trash_id)
 

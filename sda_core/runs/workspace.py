@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.run import Request, Run, Settings, open_run
 from sda_core.runs.store import Store
-from sda_core.storage import changing, make_folder, read_bytes, write_atomically
+from sda_core.runs.trash import KIND_IN
+from sda_core.storage import PRIVATE, changing, make_folder, read_bytes, write_atomically
 
 VARIABLE = "SDA_WORKSPACE"
 PRETRAINED = bundle.DATA / "runs"
@@ -24,6 +26,11 @@ class Workspace(Store[Run]):
     def __init__(self, root: Path | None = None) -> None:
         given = root or os.environ.get(VARIABLE) or platformdirs.user_data_dir("sda", False)
         super().__init__(Path(given).expanduser().resolve() / "runs", PRETRAINED, "run", open_run)
+        # Earlier releases left these open to all. The root may be a folder of the user's own.
+        for name in (*KIND_IN, "trash"):
+            with suppress(OSError):
+                if (self.root / name).stat().st_mode & 0o077:
+                    (self.root / name).chmod(PRIVATE)
 
     def create(
         self, data: ChoiceData, dataset: str, settings: Settings, example: str | None = None
