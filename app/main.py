@@ -10,7 +10,7 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
     sys.path.append(root)
 
 from app import navigation
-from app.text import markdown
+from app.text import message
 from sda_core.errors import SdaError, collecting_cautions
 
 st.set_page_config(page_title="SDA dashboard", layout="wide", initial_sidebar_state="collapsed")
@@ -21,4 +21,4 @@ try:
     with collecting_cautions():
         navigation.run()
 except SdaError as error:
-    st.error(markdown(error))
+    st.error(message(error))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from app.text import for_a_page
 from sda_core.errors import SdaError
 
 
@@ -39,4 +40,4 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except SdaError as error:
-        st.session_state["notice"] = Notice(str(error), refused=True)
+        st.session_state["notice"] = Notice(for_a_page(error), refused=True)

@@ -40,7 +40,7 @@ def current() -> Selection:
     if any(key in link for key in KEYS):
         hold(_from_link(link))
     held: Selection = st.session_state.get("selection", Selection())
-    return held
+    return replace(held, dataset=state.library().kept_as(held.dataset))
 
 
 def hold(selection: Selection) -> None:

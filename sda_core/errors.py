@@ -28,6 +28,14 @@ class ModelFileError(SdaError):
     """A model file is missing, damaged or from a newer release."""
 
 
+class NotKeptError(SdaError):
+    """The workspace has no such `noun`. The message lists ids, which a page has no use for."""
+
+    def __init__(self, message: str, noun: str = "work") -> None:
+        super().__init__(message)
+        self.noun = noun
+
+
 class StopRequestedError(Exception):
     """The user asked a job to stop."""
 

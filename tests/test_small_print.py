@@ -77,6 +77,9 @@ def test_top_5_is_shown_only_for_larger_sets(example, has_top_5):
     compare = visit("compare", run=example)
     compare.session_state["show"] = "Scores"
     assert ("top_5" in compare.run().dataframe[0].value) == has_top_5
+    compare.session_state["show"] = "Differences"
+    assert ("top_5" in compare.run().dataframe[0].value) == has_top_5
+    assert ("Top-5" in open_comparison(BUNDLED / example).so_far().to_markdown()) == has_top_5
 
 
 def test_sets_of_one_size_get_no_chart_by_size():

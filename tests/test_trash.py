@@ -13,6 +13,7 @@ from sda_core.cli.main import cli
 from sda_core.runs.comparisons import Comparisons
 from sda_core.runs.datasets import Datasets
 from sda_core.runs.job import Status
+from sda_core.runs.library import Library
 from sda_core.runs.run import Settings
 from sda_core.runs.scenarios import Scenarios
 from sda_core.runs.trash import Trash
@@ -63,8 +64,8 @@ def test_every_kind_comes_back_byte_for_byte(data, run, workspace):
     assert [(item.id, item.kind, item.name, item.title) for item in trash.items()] == [
         (deleted[3], "scenario", "../Dear", "../Dear"),
         (deleted[2], "dataset", dataset, "My trips"),
-        (deleted[1], "comparison", compared.id, compared.title),
-        (deleted[0], "run", run.id, run.title),
+        (deleted[1], "comparison", compared.id, f"{compared.title} ({compared.id})"),
+        (deleted[0], "run", run.id, f"{run.title} ({run.id})"),
     ]
     for trash_id in deleted:
         assert trash.restore(trash_id).id == trash_id
@@ -104,7 +105,7 @@ def test_corrected_roles_keep_the_title_and_the_old_version_can_come_back(data):
     kept, trash = Datasets(Workspace()), Trash(Workspace())
     unchosen = sda.read_choices(trips(60), set_id="trip", item="option", features=["price"])
     old = kept.add(unchosen, "Trips")
-    new = kept.correct(old, data)
+    new = Library(Workspace()).correct(old, data)
     assert kept.titles() == {new: "Trips"}
     assert kept.data(new).roles == data.roles
     assert kept.correct(new, data) == new
@@ -112,7 +113,7 @@ def test_corrected_roles_keep_the_title_and_the_old_version_can_come_back(data):
         kept.correct(old, data)
     (item,) = trash.items()
     trash.restore(item.id)
-    assert kept.titles() == {new: "Trips", old: "Trips (2)"}
+    assert kept.titles() == {new: "Trips", old: "Trips (version 1)"}
 
 
 def test_a_running_run_is_refused_by_its_title(data):

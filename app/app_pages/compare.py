@@ -1,12 +1,14 @@
 """Which model is best, and does context matter in my data?"""
 
+from functools import partial
+
 import streamlit as st
 
 from app import selection, state
 from app.compare.form import new_comparison
 from app.compare.tabs import TABS
 from app.navigation import next_step
-from app.text import markdown
+from app.text import markdown, message
 from app.widgets.jobs import offer_to_resume, watch
 from app.widgets.layout import answer, contained, nothing_to_show, open_tab
 from app.widgets.picker import pick
@@ -51,7 +53,7 @@ def name_the_damaged() -> None:
             library.comparisons.open(name)
         except SdaError as error:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.warning(markdown(error))
+                st.warning(message(error))
                 delete_button("comparison", name, f"{name} (damaged)", library.comparisons.delete)
 
 
@@ -75,6 +77,7 @@ if kept:
     with st.container(horizontal=True):
         next_step("train", "Next: train the model that suits your data")
         if kept.id in library.comparisons.ids():
-            delete_button("comparison", kept.id, title(kept), library.comparisons.delete)
+            delete = partial(library.comparisons.delete, listed_as=title(kept))
+            delete_button("comparison", kept.id, title(kept), delete)
 name_the_damaged()
 trash_list("comparison")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from app import selection, state
 from app.actions import submit
-from app.train.data_source import Dataset, choose_dataset
+from app.train.data_source import Dataset, choose_dataset, show_uploader
 from app.train.model_form import choose_model, more_settings
 from app.train.run_list import run_list
 from app.train.run_view import show_run
@@ -35,6 +35,7 @@ def start_training() -> None:
         )
         run.training.start()
         selection.choose_run(run.id)
+        show_uploader(is_upload)
 
 
 st.title("Train", anchor=False)

@@ -9,8 +9,10 @@ import streamlit as st
 from app import selection
 from app.actions import submit
 from app.importing import library
+from app.importing.fields import put
 from app.widgets.directions import ask_directions
 from app.widgets.layout import contained
+from app.widgets.picker import pick
 from app.widgets.tuning import ask_search
 from sda_core.analysis.compare.plan import HOLD_OUT, LAYOUTS, MOST_SPLITS, Plan, make_plan
 from sda_core.analysis.verdict.effects import needs_directions
@@ -22,7 +24,11 @@ from sda_core.specs.catalog import READABLE_MODEL, catalog
 from sda_core.wording import counted
 
 
-@st.dialog("New comparison", width="medium", on_dismiss="rerun")
+def _forget() -> None:
+    st.session_state.pop("to_compare", None)
+
+
+@st.dialog("New comparison", width="medium", on_dismiss=_forget)
 def new_comparison(comparisons: Comparisons) -> None:
     with contained():
         _form(comparisons)
@@ -31,7 +37,10 @@ def new_comparison(comparisons: Comparisons) -> None:
 def _form(comparisons: Comparisons) -> None:
     left, right = st.columns(2)
     with left:
-        dataset = library.load(library.pick_dataset("Data"))
+        # The selection changes only once the comparison starts.
+        chosen = st.session_state.get("to_compare", selection.current().dataset)
+        pick("Data", library.dataset_titles(), chosen, partial(put, "to_compare"))
+        dataset = library.load(chosen)
     if dataset.data.roles.chosen is None:
         raise SdaError(library.NO_PICKS)
     layout = right.selectbox("Layout", LAYOUTS, format_func=lambda name: LAYOUTS[name].title)
@@ -63,6 +72,7 @@ def _start(comparisons: Comparisons, dataset: library.Dataset, plan: Plan, verdi
     kept = _under_way(comparisons, dataset.data, plan, verdict)
     kept = kept or comparisons.create(dataset.data, dataset.title, plan, verdict, dataset.example)
     kept.job.start()
+    _forget()
     selection.choose_comparison(kept.id)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from app.compare.verdict import verdict_tab
-from app.text import markdown
+from app.text import markdown, message
 from app.widgets.downloads import download, downloads, number, show_table
 from app.widgets.layout import cautions, chart
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
@@ -43,7 +43,7 @@ def scores_tab(found: Comparison) -> None:
     if found.verdict:
         st.write(markdown(found.summary()))
     for model, error in found.failures().items():
-        st.error(markdown(f"{plan.spec(model).title} failed. {error}"))
+        st.error(message(f"{plan.spec(model).title} failed. {error}"))
     cautions(found.cautions())
     if plan.steps:
         measure = st.radio(

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from app import selection
+from app import selection, state
 from app.actions import submit
 from app.importing import library
 from app.importing.memory import remembered
@@ -18,7 +18,6 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipes.recipe import REPAIRS
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.tables import open_tables
-from sda_core.runs.trash import Trash
 from sda_core.wording import quoted
 
 
@@ -110,15 +109,20 @@ def _reread(data: ChoiceData, roles: Roles) -> Inspection:
 
 
 def _keep(dataset_id: str, found: Inspection) -> None:
-    kept = library.datasets()
-    new_id = kept.correct(dataset_id, found.checked())
+    new_id = state.library().correct(dataset_id, found.checked())
     selection.choose_dataset(new_id)
 
     def undo() -> None:
-        trash = Trash(kept)
-        trash.restore(trash.id_of("dataset", dataset_id, "The trash has been emptied since."))
-        kept.delete(new_id)
+        state.library().undo_correction(new_id)
         selection.choose_dataset(dataset_id)
 
     if new_id != dataset_id:
-        tell("The roles are corrected. The earlier version is in the trash.", undo)
+        tell(f"The roles are corrected. {_where_is(dataset_id)}", undo)
+
+
+def _where_is(earlier: str) -> str:
+    now = state.library()
+    if earlier not in now.titles:
+        return "The earlier version is in the trash."
+    title, results = now.titles[earlier], now.results_on(earlier)
+    return f'The earlier version is now "{title}", and keeps its {results}.'

@@ -31,8 +31,15 @@ def datasets() -> Datasets:
     return Datasets(state.workspace())
 
 
-def pick_dataset(label: str, others: tuple[str, ...] = ()) -> str:
-    """The id of the selected dataset, or one of `others`, which leave the selection as it is."""
+def pick_dataset(label: str) -> str:
+    """The id of the selected dataset."""
+    chosen = selection.current().dataset
+    pick(label, dataset_titles(), chosen, selection.choose_dataset)
+    return chosen
+
+
+def dataset_titles() -> dict[str, str]:
+    """By id, with the selected data even if only a run or a comparison has it."""
     library, chosen = state.library(), selection.current().dataset
     titles = {
         name: f"{title} · example" if name in EXAMPLES else title
@@ -41,16 +48,7 @@ def pick_dataset(label: str, others: tuple[str, ...] = ()) -> str:
     if chosen not in titles:
         with suppress(SdaError):
             titles = {chosen: f"{library.title(chosen)} · not kept as a dataset"} | titles
-
-    def choose(name: str) -> None:
-        st.session_state[f"other_{label}"] = name
-        if name not in others:
-            selection.choose_dataset(name)
-
-    other = st.session_state.get(f"other_{label}")
-    shown = str(other) if other in others else chosen
-    pick(label, titles | {name: name for name in others}, shown, choose)
-    return shown
+    return titles
 
 
 def load(dataset_id: str) -> Dataset:

@@ -12,7 +12,7 @@ from app.importing.flow import Reading, read_with_form, show_notes, show_problem
 from app.importing.memory import remembered
 from app.importing.upload import Files, upload
 from app.importing.views import show_rows, show_set, show_summary
-from app.text import markdown
+from app.text import message
 from app.widgets.layout import answer, contained, nothing_to_show
 from app.widgets.trash import delete_button, trash_list
 from sda_core.analysis.export import to_csv
@@ -38,7 +38,7 @@ def review() -> None:
     except SdaError as error:
         with headline:
             answer("This upload cannot be read yet.")
-        result.error(markdown(error))
+        result.error(message(error))
         return
     if opened and reading:
         with result:
@@ -107,7 +107,7 @@ def _show_dataset(dataset: library.Dataset, dataset_id: str) -> str:
         show_set(remembered("preview", dataset_id, partial(preview, data)))
     if data.notes:
         with st.expander(f"{counted(len(data.notes), 'note')} from reading the file"):
-            st.markdown(markdown("\n".join(data.notes)))
+            st.markdown(message("\n".join(data.notes)))
     st.download_button(
         "Recipe",
         recipe_json(data.roles),

@@ -8,7 +8,7 @@ import streamlit as st
 from app import state
 from app.importing.memory import remembered
 from app.importing.upload import Files, upload
-from app.text import markdown
+from app.text import markdown, message
 from app.widgets.downloads import downloads, number
 from app.widgets.layout import answer, cautions
 from app.widgets.run_picker import pick_run, say_there_is_no_model
@@ -36,7 +36,7 @@ def score_a_file() -> None:
                 inputs = (opened.key, opened.options, run.id)
                 scored, notes = remembered("scored", inputs, partial(_score, run, opened))
         except SdaError as error:
-            result.error(markdown(error))
+            result.error(message(error))
             opened = None
     if not opened:
         with headline:

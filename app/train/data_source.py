@@ -9,13 +9,18 @@ from app.importing.library import Dataset as Dataset
 from app.importing.upload import upload
 from app.text import markdown
 from app.widgets.layout import contained
+from app.widgets.picker import pick
 
 UPLOAD = "Upload a table"
 
 
 def choose_dataset() -> tuple[Dataset | None, bool]:
     """The data, if it can be trained on, and whether an upload is asked for."""
-    choice = library.pick_dataset("Data", others=(UPLOAD,))
+    choice = selection.current().dataset
+    # The uploader gives way to any data that is selected after it was asked for.
+    if st.session_state.get("upload_instead_of") == choice:
+        choice = UPLOAD
+    pick("Data", library.dataset_titles() | {UPLOAD: UPLOAD}, choice, _choose)
     library.credit(choice)
     dataset = None
     with contained():
@@ -27,6 +32,16 @@ def choose_dataset() -> tuple[Dataset | None, bool]:
         st.error("Name the chosen column above." if choice == UPLOAD else library.NO_PICKS)
         dataset = None
     return dataset, choice == UPLOAD
+
+
+def show_uploader(is_shown: bool) -> None:
+    st.session_state["upload_instead_of"] = selection.current().dataset if is_shown else None
+
+
+def _choose(name: str) -> None:
+    if name != UPLOAD:
+        selection.choose_dataset(name)
+    show_uploader(name == UPLOAD)
 
 
 def _uploaded() -> Dataset | None:

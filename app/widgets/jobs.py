@@ -6,7 +6,7 @@ import streamlit as st
 
 from app import state
 from app.actions import action, submit
-from app.text import markdown
+from app.text import message
 from app.widgets.layout import cautions, contained
 from sda_core.errors import SdaError
 from sda_core.runs.job import Job, Status
@@ -43,7 +43,7 @@ def watch(job: Job, so_far: Callable[[Status], None] | None = None) -> None:
 def offer_to_resume(job: Job, status: Status) -> None:
     """Say why a job did not finish."""
     if status.state == "failed":
-        st.error(markdown(status.message))
+        st.error(message(status.message))
     else:
         st.info(ENDINGS[status.state])
     cautions(status.notes)

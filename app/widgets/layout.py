@@ -7,7 +7,7 @@ from typing import TypeVar
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from app.text import markdown
+from app.text import markdown, message
 from sda_core.errors import SdaError
 
 Subject = TypeVar("Subject")
@@ -28,7 +28,7 @@ def chart(figure: Figure, key: str | None = None) -> None:
 
 def cautions(notes: Iterable[str]) -> None:
     for note in notes:
-        st.warning(markdown(note))
+        st.warning(message(note))
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def contained() -> Iterator[None]:
     try:
         yield
     except SdaError as error:
-        st.error(markdown(error))
+        st.error(message(error))
 
 
 def open_tab(tabs: Mapping[str, Callable[[Subject], None]], key: str, subject: Subject) -> None:

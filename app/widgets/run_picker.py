@@ -19,7 +19,8 @@ def run_title(run: Run, library: Library) -> str:
     when = "pretrained" if run.is_pretrained else made
     model = spec.title if spec else request.settings.model
     tuned = ", tuned" if request.settings.search else ""
-    return f"{library.title_of(run)} · {model}{tuned} · {when}"
+    seed = f", seed {request.settings.seed}" if request.settings.seed else ""
+    return f"{library.title_of(run)} · {model}{tuned}{seed} · {when}"
 
 
 def pick_run(visibility: Literal["visible", "collapsed"] = "visible") -> Run | None:

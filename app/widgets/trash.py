@@ -9,7 +9,8 @@ from app import selection, state
 from app.actions import action, key_for
 from app.notices import tell
 from app.text import markdown
-from sda_core.runs.trash import Kind, Trash
+from sda_core.errors import SdaError
+from sda_core.runs.trash import Kind, Trash, Trashed
 from sda_core.wording import counted
 
 SHOWN = 30
@@ -25,7 +26,7 @@ def delete_button(kind: Kind, name: str, title: str, delete: Callable[[str], str
         selection.hold(after)
 
         def undo() -> None:
-            _trash().restore(trash_id)
+            restore(trash_id, title)
             if selection.current().dataset == after.dataset:
                 selection.hold(before)
 
@@ -44,9 +45,9 @@ def trash_list(kind: Kind | None = None) -> None:
     with st.expander("Trash", key=f"trash_{kind}", icon=":material/delete:"):
         for item in items[:SHOWN]:
             with st.container(horizontal=True, vertical_alignment="center", key=f"in_{item.id}"):
-                deleted = f"{item.deleted.astimezone():%d %b %H:%M}"
+                deleted = f"{item.deleted.astimezone():%d %b %H:%M:%S}"
                 st.text(f"{item.title} · {item.kind}, deleted {deleted}", width="stretch")
-                action("Restore", item.id, partial(_restore, item.id))
+                action("Restore", item.id, partial(_restore, item))
         if len(items) > SHOWN:
             st.caption(f"The newest {SHOWN} are shown. `sda trash` lists all.")
         if kind is None:
@@ -57,8 +58,17 @@ def trash_list(kind: Kind | None = None) -> None:
                 action("Delete for good", ids, partial(_empty, ids))
 
 
-def _restore(trash_id: str) -> None:
-    tell(f'"{_trash().restore(trash_id).title}" is restored.')
+def restore(trash_id: str, title: str) -> None:
+    if trash_id not in [item.id for item in _trash().items()]:
+        raise SdaError(
+            f'"{title}" is no longer in the trash. It was restored, or deleted for good.'
+        )
+    _trash().restore(trash_id)
+
+
+def _restore(item: Trashed) -> None:
+    restore(item.id, item.title)
+    tell(f'"{item.title}" is restored.')
 
 
 def _empty(seen: list[str]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.recipes.roles import Roles
-from sda_core.errors import SdaError
+from sda_core.errors import NotKeptError, SdaError
 from sda_core.records import read_record, write_record
 from sda_core.runs.tables import fingerprint_in, read_table, write_table
 from sda_core.runs.trash import Trash
@@ -22,8 +22,17 @@ _RECORD = "dataset.json"
 
 
 @dataclass(frozen=True)
+class FormerTitle:
+    title: str
+    until: datetime
+
+
+@dataclass(frozen=True)
 class DatasetRecord:
-    """`notes` are what reading the file reported. The title is never part of a path."""
+    """`notes` are what reading the file reported. The title is never part of a path.
+
+    `former_titles`, and the ids of the `earlier` versions that this one corrects, are oldest first.
+    """
 
     title: str
     roles: Roles
@@ -31,7 +40,12 @@ class DatasetRecord:
     created: datetime
     fingerprint: str | None = None
     data_checksum: str | None = None
+    former_titles: tuple[FormerTitle, ...] = ()
+    earlier: tuple[str, ...] = ()
     version: int = 3
+
+    def title_at(self, time: datetime) -> str:
+        return next((own.title for own in self.former_titles if time < own.until), self.title)
 
 
 class Datasets:
@@ -76,16 +90,17 @@ class Datasets:
             return self._write(data, _free(_checked(title), self.titles().values()))
 
     def correct(self, dataset_id: str, data: ChoiceData) -> str:
-        """Keep `data` under a dataset's title, move the old version to the trash, and return the
-        new id. An id always means the same content, so nothing cached under it goes stale.
+        """Keep `data` under a dataset's title, and return its id. The old one gains its version's
+        number. An id always means the same content, so nothing cached under it goes stale.
         """
         with changing(self.root):
             old = self.record(dataset_id)
             if old.roles == data.roles and self.fingerprint(dataset_id) == fingerprint(data):
                 return dataset_id
-            new_id = self._write(data, old.title)
-            title = f"{old.title} (before its correction)"
-            Trash(self).put(self.folder / dataset_id, dataset_id, title)
+            titles = self.titles()
+            title, earlier = titles[dataset_id], (*old.earlier, dataset_id)
+            new_id = self._write(data, title, old.former_titles, earlier)
+            self._retitle(dataset_id, _free(f"{title} (version {len(earlier)})", titles.values()))
         return new_id
 
     def rename(self, dataset_id: str, title: str) -> None:
@@ -93,7 +108,7 @@ class Datasets:
             record, title = self.record(dataset_id), _checked(title)
             if title != record.title and title in self.titles().values():
                 raise SdaError(f'There is already a dataset called "{title}". Choose another name.')
-            write_record(self._folder(dataset_id) / _RECORD, replace(record, title=title))
+            self._retitle(dataset_id, title)
 
     def delete(self, dataset_id: str) -> str:
         """Move it to the trash, even if it is damaged, and return its id there."""
@@ -105,19 +120,40 @@ class Datasets:
             unknown = no_such("dataset", dataset_id, titles)
             return trash.id_of("dataset", dataset_id, otherwise=unknown)
 
-    def _write(self, data: ChoiceData, title: str) -> str:
+    def _retitle(self, dataset_id: str, title: str) -> None:
+        record = self.record(dataset_id)
+        former = (*record.former_titles, FormerTitle(record.title, datetime.now(UTC)))
+        renamed = replace(record, title=title, former_titles=former)
+        write_record(self._folder(dataset_id) / _RECORD, renamed)
+
+    def _write(
+        self,
+        data: ChoiceData,
+        title: str,
+        former_titles: tuple[FormerTitle, ...] = (),
+        earlier: tuple[str, ...] = (),
+    ) -> str:
         now = datetime.now(UTC)
         folder = self.folder / f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
         with new_folder(folder):
             checksum = write_table(folder, data)
             # Written last: a folder without it is not a dataset.
-            record = DatasetRecord(title, data.roles, data.notes, now, fingerprint(data), checksum)
+            record = DatasetRecord(
+                title,
+                data.roles,
+                data.notes,
+                now,
+                fingerprint(data),
+                checksum,
+                former_titles,
+                earlier,
+            )
             write_record(folder / _RECORD, record)
         return folder.name
 
     def _folder(self, dataset_id: str) -> Path:
         if dataset_id not in self.ids():
-            raise SdaError(no_such("dataset", dataset_id, self.ids()))
+            raise NotKeptError(no_such("dataset", dataset_id, self.ids()), "dataset")
         return self.folder / dataset_id
 
 

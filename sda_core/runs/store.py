@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from sda_core.choices.data import ChoiceData
-from sda_core.errors import SdaError
+from sda_core.errors import NotKeptError, SdaError
 from sda_core.records import Versioned, write_record
 from sda_core.runs.job import Job, Status
 from sda_core.runs.tables import write_table
@@ -55,7 +55,7 @@ class Store(Generic[Kept]):
         for folder in (self.folder, self.bundled):
             if Path(name).name == name and (folder / name / f"{self.noun}.json").exists():
                 return self.read(folder / name)
-        raise SdaError(no_such(self.noun, name, self.all_ids()))
+        raise NotKeptError(no_such(self.noun, name, self.all_ids()), self.noun)
 
     def readable(self) -> dict[str, Kept]:
         """By id. A damaged one is left out, and does not hide the others."""
@@ -76,7 +76,7 @@ class Store(Generic[Kept]):
                     found[name] = kept
         return found
 
-    def delete(self, name: str) -> str:
+    def delete(self, name: str, listed_as: str | None = None) -> str:
         """Move it to the trash, even if it is damaged, and return its id there.
 
         Deleting the copy of a bundled one resets it.
@@ -91,10 +91,10 @@ class Store(Generic[Kept]):
                 title = kept.title
                 busy = any(job.exists and job.status().active for job in kept.jobs)
             except SdaError:
-                title, busy = f"{name} (damaged)", False
+                title, busy = "Damaged", False
             if busy:
                 raise SdaError(f'"{title}" is still at work. Cancel it, or wait for it to end.')
-            return trash.put(self.folder / name, name, title)
+            return trash.put(self.folder / name, name, listed_as or f"{title} ({name})")
 
     def discard(self, name: str) -> None:
         """Remove for good one that holds no work, or that the user did not ask to keep."""

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Protocol
 
-from sda_core.errors import SdaError
+from sda_core.errors import NotKeptError, SdaError
 from sda_core.records import read_record, write_record
 from sda_core.storage import changing, failing_as, move, new_folder, patiently
 
@@ -70,7 +70,7 @@ class Trash:
         for item in self.items():
             if (item.kind, item.name) == (kind, name):
                 return item.id
-        raise SdaError(otherwise)
+        raise NotKeptError(otherwise, kind)
 
     def restore(self, trash_id: str) -> Trashed:
         """Put it back under the id or name that it had, unless something else has that now."""
