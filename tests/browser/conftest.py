@@ -9,6 +9,7 @@ from tests.browser.server import Server
 
 PATIENCE_MS = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 # Without a GPU, drawing animations is a fifth of the browser's work.
 STILL = """
 const sheet = new CSSStyleSheet();
@@ -17,17 +18,25 @@ document.adoptedStyleSheets.push(sheet);
 """
 
 
+def lacking(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
     # The headless shell is the same engine, and loads a page with about a third less work.
     names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("SDA_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        reason = "No Chromium on PATH. Install it, or set SDA_TEST_BROWSER to its path."
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        lacking("No Chromium on PATH. Install it, or set SDA_TEST_BROWSER to its path.")
+    return path
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture(scope="session")
@@ -51,13 +60,12 @@ def page(browser):
 @pytest.fixture
 def phone(browser):
     """Each call gives another phone."""
-    screen = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
     with ExitStack() as phones:
-        yield lambda: phones.enter_context(device(browser, **screen))
+        yield lambda: phones.enter_context(device(browser, **PHONE))
 
 
 @contextmanager
-def device(browser, **screen):
+def device(browser, host="127.0.0.1", **screen):
     """A tab with its own cookies. A traceback, or a request to another host, fails its test."""
     context = browser.new_context(**screen)
     context.set_default_timeout(PATIENCE_MS)
@@ -69,4 +77,4 @@ def device(browser, **screen):
     tracebacks = tab.get_by_test_id("stException").all_inner_texts()
     context.close()
     assert not tracebacks
-    assert all(url.startswith(("http://127.0.0.1:", "data:", "blob:")) for url in requested)
+    assert all(url.startswith((f"http://{host}:", "data:", "blob:")) for url in requested)

@@ -185,3 +185,34 @@ def test_a_lecturer_types_a_study_runs_it_and_deletes_it(page, phone, hall):
     expect(page.get_by_role("button", name="Close voting")).to_be_visible()
     student.goto(result)
     expect(answer(student)).to_contain_text("With 1 vote")
+
+
+def test_the_projector_gives_nothing_away_and_shows_the_poll_that_it_is_asked_for(
+    page, phone, hall
+):
+    url, link = hall
+    page.goto(link)
+    tab_to(page, "Compromise")
+    press(page, "Save for later")
+    tab_to(page, "Projector")
+    press(page, "Open voting")
+    assert "compromise" not in (page.url + page.locator("body").inner_text()).lower()
+    student = phone()
+    student.goto(f"{url}/vote")
+    vote(student)
+    press(page, "Close voting")
+    press(page, "Reveal")
+    expect(student.get_by_text("The result is out")).to_be_visible()
+
+    tab_to(page, "Plan")
+    expect(page.get_by_role("radio", name="Compromise")).to_be_checked()
+    press(page, "Open voting")
+    expect(student.locator("fieldset")).to_have_count(4)
+    tab_to(page, "Polls")
+    page.get_by_role("button", name="Project").last.click()
+    expect(answer(page)).to_contain_text("With 1 vote")
+    expect(page.get_by_alt_text("QR code")).to_have_count(0)
+    student.goto(page.url)
+    student.get_by_role("link", name="Get your ballot").wait_for()
+    press(page, "Project that one")
+    expect(page.get_by_role("button", name="Close voting")).to_be_visible()
