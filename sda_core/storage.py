@@ -113,6 +113,13 @@ def _open_like(original: Path, draft: Path) -> Iterator[BinaryIO]:
         yield file
 
 
+def overwrite(path: Path, content: bytes) -> None:
+    """In the room that the file already has, which a full disk allows. It is not atomic."""
+    with failing_as(f'Could not write "{path}"'), path.open("r+b") as file:
+        file.write(content)
+        file.truncate()
+
+
 def _sweep(drafts: Iterator[Path]) -> None:
     for draft in drafts:
         with suppress(OSError):

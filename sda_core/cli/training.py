@@ -121,7 +121,7 @@ def tune(
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Tune a network with Optuna, and keep its best model as a run or in a file."""
-    from sda_core.runs.run import STORAGE_VARIABLE
+    from sda_core.runs import study_place
 
     settings = replace(model_flags.settings(model), search=Search(preset, trials, minutes))
     check_tunable(settings.fitted_spec)
@@ -129,7 +129,7 @@ def tune(
     check_destination("--out", out, [*files, flags.recipe, study_file])
     if storage:
         # A URL may hold a password, so it is not written into the run.
-        os.environ[STORAGE_VARIABLE] = storage
+        os.environ[study_place.VARIABLE] = storage
     _run(flags.read(files, file_flags), files[0], settings, out, keep, workspace)
 
 

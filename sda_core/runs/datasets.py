@@ -57,7 +57,9 @@ class Datasets:
 
     def ids(self) -> list[str]:
         """Newest first."""
-        return sorted((file.parent.name for file in self.folder.glob(f"*/{_RECORD}")), reverse=True)
+        return sorted(
+            (file.parent.name for file in self.folder.glob(f"[!.]*/{_RECORD}")), reverse=True
+        )
 
     def titles(self) -> dict[str, str]:
         """By id. A damaged dataset is listed too, so that it can be deleted."""

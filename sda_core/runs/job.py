@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -13,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from sda_core.errors import SdaError
 from sda_core.model.record import Epoch
-from sda_core.records import DamagedError, read_record, write_record
-from sda_core.storage import changing, failing_as
+from sda_core.records import DamagedError, read_record, record_bytes, write_record
+from sda_core.storage import changing, failing_as, overwrite
 
 State = Literal["starting", "queued", "running", "finished", "cancelled", "failed", "interrupted"]
 # How long a new worker has to take its lock before it is presumed dead.
@@ -73,6 +74,14 @@ class Job:
     def write(self, status: Status) -> None:
         write_record(self.file("json"), status)
 
+    def insist(self, status: Status) -> None:
+        """Write a change of state even on a full disk, if without its epochs. It never raises."""
+        try:
+            self.write(status)
+        except SdaError:
+            with suppress(SdaError):
+                overwrite(self.file("json"), record_bytes(replace(status, epochs=())))
+
     def stored(self) -> Status:
         """As the worker last wrote it, whether or not the worker still lives.
 
@@ -112,11 +121,16 @@ class Job:
         with changing(self.folder.parents[1]):
             if not self.folder.exists():
                 raise SdaError("That work has been deleted. Restore it from the trash first.")
-            if self._needs_a_worker():
+            if not self._needs_a_worker():
+                return
+            try:
                 with failing_as(f'Could not start the work in "{self.folder}"'):
                     self.file("cancel").unlink(missing_ok=True)
                     self.write(Status("starting"))
                     self._launch()
+            except SdaError as error:
+                self._fail_to_start(str(error))
+                raise
 
     def cancel(self) -> None:
         """Ask the worker to stop, which it does at the end of its epoch."""
@@ -147,4 +161,14 @@ class Job:
                 start_new_session=True,
                 creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
             )
-        threading.Thread(target=worker.wait, daemon=True).start()
+        threading.Thread(target=self._see_out, args=(worker,), daemon=True).start()
+
+    def _see_out(self, worker: "subprocess.Popen[bytes]") -> None:
+        """Python exits with 1 after an error, which may come before the worker can report."""
+        if worker.wait() == 1:
+            self._fail_to_start(f'The work could not start. "{self.file("log")}" may say why.')
+
+    def _fail_to_start(self, message: str) -> None:
+        with suppress(SdaError):
+            if self.stored().state == "starting":
+                self.insist(Status("failed", message=message))

@@ -47,7 +47,7 @@ class NamedFiles(Generic[Record]):
     def read_all(self) -> tuple[dict[str, Record], list[str]]:
         """Those that open, and a message for each that does not."""
         found, problems = {}, []
-        for path in sorted(self.folder.glob("*.json")):
+        for path in sorted(self.folder.glob("[!.]*.json")):
             try:
                 record = self.load(path)
                 found[record.name] = record

@@ -33,10 +33,12 @@ class Reporter:
         if self.job.file("cancel").exists():
             raise StopRequestedError
         if time.monotonic() - self.written > SECONDS_BETWEEN_REPORTS:
+            self.written = time.monotonic()
             # The work is worth more than one report, and the next will catch up.
             with suppress(SdaError):
-                self.publish(self.status)
+                self.job.write(self.status)
 
     def publish(self, status: Status) -> None:
+        """A change of state."""
         self.status, self.written = status, time.monotonic()
-        self.job.write(status)
+        self.job.insist(status)

@@ -21,8 +21,6 @@ from sda_core.specs.spec import Spec
 if TYPE_CHECKING:
     from sda_core.model.choice_model import ChoiceModel
 
-STORAGE_VARIABLE = "SDA_STORAGE"
-
 
 @dataclass(frozen=True)
 class Settings:

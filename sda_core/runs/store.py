@@ -110,4 +110,4 @@ class Store(Generic[Kept]):
         return self.read(folder)
 
     def _ids_in(self, folder: Path) -> list[str]:
-        return sorted(request.parent.name for request in folder.glob(f"*/{self.noun}.json"))
+        return sorted(request.parent.name for request in folder.glob(f"[!.]*/{self.noun}.json"))

@@ -3,7 +3,6 @@
 Started again after a stop or a kill, each takes up what it had stored.
 """
 
-import os
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
@@ -22,7 +21,8 @@ from sda_core.records import read_if_sound, write_record
 from sda_core.runs.comparisons import open_comparison
 from sda_core.runs.refits import save_refits
 from sda_core.runs.reporter import Reporter
-from sda_core.runs.run import STORAGE_VARIABLE, Run, Settings, open_run
+from sda_core.runs.run import Run, Settings, open_run
+from sda_core.runs.study_place import storage_of
 from sda_core.specs.assembly import check_installed
 from sda_core.specs.search import Search
 from sda_core.training.checkpoints import Checkpoints
@@ -92,7 +92,7 @@ def _tuned(run: Run, training: ChoiceData, reporter: Reporter) -> ChoiceModel:
         seed=settings.seed,
         dimensions=settings.dimensions,
         device=settings.device,
-        storage=os.environ.get(STORAGE_VARIABLE) or run.folder / "study.journal",
+        storage=storage_of(run),
         on_trial=partial(write_record, run.study_path),
         on_progress=reporter.progress,
         **asdict(settings.search or Search()),

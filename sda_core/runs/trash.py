@@ -1,13 +1,15 @@
 """Deleted work, kept until the trash is emptied.
 
 What was at `runs/NAME` lies at `trash/ID/runs/NAME`, beside a record that describes it. The path
-alone says where it goes back to, so it can be restored even if that record is damaged.
+alone says where it goes back to, so it can be restored even if that record is damaged. A full disk
+has no room for those folders, so there it is only renamed, to `runs/.ID.trashed.NAME`.
 """
 
 import secrets
 import shutil
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -24,6 +26,7 @@ KIND_IN: dict[str, Kind] = {
     "shelves": "shelf",
 }
 _RECORD = "trashed.json"
+_IN_PLACE = ".trashed."
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,14 @@ class Trash:
         now = datetime.now(UTC)
         trash_id = f"{now:%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
         folder = self.folder / trash_id
-        with changing(self.root), new_folder(folder):
-            record = Trashed(trash_id, KIND_IN[path.parent.name], name, title, now)
-            write_record(folder / _RECORD, record)
-            move(path, folder / path.parent.name / path.name)
+        record = Trashed(trash_id, KIND_IN[path.parent.name], name, title, now)
+        with changing(self.root):
+            try:
+                with new_folder(folder):
+                    write_record(folder / _RECORD, record)
+                    move(path, folder / path.parent.name / path.name)
+            except SdaError:
+                move(path, path.with_name(f".{trash_id}{_IN_PLACE}{path.name}"))
         return trash_id
 
     def id_of(self, kind: Kind, name: str, otherwise: str) -> str:
@@ -81,7 +88,7 @@ class Trash:
                     f'"{trash_id}" is not in the trash. It may have been restored already.'
                 )
             item = self._describe(trash_id, path)
-            home = self.root / path.parent.name / path.name
+            home = self._home(path)
             if home.exists():
                 raise SdaError(
                     f'Restoring "{item.title}" would overwrite a newer {item.kind} of that name.'
@@ -94,19 +101,27 @@ class Trash:
     def empty(self) -> None:
         """Delete everything in the trash for good."""
         with changing(self.root), failing_as(f'Could not empty "{self.folder}"'):
-            if self.folder.exists():
-                patiently(lambda: shutil.rmtree(self.folder))
+            for path in [*self._left_in_place().values(), *self.root.glob(self.folder.name)]:
+                patiently(partial(shutil.rmtree, path) if path.is_dir() else path.unlink)
 
     def _contents(self) -> dict[str, Path]:
-        paths = [path for home in KIND_IN for path in self.folder.glob(f"*/{home}/[!.]*")]
-        return {path.parents[1].name: path for path in sorted(paths, reverse=True)}
+        moved = (path for home in KIND_IN for path in self.folder.glob(f"*/{home}/[!.]*"))
+        found = {path.parents[1].name: path for path in moved} | self._left_in_place()
+        return dict(sorted(found.items(), reverse=True))
+
+    def _left_in_place(self) -> dict[str, Path]:
+        paths = (path for home in KIND_IN for path in self.root.glob(f"{home}/.*{_IN_PLACE}*"))
+        return {path.name[1:].partition(_IN_PLACE)[0]: path for path in paths}
+
+    def _home(self, path: Path) -> Path:
+        return self.root / path.parent.name / path.name.split(_IN_PLACE, 1)[-1]
 
     def _describe(self, trash_id: str, path: Path) -> Trashed:
         try:
             record = read_record(self.folder / trash_id / _RECORD, Trashed, "trash")
         except SdaError:
-            kind = KIND_IN[path.parent.name]
-            return Trashed(trash_id, kind, path.stem, path.stem, _modified(path.parent))
+            kind, name = KIND_IN[path.parent.name], self._home(path).stem
+            return Trashed(trash_id, kind, name, name, _modified(path.parent))
         return replace(record, id=trash_id)
 
 

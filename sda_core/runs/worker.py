@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from sda_core.errors import SdaError, StopRequestedError, collecting_cautions
 from sda_core.runs.job import Job, Status
 from sda_core.runs.reporter import SECONDS_BETWEEN_REPORTS, OnStatus, Reporter
-from sda_core.storage import locked
+from sda_core.storage import failing_as, locked
 
 
 def work(job: Job, on_status: OnStatus = None, queue: bool = False) -> Status:
@@ -22,9 +22,8 @@ def work(job: Job, on_status: OnStatus = None, queue: bool = False) -> Status:
         if job.exists and job.stored().state == "finished":
             return job.stored()
         try:
-            with _turn(reporter, queue):
-                with suppress(SdaError):
-                    reporter.publish(Status("running"))
+            with failing_as("The work could not go on"), _turn(reporter, queue):
+                reporter.publish(Status("running"))
                 # Imported late, so that the lock is held before the wait for torch.
                 from sda_core.runs.tasks import TASKS
 
@@ -39,9 +38,7 @@ def work(job: Job, on_status: OnStatus = None, queue: bool = False) -> Status:
             reporter.publish(replace(reporter.status, state="failed", message=message))
             raise
         ending = replace(ending, notes=tuple(notes))
-        # On a full disk the job will show as interrupted, and the caller still learns why.
-        with suppress(SdaError):
-            reporter.publish(ending)
+        reporter.publish(ending)
     return ending
 
 

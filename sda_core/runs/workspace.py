@@ -13,6 +13,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.run import Request, Run, Settings, open_run
 from sda_core.runs.store import Store
+from sda_core.runs.study_place import given_place, note_place
 from sda_core.runs.trash import KIND_IN
 from sda_core.storage import PRIVATE, changing, make_folder, read_bytes, write_atomically
 
@@ -39,7 +40,11 @@ class Workspace(Store[Run]):
         request = Request(
             dataset, data.roles, settings, datetime.now(UTC), example, fingerprint(data)
         )
-        return self.add(request, request.created, "train", None if example else data)
+        place = given_place() if settings.search else None
+        run = self.add(request, request.created, "train", None if example else data)
+        if place:
+            note_place(run, place)
+        return run
 
     def writable(self, run: Run) -> Run:
         """The run itself, or for a pretrained one the user's own copy."""

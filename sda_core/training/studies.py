@@ -13,13 +13,14 @@ from pathlib import Path
 import optuna
 import pandas as pd
 from filelock import FileLock, Timeout
-from optuna.exceptions import StorageInternalError
+from optuna.exceptions import ExperimentalWarning, StorageInternalError
 from optuna.storages import BaseStorage, InMemoryStorage, JournalStorage, RDBStorage
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
 from optuna.study import StudyDirection
 from optuna.trial import TrialState
 from pydantic_core import from_json
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipes.roles import Roles
@@ -56,13 +57,25 @@ def _described(roles: Roles) -> str:
     return described.replace("Counts(frequency=", "Counts(weight=") + weighted
 
 
+def without_login(url: str) -> str:
+    """Which database a URL means, in words that are safe to store."""
+    try:
+        parts = make_url(url)
+    except (ArgumentError, ValueError) as error:
+        raise SdaError("A study's URL is written as postgresql://HOST/DATABASE.") from error
+    kind, name = parts.get_backend_name(), parts.database
+    if kind == "sqlite" and name:
+        name = str(Path(name).resolve())
+    return str(URL.create(kind, host=parts.host, port=parts.port, database=name))
+
+
 @contextmanager
 def open_study(storage: Storage, name: str, direction: StudyDirection) -> Iterator[optuna.Study]:
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:
-        with warnings.catch_warnings(), _opened(storage) as opened:
-            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+        quiet = warnings.catch_warnings(action="ignore", category=ExperimentalWarning)
+        with quiet, _opened(storage) as opened:
             study = optuna.create_study(
                 storage=opened, study_name=name, direction=direction, load_if_exists=True
             )
