@@ -1,6 +1,5 @@
 """The votes file."""
 
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -10,6 +9,7 @@ from sda_core import SdaError
 from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs import votes as module
 from sda_core.runs.votes import Votes
+from sda_core.runs.votes_file import connect
 
 STUDY = READY["attraction"]
 
@@ -21,7 +21,7 @@ def votes(tmp_path):
 
 
 def alter(path, statement):
-    with closing(sqlite3.connect(path)) as db, db:
+    with closing(connect(path)) as db, db:
         db.execute(statement)
 
 
@@ -84,11 +84,10 @@ def test_a_deleted_poll_comes_back_whole_and_an_erased_one_leaves_no_trace(votes
     assert b"ABBA" not in stored
 
 
-def test_a_copy_of_the_one_file_has_every_vote_of_a_closed_poll(votes, tmp_path):
+def test_a_copy_of_the_one_file_has_every_vote_of_an_open_poll(votes, tmp_path):
     poll = votes.start(STUDY)
     votes.hand_out(poll, "phone")
     cast = votes.cast(poll, "phone", "ABBA")
-    votes.close(poll.id)
     (tmp_path / "copy.db").write_bytes(votes.path.read_bytes())
     with Votes(tmp_path / "copy.db") as copy:
         assert copy.votes(copy.current()) == [cast]
@@ -126,6 +125,6 @@ def test_a_newer_or_damaged_file_is_named(votes):
     alter(votes.path, "UPDATE polls SET study = '{'")
     with pytest.raises(SdaError, match=r"votes\.db.*damaged"):
         votes.current()
-    alter(votes.path, "PRAGMA user_version = 2")
-    with pytest.raises(SdaError, match="votes format 2, from a newer release"):
+    alter(votes.path, "PRAGMA user_version = 3")
+    with pytest.raises(SdaError, match="votes format 3, from a newer release"):
         Votes(votes.path)

@@ -19,7 +19,8 @@ from app.live.ballot_page import HEADERS, message
 from app.live.room import LECTURER_COOKIE, votes_of
 from sda_core.errors import SdaError
 from sda_core.runs.classroom import BALLOT_PATH, LECTURER_PATH, Classroom
-from sda_core.runs.votes import Poll, VotesFileError
+from sda_core.runs.votes import Poll
+from sda_core.runs.votes_file import VotesFileError
 
 DEVICE_COOKIE, DEVICE_SECONDS = "sda_device", 30 * 24 * 3600
 LARGEST_FORM_BYTES = 2_000

@@ -6,52 +6,24 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from random import SystemRandom
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
-from sda_core.analysis.lessons.poll.ballots import Ballot, Question, deal
+from sda_core.analysis.lessons.poll.ballots import Ballot, Question, could_be_dealt, deal
 from sda_core.analysis.lessons.poll.study import Study
 from sda_core.errors import SdaError
 from sda_core.records import damaged
+from sda_core.runs.votes_file import VotesFileError, connect, prepare
 
-# Both are in the file's header. The id spells "SDAv".
-VERSION, APPLICATION_ID = 1, 0x53444176
 MOST_POLLS, MOST_BALLOTS = 500, 5_000
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE polls (
-    id TEXT PRIMARY KEY,
-    study TEXT NOT NULL,
-    made TEXT NOT NULL,
-    state TEXT NOT NULL DEFAULT 'ready',
-    turn INTEGER,
-    deleted INTEGER NOT NULL DEFAULT 0
-);
-CREATE TABLE ballots (
-    poll TEXT NOT NULL REFERENCES polls ON DELETE CASCADE,
-    number INTEGER NOT NULL,
-    device TEXT NOT NULL,
-    questions TEXT NOT NULL,
-    picks TEXT,
-    PRIMARY KEY (poll, number),
-    UNIQUE (poll, device)
-);
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
 _POLLS = "SELECT id, study, made, state FROM polls"
 _BALLOTS = "SELECT number, questions, picks FROM ballots WHERE poll = ?"
 
 State = Literal["ready", "open", "closed", "revealed"]
-
-
-class VotesFileError(SdaError):
-    """The file cannot be read or written. The message names it, so it is not for students."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +43,12 @@ class Votes:
 
     def __init__(self, path: Path) -> None:
         self.path, self._lock = path, threading.RLock()
-        with self._reporting():
-            self._db = sqlite3.connect(path, check_same_thread=False)
-            self._check_format()
-            for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
-                self._db.execute(f"PRAGMA {setting}")
-            self._db.execute("PRAGMA secure_delete = ON")
+        with suppress(OSError):
+            path.touch(0o600, exist_ok=False)
+        with ExitStack() as unless_sound, self._reporting(ValueError, TypeError, LookupError):
+            self._db = unless_sound.enter_context(closing(connect(path)))
+            prepare(self._db, path, self._makes_sense)
+            unless_sound.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -173,8 +145,7 @@ class Votes:
             if held.picks:
                 return held
             self._require_open(poll)
-            on_offer = [question.order for question in held.questions]
-            if len(picks) != len(on_offer) or not all(map(str.__contains__, on_offer, picks)):
+            if not held.offers(picks):
                 raise SdaError("Pick one option from each menu.")
             row = picks, poll.id, held.number
             db.execute("UPDATE ballots SET picks = ? WHERE poll = ? AND number = ?", row)
@@ -197,23 +168,17 @@ class Votes:
         if not self._rows("SELECT 1 FROM polls WHERE id = ? AND state = 'open'", poll.id):
             raise SdaError("Voting has closed.")
 
-    def _check_format(self) -> None:
-        """Before anything is written, so that somebody's other database is left as it was."""
-        kind, version = (
-            self._rows(f"PRAGMA {n}")[0][0] for n in ("application_id", "user_version")
-        )
-        if not kind and not self._rows("SELECT 1 FROM sqlite_master"):
-            self._db.executescript(_SCHEMA)
-        elif kind != APPLICATION_ID:
-            raise VotesFileError(f'"{self.path}" is not a votes file. Name a new file.')
-        elif version > VERSION:
-            raise VotesFileError(
-                f'"{self.path}" is in votes format {version}, from a newer release. Upgrade to open'
-                " it."
-            )
+    def _makes_sense(self) -> bool:
+        """Whether every poll and ballot is one that could have been stored."""
+        odd = "deleted NOT IN (0, 1) OR (turn IS NULL) != (state = 'ready')"
+        for poll in self._polls("TRUE"):
+            ballots = self._ballots(poll, "ORDER BY number")
+            if poll.state not in get_args(State) or not could_be_dealt(poll.study, ballots):
+                return False
+        return not self._polls(odd)
 
     def _polls(self, where: str, *values: object) -> list[Poll]:
-        with self._reporting(ValueError):
+        with self._reporting(ValueError, TypeError):
             return [
                 Poll(poll_id, Study.model_validate_json(study), datetime.fromisoformat(made), state)
                 for poll_id, study, made, state in self._rows(f"{_POLLS} WHERE {where}", *values)
@@ -236,7 +201,7 @@ class Votes:
     def _change(self, statement: str, poll_id: str) -> None:
         with self._transaction() as db:
             db.execute(statement, (poll_id,))
-        # Out of the write-ahead log, so that a copy of the one file has every vote so far.
+        # So that the write-ahead log keeps nothing of a poll that is erased.
         self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager

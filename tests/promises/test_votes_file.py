@@ -18,3 +18,10 @@ def test_version_1(tmp_path):
         )
     prices = table[table["chosen"] == 1].groupby("participant")["Price ($)"].sum()
     assert prices.to_dict() == {1: 125 + 85 + 45 + 28, 2: 59 + 40 + 21 + 13}
+
+
+def test_version_2(tmp_path):
+    with Votes(Path(shutil.copy(Path(__file__).with_name("votes-2.db"), tmp_path))) as votes:
+        poll = votes.current()
+        cast = {ballot.number: ballot.picks for ballot in votes.votes(poll)}
+        assert (poll.state, votes.counts(poll), cast) == ("closed", (3, 2), {1: "ABBA", 3: "BBAB"})

@@ -28,6 +28,10 @@ class Ballot:
     questions: tuple[Question, ...]
     picks: str | None = None
 
+    def offers(self, picks: str) -> bool:
+        on_offer = [question.order for question in self.questions]
+        return len(picks) == len(on_offer) and all(map(str.__contains__, on_offer, picks))
+
 
 def deal(study: Study, last: Ballot | None, random: Random) -> Ballot:
     """The ballot that follows `last`.
@@ -46,6 +50,20 @@ def deal(study: Study, last: Ballot | None, random: Random) -> Ballot:
         random.shuffle(letters)
         questions.append(Question(product, menus[product], "".join(letters)))
     return Ballot(number, tuple(questions))
+
+
+def could_be_dealt(study: Study, ballots: Sequence[Ballot]) -> bool:
+    """Whether they are numbered from 1, ask about each product once, and pick what they offer."""
+    for number, ballot in enumerate(ballots, 1):
+        asked, picks = ballot.questions, ballot.picks
+        products = sorted(question.product for question in asked)
+        if ballot.number != number or products != [*range(len(study.products))]:
+            return False
+        if any(sorted(q.order) != [*study.products[q.product].menu(q.menu)] for q in asked):
+            return False
+        if picks is not None and not ballot.offers(picks):
+            return False
+    return True
 
 
 def tally(study: Study, votes: Sequence[Ballot]) -> Floats:
