@@ -49,6 +49,10 @@ def _weights_were_frequencies(record: Json) -> None:
             holder["frequency"] = holder.pop("weight")
 
 
+def _files_were_read_verbatim(record: Json) -> None:
+    record["roles"].setdefault("recipe", {})["verbatim"] = True
+
+
 _TENSORS = {
     "curves": "option_slopes",
     "shifts": "situation_slopes",
@@ -63,4 +67,5 @@ _STEPS: list[tuple[tuple[str, ...], int, Callable[[Json], None]]] = [
     (("Header",), 2, _transforms_join_the_encoding),
     (_WITH_ROLES, 3, _log_was_log1p),
     (_WITH_ROLES, 3, _weights_were_frequencies),
+    (_WITH_ROLES, 3, _files_were_read_verbatim),
 ]

@@ -9,7 +9,7 @@ import torch
 
 import sda_core as sda
 from sda_core.model.tensors import to_batch
-from tests.marks import EVERY_MODEL
+from tests.marks import EVERY_MODEL, expects
 from tests.worlds import read_trips, trips
 
 TABLE = trips(40, seed=1)
@@ -28,6 +28,7 @@ def test_probabilities_sum_to_one(model):
     np.testing.assert_allclose(probability(model, TABLE).groupby(TABLE["trip"]).sum(), 1)
 
 
+@expects("cannot be trusted")
 def test_huge_values_still_give_probabilities(model):
     table = TABLE.assign(price=TABLE["price"] * 1e30 * (-1) ** np.arange(len(TABLE)))
     np.testing.assert_allclose(probability(model, table).groupby(table["trip"]).sum(), 1)

@@ -103,7 +103,11 @@ def _reread(data: ChoiceData, roles: Roles) -> Inspection:
         return found
     settled = found.data.roles
     whole = replace(
-        settled.recipe, only=recipe.only, exclude=recipe.exclude, available=recipe.available
+        settled.recipe,
+        only=recipe.only,
+        exclude=recipe.exclude,
+        available=recipe.available,
+        verbatim=recipe.verbatim,
     )
     return replace(found, data=found.data.with_roles(replace(settled, recipe=whole)))
 

@@ -1,5 +1,7 @@
 """How well a model predicts what was chosen."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import torch
@@ -17,8 +19,18 @@ def evaluate(model: ChoiceModel, choices: Choices | ChoiceStream) -> pd.Series:
 
     A pick that ties with other options gets the credit it could expect from a random order.
     """
+    pieces = choices if isinstance(choices, ChoiceStream) else [choices]
+    return _mean_scores(model, map(model.read_to_score, pieces))
+
+
+def held_out_scores(model: ChoiceModel, held_out: ChoiceData) -> pd.Series:
+    """For sets from the model's own dataset, whose units and names cannot have changed."""
+    return _mean_scores(model, [model.read(held_out)])
+
+
+def _mean_scores(model: ChoiceModel, pieces: Iterable[ChoiceData]) -> pd.Series:
     sums, weight = [], 0.0
-    for data in map(model.read, choices if isinstance(choices, ChoiceStream) else [choices]):
+    for data in pieces:
         by_set = scores_by_set(data, model.log_probability(data))
         sums.append(data.weights @ by_set.to_numpy())
         weight += data.weights.sum()

@@ -16,6 +16,7 @@ from torch import Tensor
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Attributes, Encoding
+from sda_core.choices.encoding.unfamiliar import check_familiar
 from sda_core.choices.menus import Menus
 from sda_core.choices.read import Source, read_like
 from sda_core.choices.recipes.recipe import Recipe
@@ -167,9 +168,15 @@ class ChoiceModel:
         return table.assign(z=z, p=2 * stdtr(freedom, -z.abs()))
 
     def read(self, choices: Choices) -> ChoiceData:
-        """Choices, checked for the features that this model needs."""
-        if not isinstance(choices, ChoiceData):
+        """Choices, checked for the features that this model needs.
+
+        A file is also checked for units and levels that the model does not know. A table in
+        memory may be an experiment, or a small part of the training data.
+        """
+        if isinstance(choices, pd.DataFrame):
             return read_like(choices, self.roles)
+        if not isinstance(choices, ChoiceData):
+            return self.read_to_score(choices)
         given, own = choices.roles, self.roles
         same_features = given.features == own.features and given.categories == own.categories
         steps = own.recipe.transforms
@@ -178,7 +185,7 @@ class ChoiceModel:
         taken = ("set_id", "item", "chosen", "person", "weight", "frequency")
         ids = {name: getattr(given, name) for name in taken}
         # The table is long and filtered already. Only the model's own features may be missing.
-        recipe = Recipe(transforms=steps, popularity=own.recipe.popularity)
+        recipe = Recipe(transforms=steps, popularity=own.recipe.popularity).unfiltered()
         if choices.is_counted:
             recipe = replace(recipe, layout=given.recipe.layout)
         # One name can stand for two transforms, as "log price" does in an older model.
@@ -187,6 +194,15 @@ class ChoiceModel:
         table = choices.with_popularity_of(own).table.drop(columns=stale, errors="ignore")
         data = read_like(table, replace(own, **ids, recipe=recipe))
         return replace(data, shared_weight_unit=choices.shared_weight_unit)
+
+    def read_to_score(self, choices: Choices, with_picks: bool = True) -> ChoiceData:
+        """As `read`, but whatever is given is checked for units and levels."""
+        if isinstance(choices, ChoiceData):
+            data = self.read(choices)
+        else:
+            data = read_like(choices, self.roles, with_picks)
+        check_familiar(self.columns, data)
+        return data
 
     def log_probability(self, choices: Choices | Menus) -> Floats:
         """The log of each row's probability, in input order."""
@@ -212,10 +228,8 @@ class ChoiceModel:
 
         Every option on offer is scored, whatever the chosen column holds.
         """
-        if isinstance(choices, ChoiceData):
-            data, chosen = self.read(choices), choices.roles.chosen
-        else:
-            data, chosen = read_like(choices, self.roles, with_picks=False), self.roles.chosen
+        data = self.read_to_score(choices, with_picks=False)
+        chosen = (choices if isinstance(choices, ChoiceData) else self).roles.chosen
         shown = [*data.roles.ids, *([chosen] if chosen in data.table else [])]
         return beside(data.table[shown], {"probability": np.exp(self.log_probability(data))})
 

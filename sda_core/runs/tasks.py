@@ -11,7 +11,7 @@ from pathlib import Path
 from sda_core.analysis.compare.comparison import Comparison
 from sda_core.analysis.compare.run import complete
 from sda_core.analysis.dimensions.stability import stability
-from sda_core.analysis.evaluate import evaluate
+from sda_core.analysis.evaluate import held_out_scores
 from sda_core.analysis.verdict.ladder import verdict
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.stream import open_stream
@@ -53,15 +53,15 @@ def train(folder: Path, reporter: Reporter) -> dict[str, float]:
         return scores
     plain = fit_baseline(training)
     with_test_sets(model, plain, test).save(run.model_path)
-    baseline = evaluate(plain, test).add_prefix("mnl_")
-    tested = [*evaluate(model, test).items(), *baseline.items()]
+    baseline = held_out_scores(plain, test).add_prefix("mnl_")
+    tested = [*held_out_scores(model, test).items(), *baseline.items()]
     return {str(name): score for name, score in tested} | scores
 
 
 def _holdout_scores(model: ChoiceModel, data: ChoiceData) -> dict[str, float]:
     if (holdout := data.holdout) is None:
         return {}
-    scores = evaluate(model, holdout.first_choices())
+    scores = held_out_scores(model, holdout.first_choices())
     return {f"holdout_{name}": scores[name] for name in ("log_loss", "top_1")}
 
 

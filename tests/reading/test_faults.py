@@ -140,6 +140,7 @@ def test_a_column_that_gives_the_answer_away_is_named(leak):
     assert warned[0].startswith('"later"')
 
 
+@expects("cannot be trusted")
 def test_huge_values_still_give_probabilities(model):
     scored = model.predict(TRIPS.assign(price=TRIPS["price"] * 1e90))
     np.testing.assert_allclose(scored.groupby("trip")["probability"].sum(), 1)

@@ -11,7 +11,7 @@ from sda_core.analysis.dimensions.intervals import intervals_if_offered
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.edits import NOT_CAUSE
-from sda_core.analysis.evaluate import evaluate
+from sda_core.analysis.evaluate import held_out_scores
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
@@ -65,7 +65,7 @@ def report(
         attributes=_attributes(model),
         scored=scored,
         held_out=test is not None,
-        scores=evaluate(model, scored) if scored.roles.chosen else None,
+        scores=held_out_scores(model, scored) if scored.roles.chosen else None,
         views=views,
         cards=cards,
         dimensions=[] if cards else _dimensions(views),

@@ -104,9 +104,7 @@ def classic_effects(data: ChoiceData, model: ChoiceModel) -> tuple[ClassicEffect
     }
     if not enough:
         return ()
-    fitted, logit = (
-        own.predict(data)["probability"].to_numpy() for own in (model, fit_baseline(data))
-    )
+    fitted, logit = (np.exp(own.log_probability(data)) for own in (model, fit_baseline(data)))
     return tuple(_measured(name, data, pairs, fitted, logit) for name, pairs in enough.items())
 
 

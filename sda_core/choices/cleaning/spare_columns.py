@@ -78,7 +78,7 @@ def _belongs_to_the_layout(name: str, roles: Roles) -> bool:
 
 
 def _is_bookkeeping(column: pd.Series) -> bool:
-    if _ROW_NUMBER.fullmatch(str(column.name)) or column.dtype.kind in "mM":
+    if _ROW_NUMBER.fullmatch(str(column.name)) or column.dtype.kind == "M":
         return True
     first = column.dropna().head(20)
     if any(isinstance(cell, tuple) for cell in first):

@@ -139,12 +139,20 @@ class Category:
     def centres(self) -> tuple[float, ...]:
         return self.shares
 
+    def unseen(self, names: list[str]) -> list[str]:
+        """Those that were no level in training, however they are spelt."""
+        known = {*self.levels, *self.pooled, OTHER, AVERAGE}
+        if known.issuperset(names):
+            return []
+        folded = set(map(cells.fold, known))
+        return sorted({name for name in names if cells.fold(name) not in folded})
+
     def encode(self, column: pd.Series) -> Floats:
         codes, names = cells.levels(column)
         if not set(self.levels).issuperset(names):
             spelling = {cells.fold(name): name for name in (*self.pooled, *self.levels)}
             names = [spelling.get(cells.fold(name), name) for name in names]
-        if new := sorted(set(names) - {*self.levels, *self.pooled, OTHER, AVERAGE}):
+        if new := self.unseen(names):
             rule = "are pooled with its rare levels" if self.pooled else "count as an average level"
             message = f'"{self.name}" has levels not seen in training: {quoted(new)}. They {rule}.'
             caution(message)

@@ -10,12 +10,13 @@ from sda_core.choices.layouts import (
     outbrain,
     qualtrics,
     ranks,
+    statuses,
     survey,
     wide,
     wide_options,
 )
 from sda_core.choices.layouts.filters import filtered, filters_of
-from sda_core.choices.layouts.value_labels import with_coded_picks
+from sda_core.choices.layouts.value_labels import with_labels_read
 from sda_core.choices.recipes.recipe import (
     PICKED,
     STAGE,
@@ -54,7 +55,8 @@ def to_long(
     elif isinstance(layout, Long | Counts | Ranks):
         frames[0], roles = _with_numbered_options(frames[0], roles)
     to_learn_from = with_picks and _has_picks(frames, roles)
-    filters = filters_of(roles.recipe) if to_learn_from or not settled else []
+    is_filtered = to_learn_from or not settled
+    filters = filters_of(roles.recipe) if is_filtered else []
     if _is_reshaped(frames, roles):
         filters = [each for each in filters if each.column != roles.chosen]
         table, set_id = frames[0], roles.set_id
@@ -63,6 +65,8 @@ def to_long(
             by_row = frames[place]
             if isinstance(layout, Wide | Survey | Qualtrics):
                 by_row = by_row.reset_index(drop=True)
+            if is_filtered and not roles.recipe.verbatim:
+                by_row = statuses.respondents_only(by_row, roles.recipe.only)
             frames[place], filters = filtered(by_row, filters, decimal)
         table, roles = _reshaped(frames, tables[0], roles, with_picks, settled)
         table, set_id = tidy.with_names(table, _wanted(roles)), roles.set_id
@@ -182,7 +186,7 @@ def _checked(table: Table, roles: Roles) -> pd.DataFrame:
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise DataError(f"Two columns share a name: {quoted(repeated)}. Rename one.")
-    return with_coded_picks(table, roles)
+    return with_labels_read(table, roles)
 
 
 def _called(table: Table) -> str:

@@ -162,6 +162,7 @@ class Recipe:
     `missing` has each column's codes for a missing value. `leave_out` names columns that are no
     features. `max_levels` is how many of a category's levels keep an effect of their own.
     `popularity[column][label]` is the one part that is learned: from training sets alone.
+    A `verbatim` recipe keeps every respondent, and takes no code for an amount or a refusal.
     """
 
     file: FileOptions = FileOptions()
@@ -183,6 +184,7 @@ class Recipe:
     adds_none: bool = field(default=False, repr=False)
     base: dict[str, str] = field(default_factory=dict, repr=False)
     interactions: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    verbatim: bool = field(default=False, repr=False)
 
     @property
     def columns(self) -> list[str]:
@@ -206,7 +208,7 @@ class Recipe:
 
     def unfiltered(self) -> Self:
         """For a table that has been through the filters, whose cells may have changed since."""
-        return replace(self, only={}, exclude={}, available=None)
+        return replace(self, only={}, exclude={}, available=None, verbatim=True)
 
     @property
     def counted_for_popularity(self) -> list[str]:

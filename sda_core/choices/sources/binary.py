@@ -11,9 +11,10 @@ from sda_core.choices import limits
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources import header
 from sda_core.choices.values import cells
-from sda_core.errors import DataError, caution
+from sda_core.errors import DataError
 from sda_core.wording import no_such, quoted
 
+Labels = dict[float, str]
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 STATISTICS = (".dta", ".sav", ".zsav")
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
@@ -53,10 +54,11 @@ def read_workbook(name: str, content: bytes, options: FileOptions) -> pd.DataFra
 
 def read_statistics(
     name: str, content: bytes, extension: str
-) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
-    """Stata or SPSS, and the codes that labels replaced. Declared missing values are blank.
+) -> tuple[pd.DataFrame, dict[str, pd.Series], dict[str, Labels]]:
+    """Stata or SPSS, the codes that labels replaced, and the labels of columns of numbers.
 
-    A column keeps its codes unless every one has a label, as when only a scale's ends do.
+    A column keeps its codes unless every one has a label, as when only a scale's ends do. Declared
+    missing values are blank.
     """
     import pyreadstat
 
@@ -69,16 +71,15 @@ def read_statistics(
         table, about = read(io.BytesIO(content))
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(error) from error
-    frame, codes, partly = pd.DataFrame(table).replace("", None), {}, []
+    frame, codes, of_numbers = pd.DataFrame(table).replace("", None), {}, {}
     for column, labels in about.variable_value_labels.items():
-        labelled = frame[column].dropna().isin(list(labels))
-        if labelled.all():
+        if pd.api.types.is_numeric_dtype(frame[column]):
+            of_numbers[column] = {
+                float(n): str(label) for n, label in labels.items() if not isinstance(n, str)
+            }
+        if frame[column].dropna().isin(list(labels)).all():
             codes[column], frame[column] = frame[column], frame[column].map(labels)
-        elif labelled.any():
-            partly.append(column)
-    if partly:
-        caution(f"Only some values of {quoted(partly)} have labels, so the codes are kept.")
-    return frame.replace("", None), codes
+    return frame.replace("", None), codes, of_numbers
 
 
 def _check_workbook(name: str, content: bytes) -> None:

@@ -53,7 +53,7 @@ class Table:
 
     `decimal` settles numbers such as 1.234: "." or ",", "?" to ask, or None for the usual point.
     `questions` has a Qualtrics export's question texts, by column. `codes` has the numbers behind
-    the columns whose Stata or SPSS labels are shown.
+    the columns whose Stata or SPSS labels are shown, and `labels` what such numbers mean.
     """
 
     name: str
@@ -63,6 +63,7 @@ class Table:
     notes: tuple[str, ...] = ()
     questions: dict[str, str] = field(default_factory=dict)
     codes: dict[str, pd.Series] = field(default_factory=dict)
+    labels: dict[str, binary.Labels] = field(default_factory=dict)
 
 
 OneSource = str | PathLike[str] | pd.DataFrame | Upload | Table
@@ -127,17 +128,20 @@ def _parse(file: Upload, options: FileOptions) -> Table:
         return Table(file.name, with_tuples(frame).rename(columns=str), typed=True)
     separator = None
     codes: dict[str, pd.Series] = {}
+    labels: dict[str, binary.Labels] = {}
     if extension in binary.WORKBOOKS:
         frame = binary.read_workbook(file.name, content, options)
     elif extension in binary.STATISTICS:
-        frame, codes = binary.read_statistics(file.name, content, extension)
+        frame, codes, labels = binary.read_statistics(file.name, content, extension)
     else:
         frame, separator = read_delimited(file.name, content, options)
     # Where semicolons separate fields, a point often separates thousands.
     decimal = "?" if separator == ";" else None
     frame = _without_empty_margins(frame)
     codes = {name: column[frame.index].reset_index(drop=True) for name, column in codes.items()}
-    return Table(file.name, frame.reset_index(drop=True), decimal=decimal, codes=codes)
+    return Table(
+        file.name, frame.reset_index(drop=True), decimal=decimal, codes=codes, labels=labels
+    )
 
 
 def _without_empty_margins(frame: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.values import cells
+from sda_core.choices.values import cells, durations
 from sda_core.errors import DataError, caution
 
 _WORDS = {"yes": 1, "no": 0, "true": 1, "false": 0, "y": 1, "n": 0, "inf": np.inf, "-inf": -np.inf}
@@ -42,7 +42,10 @@ def as_numbers(columns: Mapping[str, pd.Series], decimal: str | None) -> dict[st
     numbers, written = {}, {}
     marks: set[str] = set()
     for name, column in columns.items():
-        if not _is_text(column):
+        if (minutes := durations.in_minutes(column)) is not None:
+            caution(f'"{name}" is read as a length of time in minutes, so that 1:30 is 90.')
+            numbers[name] = minutes
+        if minutes is not None or not _is_text(column):
             continue
         sample = _read(_sample(column))
         _warn_of_suffixes(name, sample)
@@ -73,6 +76,8 @@ def looks_numeric(column: pd.Series) -> bool:
 
 def unit_in(column: pd.Series) -> str | None:
     """The sign or word that is written beside its numbers, going by a sample."""
+    if durations.in_minutes(column) is not None:
+        return durations.UNIT
     return _shared_unit(_read(_sample(column))) if _is_text(column) else None
 
 
