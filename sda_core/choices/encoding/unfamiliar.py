@@ -54,7 +54,8 @@ def _of_an_amount(seen: Amount, values: Floats) -> Iterator[str]:
 
 def _are_codes(seen: Amount, values: Floats) -> Flags:
     """As -1 is among positive amounts, and 999 among amounts up to 300."""
-    nines = np.isin(values, _NINES) & _beyond(seen, values, 1)
+    beyond = _beyond(seen, values, 1)
+    nines = beyond & np.isin(values[beyond], _NINES).all()
     return nines | ((values <= -1) & (seen.low >= 0))
 
 
