@@ -20,8 +20,4 @@ if (!window.sdaGuarded) {
   };
   for (const kind of ["mousedown", "click"]) window.addEventListener(kind, click, true);
   window.addEventListener("pointerdown", point, true);
-
-  window.addEventListener("beforeunload", (event) => {
-    if (document.querySelector(".st-key-unsaved")) event.preventDefault();
-  });
 }

@@ -27,7 +27,7 @@ def action(label: str, thing: object, do: Callable[[], object], **style: Any) ->
     def act() -> None:
         typed.take_changes()
         if _claim(name, presses):
-            with notices.refusals():
+            with notices.acting():
                 do()
 
     st.button(label, f"act-{name}-{presses}", on_click=act, **style)
@@ -40,7 +40,7 @@ def submit(label: str, thing: object, do: Callable[[], object], **style: Any) ->
     """
     name, presses = _identify(label, thing)
     if st.button(label, f"act-{name}-{presses}", **style) and _claim(name, presses):
-        with notices.refusals():
+        with notices.acting():
             do()
         st.rerun()
 
@@ -63,6 +63,4 @@ def _claim(name: str, presses: int) -> bool:
     if counts.get(name, 0) != presses:
         return False
     counts[name] = presses + 1
-    if (notice := notices.current()) and notice.refused:
-        notices.dismiss()
     return True

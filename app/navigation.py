@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from app import address, typed
+from app import address, drafts, typed
 from app.notice_bar import notice_bar
 from sda_core.bundle import TEACHING
 
@@ -57,7 +57,8 @@ def run() -> None:
     st.session_state["page_path"] = current.url_path
     typed.take_changes()
     notice_bar(current.url_path)
-    current.run()
+    with drafts.kept():
+        current.run()
 
 
 def next_step(name: str, label: str) -> None:

@@ -1,6 +1,13 @@
 """Widgets that a new key has replaced."""
 
+import secrets
+
 import streamlit as st
+
+
+def new_key() -> str:
+    """Never a count: after a restart, the browser reports the widgets of the session before."""
+    return secrets.token_hex(6)
 
 
 def hide(key: str) -> None:

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, fields, replace
 
 import streamlit as st
 
-from app import address, state
+from app import address, notices, state
 from sda_core.errors import SdaError
 from sda_core.runs.comparisons import KeptComparison
 from sda_core.runs.library import Work
@@ -56,14 +56,17 @@ def publish() -> None:
 
 
 def choose_dataset(dataset_id: str) -> None:
+    notices.dismiss()
     hold(Selection(dataset_id))
 
 
 def choose_run(run_id: str) -> None:
+    notices.dismiss()
     hold(replace(_turned_to(state.workspace().open(run_id)), run=run_id))
 
 
 def choose_comparison(comparison_id: str) -> None:
+    notices.dismiss()
     kept = state.library().comparisons.open(comparison_id)
     hold(replace(_turned_to(kept), comparison=comparison_id))
 

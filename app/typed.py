@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from app import replaced
-from app.notices import refusals
+from app import notices, replaced
 
 # What a widget calls the argument that it starts from.
 GivenAs = Literal["value", "default"]
@@ -63,6 +62,11 @@ def tie_choice(
     return shown | {"key": key, "on_change": take_changes}
 
 
+def listen(key: str, on_change: Callable[[Any], object]) -> None:
+    """For a component that has just been drawn. Its callback must call `take_changes`."""
+    _ties()[key] = _Tie(key, st.session_state[key], on_change)
+
+
 def take_changes() -> None:
     """Also called before every page, since a newer request can cut a callback short."""
     ties = _ties()
@@ -70,7 +74,7 @@ def take_changes() -> None:
         if known.key not in st.session_state:
             ties.pop(name, None)
         elif (reported := st.session_state[known.key]) != known.value:
-            with refusals():
+            with notices.acting():
                 known.on_change(reported)
             known.value = reported
 
@@ -85,8 +89,7 @@ def _key(
     else:
         if known:
             replaced.hide(known.key)
-        number = st.session_state["ties_made"] = st.session_state.get("ties_made", 0) + 1
-        ties[name] = _Tie(f"tie-{number}", value, on_change, labels)
+        ties[name] = _Tie(f"tie-{replaced.new_key()}", value, on_change, labels)
     return ties[name].key
 
 

@@ -21,6 +21,7 @@ if room and not room.admits(st.context.cookies.get(LECTURER_COOKIE, "")):
     st.stop()
 
 page, lessons = Linked(Live), IN_CLASS if room else ALONE
+plan.keep_draft(page)
 if page.scene.lesson not in lessons:
     page.change(lesson="plan")
 page.heading(TITLE, lessons, poll=None)

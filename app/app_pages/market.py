@@ -12,7 +12,7 @@ from app.market.session import market_session
 from app.typed import tie_choice
 from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
-from app.widgets.layout import answer, open_tab
+from app.widgets.layout import answer, contained, open_tab
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
 from sda_core.analysis.edits import NOT_CAUSE
@@ -41,11 +41,11 @@ with building:
     )
     with listed:
         rules.rule_list(session)
-    with form:
+    with form, contained():
         rules.rule_form(session)
     keeping(session)
 
-with headline:
+with headline, contained():
     answer(session.outcome.summary())
 
 with result:

@@ -9,7 +9,7 @@ from app.shelf.keeping import keeping, offer_report
 from app.shelf.session import shelf_session
 from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
-from app.widgets.layout import answer, cautions, open_tab
+from app.widgets.layout import answer, cautions, contained, open_tab
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
 from sda_core.analysis.edits import NOT_CAUSE
@@ -27,9 +27,10 @@ with settings:
 with products:
     editor.product_table(session)
     editor.product_buttons(session)
-    cautions(session.ask(Shelf.cautions))
+    with contained():
+        cautions(session.ask(Shelf.cautions))
 
-with headline:
+with headline, contained():
     answer(session.ask(Shelf.summary))
 
 questions = {

@@ -10,7 +10,7 @@ from app.what_if import editor, tabs
 from app.what_if.session import current_session
 from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
-from app.widgets.layout import answer, cautions, open_tab
+from app.widgets.layout import answer, cautions, contained, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.share_bars import share_bars
 from sda_core.analysis.what_if.as_rules import differences, rules_from
@@ -32,7 +32,7 @@ editor.toolbar(session)
 editing, result = st.columns([6, 5], gap="large")
 
 # The result is sent first, so that it shows without waiting for the controls.
-with result:
+with result, contained():
     if len(draft.after):
         # The logit and any refits describe everyone.
         has_logit = audience.is_everyone and opened.baseline.spec != opened.model.spec
@@ -63,10 +63,6 @@ with editing:
     elif draft.options:
         editor.table_editor(session)
     editor.option_buttons(session)
-    message = st.empty()
-    if session.problem:
-        message.error(markdown(session.problem))
-        session.problem = ""
 
 if draft.options:
     questions = {
@@ -80,7 +76,7 @@ if draft.options:
 if rules := rules_from(draft):
 
     def carry() -> None:
-        market_session(opened).carry(rules, session.set_id, differences(draft))
+        market_session(opened).carry(rules, session.set_id or "", differences(draft))
         st.switch_page(navigation.page("market"))
 
     submit("Make these edits in every set", opened.run.id, carry, icon=":material/arrow_forward:")

@@ -2,7 +2,6 @@ const MARGIN = { left: 62, right: 12, top: 8, bottom: 44 };
 // Room inside the frame, so that a point at an axis's end is drawn whole.
 const INSET = 22;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const LOST_REPLY_MS = 2000;
 const STAR = "M0-10 2.9-4 9.5-3.1 4.8 1.5 5.9 8.1 0 5-5.9 8.1-4.8 1.5-9.5-3.1-2.9-4Z";
 
 function written(axis, value) {
@@ -23,40 +22,34 @@ function ticks(axis, most) {
   return Array.from({ length: count }, (_, place) => (first + place) * gap + 0);
 }
 
-// One request is in flight at a time. Python echoes its number, so a late reply is known as such.
+// Nothing is ever sent on a timer. Each message has every event that Python has yet to acknowledge,
+// so a lost one needs no repeat. Python skips those that it has had, and those of another subject.
 class Outbox {
-  waiting = [];
-  sent = null;
+  events = [];
   number = 0;
+  sent = 0;
 
   post(event) {
-    const last = this.waiting.at(-1);
-    if (last && !last.done && last.label === event.label) this.waiting.pop();
-    this.waiting.push(event);
-    if (!this.sent) this.next();
-  }
-
-  next() {
-    clearTimeout(this.timer);
-    this.sent = this.waiting.shift() ?? null;
-    if (this.sent) this.transmit();
+    if (this.events.at(-1)?.done === false) this.events.pop();
+    this.events.push({ ...event, subject: this.subject, number: ++this.number });
+    // A move waits for the last reply. A release cannot, as the plane may be gone by then.
+    if (event.done || this.heard >= this.sent) this.transmit();
   }
 
   transmit() {
-    this.send("event", { ...this.sent, number: ++this.number });
-    // Only a move is safe to repeat.
-    const repeat = () => (this.sent.kind === "move" && !this.waiting.length ? this.transmit() : this.next());
-    this.timer = setTimeout(repeat, LOST_REPLY_MS);
+    this.sent = this.number;
+    this.send("events", [...this.events]);
   }
 
-  heard(number) {
-    if (number < this.number) return;
-    this.number = number;
-    this.next();
+  hear({ subject, heard }) {
+    if (subject !== this.subject) Object.assign(this, { subject, events: [], sent: 0 });
+    Object.assign(this, { heard, number: Math.max(this.number, heard) });
+    this.events = this.events.filter((event) => event.number > heard);
+    if (this.events.length && heard >= this.sent) this.transmit();
   }
 
   unanswered(label) {
-    return [this.sent, ...this.waiting].findLast((event) => event?.kind === "move" && event.label === label);
+    return this.events.findLast((event) => event.kind === "move" && event.label === label);
   }
 }
 
@@ -84,9 +77,10 @@ class Plane {
   }
 
   update(data, send) {
+    if (data.subject !== this.data?.subject) this.held = null;
     this.data = data;
     this.outbox.send = send;
-    this.outbox.heard(data.heard);
+    this.outbox.hear(data);
     set(this.root, { height: data.height, "aria-label": `${data.x.title} against ${data.y.title}` });
     drawSections(this.beside, data.beside);
     drawSections(this.below, data.below);
@@ -294,7 +288,8 @@ class Plane {
     const move = (to) => {
       const from = this.position(label);
       if (to.x === from.x && to.y === from.y) return;
-      this.held = { kind: "move", label, ...to };
+      const drag = this.held?.label === label ? this.held.drag : this.outbox.number + 1;
+      this.held = { kind: "move", label, drag, ...to };
       this.outbox.post({ ...this.held, done: false });
       this.drawPoints();
     };

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
 
 import streamlit as st
 
+from app import notices, replaced, typed
+from app.actions import key_for
 from app.components.assets import register
 from app.components.readout import Sections, as_data
 
@@ -74,12 +77,37 @@ class Star:
 
 @dataclass(frozen=True)
 class Move:
-    """`done` is false while the point is still held."""
+    """The moves between a press and its release have the same `drag`."""
 
     label: str
     x: float
     y: float
-    done: bool
+    drag: int
+
+
+@dataclass
+class _Inbox:
+    """`heard` is the number of the last event. One that is `done` ends a drag, or is no drag."""
+
+    session: str = field(default_factory=replaced.new_key)
+    heard: int = 0
+    done: bool = False
+
+    def receive(
+        self, subject: Callable[[], str], apply: Callable[[Any], None], message: dict[str, Any]
+    ) -> None:
+        for event in message.get("events") or ():
+            if event["number"] > self.heard:
+                if event["subject"] == subject():
+                    with notices.acting():
+                        apply(event)
+                self.heard, self.done = event["number"], self.done or event["done"]
+
+    def on_message(self) -> None:
+        typed.take_changes()
+        if self.done:
+            self.done = False
+            st.rerun()
 
 
 def plane(
@@ -88,6 +116,7 @@ def plane(
     y: Axis,
     *,
     key: str,
+    about: Callable[[], object],
     on_move: Callable[[Move], None],
     on_add: Callable[[float, float], None] | None = None,
     on_remove: Callable[[str], None] | None = None,
@@ -106,13 +135,15 @@ def plane(
         def live() -> None:
             points = [Point("train", 112, 48, "#009e73", note="31%"), ...]
             time, cost = Axis.spanning("time (min)", 0, 300), Axis.spanning("cost (CHF)", 0, 200)
-            plane(points, time, cost, key="trip", on_move=remember)
+            plane(points, time, cost, key="trip", about=set_id, on_move=remember)
 
     Callbacks run before the script, like any widget's, so they should store the new position for
     `points` to be built from. Inside a fragment only the fragment reruns during a drag, and the
     whole page reruns on release: keep Plotly figures outside it. Positions must be finite.
 
     Args:
+        about: Says what the points are of, such as a set. Once its answer changes, whatever was
+            done to the earlier points and has yet to arrive is ignored.
         on_add: Called with the position of a double click on an empty spot.
         on_remove: Called with the label of the point on which Delete was pressed.
         shading: Rows of an even grid over both axes, from the lowest y up. Each cell runs from
@@ -121,22 +152,20 @@ def plane(
         ghosts: Outlines that cannot be moved, for where an option was or will be.
         beside, below: Readings. They follow a drag faster here than in a readout of their own.
     """
+    inbox: _Inbox = st.session_state.setdefault(f"{key}_inbox", _Inbox())
 
-    def receive() -> None:
-        event = st.session_state[key]["event"]
-        if event is None:
-            return
+    def subject() -> str:
+        return key_for(inbox.session, (about(), x.title, y.title))
+
+    def apply(event: dict[str, Any]) -> None:
         label, at = str(event["label"]), (float(event["x"]), float(event["y"]))
         if event["kind"] == "move":
-            on_move(Move(label, *at, bool(event["done"])))
+            on_move(Move(label, *at, int(event["drag"])))
         elif event["kind"] == "add" and on_add:
             on_add(*at)
         elif event["kind"] == "remove" and on_remove:
             on_remove(label)
-        if event["done"]:
-            st.rerun()
 
-    last_event = st.session_state.get(key, {}).get("event")
     data = {
         "points": [vars(point) | {"x": float(point.x), "y": float(point.y)} for point in points],
         "x": vars(x),
@@ -151,6 +180,8 @@ def plane(
         "height": height,
         "can_add": on_add is not None,
         "can_remove": on_remove is not None,
-        "heard": last_event["number"] if last_event else 0,
+        "subject": subject(),
+        "heard": inbox.heard,
     }
-    _mount(key=key, data=data, on_event_change=receive)
+    _mount(key=key, data=data, on_events_change=inbox.on_message)
+    typed.listen(key, partial(inbox.receive, subject, apply))

@@ -77,7 +77,9 @@ def _live_map(
         " no better on the other count. Dominated by just one of them, it is a decoy."
     )
     controls.markdown("Drag C to try a spot. Drag A or B to redraw the map.")
-    editor = MenuEditor(lambda: page.scene.options, lambda menu: page.change(options=menu))
+    editor = MenuEditor(
+        lambda: page.scene.options, lambda menu: page.change(options=menu), page.about()
+    )
     model = model_of(shopper)
 
     @st.fragment

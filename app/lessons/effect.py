@@ -76,7 +76,9 @@ def show(page: Linked[Effects]) -> None:
         st.caption(markdown(effect.study.source))
 
     start = effect.trials[page.scene.menu - 1].menu
-    editor = MenuEditor(lambda: page.scene.moved or start, lambda menu: page.change(moved=menu))
+    editor = MenuEditor(
+        lambda: page.scene.moved or start, lambda menu: page.change(moved=menu), page.about("menu")
+    )
 
     @st.fragment
     def live() -> None:

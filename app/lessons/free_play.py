@@ -47,7 +47,7 @@ def editor_of(
             store=page.scene.store.stocking(stayed) if field == "options" else page.scene.store,
         )
 
-    return MenuEditor(menu, remember, store)
+    return MenuEditor(menu, remember, page.about("step", "store"), store)
 
 
 def preset_picker(page: Linked[Principles], label: str) -> None:

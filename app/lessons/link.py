@@ -1,7 +1,7 @@
 """One visitor's scene, kept in step with the address bar."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from contextlib import AbstractContextManager
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -9,7 +9,7 @@ import streamlit as st
 from app import address
 from app.actions import action
 from app.lessons.scenes import Scene
-from app.notices import dismiss, tell
+from app.notices import dismiss, undoable
 from app.text import markdown
 from app.typed import GivenAs, tie, tie_choice
 from sda_core.errors import SdaError
@@ -45,10 +45,17 @@ class Linked(Generic[S]):
         """Only the open lesson's settings."""
         scene = dict(self.scene)
         own = self.kind.SETTINGS[scene["lesson"]]
-        changed = {name: scene[name] for name in own if scene[name] != self.kind.default(name)}
-        self.change(**{name: self.kind.default(name) for name in changed})
+        changed = [name for name in own if scene[name] != self.kind.default(name)]
         if changed:
-            tell("This lesson is reset.", partial(self.change, lesson=scene["lesson"], **changed))
+            with self.undoable("This lesson is reset."):
+                self.change(**{name: self.kind.default(name) for name in changed})
+
+    def undoable(self, text: str) -> AbstractContextManager[None]:
+        return undoable(text, lambda: self.scene, lambda scene: self.change(**dict(scene)))
+
+    def about(self, *fields: str) -> Callable[[], object]:
+        """For a plane, whose points are others once the lesson or one of these fields changes."""
+        return lambda: [self.key, *(getattr(self.scene, name) for name in ("lesson", *fields))]
 
     def bind(
         self, field: str, shown: object = None, given_as: GivenAs = "value", **also: object

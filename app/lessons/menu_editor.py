@@ -43,10 +43,14 @@ def clearest_spot(menu: Menu) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class MenuEditor:
-    """`menu` is asked afresh each time, since a drag changes it between full runs of the page."""
+    """`menu` is asked afresh each time, since a drag changes it between full runs of the page.
+
+    `about` says which menu it is, so that a late move cannot reach another.
+    """
 
     menu: Callable[[], Menu]
     on_change: Callable[[Menu], None]
+    about: Callable[[], object]
     store: Storefront = USUAL
 
     def place(self, moved: Option) -> None:
@@ -82,7 +86,7 @@ class MenuEditor:
         shown = points(menu, notes, store)
         edits: dict[str, Any] = {"on_add": add, "on_remove": self.remove} if can_add else {}
         x, y = axis(store.price), axis(store.quality)
-        plane(shown, x, y, key="plane", on_move=move, **edits, **drawn)
+        plane(shown, x, y, key="plane", about=self.about, on_move=move, **edits, **drawn)
 
     def buttons(self) -> None:
         menu = self.menu()

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from app import drafts
 from app.actions import action
 from app.lessons.link import Linked
 from app.lessons.scenes import Live
@@ -28,6 +29,22 @@ def study_of(scene: Live) -> Study:
     if scene.study != "own":
         return READY[scene.study]
     return scene.own or _as_own(READY["attraction"])
+
+
+def keep_draft(page: Linked[Live]) -> None:
+    """The address holds the plan too, but only while this page is open."""
+
+    def plan() -> Live:
+        return Live(**{name: getattr(page.scene, name) for name in Live.SETTINGS["plan"]})
+
+    def resume(draft: Live) -> None:
+        """A link comes first, though one without a study of its own leaves the lecturer's."""
+        before = page.scene
+        page.change(**dict(draft) if before == Live() else {"own": before.own or draft.own})
+        if page.scene != before:
+            st.query_params.from_dict(page.scene.to_link())
+
+    drafts.keep("plan", Live, plan, resume)
 
 
 def show(page: Linked[Live], votes: Votes | None) -> None:

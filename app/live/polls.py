@@ -62,10 +62,11 @@ def _use_again(page: Linked[Live], poll: Poll) -> None:
         if ready == poll.study:
             page.change(lesson="plan", study=name)
             return
-    before = page.scene.own
-    page.change(lesson="plan", study="own", own=poll.study.as_own(), product=1)
-    if before not in (None, page.scene.own):
-        tell("That study has taken the place of your own.", partial(page.change, own=before))
+    own = poll.study.as_own()
+    page.change(lesson="plan", study="own", own=page.scene.own or own, product=1)
+    if page.scene.own != own:
+        with page.undoable("That study has taken the place of your own."):
+            page.change(own=own)
 
 
 def _deleted(votes: Votes, poll: Poll) -> None:

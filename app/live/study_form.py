@@ -9,7 +9,6 @@ import streamlit as st
 from app.actions import action
 from app.lessons.link import Linked
 from app.lessons.scenes import Live
-from app.notices import tell
 from app.text import markdown
 from app.typed import tie, tie_choice
 from sda_core.analysis.lessons.poll.study import LETTERS, MOST_PRODUCTS, Product, Study
@@ -35,11 +34,6 @@ class Form:
 
     def edit(self, **changes: object) -> None:
         self.page.change(own=self.study().changed(**changes))
-
-    def remove(self, what: str, do: Callable[[], None]) -> None:
-        before = self.study()
-        do()
-        tell(f"{what} is removed.", partial(self.page.change, own=before))
 
     def names(self) -> None:
         def retitle(which: int, title: str) -> None:
@@ -146,17 +140,20 @@ class Form:
 
     def _remove_product(self, place: int) -> None:
         products = self.study().products
-        without = partial(self.edit, products=swapped(products, place))
-        self.remove(f'"{products[place].name}"', without)
+        with self.page.undoable(f'"{products[place].name}" is removed.'):
+            self.edit(products=swapped(products, place))
 
     def _remove_offer(self, place: int, row: int) -> None:
         product = self.study().products[place]
-        without = partial(self._change_product, place, offers=swapped(product.offers, row))
-        self.remove(f'Option {LETTERS[row]} of "{product.name}"', without)
+        with self.page.undoable(f'Option {LETTERS[row]} of "{product.name}" is removed.'):
+            self._change_product(place, offers=swapped(product.offers, row))
 
 
 def study_form(page: Linked[Live], study: Callable[[], Study]) -> None:
     form = Form(page, study)
+    if page.scene.own is None:
+        # A link may name no study, and Undo needs one to go back to.
+        form.edit()
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True):
             form.names()

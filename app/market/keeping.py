@@ -19,9 +19,7 @@ def keeping(session: MarketSession) -> None:
     if is_stored and session.saved == session.scenario:
         st.caption("Saved.")
     elif is_stored or session.scenario.rules:
-        # `actions.js` asks before a page with this key is closed or reloaded.
-        with st.container(key="unsaved"):
-            st.caption("Changed since it was saved." if is_stored else "Not saved.")
+        st.caption("Changed since it was saved." if is_stored else "Not saved.")
     if saved:
         use = "For `sda simulate` and `sda report`."
         saved_list("scenario", run_id, session, store, saved, use)

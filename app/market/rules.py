@@ -18,10 +18,12 @@ YES_OR_NO = {"yes": 1.0, "no": 0.0}
 
 
 def rule_list(session: MarketSession) -> None:
-    rules = session.scenario.rules
+    rules, idle = session.scenario.rules, session.idle_rules
     for number, rule in enumerate(rules):
         text, button = st.columns([7, 1], vertical_alignment="center")
         text.markdown(markdown(f"{number + 1}. {rule}"))
+        if number + 1 in idle:
+            text.caption(markdown(f"{session.audience.title} has no set that this rule changes."))
         with button:
             action(
                 "",
@@ -80,9 +82,7 @@ def _launch(session: MarketSession) -> Rule:
     model = session.opened.model
     left, right = st.columns(2)
     name = left.text_input("Name", "new option")
-    like = right.selectbox(
-        "A copy of", [o for o in session.outcome.options if o != model.roles.none]
-    )
+    like = right.selectbox("A copy of", [o for o in session.options if o != model.roles.none])
     attributes = {attribute.name: attribute for attribute in model.columns.attributes}
     values = {
         own: ask_value(attributes[own], model.roles.label(own))
@@ -92,7 +92,7 @@ def _launch(session: MarketSession) -> Rule:
 
 
 def _options(session: MarketSession, label: str) -> tuple[str, ...]:
-    options = session.outcome.options
+    options = session.options
     # A rule for "Concept 1" would quietly leave out the same product in every other place.
     first = [] if session.opened.natural_grouping else options[:1]
     return tuple(st.multiselect(label, options, first, placeholder="every option"))

@@ -1,15 +1,15 @@
-"""This visitor's scenario for each run, and the markets that it is played out in."""
+"""This tab's scenario for each run, and the markets that it is played out in."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from app import state
-from app.notices import tell
+from app import drafts, state
+from app.notices import undoable
 from app.text import markdown
 from app.widgets.audience import EVERYONE
 from app.widgets.price import set_price
@@ -67,8 +67,8 @@ class Markets:
 
 
 @dataclass
-class MarketSession:
-    """The scenario on screen. A change that it cannot take raises, and leaves it as it is.
+class MarketDraft:
+    """The scenario on screen.
 
     Attributes:
         saved: The stored version that it was opened from, if any.
@@ -76,12 +76,18 @@ class MarketSession:
         carried: The rules that came from What if, by the set that was edited.
     """
 
-    opened: state.Opened
-    audience: Audience
     scenario: Scenario
     saved: Scenario | None = None
     picked: str | None = None
-    carried: dict[str | None, tuple[Rule, ...]] = field(default_factory=dict)
+    carried: dict[str, tuple[Rule, ...]] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class MarketSession(MarketDraft):
+    """A change that the scenario cannot take raises, and leaves it as it is."""
+
+    opened: state.Opened
+    audience: Audience
 
     @property
     def by(self) -> str | None:
@@ -102,8 +108,25 @@ class MarketSession:
         return _markets(self.opened, audience.name, audience).whole
 
     @property
+    def played(self) -> Scenario:
+        return self.as_played(self.scenario)
+
+    @property
+    def idle_rules(self) -> list[int]:
+        """The numbers of the rules that match none of the audience's sets."""
+        rules = self._rules_here(self.scenario)
+        return [number for number, rule in enumerate(rules, 1) if rule is None]
+
+    @property
     def outcome(self) -> Outcome:
-        return self.markets.ask(Market.simulate, self.scenario, self.by)
+        return self.markets.ask(Market.simulate, self.played, self.by)
+
+    @property
+    def options(self) -> list[str]:
+        """Those that a new rule may name, whoever is chosen."""
+        audience = _everyone(self.opened)
+        markets = _markets(self.opened, audience.name, audience)
+        return markets.ask(Market.simulate, self.scenario, self.by).options
 
     @property
     def colours(self) -> dict[str, str]:
@@ -115,33 +138,31 @@ class MarketSession:
     def add(self, rule: Rule) -> None:
         self._adopt(replace(self.scenario, rules=(*self.scenario.rules, rule)))
 
-    def drop(self, number: int) -> None:
-        rules, undo = self.scenario.rules, self._way_back()
-        self._adopt(replace(self.scenario, rules=rules[:number] + rules[number + 1 :]))
-        tell(f"Removed: {rules[number]}.", undo)
+    def as_played(self, scenario: Scenario) -> Scenario:
+        """What a scenario for everyone comes to in the audience's sets."""
+        return replace(scenario, rules=tuple(filter(None, self._rules_here(scenario))))
 
-    def carry(self, rules: tuple[Rule, ...], set_id: str | None, notes: Sequence[str]) -> None:
+    def drop(self, number: int) -> None:
+        rules = self.scenario.rules
+        with self._undoable(f"Removed: {rules[number]}."):
+            self._adopt(replace(self.scenario, rules=rules[:number] + rules[number + 1 :]))
+
+    def carry(self, rules: tuple[Rule, ...], set_id: str, notes: Sequence[str]) -> None:
         """Add one set's edits to any unsaved rules, in place of that same set's earlier edits."""
-        undo, now = self._way_back(), self.scenario
-        if self.unsaved:
-            others = tuple(rule for rule in now.rules if rule not in self.carried.get(set_id, ()))
-            self._adopt(replace(now, rules=(*others, *rules)))
-        else:
-            others = ()
-            self._adopt(replace(now, name="", rules=rules))
-            self.saved, self.carried = None, {}
-        self.carried = self.carried | {set_id: rules}
+        now, earlier, joins = self.scenario, self.carried.get(set_id, ()), self.unsaved
+        others = tuple(rule for rule in now.rules if joins and rule not in earlier)
         place = f", after the {counted(len(others), 'rule')} that you had" if others else ""
-        tell(" ".join([f"Your edits are now {counted(len(rules), 'rule')}{place}.", *notes]), undo)
+        said = f"Your edits are now {counted(len(rules), 'rule')}{place}."
+        with self._undoable(" ".join([said, *notes])):
+            self._adopt(replace(now, name=now.name if joins else "", rules=(*others, *rules)))
+            if not joins:
+                self.saved, self.carried = None, {}
+            self.carried = self.carried | {set_id: rules}
 
     def open(self, scenario: Scenario) -> None:
-        undo = self._way_back() if self.unsaved else None
-        self._adopt(scenario)
-        price = scenario.price and own_column(self.opened.model, scenario.price)
-        self.saved, self.carried = scenario, {}
-        set_price(self.opened, price)
-        if undo:
-            tell(f'"{scenario.name}" has taken the place of your unsaved rules.', undo)
+        lost = f'"{scenario.name}" has taken the place of your unsaved rules.'
+        with self._undoable(lost if self.unsaved else None):
+            self._turn_to(MarketDraft(scenario, scenario, scenario.name))
 
     def save(self, name: str) -> None:
         named = replace(self.scenario, name=name.strip())
@@ -149,29 +170,41 @@ class MarketSession:
         self.scenario = self.saved = named
         self.picked = named.name
 
+    def resume(self, draft: MarketDraft) -> None:
+        self._adopt(draft.scenario)
+        self.saved, self.picked, self.carried = draft.saved, draft.picked, draft.carried
+
     def _adopt(self, scenario: Scenario) -> None:
         self.everyone.simulate(scenario)
         self.scenario = scenario
 
-    def _way_back(self) -> Callable[[], None]:
-        """To things as they are now. Rules that were added meanwhile can be had back in turn."""
-        scenario, saved, carried = self.scenario, self.saved, self.carried
+    def _rules_here(self, scenario: Scenario) -> Sequence[Rule | None]:
+        if self.audience.is_everyone:
+            return scenario.rules
+        return self.markets.ask(Market.rules_here, scenario.rules)
 
-        def go_back() -> None:
-            redo = self._way_back()
-            self.scenario, self.saved, self.carried = scenario, saved, carried
-            set_price(self.opened, scenario.price)
-            tell("The rules are back as they were.", redo)
+    def _undoable(self, text: str | None) -> AbstractContextManager[None]:
+        def draft() -> MarketDraft:
+            return MarketDraft(self.scenario, self.saved, self.picked, self.carried)
 
-        return go_back
+        return undoable(text, draft, self._turn_to)
+
+    def _turn_to(self, draft: MarketDraft) -> None:
+        """The price is shared with other pages."""
+        self.resume(draft)
+        price = draft.scenario.price
+        set_price(self.opened, price and own_column(self.opened.model, price))
 
 
 def market_session(opened: state.Opened, audience: Audience | None = None) -> MarketSession:
     sessions: dict[str, MarketSession] = st.session_state.setdefault("market", {})
     audience = audience or _everyone(opened)
     first = Scenario("", by=opened.natural_grouping)
-    session = sessions.setdefault(opened.run.id, MarketSession(opened, audience, first))
+    session = sessions.setdefault(
+        opened.run.id, MarketSession(first, opened=opened, audience=audience)
+    )
     session.opened, session.audience = opened, audience
+    drafts.keep(f"market/{opened.run.id}", MarketDraft, lambda: session, session.resume)
     return session
 
 

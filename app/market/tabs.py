@@ -30,7 +30,7 @@ def shares_tab(session: MarketSession) -> None:
     cautions(outcome.cautions())
     if session.scenario.price:
         st.markdown(markdown(outcome.revenue_summary()))
-    changes = [] if session.scenario.rules else ["after", "change", "revenue_change"]
+    changes = [] if session.played.rules else ["after", "change", "revenue_change"]
     st.dataframe(readable(shares.drop(columns=changes, errors="ignore")))
     downloads(shares, "market-shares")
 
@@ -41,7 +41,7 @@ def segments_tab(session: MarketSession) -> None:
         raise SdaError("Segments need a column that describes the chooser, and this data has none.")
     column = st.selectbox("Segments of", columns)
     table = session.outcome.by_segment(column)
-    if session.scenario.rules:
+    if session.played.rules:
         chart(
             charts.grouped_changes(table, session.opened.model.roles.label(column), session.colours)
         )
@@ -67,7 +67,7 @@ def elasticities_tab(session: MarketSession) -> None:
         raise SdaError("Elasticities need a numeric attribute, and the model has none.")
     price = session.scenario.price
     name = st.selectbox("Elasticities of", names, names.index(price) if price in names else 0)
-    table = session.markets.ask(Market.elasticities, name, session.by, session.scenario)
+    table = session.markets.ask(Market.elasticities, name, session.by, session.played)
     chart(charts.elasticity_grid(table, name))
     cautions(elasticity_cautions(session.opened.model, table, name))
     downloads(table, "elasticities")
@@ -89,7 +89,7 @@ def willingness_tab(session: MarketSession) -> None:
         else:
             change = ask_value(attribute, "Of" if is_amount else "To", better)
     found = session.markets.ask(
-        Market.willingness_to_pay, attribute.name, change, price, session.scenario
+        Market.willingness_to_pay, attribute.name, change, price, session.played
     )
     st.markdown(markdown(found.summary()))
     chart(charts.willingness_histogram(found.by_set, model.roles.label(price)))
@@ -119,7 +119,7 @@ def best_price_tab(session: MarketSession) -> None:
     )
     cost = controls[4].number_input("Unit cost", value=0.0, step=1.0, format="%g")
     found = session.markets.ask(
-        Market.best_price, option, price, between, how, cost, session.scenario
+        Market.best_price, option, price, between, how, cost, session.played
     )
     st.markdown(markdown(found.summary()))
     label = f"change in {price} (%)" if how == "percent" else model.roles.label(price)
@@ -131,13 +131,13 @@ def best_price_tab(session: MarketSession) -> None:
 
 def compare_tab(session: MarketSession) -> None:
     saved, _ = Scenarios(state.workspace()).read_all()
-    fitting = [name for name, scenario in saved.items() if session.markets.whole.can_run(scenario)]
+    fitting = [name for name, scenario in saved.items() if session.everyone.can_run(scenario)]
     if not fitting:
         st.info("Save scenarios for this data to see them side by side.")
         return
     if names := st.multiselect("Scenarios", fitting, fitting[:4]):
         table: pd.DataFrame = session.markets.ask(
-            Market.compare, [saved[n] for n in names], session.by
+            Market.compare, [session.as_played(saved[name]) for name in names], session.by
         )
         colours = session.opened.colours(table.index.unique("option").tolist())
         chart(charts.grouped_changes(table, "scenario", colours))

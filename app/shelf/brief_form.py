@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from app.actions import action, submit
-from app.notices import tell
 from app.shelf.session import ShelfSession
 from app.text import field_label, markdown
 from app.typed import tie
@@ -74,13 +73,10 @@ def _set_own(session: ShelfSession, names: list[str]) -> None:
 
 
 def _set_vary(session: ShelfSession, vary: dict[str, dict[str, tuple[Cell, ...]]]) -> None:
-    before = session.draft
-    session.draft = before.varying(vary)
-    if gone := [name for name in before.brief.vary if name not in vary]:
-        tell(
-            f"Your products no longer include {joined(gone)}.",
-            partial(session.replace_draft, before),
-        )
+    gone = [name for name in session.draft.brief.vary if name not in vary]
+    said = f"Your products no longer include {joined(gone)}." if gone else None
+    with session.undoable(said):
+        session.draft = session.draft.varying(vary)
 
 
 def _add(session: ShelfSession, typed: str) -> None:

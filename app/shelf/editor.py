@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from app.actions import action, key_for, submit
-from app.notices import dismiss, refusals
+from app.notices import acting
 from app.shelf.session import ShelfSession
 from app.text import markdown
 from app.what_if.session import current_session
@@ -34,7 +34,7 @@ NAME = "\N{ZERO WIDTH SPACE}product"
 
 
 def product_table(session: ShelfSession) -> None:
-    model, table, key = session.opened.model, session.draft.table, _key(session)
+    model, table, key = session.opened.model, session.draft.table, session.table_key
     columns: dict[str, Any] = {NAME: st.column_config.TextColumn("product", pinned=True)}
     for name, attribute in attributes_of(model).items():
         label = model.roles.label(name)
@@ -67,22 +67,17 @@ def product_buttons(session: ShelfSession) -> None:
         # The box is read at the click, since it may have been changed after the button was drawn.
         action("Copy", (run_id, "product"), lambda: _copy(session, st.session_state[key]))
         action("Remove", (run_id, names), lambda: _remove(session, st.session_state[key]))
-        with st.popover("Load products", key=key_for("Load", (run_id, session.redraws))):
+        with st.popover("Load products", key=key_for("Load", (run_id, session.table_key))):
             _load(session)
-
-
-def _key(session: ShelfSession) -> str:
-    return f"products_{session.opened.run.id}_{session.redraws}"
 
 
 def _fold_in(session: ShelfSession, key: str) -> None:
     """The editor reports every cell edited since it was drawn, and keeps them unless one is bad."""
-    dismiss()
-    with refusals():
-        if key != _key(session):
+    with acting():
+        if key != session.table_key:
             raise SdaError("The shelf changed while you were typing. Type that cell again.")
-        # A refusal leaves this raised, which clears the bad cell from the table.
-        session.redraws += 1
+        # A refusal leaves the new key in place, which clears the bad cell from the table.
+        session.redraw()
         model, draft = session.opened.model, session.draft
         for row, edited in st.session_state[key]["edited_rows"].items():
             name = list(draft.products)[int(row)]
@@ -93,7 +88,7 @@ def _fold_in(session: ShelfSession, key: str) -> None:
                     raise SdaError(f'There is a product called "{new}" already.')
                 draft = draft.renamed({name: new})
         session.draft = draft.with_products(model, draft.table)
-        session.redraws -= 1
+        session.table_key = key
 
 
 def _copy(session: ShelfSession, name: str) -> None:

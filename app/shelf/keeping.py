@@ -30,9 +30,7 @@ def keeping(session: ShelfSession) -> None:
     if is_stored and not session.is_changed:
         st.caption("Saved.")
     elif session.is_changed or session.stored:
-        # `actions.js` asks before a page with this key is closed or reloaded.
-        with st.container(key="unsaved"):
-            st.caption("Changed since it was saved." if is_stored else "Not saved.")
+        st.caption("Changed since it was saved." if is_stored else "Not saved.")
     if saved:
         use = "For `sda shelf`, `sda best` and `sda report`."
         saved_list("shelf", run_id, session, store, saved, use)

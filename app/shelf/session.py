@@ -1,14 +1,15 @@
-"""This visitor's shelf for each run, and what has been worked out about it."""
+"""This tab's shelf for each run, and what has been worked out about it."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 
-from app import state
-from app.notices import dismiss, tell
+from app import drafts, replaced, state
+from app.notices import dismiss, undoable
 from app.widgets.price import set_price
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.shelf.best import Best
@@ -23,25 +24,34 @@ Answer = TypeVar("Answer")
 
 
 @dataclass
-class ShelfSession:
-    """A change that the shelf cannot take raises, and leaves it as it is.
+class ShelfDraft:
+    """The shelf on screen.
 
     Attributes:
-        draft: The products on screen, and the question for the optimiser.
+        draft: Its products, and the question for the optimiser.
         start: What it was when it was last opened or saved.
         stored: The version in the workspace that it came from, if any.
         picked: The name that is chosen in the list of saved shelves.
-        redraws: Changes the table's key, to make it forget cells that the draft does not hold.
+    """
+
+    draft: SavedShelf
+    start: SavedShelf
+    stored: SavedShelf | None = None
+    picked: str | None = None
+
+
+@dataclass(kw_only=True)
+class ShelfSession(ShelfDraft):
+    """A change that the shelf cannot take raises, and leaves it as it is.
+
+    Attributes:
+        table_key: A new one makes the table forget cells that the draft does not hold.
         searching, searched: The `question` that is being answered, and the one that `best` answers.
     """
 
     opened: state.Opened
     audience: Audience
-    draft: SavedShelf
-    start: SavedShelf
-    stored: SavedShelf | None = None
-    picked: str | None = None
-    redraws: int = 0
+    table_key: str = field(default_factory=replaced.new_key)
     searching: str | None = None
     searched: str | None = None
     best: Best | None = None
@@ -94,15 +104,18 @@ class ShelfSession:
 
     def replace_draft(self, draft: SavedShelf, said: str | None = None) -> None:
         """Whatever is `said` comes with the way back."""
-        before, origin = self.draft, (self.start, self.stored)
-        self.draft, self.redraws = draft, self.redraws + 1
+        with self.undoable(said):
+            self.draft = draft
+        self.redraw()
 
-        def go_back() -> None:
-            self.replace_draft(before, "The shelf is back as it was.")
-            self.start, self.stored = origin
+    def redraw(self) -> None:
+        self.table_key = replaced.new_key()
 
-        if said:
-            tell(said, go_back)
+    def undoable(self, text: str | None) -> AbstractContextManager[None]:
+        def draft() -> ShelfDraft:
+            return ShelfDraft(self.draft, self.start, self.stored, self.picked)
+
+        return undoable(text, draft, self._turn_to)
 
     def set_brief(self, **changes: Any) -> None:
         self.draft = replace(self.draft, brief=replace(self.draft.brief, **changes))
@@ -117,16 +130,24 @@ class ShelfSession:
     def open(self, saved: SavedShelf) -> None:
         checked = saved.with_products(self.opened.model, saved.table)
         lost = f'"{saved.name}" has taken the place of your unsaved shelf.'
-        self.replace_draft(checked, lost if self.is_changed else None)
-        self.start, self.stored = checked, saved
-        if saved.brief.price:
-            set_price(self.opened, saved.brief.price)
+        with self.undoable(lost if self.is_changed else None):
+            self._turn_to(ShelfDraft(checked, checked, saved, saved.name))
+
+    def resume(self, kept: ShelfDraft) -> None:
+        self.replace_draft(kept.draft.with_products(self.opened.model, kept.draft.table))
+        self.start, self.stored, self.picked = kept.start, kept.stored, kept.picked
 
     def save(self, name: str) -> None:
         named = replace(self.draft, name=name.strip())
         Shelves(state.workspace()).save(named, replacing=self.stored)
         self.draft = self.start = self.stored = named
         self.picked = named.name
+
+    def _turn_to(self, kept: ShelfDraft) -> None:
+        """The price is shared with other pages."""
+        self.resume(kept)
+        if kept.draft.brief.price:
+            set_price(self.opened, kept.draft.brief.price)
 
     @property
     def _whom(self) -> tuple[str, int]:
@@ -141,13 +162,15 @@ class ShelfSession:
 def shelf_session(opened: state.Opened, audience: Audience) -> ShelfSession:
     """A first shelf is the last one saved that fits the model, or else one of the data's sets."""
     sessions: dict[str, ShelfSession] = st.session_state.setdefault("shelf", {})
+    name = f"shelf/{opened.run.id}"
     if opened.run.id not in sessions:
         sets = opened.dimensions.sets
         products = products_in(opened.model, sets.find(sets.telling_example()))
         first = SavedShelf("", {}, Brief(distinct=True)).with_products(opened.model, products)
-        sessions[opened.run.id] = fresh = ShelfSession(opened, audience, first, first)
-        if last := Shelves(state.workspace()).newest_for(opened.model):
-            fresh.open(last)
+        sessions[opened.run.id] = ShelfSession(first, first, opened=opened, audience=audience)
+        if not drafts.has(name) and (last := Shelves(state.workspace()).newest_for(opened.model)):
+            sessions[opened.run.id].open(last)
     session = sessions[opened.run.id]
     session.opened, session.audience = opened, audience
+    drafts.keep(name, ShelfDraft, lambda: session, session.resume)
     return session

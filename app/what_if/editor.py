@@ -1,7 +1,6 @@
 """Editing the set: in a table, by dragging, and with buttons."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,12 +9,14 @@ import streamlit as st
 
 from app.actions import action
 from app.components.plane import Axis, Move, Point, plane
+from app.notices import acting
 from app.text import markdown
-from app.typed import tie, tie_choice
+from app.typed import take_changes, tie, tie_choice
 from app.what_if.session import Session
+from app.what_if.steps import Edit, Step
 from sda_core.analysis.edits import price_first
-from sda_core.analysis.what_if.what_if import WhatIf
 from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.errors import SdaError
 
 TALLEST = 290
 # The key of the editor's first column, which must differ from every attribute's name.
@@ -33,18 +34,24 @@ def toolbar(session: Session) -> None:
         action("Random set", run_id, session.start_at_random)
         action("Empty set", run_id, partial(session.start, None))
         st.space("stretch")
-        for label, edit, possible, meaning in (
-            ("Undo", WhatIf.undo, draft.previous is not None, None),
-            ("Reset", WhatIf.reset, draft.edited, "Go back to the starting set."),
-            ("Keep as start", WhatIf.keep, draft.edited, "Compare later edits with this set."),
+        # Not an action, since two quick clicks mean two steps.
+        st.button("Undo", on_click=_undo, args=(session,), disabled=not session.can_undo)
+        for label, step, meaning in (
+            ("Reset", Step("reset"), "Go back to the starting set."),
+            ("Keep as start", Step("keep"), "Compare later edits with this set."),
         ):
-            st.button(
-                label, on_click=session.edit, args=(edit,), disabled=not possible, help=meaning
-            )
+            edit = partial(session.edit, step)
+            action(label, (run_id, session.set_id), edit, disabled=not draft.edited, help=meaning)
+
+
+def _undo(session: Session) -> None:
+    take_changes()
+    with acting():
+        session.undo()
 
 
 def table_editor(session: Session) -> None:
-    draft, key = session.draft, session.key("options")
+    draft, key = session.draft, session.table_key
     attributes = draft.model.columns.attributes
     names = price_first(draft.model, [attribute.name for attribute in attributes])
     table = draft.after.loc[draft.options, names]
@@ -63,20 +70,19 @@ def option_buttons(session: Session) -> None:
     run_id, names = session.opened.run.id, session.draft.after.index.tolist()
     key = f"option_{run_id}"
 
-    def with_chosen(edit: Callable[[WhatIf, str], WhatIf]) -> None:
+    def with_chosen(edit: Edit) -> None:
         # Read at the click: the box may have been changed since the button was drawn.
-        name = st.session_state[key]
-        session.edit(lambda draft: edit(draft, name))
+        session.edit(Step(edit, st.session_state[key]))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        action("Add an option", run_id, partial(session.edit, WhatIf.add))
+        action("Add an option", run_id, partial(session.edit, Step("add")))
         if names:
             st.space("stretch")
             st.selectbox(
                 "Option to copy or remove", names, key=key, label_visibility="collapsed", width=170
             )
-            action("Copy", run_id, partial(with_chosen, lambda draft, name: draft.add(like=name)))
-            action("Remove", (run_id, names), partial(with_chosen, WhatIf.remove))
+            action("Copy", run_id, partial(with_chosen, "add"))
+            action("Remove", (run_id, names), partial(with_chosen, "remove"))
 
 
 def chooser_editor(session: Session) -> None:
@@ -84,8 +90,8 @@ def chooser_editor(session: Session) -> None:
     if not (draft.model.columns.context and draft.options):
         return
 
-    def change(name: str, value: object) -> None:
-        session.edit(lambda draft: draft.change(draft.options[0], {name: value}), redraw=False)
+    def change(name: str, value: float | str | None) -> None:
+        session.edit(Step("change", session.draft.options[0], {name: value}), redraw=False)
 
     with st.popover("The chooser"):
         for trait in draft.model.columns.context:
@@ -124,11 +130,10 @@ def _plane(session: Session, x: str, y: str) -> None:
     draft = session.draft
 
     def move(to: Move) -> None:
-        # A whole drag is one step to undo: each move replaces the one before it.
-        if st.session_state.get("dragged_to") is session.draft:
-            session.draft = session.draft.undo()
-        session.edit(lambda draft: draft.change(to.label, {x: to.x, y: to.y}))
-        st.session_state["dragged_to"] = None if to.done else session.draft
+        session.move(Step("change", to.label, {x: to.x, y: to.y}), to.drag)
+
+    def about() -> object:
+        return [step for step in session.steps if step.edit == "start"]
 
     shares, colours = draft.shares()["after"], session.colours
     placed = draft.after.loc[draft.options, [x, y]].dropna()
@@ -140,7 +145,8 @@ def _plane(session: Session, x: str, y: str) -> None:
         Axis.spanning(draft.model.roles.label(name), *draft.view_range(name, close=True))
         for name in (x, y)
     )
-    plane(points, *axes, key=f"plane_{session.opened.run.id}", on_move=move, height=TALLEST)
+    key = f"plane_{session.opened.run.id}"
+    plane(points, *axes, key=key, about=about, on_move=move, height=TALLEST)
 
 
 def _column(session: Session, attribute: Attribute, table: pd.DataFrame) -> Any:
@@ -169,16 +175,23 @@ def _is_new(typed: str | None, held: object) -> bool:
 
 def _fold_in(session: Session, key: str) -> None:
     """The editor reports every cell edited since it was drawn. Apply those that are new."""
-    if key != session.key("options"):
-        # Its rows may no longer be the draft's options.
-        session.problem = "The set changed while you were typing. Type that cell again."
+    if key != session.table_key:
+        with acting():
+            # Its rows may no longer be the draft's options.
+            raise SdaError("The set changed while you were typing. Type that cell again.")
         return
     for row, edited in st.session_state[key]["edited_rows"].items():
         for column, cell in edited.items():
-            option = session.draft.options[int(row)]
-            if column == OPTION and (cell or "").strip() != option:
-                session.edit(partial(WhatIf.rename, option=option, name=cell), redraw=False)
-            elif column != OPTION and _is_new(cell, session.draft.after[column][option]):
-                session.edit(
-                    partial(WhatIf.change, option=option, values={column: cell}), redraw=False
-                )
+            with acting():
+                _take_cell(session, session.draft.options[int(row)], column, cell)
+
+
+def _take_cell(session: Session, option: str, column: str, cell: str | None) -> None:
+    try:
+        if column == OPTION and (cell or "").strip() != option:
+            session.edit(Step("rename", option, name=cell), redraw=False)
+        elif column != OPTION and _is_new(cell, session.draft.after[column][option]):
+            session.edit(Step("change", option, {column: cell}), redraw=False)
+    except SdaError:
+        session.redraw()
+        raise

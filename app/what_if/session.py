@@ -1,29 +1,34 @@
-"""This visitor's edits to each run, kept while they move between pages."""
+"""This tab's edits to each run."""
 
 import random
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from app import state
+from app import drafts, replaced, state
+from app.what_if.steps import Step
+from app.widgets.layout import contained
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.what_if.what_if import WhatIf
-from sda_core.errors import SdaError
 
 
 @dataclass
 class Session:
-    """`redraws` changes the editor's key, to make it forget cells that the draft does not hold.
+    """A step that is refused raises, and leaves every other in place.
 
-    `audience` is the segment or person for whom it is seen, and None for everyone.
+    Attributes:
+        steps: What led to the `draft`. The first one opens a set, and cannot be undone.
+        audience: The segment or person for whom it is seen, and None for everyone.
+        table_key: A new one makes the table forget cells that the draft does not hold.
+        drag: The drag that made the last step, if one did.
     """
 
     opened: state.Opened
     draft: WhatIf
+    steps: tuple[Step, ...] = ()
     audience: Audience | None = None
-    problem: str = ""
-    redraws: int = 0
+    table_key: str = field(default_factory=replaced.new_key)
+    drag: int | None = None
 
     @property
     def set_id(self) -> str | None:
@@ -40,25 +45,46 @@ class Session:
         sets = self.audience.data if self.audience else self.opened.dimensions.sample
         self.start(random.choice(sets.set_names()))
 
-    def key(self, name: str) -> str:
-        return f"{name}_{self.opened.run.id}_{self.redraws}"
-
     @property
     def colours(self) -> dict[str, str]:
         return self.opened.colours([*self.draft.before.index, *self.draft.after.index])
 
-    def edit(self, action: Callable[[WhatIf], WhatIf], redraw: bool = True) -> None:
-        """Apply an edit. One that is refused leaves a message, and every other edit in place."""
-        try:
-            self.draft = action(self.draft)
-        except SdaError as error:
-            self.problem, redraw = str(error), True
-        self.redraws += redraw
+    @property
+    def can_undo(self) -> bool:
+        return len(self.steps) > 1
+
+    def edit(self, step: Step, redraw: bool = True) -> None:
+        self.draft = step.applied(self.draft, self.opened)
+        self.steps, self.drag = (*self.steps, step), None
+        if redraw:
+            self.redraw()
+
+    def undo(self) -> None:
+        if self.can_undo:
+            self.draft, self.steps, self.drag = self.draft.undo(), self.steps[:-1], None
+            self.redraw()
+
+    def move(self, step: Step, drag: int) -> None:
+        """A whole drag is one step to undo: each move replaces the one before it."""
+        if drag == self.drag:
+            self.undo()
+        self.edit(step)
+        self.drag = drag
+
+    def redraw(self) -> None:
+        self.table_key = replaced.new_key()
 
     def start(self, set_id: str | None) -> None:
         """Begin again from a real set, or from an empty one. Undo comes back to this one."""
-        sets = self.opened.dimensions.sets
-        self.edit(lambda draft: draft.restart(None if set_id is None else sets.find(set_id)))
+        self.edit(Step("start", set_id))
+
+    def resume(self, steps: tuple[Step, ...]) -> None:
+        self.steps = ()
+        try:
+            for step in steps:
+                self.edit(step)
+        finally:
+            self.steps = self.steps or (Step("start", self.set_id),)
 
 
 def current_session(opened: state.Opened, audience: Audience) -> Session:
@@ -66,15 +92,19 @@ def current_session(opened: state.Opened, audience: Audience) -> Session:
     run_id, sent = st.session_state.pop("what_if_set", (None, None))
     if opened.run.id not in sessions:
         first = Session(opened, WhatIf.start(opened.model))
-        first.start(opened.dimensions.sets.telling_example())
-        sessions[opened.run.id] = replace(first, draft=replace(first.draft, previous=None))
+        with contained():
+            first.resume((Step("start", opened.dimensions.sets.telling_example()),))
+        sessions[opened.run.id] = first
     session = sessions[opened.run.id]
+    drafts.keep(f"what_if/{opened.run.id}", tuple[Step, ...], lambda: session.steps, session.resume)
     before = session.audience
     session.opened, session.audience = opened, None if audience.is_everyone else audience
-    if run_id == opened.run.id:
-        session.start(sent)
-    elif session.audience is not before and session.has_other_chooser and not session.draft.edited:
-        session.start(audience.set_names[0])
+    is_turned = session.audience is not before and session.has_other_chooser
+    with contained():
+        if run_id == opened.run.id:
+            session.start(sent)
+        elif is_turned and not session.draft.edited:
+            session.start(audience.set_names[0])
     # Undo may have brought back a draft that was seen for someone else.
     if session.draft.model is not audience.model:
         session.draft = replace(session.draft, model=audience.model)

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from app import state
+from app import drafts, state
 from app.text import markdown
 from app.typed import tie, tie_choice
 from app.widgets.layout import cautions
@@ -42,13 +42,13 @@ def segments_of(opened: state.Opened) -> Segments:
 
 
 def chosen(opened: state.Opened) -> Chosen:
-    held: Chosen = st.session_state.setdefault("audience", {}).get(opened.run.id, Chosen())
+    held: Chosen = drafts.kept_dict("audience", Chosen).get(opened.run.id, Chosen())
     return held
 
 
 def choose(opened: state.Opened, **changes: str) -> None:
     new = replace(chosen(opened), **changes)
-    st.session_state["audience"][opened.run.id] = new
+    drafts.kept_dict("audience", Chosen)[opened.run.id] = new
 
 
 def pick_audience(opened: state.Opened) -> Audience:

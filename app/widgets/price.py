@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from app import state
+from app import drafts, state
 from app.typed import tie_choice
 from sda_core.analysis.edits import likely_price
 
@@ -32,5 +32,4 @@ def set_price(opened: state.Opened, name: str | None) -> None:
 
 
 def _prices() -> dict[str, str | None]:
-    prices: dict[str, str | None] = st.session_state.setdefault("prices", {})
-    return prices
+    return drafts.kept_dict("prices", str | None)

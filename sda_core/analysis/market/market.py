@@ -10,7 +10,7 @@ import pandas as pd
 from sda_core.analysis.market import pricing, rules, segments, willingness
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.market.replicates import Replicates
-from sda_core.analysis.market.scenario import Scenario
+from sda_core.analysis.market.scenario import Rule, Scenario
 from sda_core.analysis.uncertainty import Uncertainty
 from sda_core.choices.menus import Menus
 from sda_core.errors import SdaError
@@ -58,6 +58,10 @@ class Market:
         except SdaError:
             return False
         return True
+
+    def rules_here(self, given: Iterable[Rule]) -> list[Rule | None]:
+        """What a whole market's rules come to in this part of it: None where they match nothing."""
+        return rules.narrowed(self.model, self._menus, given)
 
     def simulate(self, scenario: Scenario, by: str | None = None) -> Outcome:
         """Shares and revenue before and after a scenario's rules. `by` overrides its own."""

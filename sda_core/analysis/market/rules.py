@@ -1,6 +1,6 @@
 """What each of a scenario's rules does to a market's sets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -39,6 +39,25 @@ def after(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> Menus:
     return _joined(menus, launched) if launched else menus
 
 
+def narrowed(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> list[Rule | None]:
+    """Each rule without the options that these sets lack, or None if it matches nothing here."""
+    found: list[Rule | None] = []
+    for rule in rules:
+        named = rule.options if not isinstance(rule, Launch) else (rule.like,) if rule.like else ()
+        present = tuple(name for name in named if menus.named(cells.label(name)).any())
+        rows = _matches(model, menus, present, rule.where)
+        if isinstance(rule, Change):
+            rows = rows & ~menus.is_none
+        if (named and not present) or not rows.any():
+            found.append(None)
+        else:
+            found.append(
+                own := rule if isinstance(rule, Launch) else replace(rule, options=present)
+            )
+            menus = after(model, menus, [own])
+    return found
+
+
 def column(model: ChoiceModel, menus: Menus, name: str) -> pd.Series:
     """A feature as it now stands, or any other column of the data."""
     if name in menus.table or model.encoding.transform_named(name):
@@ -56,11 +75,18 @@ def matching(
     for name in wanted:
         if name not in known:
             raise SdaError(no_such("option", name, known))
-    rows = menus.named(*wanted) if wanted else ~menus.is_none
-    for condition in where:
-        rows = rows & _meets(column(model, menus, condition.column), condition)
+    rows = _matches(model, menus, wanted, where)
     if not rows.any():
         raise SdaError("No option in any set matches this. Loosen its conditions.")
+    return rows
+
+
+def _matches(
+    model: ChoiceModel, menus: Menus, options: Sequence[str], where: Iterable[Where]
+) -> Flags:
+    rows = menus.named(*map(cells.label, options)) if options else ~menus.is_none
+    for condition in where:
+        rows = rows & _meets(column(model, menus, condition.column), condition)
     return rows
 
 
