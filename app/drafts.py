@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 from pydantic import JsonValue, TypeAdapter, ValidationError
+from streamlit.delta_generator import DeltaGenerator
 
 from app import notices, state
 from app.components.tab_storage import TabStorage
@@ -34,12 +35,17 @@ class _Draft:
 
 @dataclass
 class _Drafts:
-    """`stored` is what the browser had. Those that a page has taken up since are `live`."""
+    """`stored` is what the browser had. Those that a page has taken up since are `live`.
+
+    `sent` has the texts that this run of the page has put in its `unseen` container.
+    """
 
     storage: TabStorage
     tab: str | None = None
     stored: dict[str, _Draft] = field(default_factory=dict)
     live: dict[str, Callable[[], _Draft]] = field(default_factory=dict)
+    unseen: DeltaGenerator | None = None
+    sent: list[str] = field(default_factory=list)
 
     def text(self) -> str:
         drafts = self.stored | {name: read() for name, read in self.live.items()}
@@ -86,16 +92,24 @@ def uploads() -> Uploads:
 @contextmanager
 def kept() -> Iterator[None]:
     """Around a page. A new session waits here until the browser has sent its drafts."""
-    drafts, hidden = _drafts(), st.container(key="unseen")
-    with hidden:
-        if drafts.tab is None:
+    drafts = _drafts()
+    drafts.unseen, drafts.sent = st.container(key="unseen"), []
+    if drafts.tab is None:
+        with drafts.unseen:
             _fetch(drafts)
-        # Most edits are made before the page is drawn, which may be slow, or fail.
-        drafts.storage.write(drafts.text(), "drafts_before")
+    # Most edits are made before the page is drawn, which may be slow, or fail.
+    send()
     yield
-    if (text := drafts.text()) != drafts.storage.text:
-        with hidden:
-            drafts.storage.write(text, "drafts_after")
+    send()
+
+
+def send() -> None:
+    """Have the browser keep the drafts as they now are."""
+    drafts = _drafts()
+    if drafts.unseen and [text := drafts.text()] != drafts.sent[-1:]:
+        with drafts.unseen:
+            drafts.storage.write(text, f"drafts_{len(drafts.sent)}")
+        drafts.sent.append(text)
 
 
 def _fetch(drafts: _Drafts) -> None:

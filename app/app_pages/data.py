@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from app.importing.review import review
+from app.importing.review import next_steps, review
 from app.importing.scoring import score_a_file
-from app.navigation import next_step
 
 VIEWS = {"Import and check": review, "Score a new file": score_a_file}
 
@@ -20,6 +19,5 @@ view = switch.container(horizontal_alignment="right").segmented_control(
     label_visibility="collapsed",
 )
 VIEWS[view]()
-with st.container(horizontal=True):
-    next_step("train", "Train a model")
-    next_step("compare", "Ask whether context matters")
+if VIEWS[view] is not review:
+    next_steps()

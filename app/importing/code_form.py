@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from app.importing import fields
 from app.importing.memory import remembered
 from app.importing.upload import Files
 from app.text import markdown
@@ -30,13 +31,14 @@ def with_codes(opened: Files, roles: Roles, key: str) -> Roles:
     for place, (pick, option) in enumerate(asked.named.items()):
         if place % 2 == 0:
             row = st.columns(2)
-        label = row[place % 2].selectbox(
-            markdown(f"Code {pick} means"),
-            meanings,
-            [*meanings].index(shown[option]) if option else None,
-            key=f"{key}{roles.chosen}code{pick}",
-            placeholder="Choose",
-        )
+        with row[place % 2]:
+            label = fields.one(
+                markdown(f"Code {pick} means"),
+                meanings,
+                shown[option] if option else None,
+                f"{key}{roles.chosen}code{pick}",
+                placeholder="Choose",
+            )
         if label is not None:
             codes[pick] = meanings[label]
     return roles.with_layout(replace(layout, codes=codes))

@@ -114,10 +114,7 @@ def _codes(names: list[str], usual: Sequence[str], key: str) -> list[str]:
 
 def _with_limits(roles: Roles, key: str) -> Roles:
     recipe = roles.recipe
-    # Only a box that starts blank can be cleared.
-    st.session_state.setdefault(f"{key}most", recipe.max_set_size)
-    most = st.number_input(
-        "Largest set to keep", 2, None, None, key=f"{key}most", placeholder="Any"
-    )
+    kept = fields.kept_number(f"{key}most", recipe.max_set_size)
+    most = st.number_input("Largest set to keep", 2, placeholder="Any", **kept)
     repairs = fields.several("Repairs accepted", REPAIRS, recipe.repairs, f"{key}repairs")
     return replace(roles, recipe=replace(recipe, max_set_size=most, repairs=tuple(repairs)))

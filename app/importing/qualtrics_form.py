@@ -20,7 +20,7 @@ def qualtrics_roles(opened: Files, guess: Roles, key: str) -> Roles:
     table, letter = opened.tables[0].frame, None
     found = conjoints(table.columns)
     if len(found) > 1:
-        letter = st.selectbox("Conjoint", found, key=f"{key}conjoint")
+        letter = fields.required("Conjoint", found, next(iter(found)), f"{key}conjoint")
     conjoint = conjoint_in(table, letter)
     taken = {name for each in found.values() for name in each.columns}
     names, own = [name for name in table.columns if name not in taken], f"{key}{letter}"

@@ -1,18 +1,22 @@
 """The Data page's main view: an upload being checked, or else a dataset that is in already."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from app import selection, state
 from app.actions import submit
-from app.importing import library
+from app.importing import fields, library
 from app.importing.correcting import correct_roles
 from app.importing.flow import Reading, read_with_form, show_notes, show_problems, show_reading
 from app.importing.memory import remembered
+from app.importing.tray import tray_for
 from app.importing.upload import Files, upload
 from app.importing.views import show_rows, show_set, show_summary
 from app.text import message
+from app.navigation import next_step, page
+from app.notices import tell
 from app.widgets.layout import answer, contained, nothing_to_show
 from app.widgets.trash import delete_button, trash_list
 from sda_core.analysis.export import to_csv
@@ -24,6 +28,8 @@ from sda_core.errors import SdaError
 from sda_core.runs.datasets import LONGEST_TITLE
 from sda_core.wording import counted
 
+USE = "data"
+NEXT = {"train": "Train a model", "compare": "Ask whether context matters"}
 _DOWNLOAD = ":material/download:"
 
 
@@ -33,12 +39,13 @@ def review() -> None:
     form, result = st.columns([1, 2], gap="large")
     try:
         with form:
-            opened = upload("Your file", f"data_upload{st.session_state.get('uploads_kept', 0)}")
+            opened = upload("Your file", USE)
             reading = read_with_form(opened) if opened else None
     except SdaError as error:
         with headline:
             answer("This upload cannot be read yet.")
         result.error(message(error))
+        _next_steps(None, None)
         return
     if opened and reading:
         with result:
@@ -59,6 +66,7 @@ def review() -> None:
     if sentence:
         with headline:
             answer(sentence)
+    _next_steps(opened, reading)
 
 
 def _manage(dataset_id: str) -> None:
@@ -77,8 +85,9 @@ def _check_upload(opened: Files, reading: Reading) -> str:
     if not found.problems:
         show_reading(reading)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            title = st.text_input("Name", name[:LONGEST_TITLE], LONGEST_TITLE, f"{opened.key}name")
-            submit("Keep this dataset", opened.key, partial(_keep, reading, title), type="primary")
+            named = fields.kept(f"{opened.key}name", name[:LONGEST_TITLE])
+            st.text_input("Name", max_chars=LONGEST_TITLE, **named)
+            submit("Keep this dataset", opened.key, partial(_keep, opened, reading), type="primary")
     show_notes(reading)
     for table in opened.tables:
         show_rows(table, reading.roles)
@@ -91,10 +100,36 @@ def _check_upload(opened: Files, reading: Reading) -> str:
     return f"{name}: {summary.sentence}"
 
 
-def _keep(reading: Reading, title: str) -> None:
+def _keep(opened: Files, reading: Reading) -> str:
+    title: str = fields.get(f"{opened.key}name", opened.tables[0].name[:LONGEST_TITLE])
     selection.choose_dataset(library.datasets().add(reading.found.checked(), title))
-    # A new key is the one way to empty an uploader.
-    st.session_state["uploads_kept"] = st.session_state.get("uploads_kept", 0) + 1
+    tray_for(USE).empty()
+    return title
+
+
+def _next_steps(opened: Files | None, reading: Reading | None) -> None:
+    """Other pages work on datasets, so an upload is kept on the way there."""
+    if not tray_for(USE).checksums:
+        next_steps()
+        return
+
+    def go(name: str) -> None:
+        if opened and reading:
+            tell(f'"{_keep(opened, reading)}" is kept as a dataset.')
+            st.switch_page(page(name))
+
+    is_ready = bool(reading and not reading.found.problems)
+    meaning = "Keeps this upload as a dataset first." if is_ready else "Settle the upload first."
+    with st.container(horizontal=True):
+        for name, label in NEXT.items():
+            style: dict[str, Any] = {"icon": ":material/arrow_forward:", "type": "tertiary"}
+            submit(label, USE, partial(go, name), disabled=not is_ready, help=meaning, **style)
+
+
+def next_steps() -> None:
+    with st.container(horizontal=True):
+        for name, label in NEXT.items():
+            next_step(name, label)
 
 
 def _show_dataset(dataset: library.Dataset, dataset_id: str) -> str:

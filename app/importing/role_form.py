@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import streamlit as st
-
 from app.importing import fields
 from app.importing.long_form import long_roles
 from app.importing.memory import remembered
@@ -45,10 +43,7 @@ def choose_roles(opened: Files) -> tuple[Roles, str]:
     tables = opened.tables
     layouts = {SAVED: "The uploaded recipe", **LAYOUTS} if opened.recipe else LAYOUTS
     likely = SAVED if opened.recipe else guess_paper(tables) or _guess(opened).recipe.layout.kind
-    st.session_state.setdefault(f"{opened.key}layout", likely)
-    layout = st.selectbox(
-        "Layout", layouts, format_func=layouts.__getitem__, key=f"{opened.key}layout"
-    )
+    layout = fields.required("Layout", layouts, likely, f"{opened.key}layout", layouts.__getitem__)
     if layout == SAVED and opened.recipe:
         roles = opened.recipe
     elif layout in PAPERS:

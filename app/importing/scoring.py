@@ -31,7 +31,7 @@ def score_a_file() -> None:
     roles, title = run.request.roles, state.library().title_of(run)
     with form:
         try:
-            opened = upload("File to score", "scored_upload", roles.recipe.file)
+            opened = upload("File to score", "score", roles.recipe.file)
             if opened:
                 inputs = (opened.key, opened.options, run.id)
                 scored, notes = remembered("scored", inputs, partial(_score, run, opened))

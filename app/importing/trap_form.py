@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from app.importing import fields
 from app.text import markdown
-from app.typed import tie_choice, tie_optional
+from app.typed import tie_choice
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
@@ -27,7 +26,7 @@ def name_is_a_feature(item: str, usual: bool, key: str) -> bool:
 
 def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
     """`columns` are those that could be the position, or hold a code for a missing value."""
-    recipe, named = roles.recipe, _get(f"{key}position", roles.position)
+    recipe, named = roles.recipe, fields.get(f"{key}position", roles.position)
     places = dict.fromkeys([NO_POSITION, *filter(None, [*columns, named])])
     position = st.selectbox(
         "Position column",
@@ -42,16 +41,14 @@ def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
         MOST_KEPT_LEVELS,
         placeholder="The usual",
         help="Rarer levels are pooled, and share one effect.",
-        **tie_optional(
-            f"{key}levels", _get(f"{key}levels", recipe.max_levels), partial(keep_levels, key)
-        ),
+        **fields.kept_number(f"{key}levels", recipe.max_levels),
     )
     # The form for ranks asks about their codes itself.
     of_ranks = {name: codes for name, codes in recipe.missing.items() if name == roles.chosen}
     given = [name for name in recipe.missing if name not in of_ranks]
     coded = st.multiselect(
         "Columns with codes for missing",
-        dict.fromkeys([*columns, *given, *_get(f"{key}coded", [])]),
+        dict.fromkeys([*columns, *given, *fields.get(f"{key}coded", [])]),
         placeholder="None",
         **fields.kept(f"{key}coded", given, "default"),
     )
@@ -61,31 +58,31 @@ def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
 
 
 def name_the_options(key: str, item: str) -> None:
-    st.session_state[f"{key}named{item}"] = True
+    fields.put(f"{key}named{item}", True)
 
 
 def name_the_position(key: str, column: str) -> None:
-    st.session_state[f"{key}position"] = column
+    fields.put(f"{key}position", column)
 
 
 def keep_levels(key: str, levels: int) -> None:
-    st.session_state[f"{key}levels"] = levels
+    fields.put(f"{key}levels", levels)
 
 
 def treat_as_missing(key: str, roles: Roles, column: str, codes: tuple[float, ...]) -> None:
     known = roles.recipe.missing
-    st.session_state[f"{key}coded"] = [
-        name for name in dict.fromkeys([*known, column]) if name != roles.chosen
-    ]
+    fields.put(
+        f"{key}coded", [name for name in dict.fromkeys([*known, column]) if name != roles.chosen]
+    )
     all_codes = dict.fromkeys([*known.get(column, ()), *codes])
-    st.session_state[f"{key}missing{column}"] = [cells.label(code) for code in all_codes]
+    fields.put(f"{key}missing{column}", [cells.label(code) for code in all_codes])
 
 
 def _codes(column: str, roles: Roles, key: str) -> tuple[float, ...]:
     usual = [cells.label(code) for code in roles.recipe.missing.get(column, ())]
     written = st.multiselect(
         f"{markdown(column)} is missing where it is",
-        _get(f"{key}missing{column}", usual),
+        fields.get(f"{key}missing{column}", usual),
         placeholder="Type a number",
         accept_new_options=True,
         **fields.kept(f"{key}missing{column}", usual, "default"),
@@ -94,7 +91,3 @@ def _codes(column: str, roles: Roles, key: str) -> tuple[float, ...]:
     if codes.isna().any():
         raise DataError(f'A code for a missing "{column}" must be a number, such as 999.')
     return tuple(codes.astype(float))
-
-
-def _get(key: str, usual: Any = None) -> Any:
-    return st.session_state.get(key, usual)

@@ -5,14 +5,16 @@ from functools import partial
 
 import streamlit as st
 
+from app.actions import key_for
+from app.importing import fields
 from app.importing.memory import remembered
+from app.importing.tray import show_tray
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.recipes.recipe_file import parse_recipe
 from sda_core.choices.recipes.roles import Roles
-from sda_core.choices.sources.tables import Table, Upload, open_tables, sheets_of
+from sda_core.choices.sources.tables import Table, open_tables, sheets_of
 from sda_core.errors import SdaError
 
-LARGEST_UPLOAD_MB = 1024
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 FOUND = "From the file"
@@ -32,15 +34,13 @@ class Files:
     recipe: Roles | None
 
 
-def upload(label: str, key: str, usual: FileOptions | None = None) -> Files | None:
-    files = st.file_uploader(
-        label, accept_multiple_files=True, key=key, help=HELP, max_upload_size=LARGEST_UPLOAD_MB
-    )
-    if not files:
+def upload(label: str, use: str, usual: FileOptions | None = None) -> Files | None:
+    """Each `use`, such as "data", has its own files."""
+    tray = show_tray(label, use, HELP)
+    key, uploads = tray.key, tray.uploads
+    if not uploads:
         st.session_state.pop(f"tables_{label}", None)
         return None
-    key = "".join(file.file_id for file in files)
-    uploads = [Upload(file.name, file.getvalue()) for file in files]
     recipes = [file for file in uploads if file.name.lower().endswith(".json")]
     uploads = [file for file in uploads if file not in recipes]
     recipe = parse_recipe(recipes[-1].name, recipes[-1].content) if recipes else None
@@ -49,25 +49,26 @@ def upload(label: str, key: str, usual: FileOptions | None = None) -> Files | No
     sheets = remembered(f"sheets_{label}", key, partial(sheets_of, uploads[0]))
     options = _file_options(key, sheets, recipe.recipe.file if recipe else usual or FileOptions())
     tables = remembered(f"tables_{label}", (key, options), lambda: open_tables(uploads, options))
-    columns = hash(tuple(name for table in tables for name in table.frame.columns))
+    columns = key_for("columns", [name for table in tables for name in table.frame.columns])
     return Files(f"{key}{columns}", tables, options, recipe)
 
 
 def _file_options(key: str, sheets: list[str], usual: FileOptions) -> FileOptions:
     sheet = None
     if len(sheets) > 1:
-        first = sheets.index(usual.sheet) if usual.sheet in sheets else None
-        sheet = st.selectbox("Sheet", sheets, first, key=f"{key}sheet")
+        sheet = fields.one("Sheet", sheets, usual.sheet, f"{key}sheet", placeholder="Choose")
     with st.expander("File options"):
         left, right = st.columns(2)
-        decimal = left.selectbox(
-            "Decimal mark", DECIMALS, None, DECIMALS.__getitem__, f"{key}decimal", placeholder=FOUND
-        )
-        separator = right.selectbox(
-            "Separator", SEPARATORS, None, SEPARATORS.__getitem__, f"{key}sep", placeholder=FOUND
-        )
-        row = left.number_input("Header row", 1, 10_000, None, key=f"{key}row", placeholder=FOUND)
-        encoding = right.text_input("Encoding", key=f"{key}encoding", placeholder=FOUND).strip()
+        with left:
+            decimal = _named("Decimal mark", DECIMALS, f"{key}decimal")
+            kept = fields.kept_number(f"{key}row", None)
+            row = st.number_input("Header row", 1, 10_000, placeholder=FOUND, **kept)
+        with right:
+            separator = _named("Separator", SEPARATORS, f"{key}sep")
+            typed = st.text_input(
+                "Encoding", placeholder=FOUND, **fields.kept(f"{key}encoding", "")
+            )
+            encoding = (typed or "").strip()
     return FileOptions(
         sheet,
         row or usual.header_row,
@@ -75,3 +76,7 @@ def _file_options(key: str, sheets: list[str], usual: FileOptions) -> FileOption
         encoding or usual.encoding,
         decimal or usual.decimal,
     )
+
+
+def _named(label: str, names: dict[str, str], key: str) -> str | None:
+    return fields.one(label, names, None, key, names.__getitem__, placeholder=FOUND)

@@ -52,7 +52,7 @@ def wide_roles(opened: Files, guess: Roles, key: str) -> Roles:
         set_id = fields.several("Set column", names, (), f"{key}set_id", placeholder="By row")
         weight, frequency = fields.weighting(names, guess.weight, key)
         usual = next(filter(wide_names.AVAILABILITY.fullmatch, attributes), None)
-        available = fields.one("Availability columns", attributes, usual, f"{key}offered{usual}")
+        available = fields.one("Availability columns", attributes, usual, f"{key}offered")
         none = fields.none_label(guess.none, key)
         holdout = holdout_column(names, key)
     recipe = replace(roles.recipe, available=available)

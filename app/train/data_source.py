@@ -45,7 +45,7 @@ def _choose(name: str) -> None:
 
 
 def _uploaded() -> Dataset | None:
-    opened = upload("Your file", "train_upload")
+    opened = upload("Your file", "train")
     if opened is None:
         return None
     reading = read_with_form(opened)

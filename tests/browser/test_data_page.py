@@ -71,7 +71,7 @@ def test_the_train_page_names_a_bad_upload_and_trains_on_a_good_one(server, page
     choose(page, "Data", "Upload a table")
     upload(page, "empty.csv", "")
     expect(page.get_by_text('"empty.csv" is empty')).to_be_visible()
-    page.get_by_test_id("stFileChipDeleteBtn").get_by_role("button").click()
+    press(page, "Remove")
     settle(page)
     two_picks = TRIPS.assign(chosen=TRIPS["chosen"].mask(TRIPS["trip"] == 5, 1))
     upload(page, "trips.csv", two_picks.to_csv(index=False))

@@ -305,11 +305,3 @@ def test_the_report_has_the_screens_figures_and_only_the_picked_scenarios(
     assert "From other data" not in html
     select(page, "Scenarios in the report", "From other data")
     assert "From other data" in report()
-
-
-def test_leaving_unsaved_rules_asks_first(page, server, keep):
-    press(visit(page, server, f"market?run={keep('Trips')}"), "Add the rule")
-    with page.expect_event("dialog") as asked:
-        page.evaluate("setTimeout(() => location.reload())")
-    asked.value.dismiss()
-    expect(page.get_by_text("Not saved.")).to_be_visible()
