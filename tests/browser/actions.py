@@ -11,6 +11,13 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+def visit(page, server, path):
+    page.goto(f"{server.url}/{path}")
+    expect(page.get_by_role("heading", level=1)).to_be_visible()
+    settle(page)
+    return page
+
+
 def go_to(page, title):
     nav_link(page, title).click()
     expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()

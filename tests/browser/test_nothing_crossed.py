@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -14,22 +13,25 @@ from sda_core.runs.library import Library
 from sda_core.runs.scenarios import Scenarios
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import Workspace
-from tests.browser.actions import answer, choose, go_to, press, select, settle, shares, upload
+from tests.browser.actions import (
+    answer,
+    choose,
+    go_to,
+    press,
+    select,
+    settle,
+    shares,
+    upload,
+    visit,
+)
 from tests.browser.actions import choose_model as choose_to_train
 from tests.browser.server import Server
+from tests.browser.slow_line import SLOW_LINE, await_reply, slow_replies
 from tests.reading import tables
 from tests.worlds import read_trips, trips
 
 pytestmark = pytest.mark.filterwarnings("ignore::sda_core.errors.DataWarning")
 DATA = read_trips(trips())
-# While `window.held` is a list, the server's replies wait in it.
-SLOW_LINE = """
-const listen = WebSocket.prototype.addEventListener;
-WebSocket.prototype.addEventListener = function (kind, hear, ...rest) {
-  const later = (event) => (window.held ? window.held.push(() => hear(event)) : hear(event));
-  return listen.call(this, kind, kind === "message" ? later : hear, ...rest);
-};
-"""
 
 
 @pytest.fixture(scope="module")
@@ -54,29 +56,6 @@ def keep(library, fitted):
 def page(page):
     page.context.add_init_script(SLOW_LINE)
     return page
-
-
-def visit(page, server, path):
-    page.goto(f"{server.url}/{path}")
-    expect(page.get_by_role("heading", level=1)).to_be_visible()
-    settle(page)
-    return page
-
-
-@contextmanager
-def slow_replies(page):
-    page.evaluate("window.held = []")
-    yield
-    page.evaluate("() => { const all = held; window.held = null; all.forEach((hear) => hear()); }")
-    settle(page)
-
-
-def await_reply(page, earlier=0):
-    """Until the server has answered, though the page has not heard it."""
-    count = -1
-    page.wait_for_function(f"held.length > {earlier}")
-    while count != (count := page.evaluate("held.length")):
-        page.wait_for_timeout(500)
 
 
 def button(page, name):
