@@ -18,7 +18,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from app import notices, state
 from app.components.tab_storage import TabStorage
-from app.text import markdown
+from app.text import message
 from sda_core.bundle import TEACHING
 from sda_core.errors import SdaError
 from sda_core.runs.uploads import DAYS_KEPT, Uploads
@@ -68,7 +68,7 @@ def keep(
             resume(adapter.validate_python(drafts.stored[name].work))
         except (SdaError, ValidationError) as error:
             reason = error if isinstance(error, SdaError) else "It is from another release."
-            st.warning(markdown(f"Your earlier work here could not all be brought back. {reason}"))
+            st.warning(message(f"Your earlier work here could not all be brought back. {reason}"))
     drafts.live[name] = lambda: _Draft(today, adapter.dump_python(read(), mode="json"))
 
 

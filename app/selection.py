@@ -1,7 +1,7 @@
 """What the user is working on: one dataset, with one of its runs and one of its comparisons.
 
 The address holds it, so a reload, a link and Back all bring it back. Streamlit empties the address
-on a change of page, so the session has a copy.
+on a change of page, and a lesson's has no selection, so the tab's drafts have a copy.
 """
 
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, fields, replace
 
 import streamlit as st
 
-from app import address, notices, state
+from app import address, drafts, notices, state
 from sda_core.errors import SdaError
 from sda_core.runs.comparisons import KeptComparison
 from sda_core.runs.library import Work
@@ -36,11 +36,11 @@ KEYS = [field.name for field in fields(Selection)]
 
 
 def current() -> Selection:
+    drafts.keep("selection", Selection, _held, _resume)
     link = address.followed() or {}
     if any(key in link for key in KEYS):
         hold(_from_link(link))
-    held: Selection = st.session_state.get("selection", Selection())
-    return replace(held, dataset=state.library().kept_as(held.dataset))
+    return replace(_held(), dataset=state.library().kept_as(_held().dataset))
 
 
 def hold(selection: Selection) -> None:
@@ -89,8 +89,7 @@ def without(name: str) -> Selection:
 
 
 def has_data() -> bool:
-    library = state.library()
-    return current().dataset in [*library.titles, *library.runs.ids(), *library.comparisons.ids()]
+    return _exists(current().dataset)
 
 
 def lacks(what: str) -> str:
@@ -129,6 +128,21 @@ def comparison() -> KeptComparison | None:
         return library.comparisons.open(name) if name else None
     finally:
         publish()
+
+
+def _held() -> Selection:
+    held: Selection = st.session_state.get("selection", Selection())
+    return held
+
+
+def _resume(draft: Selection) -> None:
+    if "selection" not in st.session_state and _exists(draft.dataset):
+        hold(draft)
+
+
+def _exists(dataset: str) -> bool:
+    library = state.library()
+    return dataset in [*library.titles, *library.runs.ids(), *library.comparisons.ids()]
 
 
 def _say_if_gone(name: str | None, noun: str) -> None:

@@ -14,9 +14,9 @@ from app.importing.memory import remembered
 from app.importing.tray import tray_for
 from app.importing.upload import Files, upload
 from app.importing.views import show_rows, show_set, show_summary
-from app.text import message
 from app.navigation import next_step, page
 from app.notices import tell
+from app.text import message
 from app.widgets.layout import answer, contained, nothing_to_show
 from app.widgets.trash import delete_button, trash_list
 from sda_core.analysis.export import to_csv

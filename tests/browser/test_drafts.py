@@ -167,7 +167,7 @@ def test_a_duplicate_still_has_an_upload_that_the_first_tab_removes(page, server
     reload(twin)
     expect(answer(twin)).to_contain_text("trips.csv: 120 sets")
     (file,) = folder.iterdir()
-    assert file.stat().st_mode == (server.workspace / "runs" / run / "run.json").stat().st_mode
+    assert folder.stat().st_mode & 0o077 == 0
 
     long_ago = time.time() - (DAYS_KEPT + 1) * 86_400
     os.utime(file, (long_ago, long_ago))
