@@ -3,13 +3,30 @@
 import pytest
 from playwright.sync_api import expect
 
+import sda_core as sda
 from app.navigation import LEARN, WORK
 from tests.browser.actions import settle
+from tests.browser.server import Server
+from tests.personal.shoppers import answers, read, tastes
 
 GROUPS = '[role="tablist"], [role="radiogroup"], [data-testid="stCheckbox"]'
 CHOICES = '[role="tab"], button[role="radio"], label:has(input)'
 ERRORS = '[data-testid="stException"], [data-testid="stAlertContentError"]'
 LABELS = f"groups => groups.map(g => [...g.querySelectorAll(`{CHOICES}`)].map(c => c.innerText))"
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server") / "workspace") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def run(server, once):
+    """Personal tastes bring out every tab, and a small survey keeps them quick."""
+    data = read(answers(tastes(40), 10))
+    model = once("small survey", lambda: sda.fit(data, "sda_personal", less_is_better="price"))
+    return sda.keep(model, data, workspace=server.workspace)
 
 
 def press_all(page, seen):
@@ -25,8 +42,8 @@ def press_all(page, seen):
     seen.update(fresh)
     for labels in reversed(fresh):
         is_toggle = len(labels) == 1
-        # The first of several is chosen already, and so comes last. A toggle goes on and off.
-        for place in [0, 0] if is_toggle else [*range(1, len(labels)), 0]:
+        # The first of several is open already. A toggle is put back as it was.
+        for place in [0, 0] if is_toggle else range(1, len(labels)):
             groups.nth(on_screen().index(labels)).locator(CHOICES).nth(place).click()
             settle(page)
             assert page.locator(ERRORS).all_inner_texts() == [], labels[place]
@@ -34,8 +51,9 @@ def press_all(page, seen):
 
 
 @pytest.mark.parametrize("name", LEARN | WORK)
-def test_no_tab_or_toggle_meets_an_error(page, server, name):
-    page.goto(f"{server.url}/{name}" + ("?run=swissmetro-personal" if name in WORK else ""))
+def test_no_tab_or_toggle_meets_an_error(page, server, run, name):
+    # Compare opens with a bundled comparison.
+    page.goto(f"{server.url}/{name}" + ("" if name in (*LEARN, "compare") else f"?run={run}"))
     expect(page.get_by_role("heading", name=(LEARN | WORK)[name], exact=True)).to_be_visible()
     settle(page)
     seen = set()
