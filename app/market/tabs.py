@@ -8,7 +8,7 @@ from app.market.rules import HOW, ask_value
 from app.market.session import MarketSession
 from app.text import markdown
 from app.widgets.downloads import downloads
-from app.widgets.layout import cautions, chart
+from app.widgets.layout import cautions, chart, nothing_to_show
 from app.widgets.share_bars import share_bars
 from sda_core.analysis.edits import Cell
 from sda_core.analysis.market.market import Market
@@ -38,7 +38,8 @@ def shares_tab(session: MarketSession) -> None:
 def segments_tab(session: MarketSession) -> None:
     columns = session.markets.whole.segment_columns
     if not columns:
-        raise SdaError("Segments need a column that describes the chooser, and this data has none.")
+        nothing_to_show("Segments need a column about the chooser, and this data has none.")
+        return
     column = st.selectbox("Segments of", columns)
     table = session.outcome.by_segment(column)
     if session.played.rules:
@@ -64,7 +65,8 @@ def flows_tab(session: MarketSession) -> None:
 def elasticities_tab(session: MarketSession) -> None:
     names = [amount.name for amount in session.opened.model.columns.quantities]
     if not names:
-        raise SdaError("Elasticities need a numeric attribute, and the model has none.")
+        nothing_to_show("Elasticities need a numeric attribute, and the model has none.")
+        return
     price = session.scenario.price
     name = st.selectbox("Elasticities of", names, names.index(price) if price in names else 0)
     table = session.markets.ask(Market.elasticities, name, session.by, session.played)
@@ -78,7 +80,8 @@ def willingness_tab(session: MarketSession) -> None:
     amounts_first = (*model.columns.amounts, *model.columns.attributes)
     others = {a.name: a for a in amounts_first if a.name not in (price, model.roles.position)}
     if not others:
-        raise SdaError("Willingness to pay needs an attribute besides the price.")
+        nothing_to_show("Willingness to pay needs an attribute besides the price.")
+        return
     left, right = st.columns(2)
     attribute = others[left.selectbox("For a change in", list(others))]
     is_amount = isinstance(attribute, Amount)
@@ -147,5 +150,6 @@ def compare_tab(session: MarketSession) -> None:
 
 def _price(session: MarketSession) -> str:
     if session.scenario.price is None:
-        raise SdaError("This needs a price. Choose which attribute it is, under the rules.")
+        nothing_to_show("This needs a price. Choose which attribute it is, under the rules.")
+        return
     return session.scenario.price

@@ -8,7 +8,7 @@ from app.shelf.session import ShelfSession
 from app.text import markdown
 from app.widgets.audience import people_of, segments_of
 from app.widgets.downloads import downloads
-from app.widgets.layout import cautions, chart
+from app.widgets.layout import cautions, chart, nothing_to_show
 from sda_core.analysis.market.segments import segment_columns
 from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.offer import curve_cautions
@@ -40,9 +40,10 @@ def segments_tab(session: ShelfSession) -> None:
     if audience.is_everyone and opened.model.offers.personal and people_of(opened).is_personal:
         columns = [*columns, BY_TASTE]
     if not columns:
-        raise SdaError(
+        nothing_to_show(
             "Segments need a column that describes the chooser, or a model with personal tastes."
         )
+        return
     by = st.selectbox("Segments of", columns, format_func=lambda name: name or "tastes", width=280)
     if by == BY_TASTE and not len(segments := segments_of(opened)):
         st.info(markdown(segments.summary()))
@@ -66,7 +67,8 @@ def sources_tab(session: ShelfSession) -> None:
 def curve_tab(session: ShelfSession) -> None:
     price, costs = _money(session)
     if price is None or costs is None:
-        raise SdaError("This needs a price. Choose which attribute it is, beside the products.")
+        nothing_to_show("This needs a price. Choose which attribute it is, beside the products.")
+        return
     product, label = _pick_product(session, "The price of"), session.opened.model.roles.label(price)
     has_cost = product in costs.base and not costs.are_nothing
     curve = session.ask(Shelf.price_curve, product, price, None, costs if has_cost else 0.0)

@@ -258,8 +258,8 @@ class ChoiceModel:
         """
         if not isinstance(self.scorer, Personal) or not self.offers.personal:
             raise SdaError(
-                f'This "{self.spec.name}" model has no personal tastes. They come from fitting'
-                ' "sda_personal" to people who each made several choices.'
+                f"{self.spec.title} has no personal tastes. They come from fitting Personal SDA"
+                " (`sda_personal`) to people who each made several choices."
             )
         if not self.encoding.people:
             raise SdaError("This model knows nobody yet. Show it their answers first, with given.")

@@ -58,5 +58,4 @@ def test_no_tab_or_toggle_meets_an_error(page, server, run, name):
     settle(page)
     seen = set()
     press_all(page, seen)
-    print(seen)
     assert any(len(labels) > 1 for labels in seen)

@@ -77,7 +77,9 @@ class Dimensions:
         Worths are in money if there is a `price`. True goes by the attributes' names.
         """
         if not has_cards(self.model):
-            raise SdaError(f'{self.model.spec.title} has no cards. Fit "sda_personal" for them.')
+            raise SdaError(
+                f"{self.model.spec.title} has no cards. Personal SDA (`sda_personal`) has."
+            )
         name = likely_price(self.model) if price is True else price
         name = own_amount(self.model, name).name if name else None
         if name not in self._cards:

@@ -46,7 +46,8 @@ class Choosers:
         if choices is None:
             if traits := [trait.name for trait in model.columns.context]:
                 raise SdaError(
-                    f"This model reads {quoted(traits)} of the chooser. Give the data as choosers=."
+                    f"This model reads {quoted(traits)} of the chooser. Give their data"
+                    " (`choosers`)."
                 )
             anyone = Menus.of(pd.DataFrame(index=["anyone"]), [1])
             return cls(model, None, anyone, np.zeros(1, dtype=np.intp))
@@ -119,7 +120,7 @@ class Choosers:
     def segments(self, column: str) -> dict[str, Floats]:
         """For each value or band of a column, its `sets` as `resampled` takes them."""
         if self.data is None:
-            raise SdaError("Segments need people. Give the data as choosers=.")
+            raise SdaError("Segments need people. Give their data (`choosers`).")
         codes, names = pd.factorize(segments_of(self.model, self.data.menus, column), sort=True)
         return {str(name): 1.0 * (codes == number) for number, name in enumerate(names)}
 

@@ -92,7 +92,7 @@ def context_worth(
     if not model.offers.tests_context:
         sentences.append(
             "This model does not test its context effects, and can mistake people who differ for"
-            ' them. "sda_personal" does test them.'
+            " them. Personal SDA (`sda_personal`) does test them."
         )
     return ContextWorth(plain, worth, decoys, tuple(sentences))
 
@@ -132,5 +132,5 @@ def _no_context(model: ChoiceModel) -> str:
         return "This data could not test for context effects, so a decoy has no support in it."
     return (
         "This model has no context effects, so it gives a decoy no support, and cannot tell whether"
-        ' the data would. "sda_personal" tests for them.'
+        " the data would. Personal SDA (`sda_personal`) tests for them."
     )

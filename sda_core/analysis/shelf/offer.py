@@ -211,7 +211,7 @@ class Offer:
         table = pd.DataFrame(self._share_columns(shares), pd.Index(self.options, name="product"))
         if price is None:
             if cost is not None:
-                raise SdaError("Profit needs a price. Name the attribute with price=.")
+                raise SdaError("Profit needs a price. Say which attribute it is (`price`).")
             return table
         names = self.products.index
         ends = {str(name): table[name][names].to_numpy() for name in table}

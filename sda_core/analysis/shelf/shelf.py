@@ -98,7 +98,7 @@ class Shelf(Offer):
         """`shares` by `shelf` and `product`, for this one and others with names of their own."""
         shelves = {shelf.name: shelf for shelf in (self, *others)}
         if len(shelves) <= len(others):
-            raise SdaError("To compare shelves, give each a name of its own, with name=.")
+            raise SdaError("To compare shelves, give each a name of its own (`name`).")
         return pd.concat(
             {name: own.shares(price) for name, own in shelves.items()}, names=["shelf"]
         )
