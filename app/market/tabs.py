@@ -16,7 +16,6 @@ from sda_core.analysis.market.pricing import elasticity_cautions
 from sda_core.analysis.market.tables import readable
 from sda_core.charts import market as charts
 from sda_core.choices.encoding.attributes import Amount
-from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
 
 WAYS = {1.0: "no to yes", -1.0: "yes to no"}
@@ -151,5 +150,5 @@ def compare_tab(session: MarketSession) -> None:
 def _price(session: MarketSession) -> str:
     if session.scenario.price is None:
         nothing_to_show("This needs a price. Choose which attribute it is, under the rules.")
-        return
+        return None
     return session.scenario.price

@@ -17,7 +17,6 @@ from sda_core.analysis.shelf.shelf import Shelf
 from sda_core.analysis.shelf.tables import readable
 from sda_core.analysis.shelf.totals import totals
 from sda_core.charts import shelf as charts
-from sda_core.errors import SdaError
 
 # No column can have this name.
 BY_TASTE = ""
