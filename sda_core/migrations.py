@@ -53,6 +53,12 @@ def _files_were_read_verbatim(record: Json) -> None:
     record["roles"].setdefault("recipe", {})["verbatim"] = True
 
 
+def _roles_were_settled(record: Json) -> None:
+    """So that a recipe finds no person, and no codes, that it did not have."""
+    roles = record["roles"]
+    roles.setdefault("recipe", {})["settled"] = bool(roles.get("features"))
+
+
 _TENSORS = {
     "curves": "option_slopes",
     "shifts": "situation_slopes",
@@ -68,4 +74,5 @@ _STEPS: list[tuple[tuple[str, ...], int, Callable[[Json], None]]] = [
     (_WITH_ROLES, 3, _log_was_log1p),
     (_WITH_ROLES, 3, _weights_were_frequencies),
     (_WITH_ROLES, 3, _files_were_read_verbatim),
+    (_WITH_ROLES, 3, _roles_were_settled),
 ]

@@ -51,7 +51,7 @@ def test_the_fingerprint_never_changes():
         lambda: read_trips(TABLE.assign(price=TABLE["price"].mask(TABLE.index == 7, 1))),
         lambda: read_trips(TABLE.assign(chosen=TABLE["option"] == "option 1")),
         lambda: read_trips(TABLE.replace({"operator": {"red": "pink"}})),
-        lambda: read_trips(TABLE, person=None),
+        lambda: read_trips(TABLE, person=None, leave_out="person"),
         lambda: read_trips(TABLE, features=["price", "minutes"]),
         lambda: read_trips(TABLE, transforms={"price": "log"}),
         lambda: read_trips(TABLE.assign(count=2), frequency="count"),

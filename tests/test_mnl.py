@@ -17,7 +17,7 @@ def fit_swissmetro(table):
         "cost": table["cost"] / 100,
     }
     roles = {"set_id": "trip", "item": "mode", "chosen": "chosen", "features": list(columns)}
-    return sda.fit(sda.read_choices(table.assign(**columns), **roles), "mnl")
+    return sda.fit(sda.read_choices(table.assign(**columns), leave_out="person", **roles), "mnl")
 
 
 def test_published_swissmetro_fit(swissmetro):

@@ -11,7 +11,7 @@ from app.importing.filter_form import choose_filters
 from app.importing.memory import remembered
 from app.importing.steps_form import choose_steps
 from app.importing.term_form import choose_terms
-from app.importing.trap_form import allow_for_traps, name_is_a_feature
+from app.importing.trap_form import allow_for_traps, name_is_a_feature, ruled_on
 from app.importing.upload import Files
 from sda_core.choices.cleaning import features
 from sda_core.choices.cleaning.guess import Candidates, guess_features
@@ -23,8 +23,12 @@ from sda_core.wording import counted
 MORE, TERMS = "Transforms, filters and repairs", "Base levels and interactions"
 
 
-def choose_features(opened: Files, roles: Roles, key: str) -> Roles:
-    """A recipe comes with its features. Otherwise each attribute of the options starts as one."""
+def choose_features(opened: Files, roles: Roles, key: str) -> tuple[Roles, list[str]]:
+    """A recipe comes with its features. Otherwise each attribute of the options starts as one.
+
+    Beside the roles are the columns that the user, or the recipe, has ruled on.
+    """
+    of_recipe = roles.features
     found = remembered("candidates", (key, roles), partial(_candidates, opened, roles))
     unused: Sequence[str] = ()
     if roles.features:
@@ -33,7 +37,7 @@ def choose_features(opened: Files, roles: Roles, key: str) -> Roles:
         roles, item = _as_found(opened, roles, found, key), found.item
         unused = [name for name in found.columns if name in found.bookkeeping]
     else:
-        return roles  # The findings say what must be settled first.
+        return roles, []  # The findings say what must be settled first.
     columns = [name for name in roles.features if name not in roles.recipe.derived]
     columns = list(dict.fromkeys([*columns, *filter(None, [item])]))
     values = found.values if found else {}
@@ -48,19 +52,12 @@ def choose_features(opened: Files, roles: Roles, key: str) -> Roles:
         out = fields.several("Leave out", names, unused, f"{key}out", placeholder="Nothing")
         roles = features.without(roles, out)
     with more:
-        return _with_limits(allow_for_traps(roles, columns, key), key)
+        listed = of_recipe or ruled_on(columns, key)
+        return _with_limits(allow_for_traps(roles, columns, key), key), list(listed)
 
 
 def accept_repair(key: str, repair: str) -> None:
     fields.add(f"{key}repairs", repair)
-
-
-def leave_out(key: str, feature: str) -> None:
-    fields.add(f"{key}out", feature)
-
-
-def declare_codes(key: str, feature: str) -> None:
-    fields.add(f"{key}codes", feature)
 
 
 def _candidates(opened: Files, roles: Roles) -> Candidates | None:
@@ -75,6 +72,8 @@ def _candidates(opened: Files, roles: Roles) -> Candidates | None:
 
 def _as_in_the_recipe(roles: Roles, key: str) -> Roles:
     item = roles.item
+    if roles.none is None:
+        roles = replace(roles, none=fields.none_label(None, key))
     named = (
         [item]
         if item and item not in roles.features and name_is_a_feature(item, False, key)

@@ -1,21 +1,30 @@
-"""The settings that allow for a trap in the data. A button beside its warning sets them too."""
+"""The settings that allow for a trap in the data. A button beside its question sets them too."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from app.importing import fields
 from app.text import markdown
 from app.typed import tie_choice
 from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
+from sda_core.choices.cleaning.problem import Offer
+from sda_core.choices.read import missing_codes
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
-from sda_core.errors import DataError
 
 NO_POSITION = "(none)"
+# By argument of `read_choices`: the end of its field's key.
+_ROLES = {"none": "none", "person": "person", "available": "offered"}
+_LISTS = {
+    "leave_out": "out",
+    "attributes": "keep",
+    "categories": "codes",
+    "amounts": "measured",
+    "repairs": "repairs",
+}
 
 
 def name_is_a_feature(item: str, usual: bool, key: str) -> bool:
@@ -45,49 +54,55 @@ def allow_for_traps(roles: Roles, columns: Sequence[str], key: str) -> Roles:
     )
     # The form for ranks asks about their codes itself.
     of_ranks = {name: codes for name, codes in recipe.missing.items() if name == roles.chosen}
-    given = [name for name in recipe.missing if name not in of_ranks]
-    coded = st.multiselect(
-        "Columns with codes for missing",
-        dict.fromkeys([*columns, *given, *fields.get(f"{key}coded", [])]),
-        placeholder="None",
-        **fields.kept(f"{key}coded", given, "default"),
+    given = {name: codes for name, codes in recipe.missing.items() if name not in of_ranks}
+    coded = _by_column("Columns with codes for missing", "missing", columns, given, key)
+    missing = {name: missing_codes(name, codes) for name, codes in coded.items()}
+    real = _by_column("Columns with odd values that are real", "real", columns, recipe.real, key)
+    amounts = fields.several("Amounts, not codes", columns, recipe.amounts, f"{key}measured")
+    recipe = replace(
+        recipe, missing=of_ranks | missing, real=real, amounts=tuple(amounts), max_levels=levels
     )
-    missing = {name: codes for name in coded if (codes := _codes(name, roles, key))}
-    recipe = replace(recipe, missing=of_ranks | missing, max_levels=levels)
     return replace(roles, position=None if position == NO_POSITION else position, recipe=recipe)
 
 
-def name_the_options(key: str, item: str) -> None:
-    fields.put(f"{key}named{item}", True)
+def ruled_on(features: Sequence[str], key: str) -> list[str]:
+    """The columns that the user has kept or left out, where the form did not do so for them."""
+    meaning = "They stay attributes, though they look like a copy, the answer or availability."
+    kept = fields.several("Keep as attributes", features, (), f"{key}keep", help=meaning)
+    return [*kept, *fields.get(f"{key}out", []), *fields.get(f"{key}chooser", [])]
+
+
+def accept_answer(key: str, answer: Offer) -> None:
+    """Set the field that stands for the answer's argument."""
+    if isinstance(answer.value, tuple):
+        fields.add(f"{key}{answer.argument} columns", answer.column)
+        for value in answer.value:
+            fields.add(f"{key}{answer.argument} in {answer.column}", value)
+    elif answer.argument in _LISTS:
+        fields.add(f"{key}{_LISTS[answer.argument]}", str(answer.value))
+    elif answer.argument == "max_levels":
+        fields.put(f"{key}levels", int(str(answer.value)))
+    else:
+        fields.put(f"{key}{_ROLES[answer.argument]}", answer.value)
 
 
 def name_the_position(key: str, column: str) -> None:
     fields.put(f"{key}position", column)
 
 
-def keep_levels(key: str, levels: int) -> None:
-    fields.put(f"{key}levels", levels)
-
-
-def treat_as_missing(key: str, roles: Roles, column: str, codes: tuple[float, ...]) -> None:
-    known = roles.recipe.missing
-    fields.put(
-        f"{key}coded", [name for name in dict.fromkeys([*known, column]) if name != roles.chosen]
-    )
-    all_codes = dict.fromkeys([*known.get(column, ()), *codes])
-    fields.put(f"{key}missing{column}", [cells.label(code) for code in all_codes])
-
-
-def _codes(column: str, roles: Roles, key: str) -> tuple[float, ...]:
-    usual = [cells.label(code) for code in roles.recipe.missing.get(column, ())]
-    written = st.multiselect(
-        f"{markdown(column)} is missing where it is",
-        fields.get(f"{key}missing{column}", usual),
-        placeholder="Type a number",
-        accept_new_options=True,
-        **fields.kept(f"{key}missing{column}", usual, "default"),
-    )
-    codes = pd.to_numeric(pd.Series(written, dtype=object), errors="coerce")
-    if codes.isna().any():
-        raise DataError(f'A code for a missing "{column}" must be a number, such as 999.')
-    return tuple(codes.astype(float))
+def _by_column(
+    label: str, state: str, columns: Sequence[str], given: Mapping[str, Iterable[object]], key: str
+) -> dict[str, tuple[str, ...]]:
+    """Some columns, and the values that are typed for each."""
+    names = dict.fromkeys([*columns, *given, *fields.get(f"{key}{state} columns", [])])
+    found = {
+        name: fields.typed_values(
+            f"{markdown(name)} is {state} where it is",
+            (),
+            [cells.label(value) for value in given.get(name, ())],
+            f"{key}{state} in {name}",
+            placeholder="Type a value",
+        )
+        for name in fields.several(label, names, list(given), f"{key}{state} columns")
+    }
+    return {name: tuple(values) for name, values in found.items() if values}

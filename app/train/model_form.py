@@ -9,7 +9,7 @@ from app.text import markdown
 from app.widgets.directions import ask_directions
 from app.widgets.tuning import ask_search
 from sda_core.choices.cleaning.cautions import Caution
-from sda_core.choices.cleaning.traps import SAMPLE_ROWS, favoured_labels
+from sda_core.choices.cleaning.labels import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.run import Settings
@@ -83,7 +83,7 @@ def _constants(data: ChoiceData, spec: Spec) -> Spec:
     if data.roles.item in data.roles.features:
         return spec
     favoured = _favoured(data.sample_rows(SAMPLE_ROWS))
-    if favoured and favoured.position and spec.fitted_by.allows_for_labels:
+    if favoured and favoured.offer and spec.fitted_by.allows_for_labels:
         st.caption("Some places in the list are favoured. This model allows for that by itself.")
         return spec
     why = markdown(favoured.message) if favoured else "Lets an option be liked for what it is."

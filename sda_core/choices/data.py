@@ -12,7 +12,7 @@ from sda_core.choices.menus import Menus
 from sda_core.choices.recipes.recipe import PICKED, STAGE, Counts, Transform
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.set_index import SetIndex
-from sda_core.choices.values import cells, derived, popularity
+from sda_core.choices.values import cells, derived, identifiers, popularity
 from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.errors import DataError, SdaError
 from sda_core.wording import counted, listed
@@ -174,6 +174,26 @@ class ChoiceData(SetIndex):
     def people(self) -> int:
         return int(self.person_of_set.max()) + 1
 
+    def mixed(self, column: str) -> Flags:
+        """The sets in which a column takes more than one value."""
+        values = self.table[column]
+        codes = values.to_numpy() if values.dtype == np.int64 else pd.factorize(values)[0]
+        return self.per_set(codes != codes[self.first_rows][self.set_of_row]) > 0
+
+    def anonymous(self) -> Self:
+        """For naming sets in messages: people whose ids are text become #1, #2 and so on."""
+        roles, table = self.roles, self.table
+        private = [
+            name
+            for name in roles.set_id
+            if identifiers.names_people(table[name])
+            or (name == roles.person and cells.words(table[name]).any())
+        ]
+        numbers = {name: pd.Series(pd.factorize(table[name])[0] + 1) for name in private}
+        return self.with_columns(
+            {name: ("#" + own.astype("str")).mask(own == 0) for name, own in numbers.items()}
+        )
+
     def set_names(self, sets: Ints | Flags | slice = slice(None)) -> list[str]:
         """The user's ids of some sets, with the parts of a compound id joined by slashes."""
         ids = self.table[list(self.roles.set_id)].iloc[self.first_rows[sets]]
@@ -280,7 +300,7 @@ class ChoiceData(SetIndex):
 def some_sets(data: ChoiceData, affected: Flags, fault: str) -> str:
     """`3 of 1,200 sets have no chosen option (search 17, 42, 96).`"""
     found = np.flatnonzero(affected)
-    names = ", ".join(data.set_names(found[:5]))
+    names = ", ".join(data.anonymous().set_names(found[:5]))
     more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""
     verb = "has" if len(found) == 1 else "have"
     where = f"{'/'.join(data.roles.set_id)} {names}{more}"

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding.variation import identifying
 from sda_core.choices.recipes.recipe import STAGE, TIMES
 from sda_core.choices.values import cells
 from sda_core.wording import counted, listed
@@ -25,6 +26,7 @@ class Preview:
 
 def preview(data: ChoiceData) -> Preview:
     """The file's first set that has several options, so that it is easy to find there."""
+    data = data.anonymous()
     roles, ids = data.roles, data.table[data.shown_by]
     first = data.first_rows[np.argmax(data.sizes > 1)]
     same = (ids == ids.iloc[first]).all(axis=1).to_numpy()
@@ -35,7 +37,8 @@ def preview(data: ChoiceData) -> Preview:
 
     sources = {each.name: each.column for each in roles.recipe.transforms if each.column in rows}
     names = list(dict.fromkeys(sources.get(name, name) for name in roles.features))
-    names = [name for name in names if name != roles.item]
+    hidden = (roles.item, *identifying(data))
+    names = [name for name in names if name not in hidden]
     texts = pd.DataFrame({name: rows[name].map(_text) for name in names}, rows.index)
     texts.loc[data.is_none[shown]] = ""
     real = data.table[names][~data.is_none].head(5_000)

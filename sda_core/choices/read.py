@@ -70,6 +70,7 @@ def read_choices(
     levels: Levels | OneSource | None = None,
     would_buy: Label | Iterable[Label] = (),
     conjoint: str | None = None,
+    real: Mapping[str, Label | float | Iterable[Label | float]] | None = None,
     features: Names | None = None,
     frequency: str | None = None,
 ) -> ChoiceData:
@@ -84,7 +85,7 @@ def read_choices(
             Leave it out for data that is only to be scored.
         person: The column that names the chooser. Splits keep a person's sets together.
         attributes: The model's inputs. By default, every column without another role, except row
-            numbers, dates and free text. `data.roles.features` has the result.
+            numbers, dates, free text and identifiers. `data.roles.features` has the result.
         categories: Attributes whose numbers are codes, not amounts. Text always is.
         weight: The column of survey weights. Only their proportions count.
         none: The label of the "none of these" option. If the table has no such rows, it joins
@@ -101,7 +102,7 @@ def read_choices(
             of these", or None for no answer.
         version: Survey: the design's version column.
         answers: Survey and Qualtrics: the answer columns in task order, or their names' start.
-        amounts: Survey and Qualtrics: the attributes that are amounts, not categories.
+        amounts: Attributes whose numbers are amounts, though they could be codes.
         only: Keep only the rows with these values, by column: one, a list, or a range "18..65".
         max_set_size: Leave out larger sets.
         transforms: By column: "log" or "ln" (the natural logarithm), "log1p" (that of 1 + x),
@@ -131,6 +132,8 @@ def read_choices(
         levels: Survey: what the level numbers stand for. A table with the columns attribute, level,
             name and value, or by attribute a list or mapping of names or of values.
         would_buy: Survey: the answers to a dual-response question that mean yes, if not 1.
+        real: By column, odd values that are meant as they stand: a true -999, or an option of
+            zeros that is not "none of these".
         conjoint: Qualtrics: the letter of the conjoint's columns, if the file has several.
         features: Another name for `attributes`.
         frequency: The column that says how many times each set was observed, with that pick.
@@ -196,6 +199,7 @@ def read_choices(
         levels=spelt_out,
         would_buy=names(would_buy),
         conjoint=conjoint,
+        real=real_values(real or {}),
     )
     data = read_new(source, roles)
     for note in data.notes:
@@ -215,6 +219,8 @@ def amended(recipe: str | PathLike[str] | Roles | None, **given: Any) -> Roles:
         recipe if isinstance(recipe, Roles) else load_recipe(recipe) if recipe else Roles((), "")
     )
     given = {name: value for name, value in given.items() if value not in (None, (), {})}
+    if "features" in given:
+        given["settled"] = False
     layout: Layout = roles.recipe.layout
     if (kind := given.pop("layout", layout.kind)) not in LAYOUTS:
         raise DataError(no_such("layout", kind, LAYOUTS))
@@ -238,11 +244,18 @@ def names(given: Label | Iterable[Label]) -> tuple[str, ...]:
 def wanted(by_column: Mapping[str, Label | Iterable[Label]]) -> Wanted:
     found: Wanted = {}
     for name, given in by_column.items():
-        several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        if not (values := tuple(dict.fromkeys(map(cells.label, several)))):
+        if not (values := tuple(dict.fromkeys(map(cells.label, _several(given))))):
             raise DataError(f'The filter on "{name}" needs at least one value.')
         found[name] = values[0] if len(values) == 1 else values
     return found
+
+
+def real_values(by_column: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    return {name: tuple(map(cells.label, _several(own))) for name, own in by_column.items()}
+
+
+def _several(given: object) -> Iterable[object]:
+    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def pairs_of(interactions: str | Iterable[str | Iterable[str]]) -> tuple[tuple[str, str], ...]:
@@ -268,9 +281,8 @@ def _levels(levels: Levels) -> dict[str, dict[str, str]]:
 
 
 def missing_codes(column: str, given: object) -> tuple[float, ...]:
-    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     try:
-        return tuple(float(str(code)) for code in several)
+        return tuple(float(str(code)) for code in _several(given))
     except ValueError as error:
         raise DataError(f'The missing codes of "{column}" must be numbers, not {given}.') from error
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.variation import comparable, idle_features
+from sda_core.choices.encoding.variation import comparable, identifying, idle_features
 from sda_core.choices.recipes.recipe import PICKED
 from sda_core.choices.values import cells
 from sda_core.wording import amount, counted, listed
@@ -63,7 +63,7 @@ def _options(data: ChoiceData) -> pd.DataFrame:
 def _features(data: ChoiceData) -> pd.DataFrame:
     roles, real = data.roles, ~data.is_none
     values = comparable(data)
-    idle = idle_features(data, values)
+    idle, private = idle_features(data, values), identifying(data)
     _, first_rows, sets = np.unique(data.set_of_row[real], return_index=True, return_inverse=True)
     rows = []
     for name in roles.features:
@@ -79,6 +79,8 @@ def _features(data: ChoiceData) -> pd.DataFrame:
             known = own[~np.isnan(own)]
             kind, missing = "amount", len(own) - len(known)
             span = f"{amount(known.min())} to {amount(known.max())}" if len(known) else ""
+        if name in private:
+            describes, span = "who chose", ""
         rows.append((roles.label(name), describes, kind, span, int(missing)))
     return pd.DataFrame(rows, columns=["feature", "describes", "kind", "range", "missing"])
 

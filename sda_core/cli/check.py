@@ -29,7 +29,6 @@ def check(
     ] = None,
 ) -> None:
     """Say what a file holds and everything that is wrong with it. Unnamed roles are guessed."""
-    from sda_core.choices.cleaning import level_codes
     from sda_core.choices.cleaning.inspection import inspect
     from sda_core.choices.recipes.recipe_file import recipe_json
 
@@ -39,8 +38,6 @@ def check(
     found = inspect(tables, flags.roles(file_flags, None if named else _guess(tables, flags)))
     for change in found.changes:
         echo(f"Note: {change}", err=True)
-    if found.data is not None and (question := level_codes.question(found.data, found.cautions)):
-        echo(f"Note: {question}", err=True)
     for caution in found.cautions:
         echo(f"Warning: {caution.message}", err=True)
     data = found.checked()

@@ -77,7 +77,7 @@ class RoleFlags:
             metavar="TEXT|COL,COL", help="Survey, Qualtrics: the answer columns, or their start."
         ),
     ] = None
-    amounts: Annotated[Text, Option(metavar=MANY, help="Survey, Qualtrics: not categories.")] = None
+    amounts: Annotated[Text, Option(metavar=MANY, help="Numbers that are no codes.")] = None
     only: Annotated[
         Text, Option(metavar="COL=VALUE,..", help="Keep only these rows. 18..65 is a range.")
     ] = None
@@ -90,6 +90,7 @@ class RoleFlags:
 
     position: Annotated[Text, Option(metavar=ONE, help="Where each option stood.")] = None
     missing: Annotated[Text, Option(metavar="COL=CODE,..", help="Codes for missing.")] = None
+    real: Annotated[Text, Option(metavar="COL=VALUE,..", help="Odd values that are real.")] = None
     leave_out: Annotated[Text, Option(metavar=MANY, help="Columns that are not attributes.")] = None
     max_levels: Annotated[int | None, Option(metavar="N", help="To keep of a category.")] = None
     pick: Annotated[Text, Option(metavar="VALUE", help="Marks the pick, or is the top rank.")] = (
@@ -106,7 +107,7 @@ class RoleFlags:
 
     def roles(self, file: FileFlags, otherwise: "Roles | None" = None) -> "Roles":
         """The flags, on top of the recipe that they name or else of `otherwise`."""
-        from sda_core.choices.read import amended, missing_codes, pairs_of, wanted
+        from sda_core.choices.read import amended, missing_codes, pairs_of, real_values, wanted
 
         given: dict[str, Any] = asdict(self)
         lists = ("set_id", "features", "categories", "less_is_better", "more_is_better")
@@ -131,6 +132,7 @@ class RoleFlags:
         given["transforms"] = tuple(Transform(*p) for p in pairs("transforms", self.transforms))
         coded = by_column("missing", self.missing)
         given["missing"] = {name: missing_codes(name, codes) for name, codes in coded.items()}
+        given["real"] = real_values(by_column("real", self.real))
         roles = amended(given.pop("recipe") or otherwise, **given)
         return replace(roles, recipe=replace(roles.recipe, file=file.over(roles.recipe.file)))
 

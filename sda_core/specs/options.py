@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sda_core.choices.cleaning.traps import SAMPLE_ROWS, favoured_labels
+from sda_core.choices.cleaning.labels import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import Names, names
 from sda_core.errors import SdaError

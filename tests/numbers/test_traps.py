@@ -11,12 +11,12 @@ from sda_core.cli.main import main
 from sda_core.runs.library import Library
 from sda_core.runs.workspace import Workspace
 from tests.marks import expects
-from tests.numbers.choosers import DEARER, SLOPES, choose, offers, read, true_change
+from tests.numbers.choosers import DEARER, choose, offers, read, true_change
 from tests.pages import press, said, visit
 
 pytestmark = expects("identical attributes")
 FILES = Path(__file__).with_name("files")
-ROLES = {"set_id": ["id", "obs"], "item": "alt", "chosen": "choice"}
+ROLES = {"set_id": ["id", "obs"], "item": "alt", "chosen": "choice", "leave_out": "id"}
 X = offers(1_000)
 TABLE = choose(X)
 
@@ -27,7 +27,7 @@ def estimates(data, **options):
 
 @expects("is missing in 6 rows")
 def test_a_missing_code():
-    with pytest.warns(sda.DataWarning, match='"price" runs from 2 to 8, but is -999 in 6 rows'):
+    with pytest.raises(sda.DataError, match='"price" runs from 2 to 8, but is -999 in 6 rows'):
         sda.read_choices(FILES / "missing-code-999.csv", **ROLES)
     data = sda.read_choices(FILES / "missing-code-999.csv", missing={"price": -999}, **ROLES)
     model = sda.fit(data, "mnl")
@@ -40,7 +40,7 @@ def test_a_missing_code():
 def test_typing_errors_and_several_codes(strays):
     table = TABLE.copy()
     table.loc[3 * np.arange(len(strays)), "price"] = strays
-    with pytest.warns(sda.DataWarning, match=f"but is {strays[0]}.* in {len(strays)} row"):
+    with pytest.raises(sda.DataError, match=f"but is {strays[0]}.* in {len(strays)} row"):
         read(table)
     assert estimates(read(table, missing={"price": strays}))["price"] == pytest.approx(-1, abs=0.1)
 
@@ -51,46 +51,13 @@ def test_a_long_tail_is_no_trap():
 
 def test_a_near_copy():
     table = TABLE.assign(euros=(0.92 * TABLE["price"]).round(1))
-    with pytest.warns(sda.DataWarning, match='"euros" is nearly a copy of "price"'):
-        data = read(table)
+    data = read(table, attributes=["price", "quality", "euros"])
     assert (
         "seldom or never" in sda.Market(sda.fit(data, "mnl"), data).simulate(DEARER).cautions()[-1]
     )
     data = read(table, leave_out="euros")
     change = sda.Market(sda.fit(data, "mnl"), data).simulate(DEARER).shares()["change"]["a"]
     assert change == pytest.approx(true_change(X), abs=0.004)
-
-
-def test_named_brands_without_constants():
-    with pytest.warns(sda.DataWarning, match='"lux" is chosen more.*a constant'):
-        data = sda.read_choices(
-            FILES / "brands-without-constants.csv", layout="wide", chosen="choice"
-        )
-    assert estimates(data, constants=True)["price"] == pytest.approx(-0.993, abs=5e-4)
-    library = Library(Workspace())
-    for kept, wanted in ((data, True), (read(TABLE), False)):
-        page = visit("train", dataset=library.datasets.add(kept, "Brands"))
-        assert [(box.label, box.value) for box in page.checkbox] == [
-            ("A constant for each option", wanted)
-        ]
-
-
-@pytest.mark.parametrize("name", ["mnl", "lam", pytest.param("mlp", marks=pytest.mark.slow)])
-def test_a_favoured_position(name):
-    table = choose(X, X @ SLOPES + [1.2, 0, 0], names="123")
-    with pytest.warns(sda.DataWarning, match='"1" is chosen more.*name it as the position'):
-        read(table)
-    model = sda.fit(read(table.assign(slot=table["item"]), position="slot", item="item"), name)
-    alike = table.head(3).assign(price=3, quality=3)
-    first = model.predict(alike.assign(slot=alike["item"]))["probability"][0]
-    assert first == pytest.approx(np.exp(1.2) / (np.exp(1.2) + 2), abs=0.07)
-    # Without the column, no option is favoured.
-    np.testing.assert_allclose(model.predict(alike)["probability"], 1 / 3)
-
-
-def test_labels_that_mean_nothing_are_seldom_called_favoured():
-    notes = [read(choose(offers(200, seed), seed=seed)).notes for seed in range(20)]
-    assert {len(own) for own in notes} == {1}
 
 
 def test_pooled_levels():
@@ -121,23 +88,13 @@ def test_the_log_of_small_amounts():
         ),
         (
             TABLE.assign(euros=(0.92 * TABLE["price"]).round(1)),
-            "Drop the attribute",
+            "Leave it out",
             lambda roles: "euros" not in roles.features,
         ),
         (
             TABLE.assign(shop=[f"shop {'x' * (row % 61)}" for row in TABLE.index]),
             "Keep 61 levels",
             lambda roles: roles.recipe.max_levels == 61,
-        ),
-        (
-            choose(X, X @ SLOPES + [1.2, 0, 0], names="123"),
-            "It is the position",
-            lambda roles: roles.position == "item",
-        ),
-        (
-            choose(X, X @ SLOPES + [1.2, 0, 0]).replace({"item": {"a": "Acme", "b": "Bolt"}}),
-            "Give each a constant",
-            lambda roles: "item" in roles.features,
         ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -61,7 +61,9 @@ def test_the_gradient_and_information_with_every_kind_of_context(fitted):
     torch.manual_seed(0)
     for parameter in scorer.double().requires_grad_(False).parameters():
         parameter.normal_(0, 0.2)
-    batch = to_batch(read_trips(trips(30), person=None).sample(8), model.encoding)
+    batch = to_batch(
+        read_trips(trips(30), person=None, leave_out="person").sample(8), model.encoding
+    )
     found, by_person, at = derivatives_both_ways(scorer, batch)
     gradients, by_row = jacobian(by_person, at)
     torch.testing.assert_close(found.gradients, gradients)

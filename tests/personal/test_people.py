@@ -124,4 +124,4 @@ def test_a_comparison_can_hold_out_each_persons_sets():
     }
     assert gains["sets"] > gains["people"] + 0.08
     with pytest.raises(sda.DataError, match="each answered several"):
-        sda.compare(read(data.table, person=None), ["mnl"], hold_out="sets")
+        sda.compare(read(data.table, person=None, leave_out="person"), ["mnl"], hold_out="sets")

@@ -72,7 +72,7 @@ def test_attributes_that_people_add_up_are_pooled():
 
 
 def test_a_user_can_group_amounts():
-    data = read_trips(trips(120), person=None)
+    data = read_trips(trips(120), person=None, leave_out="person")
     model = sda.fit(data, "sda_personal", groups=[["price", "minutes"]])
     assert members(sda.Dimensions(model, data)) == {
         frozenset(["price", "minutes"]),

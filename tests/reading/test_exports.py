@@ -134,7 +134,7 @@ def test_the_command_line_reaches_the_planted_tastes(make, flags, tmp_path):
 def test_check_prints_one_set_as_its_respondent_saw_it(tmp_path, capsys):
     export = exports.qualtrics(people=30)
     assert run_sda("check", *export.save(tmp_path), "--answers", "Q7,Q9,Q11,Q13") == 0
-    printed = capsys.readouterr().out.split("(ResponseId R_0000, task 1)")[1].splitlines()
+    printed = capsys.readouterr().out.split("(ResponseId #1, task 1)")[1].splitlines()
     row = export.tables["export"].iloc[2]
     for line in "12":
         seen = [row[f"F-1-{line}"].strip(), row[f"F-1-1-{line}"], row[f"F-1-2-{line}"]]

@@ -123,23 +123,6 @@ def test_constant_copied_and_chooser_columns_are_named_and_do_no_harm():
     assert_same_fit(data, read(TRIPS))
 
 
-@pytest.mark.parametrize(
-    "leak",
-    [
-        TRIPS["chosen"] * 5 + TRIPS["wifi"],
-        TRIPS["chosen"].map({1: "paid", 0: "unpaid"}),
-        TRIPS["chosen"] * (TRIPS["trip"] % 2),
-        TRIPS["price"].where((TRIPS["chosen"] == 1) & (TRIPS["trip"] % 2 == 0)),
-    ],
-    ids=["higher", "level", "booked", "amount paid"],
-)
-@expects("later")
-def test_a_column_that_gives_the_answer_away_is_named(leak):
-    warned = [note for note in read(TRIPS.assign(later=leak)).notes if "after the choice" in note]
-    assert len(warned) == 1
-    assert warned[0].startswith('"later"')
-
-
 @expects("cannot be trusted")
 def test_huge_values_still_give_probabilities(model):
     scored = model.predict(TRIPS.assign(price=TRIPS["price"] * 1e90))

@@ -103,11 +103,10 @@ def test_another_reading_is_a_button(table, entries, button):
     assert is_three(kept(drawn(press(page, button))))
 
 
-def test_level_codes_and_words_among_prices_have_buttons():
+def test_level_codes_and_missing_prices_need_no_answer():
     table = pd.read_csv(FILES / "level-codes-long.csv")
     table["Price"] = table["Price"].astype(str).mask(table.index % 8 == 0, "n.a.")
     page = uploaded({"t.csv": table.to_csv(index=False)})
-    page = press(press(page, "They are codes"), "Treat them as missing")
     assert kept(page).roles.categories == ("Brand",)
 
 

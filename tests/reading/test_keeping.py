@@ -67,14 +67,14 @@ def test_check_guesses_roles_and_summarises(command, tmp_path):
     assert f"{TRIPS['time'].min()} to {TRIPS['time'].max()}" in out
 
 
-def test_check_reports_errors_and_warnings_together(command, tmp_path):
+def test_check_reports_problems_and_questions_together(command, tmp_path):
     table = TRIPS.assign(chosen=TRIPS["chosen"] * (TRIPS["trip"] != 9), paid=TRIPS["chosen"])
     path = save(tmp_path, table.to_csv(index=False))
     status, _, err = command("check", path, *FLAGS)
     assert status == 2
     assert "no chosen option (trip 9)" in err
     assert '"paid" singles out' in err
-    assert command("check", path, *FLAGS, "--repairs", "no-pick")[0] == 0
+    assert command("check", path, *FLAGS, "--repairs", "no-pick", "--leave-out", "paid")[0] == 0
 
 
 def test_a_saved_recipe_trains_and_the_model_reads_the_next_file(command, tmp_path):

@@ -127,8 +127,10 @@ def test_ranks_are_never_advised_to_be_counts():
     for own, expected in ((data, -0.41286), (data.first_choices(), -0.42274), (firsts, -0.42274)):
         slope = sda.fit(own, "mnl").coefficients()["estimate"]["price"]
         assert slope == pytest.approx(expected, abs=1e-4)
-    as_counts = sda.read_choices(FILES / "ranks.csv", layout="counts", **roles)
-    assert 'If those are ranks, choose the layout "ranks"' in " ".join(as_counts.notes)
+    assert 'choose the layout "ranks"' in refusal(FILES / "ranks.csv", layout="counts", **roles)
+    assert sda.read_choices(
+        FILES / "ranks.csv", layout="counts", amounts="rank", **roles
+    ).is_counted
 
 
 def test_a_place_in_a_list_called_rank_is_not_guessed_to_be_the_answer():
@@ -156,14 +158,6 @@ def test_an_opt_out_coded_past_the_last_option_or_as_zero():
     assert (len(data), data.picks[data.is_none].sum()) == (160, 7)
 
 
-def test_an_opt_out_written_as_a_row_of_zeros_is_asked_about():
-    zeros = THREE[THREE["alt"] == 1].assign(alt=4, price=0, stars=0, choice=0)
-    table = pd.concat([THREE, zeros])
-    asked = 'The alt "4" is 0, blank or "none" in every attribute'
-    assert asked in " ".join(sda.read_choices(table, **LONG).notes)
-    assert asked not in " ".join(sda.read_choices(table, none=4, **LONG).notes)
-
-
 @pytest.mark.parametrize("person", ["id", "wer"])
 def test_task_numbers_that_restart_for_each_person(person):
     table = THREE.assign(obs=(THREE["obs"] - 1) % 6 + 1).rename(columns={"id": person})
@@ -182,14 +176,9 @@ def test_brands_that_repeat_within_a_set():
     assert "repair" not in message
 
 
-def test_level_codes_are_asked_about(capsys):
-    path = FILES / "level-codes-long.csv"
-    data = guessed(path)
-    assert '"Brand" holds the numbers 1 to 4' in " ".join(data.notes)
-    roles = {"set_id": ["RespID", "Task"], "item": "Concept", "chosen": "Response"}
-    assert log_likelihood(sda.read_choices(path, categories="Brand", **roles)) == near(-43.15)
-    assert run_sda("check", FILES / "long-no-option-column.csv") == 0
-    assert '"stars" are read as amounts. If they are codes' in capsys.readouterr().err
+def test_numbered_brands_are_level_codes():
+    data = guessed(FILES / "level-codes-long.csv")
+    assert log_likelihood(data) == near(-43.15)
 
 
 def test_a_filter_with_two_values_counts_the_files_own_rows(capsys):
@@ -338,11 +327,9 @@ def test_dates_words_among_prices_and_suffixes():
     )
     data, notes = said(lambda: sda.read_choices(table, **LONG))
     assert "day" not in data.roles.features
-    assert 'the repair "not-numbers" makes it an amount' in notes
     assert "suffix may change the amount" in notes
-    repaired = sda.read_choices(table, repairs="not-numbers", **LONG)
-    assert repaired.roles.categories == ("miles", "network")
-    assert repaired.table["price"].equals(THREE["price"].mask(rows % 8 == 0))
+    assert data.roles.categories == ("miles", "network")
+    assert data.table["price"].equals(THREE["price"].mask(rows % 8 == 0))
 
 
 def test_options_that_rotate_are_not_tied_to_slots_by_codes():

@@ -43,13 +43,11 @@ def test_the_opt_out_is_guessed_and_the_sign_becomes_the_unit(data):
     assert (data.roles.none, data.roles.units) == ("4", {"Price": "$"})
 
 
-def test_an_opt_out_that_is_not_named_is_the_first_warning():
-    with collecting_cautions() as notes:
-        sda.read_choices(
-            export(), set_id=["Respondent ID", "Task"], item="Concept", chosen="Selected"
-        )
-    warnings = [note for note in notes if "missing in" in note or "none of these" in note]
-    assert warnings[0].startswith('The Concept "4" is 0, blank or "none"')
+def test_an_opt_out_that_is_not_named_is_found():
+    roles = {"set_id": ["Respondent ID", "Task"], "item": "Concept", "chosen": "Selected"}
+    with collecting_cautions():
+        data = sda.read_choices(export(), **roles)
+    assert data.is_none.tolist() == (data.table["Concept"].astype(str) == "4").tolist()
 
 
 def test_products_are_read_as_the_data_spells_them_but_not_in_another_unit(model):

@@ -52,6 +52,7 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
     declared = [*roles.categories, *roles.less_is_better, *roles.more_is_better]
     declared += [*recipe.missing, *recipe.leave_out, *recipe.chooser, *recipe.base]
     declared += recipe.interacting
+    declared += [] if recipe.settled else [*recipe.real, *recipe.amounts]
     for name in dict.fromkeys(
         [*roles.columns, *declared, *sources, recipe.available, roles.position]
     ):
@@ -120,7 +121,7 @@ def oversized_sets(data: ChoiceData) -> Iterator[Problem]:
 
 def shared_sets(data: ChoiceData) -> Iterator[Problem]:
     roles = data.roles
-    if roles.person and (shared := _mixed(data, roles.person)).any():
+    if roles.person and (shared := data.mixed(roles.person)).any():
         both = (roles.person, *data.shown_by)
         advice = "If set ids restart for each person, identify sets by both columns:"
         advice = f"{advice} {quoted(both)}."
@@ -169,7 +170,7 @@ def several_picks(data: ChoiceData) -> Iterator[Problem]:
 def bad_weights(data: ChoiceData) -> Iterator[Problem]:
     for name in data.roles.weighting:
         given = data.numbers_by_set(name)
-        invalid = ~((given > 0) & (given < LARGEST)) | _mixed(data, name)
+        invalid = ~((given > 0) & (given < LARGEST)) | data.mixed(name)
         if invalid.any():
             yield Problem(
                 some_sets(data, invalid, "an unusable weight"),
@@ -205,13 +206,6 @@ def bad_attributes(data: ChoiceData) -> Iterator[Problem]:
             )
 
 
-def _mixed(data: ChoiceData, column: str) -> Flags:
-    """The sets in which a column takes more than one value."""
-    values = data.table[column]
-    codes = values.to_numpy() if values.dtype == np.int64 else pd.factorize(values)[0]
-    return data.per_set(codes != codes[data.first_rows][data.set_of_row]) > 0
-
-
 def _unclear(data: ChoiceData, column: str, rows: Flags) -> str:
     found = quoted(cells.levels(data.table[column][rows])[1])
     return f'{some_sets(data, data.per_set(rows) > 0, "an unclear mark")} "{column}" holds {found}.'
@@ -221,7 +215,7 @@ def _unclear_picks(data: ChoiceData, rows: Flags) -> Problem:
     chosen = str(data.roles.chosen)
     remedy = f"{_MARKS}, or set pick to the value that marks the pick."
     numeric = not cells.words(data.table[chosen]).any()
-    if numeric and _mixed(data, chosen).mean() > 0.5 and rows.mean() > 1 / data.sizes.mean():
+    if numeric and data.mixed(chosen).mean() > 0.5 and rows.mean() > 1 / data.sizes.mean():
         remedy += ' If these are how many people chose each option, choose the layout "counts".'
     offer = other_readings.for_unclear_picks(data)
     return Problem(_unclear(data, chosen, rows), remedy, offer=offer)

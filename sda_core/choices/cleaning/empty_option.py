@@ -8,8 +8,10 @@ import pandas as pd
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts.picks import OPT_OUT
 from sda_core.choices.values import cells
+from sda_core.choices.values.cells import Flags
 
 MOST_LABELS = 20
+_ZERO = r"\D{0,4}0+([.,]0*)?\D{0,12}"
 
 
 def says_none(table: pd.DataFrame) -> pd.DataFrame:
@@ -24,10 +26,27 @@ def says_none(table: pd.DataFrame) -> pd.DataFrame:
 def empty_option(data: ChoiceData, names: Sequence[str]) -> str | None:
     """The one option that is in every set, and is 0, blank or "none" in all these columns."""
     codes, labels = cells.levels(data.table[data.roles.item])
-    if len(labels) > MOST_LABELS:
+    options = of_the_options(data, names)
+    if len(labels) > MOST_LABELS or options.empty:
         return None
-    by_set = data.table[list(names)].groupby(data.set_of_row).nunique(dropna=False)
-    own = data.table[by_set.columns[by_set.max() > 1]]
-    described = ~(own.isna() | own.isin([0, "0", ""]) | says_none(own)).all(axis=1).to_numpy()
+    described = ~empty_cells(options).all(axis=1).to_numpy()
     empty = (np.bincount(codes, described) == 0) & (np.bincount(codes) == len(data))
     return labels[empty.argmax()] if empty.sum() == 1 else None
+
+
+def of_the_options(data: ChoiceData, names: Sequence[str]) -> pd.DataFrame:
+    """Those of the columns that differ within some set."""
+    return data.table[[name for name in names if data.mixed(name).any()]]
+
+
+def empty_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """By cell: whether it is 0, blank or "none"."""
+    return table.apply(_is_zero_or_blank).astype(bool) | says_none(table)
+
+
+def _is_zero_or_blank(column: pd.Series) -> Flags:
+    if pd.api.types.is_numeric_dtype(column):
+        return np.asarray(np.nan_to_num(cells.numbers(column)) == 0)
+    codes, labels = cells.levels(column)
+    zero: Flags = pd.Series(labels).str.fullmatch(_ZERO).to_numpy(dtype=bool)[codes]
+    return zero | cells.missing(column)

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.cleaning import spare_columns
+from sda_core.choices.cleaning import evident, spare_columns
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells, transforms
@@ -40,16 +40,18 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
     wordy = [
         name
         for name in roles.features
-        if name not in codes
+        if name not in (*codes, *roles.recipe.amounts)
         and not cells.holds_amounts(parsed.table[name])
         and not _to_be_repaired(data.table[name][~data.is_none], roles)
     ]
-    categories = tuple(name for name in roles.features if name in codes or name in wordy)
-    amounts = [name for name in roles.features if name in data.table and name not in categories]
+    amounts = [name for name in roles.features if name in data.table and name not in codes + wordy]
     units = {name: unit for name in amounts if (unit := unit_in(data.table[name][~data.is_none]))}
-    parsed = parsed.with_roles(
-        replace(roles, categories=categories, units={**units, **roles.units})
-    )
+    roles = replace(roles, units={**units, **roles.units})
+    if not roles.recipe.settled:
+        unsaid = [name for name in amounts if not roles.is_declared_amount(name)]
+        codes += evident.codes_among(parsed, unsaid)
+    categories = tuple(name for name in roles.features if name in codes + wordy)
+    parsed = parsed.with_roles(replace(roles, categories=categories))
     return parsed.with_columns({name: data.table[name] for name in wordy})
 
 

@@ -1,15 +1,15 @@
 """From opened files to checked choices, with an account of everything found and done."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.cleaning import checks, features, marks
-from sda_core.choices.cleaning.cautions import Caution, cautions, words_among_numbers
+from sda_core.choices.cleaning import checks, evident, features, marks
+from sda_core.choices.cleaning.cautions import Caution, cautions
 from sda_core.choices.cleaning.problem import Problem
-from sda_core.choices.cleaning.traps import traps, unnamed_opt_out
+from sda_core.choices.cleaning.traps import traps, words_among_numbers
 from sda_core.choices.data import ChoiceData, some_sets
 from sda_core.choices.encoding.attributes import AVERAGE
 from sda_core.choices.layouts.reshape import to_long
@@ -50,24 +50,33 @@ class Inspection:
         return replace(self.data, notes=notes) if notes != self.data.notes else self.data
 
 
-def inspect(tables: list[Table], roles: Roles) -> Inspection:
-    """Read tables for the first time. What is wrong with them is returned, not raised."""
+def inspect(tables: list[Table], roles: Roles, listed: Collection[str] | None = None) -> Inspection:
+    """Read tables for the first time. What is wrong with them is returned, not raised.
+
+    Where a form has filled in the features, `listed` are the columns that the user has ruled on.
+    """
+    decided = _decided(roles, roles.features if listed is None else listed)
     problems: list[Problem] = []
-    data = None
+    data: ChoiceData | None
     with collecting_cautions() as changes:
         try:
             refuse(checks.recipe_problems(roles))
             table, roles = to_long(tables, roles)
-            data = _prepare(tables, table, roles, problems, settled=False)
+            data = _grouped(tables, table, roles)
+            if not roles.recipe.settled:
+                data = evident.with_evident_roles(data, decided)
+                data = replace(data, table=_with_labels(tables, data.table, data.roles))
+            data = _prepare(tables, data, problems, settled=False)
         except DataError as error:
+            data = None
             problems += map(Problem, error.problems)
     if data is None:
         return Inspection(None, tuple(problems), tuple(changes))
     problems += map(Problem, checks.direction_problems(data.roles))
     problems += map(Problem, checks.base_problems(data))
-    wordy = tuple(words_among_numbers(data, declared=roles.categories))
+    problems += words_among_numbers(data, declared=roles.categories)
     if data.roles.chosen is None:
-        return Inspection(data, tuple(problems), tuple(changes), wordy)
+        return Inspection(_settled(data), tuple(problems), tuple(changes))
     if problems:
         sound = (data.picks_by_set == 1) & (data.frequencies > 0)
         sound &= np.isfinite(weight := data.numbers_by_set(data.roles.weight)) & (weight > 0)
@@ -75,8 +84,21 @@ def inspect(tables: list[Table], roles: Roles) -> Inspection:
             return Inspection(None, tuple(problems), tuple(changes))
         data = data.select(sound)
     data = data.learn_popularity()
-    warnings = (*unnamed_opt_out(data), *wordy, *cautions(data), *traps(data))
-    return Inspection(data, tuple(problems), tuple(changes), warnings)
+    problems += traps(data, decided)
+    return Inspection(_settled(data), tuple(problems), tuple(changes), tuple(cautions(data)))
+
+
+def _decided(roles: Roles, listed: Collection[str]) -> set[str]:
+    """Whoever gives a column a direction or a transform means to keep it."""
+    recipe = roles.recipe
+    named = (*recipe.leave_out, *recipe.chooser, *recipe.interacting, *recipe.base)
+    sources = (each.column for each in recipe.transforms)
+    directed = (*roles.less_is_better, *roles.more_is_better)
+    return {*listed, *named, *sources, *directed, *filter(None, [roles.position])}
+
+
+def _settled(data: ChoiceData) -> ChoiceData:
+    return data.with_roles(replace(data.roles, recipe=replace(data.roles.recipe, settled=True)))
 
 
 def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
@@ -105,12 +127,14 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
         leave_out=(),
         chooser=(),
         base={},
+        settled=True,
     )
     if roles.position and roles.position not in table:
         # Options that were never shown have no place, and count as standing in an average one.
         table = table.assign(**{roles.position: AVERAGE})
     problems: list[Problem] = []
-    data = _prepare(tables, table, replace(roles, recipe=needed), problems, settled=True)
+    grouped = _grouped(tables, table, replace(roles, recipe=needed))
+    data = _prepare(tables, grouped, problems, settled=True)
     refuse(map(str, problems))
     assert data is not None
     return data.with_roles(roles)
@@ -121,20 +145,28 @@ def refuse(problems: Iterable[str]) -> None:
         raise DataError(*found)
 
 
-def _prepare(
-    tables: list[Table], table: pd.DataFrame, roles: Roles, problems: list[Problem], settled: bool
-) -> ChoiceData | None:
-    """Adds to `problems` all that it finds. None means that the features could not be read."""
+def _grouped(tables: list[Table], table: pd.DataFrame, roles: Roles) -> ChoiceData:
     for note in (note for opened in tables for note in opened.notes):
         caution(note)
     refuse(checks.role_problems(table, roles))
-    if not all(opened.typed for opened in tables):
-        marking = None if isinstance(roles.recipe.layout, Counts) else roles.chosen
-        labels = {*roles.ids, *roles.categories, marking, roles.position}
-        labels.update(roles.recipe.counted_for_popularity, roles.recipe.base)
-        table = table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
-    data = ChoiceData.group(table, roles)
+    data = ChoiceData.group(_with_labels(tables, table, roles), roles)
     refuse(map(str, checks.oversized_sets(data)))
+    return data
+
+
+def _with_labels(tables: list[Table], table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    if all(opened.typed for opened in tables):
+        return table
+    marking = None if isinstance(roles.recipe.layout, Counts) else roles.chosen
+    labels = {*roles.ids, *roles.categories, marking, roles.position}
+    labels.update(roles.recipe.counted_for_popularity, roles.recipe.base)
+    return table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
+
+
+def _prepare(
+    tables: list[Table], data: ChoiceData, problems: list[Problem], settled: bool
+) -> ChoiceData | None:
+    """Adds to `problems` all that it finds. None means that the features could not be read."""
     data = _available(_screen(marks.with_marks(data, settled), _BEFORE_VALUES, problems))
     readable = True
     try:

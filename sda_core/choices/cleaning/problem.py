@@ -10,19 +10,24 @@ _RECHECK = "That is every set, so check which columns are named as the set, the 
 
 @dataclass(frozen=True)
 class Offer:
-    """Another reading: an argument of `read_choices` and its value, with `advice` in words."""
+    """Another reading: an argument of `read_choices` and its value, with `advice` in words.
+
+    `column` is for the arguments that take their values by column.
+    """
 
     label: str
     argument: str
     value: str | tuple[str, ...] | None
     advice: str
+    column: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """The `repair` blanks the `rows` of `column`, or with no column drops them.
 
-    `offer` is another reading of the table. Beside one, a repair that loses much is not `advised`.
+    `offer` is a likelier reading of the table. Beside one, a repair that loses much is not
+    `advised`. Where the problem is a question, `answers` are the readings to choose from.
     """
 
     fault: str
@@ -31,6 +36,7 @@ class Problem:
     rows: Flags | None = field(default=None, repr=False)
     column: str | None = None
     offer: Offer | None = None
+    answers: tuple[Offer, ...] = ()
 
     @property
     def advised(self) -> str | None:
@@ -41,7 +47,7 @@ class Problem:
 
     @property
     def text(self) -> str:
-        """For a page, where buttons stand for the repair and the offer."""
+        """For a page, where buttons stand for the repair, the offer and the answers."""
         if self.offer is None:
             dropping_all = self.repair and not self.advised
             return f"{self.fault} {_RECHECK if dropping_all else self.remedy}".strip()
@@ -49,4 +55,5 @@ class Problem:
         return f"{self.fault} {self.offer.advice}{otherwise}"
 
     def __str__(self) -> str:
-        return f'{self.text} The repair "{self.repair}" does that.' if self.advised else self.text
+        repair = [f'The repair "{self.repair}" does that.'] if self.advised else []
+        return " ".join([self.text, *repair, *(answer.advice for answer in self.answers)])

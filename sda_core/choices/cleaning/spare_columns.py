@@ -3,12 +3,16 @@
 import re
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
+from sda_core.choices.cleaning.usual_names import sounds_like
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts.filters import filters_of
 from sda_core.choices.recipes.recipe import SLOT, Qualtrics, Survey, Wide
 from sda_core.choices.recipes.roles import Roles
+from sda_core.choices.values import identifiers
+from sda_core.choices.values.cells import Ints
 from sda_core.choices.values.spelling import looks_numeric
 from sda_core.wording import quoted
 
@@ -19,20 +23,29 @@ _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d\b.*|\d\d?([-./])\d\d?\1(\d{4}|\d\d)( 
 # Timings, browser details and the like.
 _SAWTOOTH_OWN = re.compile(r"sys_.*", re.I)
 _SAMPLED_ROWS = 20_000
+_OF_THE_STUDY = "records of how the study was run"
 
 
-def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], list[str]]:
-    """The spare columns that could describe an option or the chooser, and the others."""
+def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], dict[str, str]]:
+    """The spare columns that could describe an option or the chooser, and what each other is."""
     recipe = roles.recipe
     constant = [each.column for each in filters_of(recipe) if each.leaves_one_value]
     taken = {*roles.columns, *constant, *recipe.leave_out, recipe.available}
     spare = [name for name in table.columns if name not in taken]
-    skipped = [
-        name
-        for name in spare
-        if name not in roles.categories
-        if _belongs_to_the_layout(name, roles) or _is_bookkeeping(table[name].iloc[:_SAMPLED_ROWS])
+    sample = table.iloc[:_SAMPLED_ROWS]
+    ids = [name for name in ([roles.person] if roles.person else roles.set_id) if name in table]
+    person = (
+        ChoiceData.group(sample, Roles((*ids,), "")).set_of_row if ids else np.arange(len(sample))
+    )
+    reasons = {name: _why_not(sample[name], roles, person) for name in spare}
+    skipped = {name: why for name, why in reasons.items() if why and name not in roles.categories}
+    suspects = [
+        name for name in spare if sounds_like("condition", name) or sounds_like("timing", name)
     ]
+    # Either follows from the options on offer, and could take the credit for a context effect.
+    for name in about_the_chooser(table, roles, suspects) if suspects else ():
+        if name not in roles.categories:
+            skipped[name] = _OF_THE_STUDY
     return [name for name in spare if name not in skipped], skipped
 
 
@@ -52,10 +65,10 @@ def by_default(data: ChoiceData) -> tuple[list[str], str]:
     """The features, and what to say of the columns that are not among them."""
     roles, recipe = data.roles, data.roles.recipe
     useful, skipped = sensible(data.table, roles)
-    own = [name for name in skipped if _belongs_to_the_layout(name, roles)]
-    said = f" Left out as records of how the study was run: {quoted(own)}." if own else ""
-    if skipped := [name for name in skipped if name not in own]:
-        said += f" Left out as row numbers, dates or free text: {quoted(skipped)}."
+    said = "".join(
+        f" Left out as {why}: {quoted([name for name in skipped if skipped[name] == why], 12)}."
+        for why in dict.fromkeys(skipped.values())
+    )
     if not (recipe.chooser or isinstance(recipe.layout, Survey | Qualtrics)):
         return useful, said
     others = about_the_chooser(data.table, roles, useful)
@@ -64,8 +77,18 @@ def by_default(data: ChoiceData) -> tuple[list[str], str]:
     named = (*recipe.chooser, *roles.categories, *recipe.base, *recipe.interacting)
     unasked = [name for name in others if name not in named]
     if unasked and not recipe.chooser:
-        said = f" To use a respondent's other answers, name them as chooser: {quoted(unasked, 12)}."
+        said += (
+            f" To use a respondent's other answers, name them as chooser: {quoted(unasked, 12)}."
+        )
     return [name for name in useful if name not in unasked], said
+
+
+def _why_not(column: pd.Series, roles: Roles, person: Ints) -> str | None:
+    if _belongs_to_the_layout(str(column.name), roles):
+        return _OF_THE_STUDY
+    if _is_bookkeeping(column):
+        return "row numbers, dates or free text"
+    return "identifiers" if identifiers.may_identify(column, person) else None
 
 
 def _belongs_to_the_layout(name: str, roles: Roles) -> bool:

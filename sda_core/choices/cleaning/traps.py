@@ -1,201 +1,217 @@
-"""Data that reads without a fault, and would give a confident wrong answer. Each has a remedy."""
+"""Data that has two readings, of which one would give a confident wrong answer.
 
-from collections.abc import Iterator
-from itertools import product
+Each is a problem until the user answers it.
+"""
+
+from collections.abc import Collection, Iterator
 
 import numpy as np
-from scipy.special import fdtrc
+import pandas as pd
 
-from sda_core.choices.cleaning.cautions import Caution
-from sda_core.choices.cleaning.checks import MOST_KEPT_LEVELS
-from sda_core.choices.cleaning.empty_option import empty_option
-from sda_core.choices.cleaning.level_codes import level_codes
-from sda_core.choices.cleaning.spare_columns import about_the_chooser
+from sda_core.choices.cleaning import evident
+from sda_core.choices.cleaning.empty_option import empty_option, of_the_options
+from sda_core.choices.cleaning.evident import FEWEST_CODES, FEWEST_SETS, MOST_CODES, SAMPLE_ROWS
+from sda_core.choices.cleaning.giveaways import gives_away, never_chosen
+from sda_core.choices.cleaning.problem import Offer, Problem
 from sda_core.choices.cleaning.usual_names import sounds_like
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.attributes import Category
-from sda_core.choices.encoding.encoding import Encoding
-from sda_core.choices.values import cells
-from sda_core.choices.values.cells import Floats
-from sda_core.choices.values.placeholders import are_placeholders
-from sda_core.errors import DataError, collecting_cautions
-from sda_core.wording import amount, counted, joined
+from sda_core.choices.encoding.variation import comparable, idle_features
+from sda_core.choices.values import cells, identifiers
+from sda_core.choices.values.spelling import meant_as_amounts, stray_words
+from sda_core.choices.values.strays import strays
+from sda_core.wording import amount, counted, joined, quoted
 
-SAMPLE_ROWS = 30_000
-# A stray value lies this many times the range of the others beyond them, in few of the rows.
-STRAY_GAP, MOST_STRAY_VALUES, MOST_STRAY_SHARE = 5, 3, 0.2
 NEAR_COPY, MOST_COMPARED = 0.99, 300
-# Below this median, log(1 + x) has a slope at least a fifth under that of the logarithm.
-MOST_LABELS, MOST_INPUTS, FEWEST_SETS = 20, 300, 30
-# A label is favoured if chance would seldom show it so, and if it is by this much of a share.
-SIGNIFICANT, NOTICEABLE = 0.005, 0.03
+CLEAR_STEP = 3  # In standard errors.
 
 
-def traps(data: ChoiceData) -> Iterator[Caution]:
-    """For sets that each have one pick."""
-    roles, recipe = data.roles, data.roles.recipe
-    amounts = [name for name in roles.features if name not in roles.categories]
-    own = [name for name in amounts if name not in recipe.derived] + recipe.transformed_amounts
-    for name in dict.fromkeys(own):
+def traps(data: ChoiceData, decided: Collection[str]) -> Iterator[Problem]:
+    """For sets that each have one pick. The user has said whether to keep the `decided` columns."""
+    roles, recipe, sample = data.roles, data.roles.recipe, data.sample_rows(SAMPLE_ROWS)
+    values = comparable(sample)
+    idle = idle_features(sample, values)
+    used = [name for name in roles.features if name not in (*idle, *recipe.derived)]
+    amounts = [name for name in used if name not in roles.categories]
+    leaks = {name: gives_away(sample, name, values[name]) for name in used if name not in decided}
+    for name, how in leaks.items():
+        if how:
+            fault = f'"{name}" {how}. Was it recorded after the choice?'
+            yield Problem(fault, answers=(_leave_out(name, "If so"), _keep(name, "If not")))
+        elif never_chosen(sample, name, values[name]):
+            yield _unnamed_availability(name)
+    amounts = [name for name in amounts if not leaks.get(name)]
+    for name in dict.fromkeys([*amounts, *recipe.transformed_amounts]):
         if name in data.table:
-            yield from _stray_values(name, cells.numbers(data.table[name])[~data.is_none])
-    sample = data.sample_rows(SAMPLE_ROWS)
-    yield from _near_copies(sample, amounts[:MOST_COMPARED])
-    for name in roles.categories:
-        yield from _pooled_levels(data, name)
-    yield from level_codes(sample)
-    yield from _of_the_experiment(sample)
-    if favoured := favoured_labels(sample):
-        yield favoured
-
-
-def _stray_values(name: str, values: Floats) -> Iterator[Caution]:
-    """Look for the most values at either end that stand far apart from all the rest."""
-    distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
-    trims = product(range(MOST_STRAY_VALUES + 1), repeat=2)
-    for below, above in sorted(trims, key=sum, reverse=True)[:-1]:
-        end = len(distinct) - above
-        if end - below < 2 or rows[below:end].sum() < (1 - MOST_STRAY_SHARE) * rows.sum():
-            continue
-        low, high = distinct[below], distinct[end - 1]
-        strays = np.r_[distinct[:below], distinct[end:]]
-        if (np.maximum(low - strays, strays - high) > STRAY_GAP * (high - low)).all():
-            count = int(rows.sum() - rows[below:end].sum())
-            written = [cells.label(value) for value in strays]
-            yield Caution(
-                f'"{name}" runs from {amount(low)} to {amount(high)}, but is {joined(written)} in'
-                f" {counted(count, 'row')}. One such extreme value can erase its effect. If it is a"
-                " code or a typing error, treat it as missing, with the option missing.",
-                missing=(name, tuple(strays.tolist())),
-            )
-            return
-
-
-def _near_copies(data: ChoiceData, names: list[str]) -> Iterator[Caution]:
-    if len(names) < 2:
+            yield from _stray_values(data, name)
+    if len(sample) < FEWEST_SETS:
         return
-    table = data.table[names][~data.is_none].apply(cells.numbers)
+    yield from _option_of_zeros(sample, decided)
+    yield from _near_copies(sample, amounts[:MOST_COMPARED], decided)
+    if not recipe.settled:
+        yield from _unnamed_person(sample, decided)
+        for name in amounts:
+            yield from _level_codes(sample, name)
+
+
+def words_among_numbers(data: ChoiceData, declared: Collection[str]) -> Iterator[Problem]:
+    """Amounts that would be categories only because of some cells.
+
+    A few levels, such as 5 GB, 10 GB and unlimited, lose nothing by that, unless they are prices.
+    """
+    roles = data.roles
+    said = (*declared, *roles.ids, *roles.recipe.base, *roles.recipe.derived, roles.position)
+    for name in (name for name in roles.categories if name not in said):
+        column = data.table[name][~data.is_none]
+        matters = column.nunique() > MOST_CODES or sounds_like("price", name)
+        if matters and meant_as_amounts(column) and (words := stray_words(column)):
+            fault = f'"{name}" holds numbers, but also {quoted(words, 3)}.'
+            codes = _categories(name, "If all are labels")
+            if any(map(str.isdigit, "".join(words))):
+                yield Problem(fault, "Write amounts in full, and in one unit.", answers=(codes,))
+            else:
+                advice = 'If that means missing, accept the repair "not-numbers".'
+                missing = Offer("Treat them as missing", "repairs", "not-numbers", advice)
+                yield Problem(
+                    fault, "Write a number there, or say what it is.", answers=(missing, codes)
+                )
+
+
+def _stray_values(data: ChoiceData, name: str) -> Iterator[Problem]:
+    values = cells.numbers(data.table[name])[~data.is_none]
+    real = cells.numbers(pd.Series(data.roles.recipe.real.get(name, ()), dtype=object))
+    values = values[np.isfinite(values) & ~np.isin(values, real)]
+    if not (found := strays(values)):
+        return
+    others, written = values[~np.isin(values, found)], tuple(map(cells.label, found))
+    fault = (
+        f'"{name}" runs from {amount(others.min())} to {amount(others.max())}, but is'
+        f" {joined(written)} in {counted(len(values) - len(others), 'row')}. Is that real?"
+    )
+    given = ",".join(f"{name}={own}" for own in written)
+    as_missing = f"If it is a code or a typing error, set missing to {given}."
+    yield Problem(
+        fault,
+        answers=(
+            Offer("Treat as missing", "missing", written, as_missing, name),
+            Offer("It is real", "real", written, f"If it is real, set real to {given}.", name),
+        ),
+    )
+
+
+def _option_of_zeros(data: ChoiceData, decided: Collection[str]) -> Iterator[Problem]:
+    roles = data.roles
+    if roles.none is not None or roles.item in decided:
+        return
+    label = empty_option(data, roles.features)
+    if label is None or roles.recipe.is_real(roles.item, label):
+        return
+    others = of_the_options(data, roles.features)[~cells.is_label(data.table[roles.item], label)]
+    # Where other options have zeros in every attribute too, zero is an ordinary level.
+    if not (others.apply(cells.numbers) == 0).any().all():
+        as_none = f'If so, set none to "{label}".'
+        as_real = f"If it is an option like the others, set real to {roles.item}={label}."
+        yield Problem(
+            f'The {roles.item} "{label}" is 0, blank or "none" in every attribute. Does it stand'
+            ' for "none of these"?',
+            answers=(
+                Offer('It is "none of these"', "none", label, as_none),
+                Offer("It is a real option", "real", (label,), as_real, roles.item),
+            ),
+        )
+
+
+def _near_copies(data: ChoiceData, names: list[str], decided: Collection[str]) -> Iterator[Problem]:
+    if len(names) < 2 or all(name in decided for name in names):
+        return
+    table = data.table[names][~data.is_none].apply(cells.numbers).replace([np.inf, -np.inf], np.nan)
+    # A yes and its no, as dummies have, are one attribute, and a fit treats them so.
+    two_valued = table.nunique() <= 2
     table = table - table.groupby(data.set_of_row[~data.is_none]).transform("mean")
     # What describes the chooser is left with rounding error alone.
     varying = table.loc[:, table.std() > 1e-9]
     correlation = varying.fillna(0).corr().abs().to_numpy()
     for later, name in enumerate(varying.columns):
-        if (alike := correlation[later, :later] > NEAR_COPY).any():
-            other = varying.columns[int(alike.argmax())]
-            if not data.table[name].equals(data.table[other]):
-                yield Caution(
-                    f'"{name}" is nearly a copy of "{other}": within sets they correlate at'
-                    f" {correlation[later, alike.argmax()]:.3f}. A model cannot tell their effects"
-                    " apart, so a change to one alone may give any answer. Leave one out.",
-                    column=name,
-                )
-
-
-def _pooled_levels(data: ChoiceData, name: str) -> Iterator[Caution]:
-    most, real = data.roles.recipe.max_levels, ~data.is_none
-    if most is not None or not real.any():
-        return
-    found = Category.learn(data.table[name][real], data.weights[data.set_of_row][real])
-    if len(found.pooled) > 1:
-        levels = len(found.levels) - 1 + len(found.pooled)
-        yield Caution(
-            f'"{name}" has {levels:,} levels, and the {len(found.pooled):,} rarest are pooled, so'
-            " they share one effect. To keep more apart, set max_levels.",
-            max_levels=min(levels, MOST_KEPT_LEVELS),
-        )
-
-
-def unnamed_opt_out(data: ChoiceData) -> Iterator[Caution]:
-    roles = data.roles
-    if roles.none is not None or roles.item in roles.features or len(data) < FEWEST_SETS:
-        return
-    if label := empty_option(data.sample_rows(SAMPLE_ROWS), roles.features):
-        yield Caution(
-            f'The {roles.item} "{label}" is 0, blank or "none" in every attribute, and is read as a'
-            ' product like the others. If it stands for "none of these", set none to it.',
-            none=label,
-        )
-
-
-def _of_the_experiment(data: ChoiceData) -> Iterator[Caution]:
-    """Records of a trial that would pass for attributes of the chooser."""
-    faults = {
-        "condition": "is the experiment's condition, it says which options were on offer",
-        "timing": "is the time taken to answer, it follows from the options on offer",
-    }
-    for role, fault in faults.items():
-        suspects = [name for name in data.roles.features if sounds_like(role, name)]
-        for name in about_the_chooser(data.table, data.roles, suspects) if suspects else ():
-            yield Caution(
-                f'"{name}" is read as describing the chooser. If it {fault}, and can hide a context'
-                " effect by taking the credit for it. Leave it out.",
-                column=name,
+        if not (alike := correlation[later, :later] > NEAR_COPY).any():
+            continue
+        pair = (name, varying.columns[int(alike.argmax())])
+        copy, original = sorted(pair, key=lambda own: own in decided)
+        if copy not in decided and not two_valued[list(pair)].all():
+            yield Problem(
+                f'"{copy}" is nearly a copy of "{original}": within sets they correlate at'
+                f" {correlation[later, alike.argmax()]:.3f}, so their effects can hardly be told"
+                " apart. Do they measure the same thing?",
+                answers=(_leave_out(copy, "If so"), _keep(copy, "If not")),
             )
 
 
-def favoured_labels(data: ChoiceData) -> Caution | None:
-    """Whether options are chosen by their names or places, beyond what their attributes explain."""
-    item = data.roles.item
-    codes, labels = cells.levels(data.table[item][~data.is_none])
-    recur = 2 <= len(labels) <= MOST_LABELS and np.bincount(codes).min() >= FEWEST_SETS / 3
-    if item in data.roles.features or not recur or data.people < FEWEST_SETS:
-        return None
-    # An infinity is reported as a problem, and no regression survives it.
-    if data.table[list(data.roles.features)].isin([np.inf, -np.inf]).any(axis=None):
-        return None
-    try:
-        with collecting_cautions():
-            attributes = Encoding.learn(data).encode_options(data.menus)
-    except DataError:
-        return None
-    flags = np.zeros((len(data.table), len(labels)))
-    flags[~data.is_none] = np.eye(len(labels))[codes] - 1 / len(labels)
-    if attributes.shape[1] > MOST_INPUTS:
-        return None
-    effects, p_value = _label_effects(data, attributes, flags)
-    if p_value >= SIGNIFICANT or np.abs(effects).max() < NOTICEABLE:
-        return None
-    fault = (
-        f'{item} "{labels[effects.argmax()]}" is chosen more than its attributes explain, and'
-        f' "{labels[effects.argmin()]}" less. Most models will put that down to the attributes or'
-        " to the set, and can even get a sign wrong."
-    )
-    constants = f'give each option a constant, with constants or by making "{item}" an attribute'
-    if are_placeholders(labels):
-        remedy = (
-            f'If "{item}" is the order of display, name it as the position. If not, {constants}.'
+def _unnamed_person(data: ChoiceData, decided: Collection[str]) -> Iterator[Problem]:
+    """An identifier is never made the person unasked, since results by person would show it."""
+    if data.roles.person:
+        return
+    names = [name for name in data.table.columns if identifiers.names_people(data.table[name])]
+    names = [name for name in names if evident.groups_sets(data, name)]
+    if names and not any(name in decided for name in names):
+        name = max(names, key=lambda name: data.table[name].nunique())
+        yield Problem(
+            f'Several sets share each "{name}", and no column is named as the person. Does it say'
+            " who chose?",
+            answers=(
+                Offer("It is the person", "person", name, f'If so, set person to "{name}".'),
+                _leave_out(name, "If not"),
+            ),
         )
-        return Caution(f"The {fault} {remedy}", position=item)
-    return Caution(f"The {fault} To allow for it, {constants}.", constants=item)
 
 
-def _label_effects(data: ChoiceData, attributes: Floats, flags: Floats) -> tuple[Floats, float]:
-    """Each label's effect on its share, and the p-value of their all being zero.
+def _level_codes(data: ChoiceData, name: str) -> Iterator[Problem]:
+    if data.roles.is_declared_amount(name):
+        return
+    levels = evident.whole_levels(data, name)
+    if not (FEWEST_CODES <= len(levels) <= MOST_CODES and levels[0] == 1 == np.diff(levels).max()):
+        return
+    if sounds_like("numbered attribute", name):
+        sign = "its name suggests level numbers"
+    elif _rises_and_falls(data, name):
+        sign = "the picks rise and fall along it"
+    else:
+        return
+    as_amounts = f'If they measure something, list "{name}" in amounts.'
+    yield Problem(
+        f'"{name}" holds the numbers 1 to {len(levels)}, and {sign}. Are they codes?',
+        answers=(
+            _categories(name, "If so"),
+            Offer("They are amounts", "amounts", name, as_amounts),
+        ),
+    )
 
-    This is a linear probability model within sets, so that reading needs no fitted logit. Labels
-    and picks are first cleared of the attributes (Frisch-Waugh). The test is a score test,
-    clustered by person.
-    """
-    root_weight = np.sqrt(data.weights)[data.set_of_row, None]
 
-    def within_sets(table: Floats) -> Floats:
-        means = np.column_stack([data.per_set(column) / data.sizes for column in table.T])
-        centred: Floats = root_weight * (table - means[data.set_of_row])
-        return centred
+def _rises_and_falls(data: ChoiceData, name: str) -> bool:
+    """Whether one step up clearly gains picks, and another clearly loses them."""
+    values = np.where(data.is_none, np.nan, cells.numbers(data.table[name]))
+    levels = np.nan_to_num(values).astype(int)
+    rows = np.bincount(levels)[1:]
+    beyond_chance = data.picks - 1 / data.sizes[data.set_of_row]
+    steps = np.diff(np.bincount(levels, beyond_chance)[1:] / rows)
+    clear = CLEAR_STEP * beyond_chance.std() * np.sqrt(1 / rows[1:] + 1 / rows[:-1])
+    return bool((steps > clear).any() and (steps < -clear).any())
 
-    known, targets = within_sets(attributes), within_sets(np.column_stack([data.picks, flags]))
-    left_over = targets - known @ np.linalg.lstsq(known, targets)[0]
-    picks, labels = left_over[:, 0], left_over[:, 1:]
-    # Labels that the attributes determine leave only rounding error.
-    axes, sizes, directions = np.linalg.svd(labels, full_matrices=False)
-    free = sizes > 1e-6 * np.linalg.norm(targets)
-    if not free.any():
-        return np.zeros(flags.shape[1]), 1.0
-    axes, tested, people = axes[:, free], int(free.sum()), data.people
-    effects = directions[free].T @ (picks @ axes / sizes[free])
-    scores = np.zeros((people, tested))
-    np.add.at(scores, data.person_of_set[data.set_of_row], axes * picks[:, None])
-    mean, covariance = scores.mean(axis=0), np.atleast_2d(np.cov(scores, rowvar=False))
-    hotelling = people * mean @ np.linalg.pinv(covariance, hermitian=True) @ mean
-    f_ratio = hotelling * (people - tested) / (tested * (people - 1))
-    return effects, float(fdtrc(tested, people - tested, f_ratio))
+
+def _unnamed_availability(name: str) -> Problem:
+    advice = f'If so, set available to "{name}".'
+    return Problem(
+        f'No option is ever chosen where "{name}" is 0. Does it say which options were on offer?',
+        answers=(Offer("It is availability", "available", name, advice), _keep(name, "If not")),
+    )
+
+
+def _leave_out(name: str, condition: str) -> Offer:
+    return Offer("Leave it out", "leave_out", name, f'{condition}, list "{name}" in leave_out.')
+
+
+def _keep(name: str, condition: str) -> Offer:
+    advice = f'{condition}, list the attributes, with "{name}" among them.'
+    return Offer("Keep it", "attributes", name, advice)
+
+
+def _categories(name: str, condition: str) -> Offer:
+    advice = f'{condition}, list "{name}" in categories.'
+    return Offer("They are categories", "categories", name, advice)

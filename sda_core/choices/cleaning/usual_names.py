@@ -12,11 +12,15 @@ WORDS = {
     "set": r"((choice.?)?(set|task|situation)|case|chid|obs|search|srch|session|question|trip|visit"
     rf"|scenario|market|query|trial|round){_ID}",
     "item": rf"(item|alt|alternative|option|concept|product|mode|offer|profile|prop){_ID}",
-    "nominal": r"(.*[ ._])?(brand|make|model|colou?r|type|kind|style|flavou?r|shape|category)"
-    r"([ ._]?(code|no))?|att(r|ribute)?[ ._]?\d+.*",
+    "nominal": r"(.*[ ._])?(brand|make|model|colou?r|type|kind|style|flavou?r|shape|category"
+    r"|mode|product)([ ._]?(code|no|id))?|.+[ ._](id|code)",
+    "numbered attribute": r"att(r|ribute)?[ ._]?\d+.*",
+    "price": r"(.*[ ._])?(price|cost|fare|fee|rent)s?([ ._].*)?",
     "position": r"pos|position|slot|place|order",
-    "person": r"id|response.?id"
-    rf"|(person|user|(sys.)?resp|respondent|customer|participant|subject|household){_ID}",
+    "person": r"[pu]?id|(response|hh|worker|prolific|member).?p?id"
+    rf"|(person|user|(sys.)?resp|respondent|customer|participant|subj(ect)?|household|panell?ist"
+    rf"|individual|shopper|consumer){_ID}",
+    "kind of person": r"user|customer|subject|household|individual|shopper|consumer",
     "weight": r"((sampl(e|ing)|survey|case).?)?weights|(sampl(e|ing)|survey|case).?weight|wgt|wt",
     "condition": r"(exp(eriment(al)?)?.?)?(cond(ition)?|treatment|arm|trial.?type)",
     "timing": r"(rt|(response|reaction).?time|latency)([ ._]?\(?(m?s|secs?)\)?)?",

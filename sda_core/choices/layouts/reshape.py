@@ -93,8 +93,8 @@ def _reshaped(
         case Ranks():
             return frames[0], ranks.unranked(roles)
         case Counts():
-            if not settled:
-                _warn_of_ranks(frames[0], roles)
+            if not (settled or roles.recipe.settled or roles.chosen in roles.recipe.amounts):
+                _refuse_ranks(frames[0], roles)
             return counts.to_long(frames[0], roles, layout, first.decimal, with_picks)
     return frames[0], roles
 
@@ -163,13 +163,14 @@ def _with_numbered_options(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFr
     return table.assign(**{item: numbers.to_numpy()}), roles
 
 
-def _warn_of_ranks(table: pd.DataFrame, roles: Roles) -> None:
+def _refuse_ranks(table: pd.DataFrame, roles: Roles) -> None:
     if roles.set_id and all(name in table for name in [*roles.set_id, roles.chosen]):
         values = cells.numbers(table[roles.chosen])
         if len(table) > 10 and ranks.look_like_ranks(ChoiceData.group(table, roles), values):
-            caution(
+            raise DataError(
                 f'"{roles.chosen}" numbers each set\'s options 1, 2, 3 and so on. If those are'
-                ' ranks, choose the layout "ranks": as counts, they turn every taste round.'
+                ' ranks, choose the layout "ranks": as counts, they turn every taste round. If they'
+                f' are counts, list "{roles.chosen}" in amounts.'
             )
 
 

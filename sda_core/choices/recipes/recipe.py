@@ -161,6 +161,8 @@ class Recipe:
     "none of these". `base` has the level of a category that its others are read against.
     `missing` has each column's codes for a missing value. `leave_out` names columns that are no
     features. `max_levels` is how many of a category's levels keep an effect of their own.
+    `real` has each column's odd values that are meant as they stand, and `amounts` the columns
+    whose numbers are no codes. A recipe that has read a file is `settled`: it finds no more roles.
     `popularity[column][label]` is the one part that is learned: from training sets alone.
     A `verbatim` recipe keeps every respondent, and takes no code for an amount or a refusal.
     """
@@ -185,6 +187,9 @@ class Recipe:
     base: dict[str, str] = field(default_factory=dict, repr=False)
     interactions: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     verbatim: bool = field(default=False, repr=False)
+    real: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    amounts: tuple[str, ...] = field(default=(), repr=False)
+    settled: bool = field(default=False, repr=False)
 
     @property
     def columns(self) -> list[str]:
@@ -198,6 +203,8 @@ class Recipe:
             *self.base,
             *self.interacting,
             *self.missing,
+            *self.real,
+            *self.amounts,
             *self.leave_out,
             *sources,
         ]
@@ -205,6 +212,9 @@ class Recipe:
     @property
     def interacting(self) -> list[str]:
         return list(dict.fromkeys(name for pair in self.interactions for name in pair))
+
+    def is_real(self, column: str, value: str | None) -> bool:
+        return value in self.real.get(column, ())
 
     def unfiltered(self) -> Self:
         """For a table that has been through the filters, whose cells may have changed since."""

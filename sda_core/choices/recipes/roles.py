@@ -52,6 +52,17 @@ class Roles:
         recipe = self.recipe
         return _distinct(*self.columns, *recipe.counted_for_popularity, *recipe.transformed_amounts)
 
+    def is_declared_amount(self, name: str) -> bool:
+        """A unit or a direction says so too, and a survey's layout has its own list."""
+        recipe = self.recipe
+        said = (
+            *recipe.amounts,
+            *self.units,
+            *recipe.derived,
+            *getattr(recipe.layout, "amounts", ()),
+        )
+        return name in said or name in (*self.less_is_better, *self.more_is_better)
+
     def with_layout(self, layout: Layout) -> "Roles":
         return replace(self, recipe=replace(self.recipe, layout=layout))
 

@@ -13,6 +13,7 @@ Flags = NDArray[np.bool_]
 
 # These mean "missing" among numbers only: an id may be "NA" and a category "None".
 MISSING = ["", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NULL", "null", "\\N", ".", "-"]
+MISSING += ["n.a.", "N.A.", "n.a", "N.A", "N/a", "#NULL!", "--", "–", "—"]
 _YES = {"1", "1.0", "1.00", "1,0", "1,00", "true", "t", "yes", "y", "x", "chosen", "selected"}
 _NO = {"0", "0.0", "0.00", "0,0", "0,00", "false", "f", "no", "n", "not chosen", "not selected", ""}
 

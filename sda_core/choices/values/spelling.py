@@ -30,7 +30,7 @@ _WRITTEN = re.compile(
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,' ]\d{2,3})*[,' ]\d{3})(?:\.(\d*))?")
 _WITH_COMMA = re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ]\d{2,3})*[.' ]\d{3})(?:,(\d*))?")
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u2019": "'", "\u200b": None, "\ufeff": None})
-_SAMPLED_ROWS = 200
+_SAMPLED_ROWS, _FEW_LEVELS = 200, 12
 
 
 def as_numbers(columns: Mapping[str, pd.Series], decimal: str | None) -> dict[str, pd.Series]:
@@ -74,6 +74,14 @@ def looks_numeric(column: pd.Series) -> bool:
     return _mostly_amounts(_read(_sample(column)))
 
 
+def meant_as_amounts(column: pd.Series) -> bool:
+    """As `looks_numeric`, and also where the units are mixed, as in "5 kg" and "500 g"."""
+    if not _is_text(column):
+        return False
+    read = _read(_sample(column))
+    return _mostly_amounts(read) or bool(read["unit"].map(_UNIT.fullmatch).notna().mean() > 0.5)
+
+
 def unit_in(column: pd.Series) -> str | None:
     """The sign or word that is written beside its numbers, going by a sample."""
     if durations.in_minutes(column) is not None:
@@ -99,7 +107,10 @@ def _sample(column: pd.Series) -> pd.Series:
 
 def _mostly_amounts(read: pd.DataFrame) -> bool:
     amounts = read["."].notna() | read[","].notna() | read["multiplied"]
-    return read.empty or bool(amounts.mean() > 0.5)
+    # A word that fills most rows does not turn many different prices into labels.
+    distinct = amounts[~read["text"].duplicated()]
+    varied = distinct.sum() > _FEW_LEVELS and distinct.mean() > 0.5
+    return read.empty or bool(amounts.mean() > 0.5 or varied)
 
 
 def _plain(column: pd.Series, decimal_comma: bool, whole: bool) -> pd.Series | None:

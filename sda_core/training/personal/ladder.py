@@ -61,9 +61,10 @@ def shift_between(task: Task, with_context: Personal, without: Personal) -> Shif
     example = int(moved.argsort()[int(EXAMPLE_QUANTILE * (len(moved) - 1))])
     row = int((shares - plain).where(batch.sets.index == example, -1).argmax())
     as_shown = data.with_roles(replace(data.roles, set_id=tuple(data.shown_by)))
+    name = as_shown.anonymous().set_names(np.array([example]))[0]
     return Shift(
         typical=float(np.average(moved, weights=data.weights)),
-        set_name=f"{'/'.join(data.shown_by)} {as_shown.set_names(np.array([example]))[0]}",
+        set_name=f"{'/'.join(data.shown_by)} {name}",
         option=cells.label(data.table[data.roles.item].iloc[data.order[row]]),
         with_context=float(shares[row]),
         without_context=float(plain[row]),
