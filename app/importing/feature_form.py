@@ -15,6 +15,7 @@ from app.importing.trap_form import allow_for_traps, name_is_a_feature, ruled_on
 from app.importing.upload import Files
 from sda_core.choices.cleaning import features
 from sda_core.choices.cleaning.guess import Candidates, guess_features
+from sda_core.choices.layouts import statuses
 from sda_core.choices.recipes.recipe import REPAIRS
 from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import DataError
@@ -62,9 +63,10 @@ def accept_repair(key: str, repair: str) -> None:
 
 def _candidates(opened: Files, roles: Roles) -> Candidates | None:
     """Without a recipe's filters, so that they can be changed to any value."""
+    everyone = statuses.everyone(table.frame for table in opened.tables)
     try:
         return guess_features(
-            opened.tables, replace(roles, recipe=replace(roles.recipe, only={}, exclude={}))
+            opened.tables, replace(roles, recipe=replace(roles.recipe, only=everyone, exclude={}))
         )
     except DataError:
         return None

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
+from sda_core.choices.recipes.recipe import Wanted
 from sda_core.choices.sources import qualtrics
 from sda_core.choices.values import cells
 from sda_core.errors import DataError, caution
@@ -33,11 +34,17 @@ def respondents_only(table: pd.DataFrame, kept_by: Collection[str]) -> pd.DataFr
         return table
     each = joined(f"{kind} ({rows:,})" for kind, rows in Counter(kinds[left_out]).most_common())
     found = f'{counted(int(left_out.sum()), "row")} that "{name}" marks as {each}'
-    remedy = f'To keep any, name the values of "{name}" to keep, with the filter only.'
+    remedy = f'To keep any, set the filter "only" to the values of "{name}" that you want.'
     if left_out.all():
         raise DataError(f"The file has no respondents, only {found}. {remedy}")
     caution(f"Left out {found}. {remedy}")
     return table.iloc[np.flatnonzero(~left_out)]
+
+
+def everyone(tables: Iterable[pd.DataFrame]) -> Wanted:
+    """The filter that keeps every status."""
+    named = [(table, _status_column(table)[0]) for table in tables]
+    return {name: tuple(cells.levels(table[name])[1]) for table, name in named if name}
 
 
 def _status_column(table: pd.DataFrame) -> tuple[str | None, dict[str, str]]:
