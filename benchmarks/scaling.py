@@ -67,7 +67,7 @@ def compare(small: pd.DataFrame, large: pd.DataFrame) -> None:
     print(f"{len(small):,} rows, then {len(large):,}")
     with TemporaryDirectory() as name:
         folder = Path(name)
-        sda.fit(read(small).sample(3_000), dimensions=2).save(folder / "model.sda")
+        sda.fit(read(small).sample(3_000), "sda_anchored", dimensions=2).save(folder / "model.sda")
         small.to_parquet(folder / "small")
         large.to_parquet(folder / "large")
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:

@@ -60,7 +60,7 @@ def pretrain(scratch: Path, names: list[str]) -> None:
         settings = Settings(model, test=0.2)
         run = Workspace(scratch).create(load_example(name), EXAMPLES[name].title, settings, name)
         # The personal model knows its own uncertainty, and so needs no refits.
-        jobs = run.jobs if model == DEFAULT_MODEL else [run.training]
+        jobs = [run.training] if model == DEFAULT_MODEL else run.jobs
         bundle(PRETRAINED / f"{name}{SUFFIXES[model]}", *jobs)
 
 

@@ -88,5 +88,5 @@ def hasty(monkeypatch, fitted):
 
 @pytest.fixture(scope="session")
 def pretrained():
-    """A bundled example's model, by the example's name."""
-    return cache(sda.load_pretrained)
+    """A bundled example's anchored model, by the example's name."""
+    return cache(lambda name: sda.load_pretrained(name, "sda_anchored"))

@@ -21,7 +21,7 @@ def log_loss(probability, data):
     "world", [World(THREE, 2.25), World(TWO, 1.0)], ids=["three dimensions", "no loss aversion"]
 )
 def test_planted_dimensions_are_recovered(world):
-    model = sda.fit(world.draw(12_000)[0])
+    model = sda.fit(world.draw(12_000)[0], "sda_anchored")
     test, values, truth = world.draw(3_000, seed=1)
     count = len(world.loadings)
     leading = sda.Dimensions(model, test).overview().head(count)
@@ -34,7 +34,7 @@ def test_planted_dimensions_are_recovered(world):
 
 def test_logit_choosers_get_one_dimension_and_no_loss_aversion():
     world = World(TWO, loss_aversion=None)
-    model = sda.fit(world.draw(8_000)[0])
+    model = sda.fit(world.draw(8_000)[0], "sda_anchored")
     test, _, truth = world.draw(3_000, seed=1)
     assert model.dimensions == 1
     assert sda.Dimensions(model, test).overview()["loss_aversion"][1] == pytest.approx(1, abs=0.25)
@@ -50,7 +50,7 @@ def test_little_data_does_about_as_well_as_the_logit(fitted):
 
 
 def test_the_number_of_dimensions_can_be_fixed(hasty):
-    assert sda.fit(read_trips(trips(60)), dimensions=7).dimensions == 7
+    assert sda.fit(read_trips(trips(60)), "sda_anchored", dimensions=7).dimensions == 7
 
 
 @pytest.mark.parametrize("name", ["swissmetro", "modecanada", "electricity", "car", "shop"])
@@ -92,7 +92,7 @@ def test_a_bend_and_a_choosers_trait_are_found():
     luck = -2 * np.log(table["price"] - 15) - keenness * table["minutes"] / 60
     luck += np.random.default_rng(1).gumbel(size=len(table))
     data = read_trips(table.assign(chosen=luck == luck.groupby(table["trip"]).transform("max")))
-    views = sda.Dimensions(sda.fit(data), data)
+    views = sda.Dimensions(sda.fit(data, "sda_anchored"), data)
     numbers = views.overview().index
     by_attribute = {views.attributes(number)["attribute"][0]: number for number in numbers[::-1]}
     curve = views.value_curves(by_attribute["price"]).query("attribute == 'price'")
@@ -105,7 +105,9 @@ def test_a_bend_and_a_choosers_trait_are_found():
 @pytest.fixture(scope="module")
 def shoppers(shop, once):
     """With no declared directions: these shoppers do sometimes reward a worse option."""
-    return once("shoppers", lambda: sda.fit(shop, less_is_better=[], more_is_better=[]))
+    return once(
+        "shoppers", lambda: sda.fit(shop, "sda_anchored", less_is_better=[], more_is_better=[])
+    )
 
 
 @pytest.mark.parametrize("decoy", [(-0.25, 0.75), (0.75, -0.25), (-0.5, 0.5), (-0.4, 1.0)])

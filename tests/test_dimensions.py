@@ -86,7 +86,7 @@ def test_a_set_is_found_by_its_id(views, shop):
 @pytest.mark.slow
 def test_planted_dimensions_are_stable():
     data, _, _ = World([[-0.8, -0.5, 0, 0, 0], [0, 0, 0.7, 0.6, 0]], 2.25).draw(5_000)
-    model = sda.fit(data)
+    model = sda.fit(data, "sda_anchored")
     found = sda.stability(model, data, sda.refit(model, data, 3))
     leading = found.table().head(2)
     assert leading["stable"].all()
@@ -102,7 +102,7 @@ def test_dimensions_fitted_to_shuffled_choices_are_not(hasty):
     table = trips(2_000)
     shuffled = table.groupby("trip")["chosen"].transform(np.random.default_rng(0).permutation)
     data = read_trips(table.assign(chosen=shuffled))
-    model = sda.fit(data)
+    model = sda.fit(data, "sda_anchored")
     assert not sda.stability(model, data, sda.refit(model, data, 2)).table()["stable"].any()
 
 

@@ -56,7 +56,7 @@ def run_samples(page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", RUNNABLE)
-@expects("the same for every option", "chosen more than its attributes")
+@expects("the same for every option")
 def test_python_samples_give_what_they_show(page, tmp_path, monkeypatch, hasty):
     monkeypatch.chdir(tmp_path)
     run_samples(page)

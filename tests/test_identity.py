@@ -57,7 +57,6 @@ def test_the_fingerprint_never_changes():
         lambda: read_trips(TABLE.assign(count=2), frequency="count"),
     ],
 )
-@expects("chosen more than its attributes")
 def test_any_change_of_content_does(other):
     assert fingerprint(other()) != fingerprint(DATA)
 

@@ -183,7 +183,10 @@ def test_attributes_are_split_without_a_pass_over_all_for_each(rule, fitted, mon
     if rule == "ByAttribute":
         model, data = hand_set_model(), sda.load_example("shop").sample(100)
     elif rule == "Bent":
-        model, data = sda.load_pretrained("car"), sda.load_example("car").sample(100)
+        model, data = (
+            sda.load_pretrained("car", "sda_anchored"),
+            sda.load_example("car").sample(100),
+        )
     with monkeypatch.context() as patch:
         patch.setattr(attributes, "_part", never)
         quickly = attributes.attribute_shares(model, data)

@@ -71,7 +71,9 @@ def test_a_separating_level_is_named_and_kept_finite():
 @expects("nearly a copy")
 def test_a_column_that_others_determine_is_named_and_changes_nothing(fitted):
     table = trips().assign(with_tax=lambda table: 1.2 * table["price"] + 3)
-    with pytest.warns(sda.DataWarning, match='"with_tax": determined by other attributes'):
+    with pytest.warns(
+        sda.DataWarning, match='"with_tax" cannot be estimated: determined by other attributes'
+    ):
         model = sda.fit(
             read_trips(table, features=["price", "minutes", "operator", "with_tax"]), "mnl"
         )
@@ -84,7 +86,6 @@ def test_ties_get_their_expected_credit(fitted):
     assert sda.evaluate(fitted("mnl"), table).to_dict() == pytest.approx(expected)
 
 
-@expects("chosen more than its attributes")
 def test_coefficients_by_option_give_the_published_modecanada_fit():
     table = sda.load_example("modecanada").table
     table = table[table.groupby("trip")["mode"].transform("size") == 4]

@@ -9,7 +9,6 @@ import pytest
 
 import sda_core as sda
 from sda_core.runs.workspace import Workspace
-from tests.marks import expects
 from tests.pages import tour, visit
 from tests.test_docs import ROOT, run_samples, samples
 from tests.worlds import trips
@@ -45,7 +44,6 @@ print(job.status().state)
 """
 
 
-@expects("chosen more than its attributes explain")
 def test_tune_ablate_and_open_the_result():
     names = run_samples("docs/tour.md")
     assert names["tuned"].study.measure == "top_1"

@@ -103,7 +103,7 @@ def test_only_the_users_own_runs_can_be_deleted(run_id):
 
 def test_a_pretrained_model_saw_only_the_split_that_its_manual_names(shop):
     training, _ = shop.split(test=0.2, seed=0)
-    model = sda.load_pretrained("shop")
+    model = sda.load_pretrained("shop", "sda_anchored")
     assert model.log_likelihood == pytest.approx(
         -len(training) * sda.evaluate(model, training)["log_loss"]
     )

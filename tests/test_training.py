@@ -77,7 +77,7 @@ def test_a_loss_that_turns_nan_stops_with_a_warning_and_keeps_the_best_weights(m
     [
         ({"name": "sda_ancored"}, 'Did you mean "sda_anchored"'),
         ({"name": "mnl", "dimensions": 2}, "one dimension"),
-        ({"dimensions": 9}, "1 to 8 dimensions"),
+        ({"name": "sda_anchored", "dimensions": 9}, "1 to 8 dimensions"),
         ({"less_is_better": ["operator"]}, "holds categories"),
         ({"less_is_better": ["prize"]}, 'Did you mean "price"'),
         ({"less_is_better": "price", "more_is_better": "price"}, "both"),

@@ -14,6 +14,7 @@ from app.widgets.layout import answer, cautions, contained, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.share_bars import share_bars
 from sda_core.analysis.what_if.as_rules import differences, rules_from
+from sda_core.specs.catalog import is_plain_logit
 
 opened = heading_with_run("What if")
 audience = pick_audience(opened)
@@ -35,7 +36,7 @@ editing, result = st.columns([6, 5], gap="large")
 with result, contained():
     if len(draft.after):
         # The logit and any refits describe everyone.
-        has_logit = audience.is_everyone and opened.baseline.spec != opened.model.spec
+        has_logit = audience.is_everyone and not is_plain_logit(opened.model.spec)
         logit = draft.shares(opened.baseline) if has_logit else None
         refits = opened.refits if audience.is_everyone else ()
         with st.container(height=340 if len(draft.after) > 8 else "content", border=False):

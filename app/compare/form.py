@@ -20,7 +20,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.errors import SdaError
 from sda_core.runs.comparisons import Comparisons, KeptComparison
-from sda_core.specs.catalog import READABLE_MODEL, catalog
+from sda_core.specs.catalog import catalog
 from sda_core.wording import counted
 
 
@@ -48,7 +48,7 @@ def _form(comparisons: Comparisons) -> None:
     models = st.multiselect(
         "Models",
         specs,
-        [*LAYOUTS[layout].models, *([READABLE_MODEL] if layout == "models" else [])],
+        LAYOUTS[layout].models,
         format_func=lambda name: specs[name].title,
         placeholder="None: only ask whether context matters",
     )

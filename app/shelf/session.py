@@ -166,7 +166,7 @@ def shelf_session(opened: state.Opened, audience: Audience) -> ShelfSession:
     if opened.run.id not in sessions:
         sets = opened.dimensions.sets
         products = products_in(opened.model, sets.find(sets.telling_example()))
-        first = SavedShelf("", {}, Brief(distinct=True)).with_products(opened.model, products)
+        first = SavedShelf("", {}, Brief()).with_products(opened.model, products)
         sessions[opened.run.id] = ShelfSession(first, first, opened=opened, audience=audience)
         if not drafts.has(name) and (last := Shelves(state.workspace()).newest_for(opened.model)):
             sessions[opened.run.id].open(last)

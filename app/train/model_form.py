@@ -8,19 +8,17 @@ from app.importing.library import Dataset
 from app.text import markdown
 from app.widgets.directions import ask_directions
 from app.widgets.tuning import ask_search
-from sda_core.choices.cleaning.cautions import Caution
-from sda_core.choices.cleaning.labels import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.fingerprint import fingerprint
 from sda_core.runs.run import Settings
 from sda_core.specs.assembly import assemble, rules_on_offer
-from sda_core.specs.catalog import READABLE_MODEL, catalog
+from sda_core.specs.catalog import DEFAULT_MODEL, catalog
 from sda_core.specs.options import with_options
 from sda_core.specs.spec import Spec
 from sda_core.training.wait import expected_wait
 
 OWN = "Assemble your own"
-PLAIN_CHOICES = {"Easiest to read": READABLE_MODEL, "Most accurate": "sda_ensemble"}
+PLAIN_CHOICES = {"Easiest to read": DEFAULT_MODEL, "Most accurate": "sda_ensemble"}
+CONSTANTS = {"Where needed": None, "Always": True, "Never": False}
 PART_LABELS = {
     "value": "Dimensions",
     "reference": "Reference point",
@@ -51,11 +49,10 @@ def choose_model(data: ChoiceData | None) -> Spec:
 
 def more_settings(dataset: Dataset, spec: Spec) -> tuple[Dataset, Settings]:
     search = ask_search("Tune it with Optuna") if spec.tunable else None
-    spec = _constants(dataset.data, spec)
     with st.expander("More settings"):
         if spec.fitted_by.obeys_directions:
             dataset = replace(dataset, data=ask_directions(dataset.data))
-        spec = _options(dataset.data, spec)
+        spec = _options(dataset.data, _constants(dataset.data, spec))
         dimensions = None
         if spec.most_dimensions > 1:
             dimensions = st.number_input(
@@ -79,21 +76,16 @@ def _assembled() -> Spec:
 
 
 def _constants(data: ChoiceData, spec: Spec) -> Spec:
-    """On by default where some options are chosen more than their attributes explain."""
     if data.roles.item in data.roles.features:
         return spec
-    favoured = _favoured(data.sample_rows(SAMPLE_ROWS))
-    if favoured and favoured.offer and spec.fitted_by.allows_for_labels:
-        st.caption("Some places in the list are favoured. This model allows for that by itself.")
-        return spec
-    why = markdown(favoured.message) if favoured else "Lets an option be liked for what it is."
-    wanted = st.checkbox("A constant for each option", favoured is not None, help=why)
-    return with_options(spec, constants=wanted)
-
-
-@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs={ChoiceData: fingerprint})
-def _favoured(data: ChoiceData) -> Caution | None:
-    return favoured_labels(data) if data.roles.chosen else None
+    wanted = st.radio(
+        "A constant for each option",
+        CONSTANTS,
+        horizontal=True,
+        help="Lets an option be liked for what it is. They are needed where some options are chosen"
+        " more than their attributes explain.",
+    )
+    return with_options(spec, constants=CONSTANTS[wanted])
 
 
 def _options(data: ChoiceData, spec: Spec) -> Spec:

@@ -8,7 +8,7 @@ from app import selection, state
 from app.text import markdown
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.errors import SdaError
-from sda_core.specs.catalog import READABLE_MODEL
+from sda_core.specs.catalog import DEFAULT_MODEL
 
 
 def beside_the_verdict(opened: state.Opened) -> None:
@@ -21,7 +21,7 @@ def beside_the_run(verdict: Verdict) -> None:
     library = state.library()
     with suppress(SdaError):
         for run in library.runs_on(selection.current().dataset).values():
-            if run.request.settings.model == READABLE_MODEL and run.model_path.exists():
+            if run.request.settings.model == DEFAULT_MODEL and run.model_path.exists():
                 opened = state.opened(run)
                 if library.comparisons.verdict_on(opened.data) == verdict:
                     _say_why(verdict, opened)

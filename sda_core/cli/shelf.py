@@ -91,7 +91,7 @@ def best(
         list[str] | None, Option(metavar="COL=VALUE,...", help="A forbidden combination.")
     ] = None,
     least_share: Annotated[float | None, Option(help="Of yours together, from 0 to 1.")] = None,
-    distinct: Annotated[bool, Option("--distinct", help="No two of yours alike.")] = False,
+    distinct: Annotated[bool | None, Option(help="No two of yours alike. Default: on.")] = None,
     extrapolate: Annotated[bool, Option("--extrapolate", help="Go beyond the data.")] = False,
     method: Annotated[Literal["auto", "exhaustive", "evolution"], Option()] = "auto",
     save: Annotated[Path | None, Option(metavar="JSON", help="Keep the question.")] = None,
@@ -117,10 +117,11 @@ def best(
             dict(_pair("--forbid", own) for own in columns(one)) for one in forbid or []
         ),
         "least_share": least_share,
-        "distinct": distinct,
         "extrapolate": extrapolate,
     }
     brief = replace(saved.brief, **{name: own for name, own in given.items() if own})
+    if distinct is not None:
+        brief = replace(brief, distinct=distinct)
     if not brief.vary:
         raise SdaError('Say what may vary, as in --vary "Ours:price=129,159,179".')
     offered = _offered(fitted, file, saved, personal, refits)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, echo
+from typer import Option
 
 from sda_core.cli.jobs import do, keeping, print_run
 from sda_core.cli.options import (
@@ -20,7 +20,7 @@ from sda_core.cli.options import (
 from sda_core.cli.reading import MANY, ONE, FileFlags, RoleFlags, Text, pairs, with_flags
 from sda_core.errors import SdaError
 from sda_core.specs.assembly import assemble
-from sda_core.specs.catalog import DEFAULT_MODEL, READABLE_MODEL, catalog, find_spec
+from sda_core.specs.catalog import catalog, default_model, find_spec
 from sda_core.specs.registry import PARTS
 from sda_core.specs.search import Search, check_tunable
 from sda_core.wording import no_such
@@ -41,13 +41,15 @@ class ModelFlags:
         Text, Option(metavar="PART=RULE,..", help=f"Assemble a model from {', '.join(PARTS)}.")
     ] = None
     dimensions: Annotated[int | None, Option(help="Fix the number of dimensions.")] = None
-    constants: Annotated[bool, Option("--constants", help="A constant for each option.")] = False
+    constants: Annotated[
+        bool | None, Option(help="A constant for each option. Default: where they are needed.")
+    ] = None
     by_option: Annotated[Text, Option(metavar=MANY, help="Logits: a slope for each option.")] = None
     random: Annotated[Text, Option(metavar=MANY, help="mixed_mnl: where tastes differ.")] = None
     nests: Annotated[Text, Option(metavar=ONE, help="mcfadden: names each option's nest.")] = None
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0
     test: Annotated[float, Option(metavar="SHARE", help="Hold out people to score on.")] = 0.0
-    device: Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")] = "auto"
+    device: Annotated[str, Option(metavar="NAME", help="cpu, cuda, cuda:N or auto.")] = "cpu"
     groups: Annotated[
         Text, Option(metavar="A+B,..", help="sda_personal: amounts that people add up.")
     ] = None
@@ -75,7 +77,9 @@ def train(
     flags: RoleFlags,
     file_flags: FileFlags,
     model_flags: ModelFlags,
-    model: Model = DEFAULT_MODEL,
+    model: Annotated[
+        Text, Option(metavar="NAME", help=f"Default: sda_personal. One of {', '.join(catalog())}.")
+    ] = None,
     stream: Stream = False,
     passes: Annotated[int, Option(min=1, help="With --stream: times through the file.")] = 1,
     out: Out = None,
@@ -83,7 +87,7 @@ def train(
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Fit a model to choices, and keep it as a run or in a file."""
-    settings = model_flags.settings(model)
+    settings = model_flags.settings(model or default_model(stream))
     check_destination("--out", out, [*files, flags.recipe])
     if stream:
         if settings.test:
@@ -97,8 +101,6 @@ def train(
     with distributed.joined():
         if distributed.is_leader():
             _run(data, files[0], settings, out, keep, workspace)
-            if settings.model == DEFAULT_MODEL and not stream:
-                echo(f"For dimensions that are easier to read: --model {READABLE_MODEL}", err=True)
         else:
             learn(settings.split(data)[0], settings, lambda _: None)
 

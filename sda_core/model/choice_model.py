@@ -67,6 +67,8 @@ class ChoiceModel:
 
     def describe(self) -> str:
         size = f"{counted(self.dimensions, 'dimension')}, {counted(self.parameters, 'parameter')}"
+        if self.spec.constants or self.spec.labels_stand_in:
+            size += ", a constant for each option"
         return f"{self.spec.name}: {size}, fitted to {counted(self.record.sets, 'set')}"
 
     def __repr__(self) -> str:
@@ -111,7 +113,7 @@ class ChoiceModel:
         """Whether the fit converged, and whether it beats chance and a logit on held-out people."""
         held_out = self.record.held_out
         said = [_CONVERGENCE[self.converged], held_out.sentence() if held_out else ""]
-        return " ".join(filter(None, said))
+        return " ".join(filter(None, said + self._nest_cautions()))
 
     def cautions(self) -> list[str]:
         """The parts of its standing that put every figure from it in doubt."""
@@ -119,7 +121,18 @@ class ChoiceModel:
         held_out = self.record.held_out
         if held_out and held_out.is_poor:
             notes.append(held_out.sentence())
-        return notes
+        return notes + self._nest_cautions()
+
+    def _nest_cautions(self) -> list[str]:
+        if not self.offers.nests:
+            return []
+        largest = float(self.scorer.get_parameter("reference.log_dissimilarity").exp().max())
+        if round(largest, 2) <= 1:
+            return []
+        return [
+            f"A nest's lambda is {largest:.2f}. Above 1, adding an option to a nest can raise the"
+            " shares of the others in it, which no random-utility model allows. Try other nests."
+        ]
 
     @property
     def dimensions(self) -> int:
@@ -153,7 +166,7 @@ class ChoiceModel:
         return tuple(replace(self, scorer=member) for member in self.scorer.members())
 
     def coefficients(self) -> pd.DataFrame:
-        """A logit's or mixed logit's estimates, per unit of each attribute.
+        """A logit's, mixed logit's or nested logit's estimates, per unit of each attribute.
 
         `standard_error` is classical. `clustered_error` allows for a person's choices being
         related. `z` is worked out from it, and `p` from Student's t with one degree of freedom

@@ -10,8 +10,15 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.values.cells import Floats
 from sda_core.wording import counted
 
-Standing = Literal["better", "unclear", "worse"]
-_AGAINST = {"better": "beats {}", "unclear": "cannot be told from {}", "worse": "is worse than {}"}
+# In log-loss. Less is not worth a remark, however sure it is.
+SMALLEST_CLAIM = 0.003
+Standing = Literal["better", "level", "unclear", "worse"]
+_AGAINST = {
+    "better": "beats {}",
+    "level": "is level with {}",
+    "unclear": "cannot be told from {}",
+    "worse": "is worse than {}",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,10 @@ class Gain:
 
     @property
     def standing(self) -> Standing:
-        return "better" if self.low > 1e-9 else "worse" if self.high < -1e-9 else "unclear"
+        is_sure = self.low > 0 or self.high < 0
+        if is_sure and abs(self.mean) >= SMALLEST_CLAIM:
+            return "better" if self.mean > 0 else "worse"
+        return "level" if is_sure or max(-self.low, self.high) < SMALLEST_CLAIM else "unclear"
 
 
 @dataclass(frozen=True)

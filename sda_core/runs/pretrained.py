@@ -5,15 +5,15 @@ from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.runs.run import open_run
 from sda_core.runs.workspace import PRETRAINED
-from sda_core.specs.catalog import DEFAULT_MODEL, READABLE_MODEL
+from sda_core.specs.catalog import DEFAULT_MODEL
 from sda_core.wording import no_such
 
 # What each model adds to an example's name, to make the id of its run.
-SUFFIXES = {DEFAULT_MODEL: "", READABLE_MODEL: "-personal"}
+SUFFIXES = {"sda_anchored": "", "sda_personal": "-personal"}
 
 
 def load_pretrained(name: str, model: str = DEFAULT_MODEL) -> ChoiceModel:
-    """A bundled example's "sda_anchored" or "sda_personal", as the dashboard ships it.
+    """A bundled example's "sda_personal" or "sda_anchored", as the dashboard ships it.
 
     It was fitted to the first part of `load_example(name).split(test=0.2, seed=0)`.
     """

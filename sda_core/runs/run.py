@@ -13,7 +13,7 @@ from sda_core.model.study import Study
 from sda_core.records import read_if_sound, read_record
 from sda_core.runs.job import Job
 from sda_core.runs.tables import DATA_FILE, fingerprint_in, read_table
-from sda_core.specs.catalog import catalog, find_spec
+from sda_core.specs.catalog import catalog, find_spec, is_plain_logit
 from sda_core.specs.search import Search
 from sda_core.specs.solvers import FitSettings
 from sda_core.specs.spec import Spec
@@ -39,7 +39,7 @@ class Settings:
     dimensions: int | None = None
     spec: Spec | None = None
     search: Search | None = None
-    device: str = "auto"
+    device: str = "cpu"
     stream: str | None = None
     passes: int = 1
 
@@ -53,7 +53,7 @@ class Settings:
 
     @property
     def is_baseline(self) -> bool:
-        return self.model == "mnl" and self.spec is None
+        return self.model == "mnl" and is_plain_logit(self.fitted_spec)
 
     def for_fit(self, roles: Roles) -> FitSettings:
         return FitSettings(self.seed, self.dimensions, roles.less_is_better, roles.more_is_better)

@@ -51,7 +51,7 @@ def train(folder: Path, reporter: Reporter) -> dict[str, float]:
     scores = _holdout_scores(model, training)
     if test is None:
         return scores
-    plain = fit_baseline(training)
+    plain = fit_baseline(model.read(training))
     with_test_sets(model, plain, test).save(run.model_path)
     baseline = held_out_scores(plain, test).add_prefix("mnl_")
     tested = [*held_out_scores(model, test).items(), *baseline.items()]

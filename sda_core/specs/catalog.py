@@ -1,5 +1,6 @@
 """Every model by name."""
 
+from dataclasses import replace
 from types import MappingProxyType
 
 from sda_core.errors import SdaError
@@ -9,8 +10,7 @@ from sda_core.specs.networks import NETWORKS
 from sda_core.specs.spec import PAPER, Spec
 from sda_core.wording import no_such
 
-# Programs rely on the default. People are led to the readable one.
-DEFAULT_MODEL, READABLE_MODEL = "sda_anchored", "sda_personal"
+DEFAULT_MODEL = "sda_personal"
 
 _SPECS = (
     Spec(
@@ -61,6 +61,16 @@ _SPECS = (
 def catalog() -> MappingProxyType[str, Spec]:
     """The models that `fit` accepts, by name."""
     return MappingProxyType({spec.name: spec for spec in _SPECS})
+
+
+def default_model(streamed: bool) -> str:
+    """The personal model needs its data in memory."""
+    return "sda_anchored" if streamed else DEFAULT_MODEL
+
+
+def is_plain_logit(spec: Spec) -> bool:
+    """With or without constants."""
+    return replace(spec, constants=None) == catalog()["mnl"]
 
 
 def find_spec(model: str | Spec) -> Spec:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sda_core.choices.cleaning.labels import SAMPLE_ROWS, favoured_labels
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import Names, names
 from sda_core.errors import SdaError
@@ -13,7 +12,7 @@ from sda_core.wording import no_such
 
 def with_options(
     spec: Spec,
-    constants: bool = False,
+    constants: bool | None = None,
     by_option: Names | None = None,
     random: Names | None = None,
     nests: str | None = None,
@@ -30,22 +29,16 @@ def with_options(
         raise SdaError(f'Only "mcfadden" has nests, not "{spec.name}".')
     if groups and not spec.fitted_by.groups:
         raise SdaError(f'Only "sda_personal" takes groups of attributes, not "{spec.name}".')
+    if constants is None:
+        constants = spec.constants
     return replace(
         spec,
-        constants=spec.constants or constants or bool(by_option),
+        constants=True if by_option else constants,
         by_option=names(by_option) if by_option else spec.by_option,
         random=names(random) if random else spec.random,
         nests=nests or spec.nests,
         groups=tuple(map(names, groups)) if groups else spec.groups,
     )
-
-
-def allowing_for_labels(data: ChoiceData, spec: Spec) -> Spec:
-    """Labels stand in for positions if some are chosen more than their attributes explain."""
-    may = spec.fitted_by.allows_for_labels and not (spec.constants or data.roles.position)
-    if may and favoured_labels(data.sample_rows(SAMPLE_ROWS)):
-        return replace(spec, labels_stand_in=True)
-    return spec
 
 
 def suited(data: ChoiceData, spec: Spec) -> ChoiceData:
@@ -62,8 +55,8 @@ def suited(data: ChoiceData, spec: Spec) -> ChoiceData:
             raise SdaError(no_such("attribute", name, roles.features))
     if any(len(group) < 2 for group in spec.groups) or len(set(grouped)) < len(grouped):
         raise SdaError(
-            "A group has two attributes or more, and no attribute is in two groups"
-            ' (`groups=[["price", "fee"]]` or `--groups price+fee`).'
+            "A group has two attributes or more, and no attribute is in two groups. Write"
+            ' groups=[["price", "fee"]], or --groups price+fee.'
         )
     for name in grouped:
         if name in roles.categories:

@@ -22,7 +22,8 @@ class Spec:
         width: The length of each value. Above one, a dimension is not a line.
         identified: Whether a refit should find the same dimensions, so that they can be read.
         descent: The model's own defaults, if it is trained by descent.
-        constants, by_option, random, nests, groups: The arguments of `fit` with those names.
+        constants, by_option, random, nests, groups: The arguments of `fit` with those names. A fit
+            settles `constants` if it is None.
         providers: For each part whose rule comes from another package, that package's name.
         labels_stand_in: The options' labels have an effect, as positions would.
         structure: What a fit of the personal model settled.
@@ -44,7 +45,7 @@ class Spec:
     fitter: str = "gradient"
     identified: bool = True
     descent: Descent = field(default_factory=Descent)
-    constants: bool = False
+    constants: bool | None = None
     by_option: tuple[str, ...] = ()
     random: tuple[str, ...] = ()
     nests: str | None = None
@@ -79,15 +80,3 @@ class Spec:
         """The fields of `descent` that a study searches over."""
         searched = self.fitted_by.tunable
         return tuple(name for name in searched if name != "keep" or self.offers.dropout)
-
-    # Released names, which programs may still use.
-    is_aggregator = property(lambda spec: spec.offers.causes)
-    is_ensemble = property(lambda spec: spec.offers.mechanisms)
-    has_reference = property(lambda spec: spec.offers.reference_points)
-    has_curve = property(lambda spec: spec.offers.gain_loss_curve)
-    has_set_weights = property(lambda spec: spec.offers.set_weights)
-    has_nests = property(lambda spec: spec.offers.nests)
-    has_coefficients = property(lambda spec: spec.fitted_by.coefficients)
-    has_tastes = property(lambda spec: spec.fitted_by.random_coefficients)
-    obeys_directions = property(lambda spec: spec.fitted_by.obeys_directions)
-    by_attribute = property(lambda spec: spec.value == "by_attribute")

@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-import torch
-from torch import Tensor
-
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import caution
 from sda_core.scoring.batch import Batch
@@ -14,7 +11,14 @@ from sda_core.specs.fitter import Fitter
 from sda_core.specs.solvers import Newton
 from sda_core.training import logit
 from sda_core.training.task import Fitted, Task
-from sda_core.training.terms import Design, count_clusters, estimates, placed
+from sda_core.training.terms import (
+    Design,
+    by_chooser,
+    check_directions,
+    count_clusters,
+    estimates,
+    placed,
+)
 from sda_core.wording import quoted
 
 
@@ -35,12 +39,10 @@ def fit_exact(task: Task, solver: Newton) -> Fitted:
         best = logit.newton(batches, best.slopes, best.ridge, solver, on_step)
     by_person, clusters = [], 0.0
     for data, batch in pieces():
-        by_person.append(_by_person(data, batch, best.slopes))
+        by_person.append(by_chooser(data, batch, logit.pick_gradients(batch, best.slopes)))
         clusters += count_clusters(data)
     found = estimates(design.terms, best.slopes, best.information, by_person, clusters)
-    for term, slope in zip(design.terms, best.slopes, strict=True):
-        if task.settings.direction(term.name) * slope < 0:
-            caution(f'The coefficient of "{term.name}" runs against its declared direction.')
+    check_directions(task, design.terms, best.slopes)
     covariance = placed(found.covariance, design.columns, design.shape.terms)
     return Fitted(
         task.linear_scorer(design.widened(best.slopes)),
@@ -59,21 +61,6 @@ def solve(design: Design, solver: Newton, on_step: Callable[[float], None]) -> l
             f" rest. A ridge of {best.ridge:g} on the standardised coefficients keeps them finite."
         )
     return best
-
-
-def _by_person(data: ChoiceData, batch: Batch, slopes: Tensor) -> Tensor:
-    """A matrix with the same S' S as the choosers' shares of the gradient, and at most square."""
-    by_pick, picked = logit.pick_gradients(batch, slopes), batch.picks > 0
-    times = batch.picks[picked, None]
-    if data.roles.person is None:
-        # A frequency of 2 is two independent choices. A survey weight makes one choice larger.
-        sizes = batch.sets.spread(torch.from_numpy(data.survey_weights).to(times))[picked, None]
-        shares = (times * sizes).sqrt() * by_pick
-    else:
-        person = batch.sets.spread(batch.person)[picked]
-        shares = by_pick.new_zeros(data.people, len(slopes)).index_add(0, person, times * by_pick)
-    factor: Tensor = torch.linalg.qr(shares, mode="r").R
-    return factor
 
 
 EXACT = Fitter("exact", fit_exact, Newton(), streams=True, coefficients=True)

@@ -18,11 +18,12 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import HeldOut
 from sda_core.model.record import Epoch, FitRecord
 from sda_core.scoring.aggregator import rule_of
-from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
-from sda_core.specs.options import allowing_for_labels, check_dimensions, suited, with_options
+from sda_core.specs.catalog import DEFAULT_MODEL, default_model, find_spec
+from sda_core.specs.options import check_dimensions, suited, with_options
 from sda_core.specs.solvers import Descent, FitSettings, Solver
 from sda_core.specs.spec import Spec
 from sda_core.training.checkpoints import Checkpoints
+from sda_core.training.constants import with_constants_decided
 from sda_core.training.distributed import find_device
 from sda_core.training.held_out import assess
 from sda_core.training.loop import log_loss
@@ -39,18 +40,18 @@ NOT_CONVERGED = (
 
 def fit(
     data: ChoiceData | ChoiceStream,
-    name: str | Spec = DEFAULT_MODEL,
+    name: str | Spec | None = None,
     *,
     seed: int = 0,
     dimensions: int | None = None,
     less_is_better: Names | None = None,
     more_is_better: Names | None = None,
-    constants: bool = False,
+    constants: bool | None = None,
     by_option: Names | None = None,
     random: Names | None = None,
     nests: str | None = None,
     groups: Sequence[Names] | None = None,
-    device: str = "auto",
+    device: str = "cpu",
     on_epoch: Callable[[Epoch], None] | None = None,
     solver: Solver | None = None,
 ) -> ChoiceModel:
@@ -58,27 +59,32 @@ def fit(
 
     Args:
         data: Choices from `read_choices` or `stream_choices`, with a chosen column.
-        name: A name from `catalog()`, or a spec from `assemble`.
+        name: A name from `catalog()`, or a spec from `assemble`. By default "sda_personal", or
+            "sda_anchored" for a stream.
         seed: On one CPU, the same seed gives the same model.
         dimensions: Fixes the number of dimensions.
         less_is_better: Features of which more is never better. Replaces the data's own list.
         more_is_better: Features of which more is never worse. Replaces the data's own list.
-        constants: Give each option, by its label, a constant of its own.
+        constants: Give each option, by its label, a constant of its own. By default, only if some
+            are chosen more than their attributes explain.
         by_option: For `mnl` and `mixed_mnl`, features whose coefficient differs by option. They
             bring constants with them.
         random: For `mixed_mnl`, the features that tastes differ on. By default, all the amounts
             and the categories of up to six levels.
         nests: For `mcfadden`, the categorical feature that names each option's nest.
         groups: For `sda_personal`, lists of amounts that people add up before comparing.
-        device: "cpu", "cuda" or "cuda:N". By default, a GPU if torch finds one.
+        device: "cpu", "cuda", "cuda:N", or "auto" for a GPU if torch finds one.
         on_epoch: Called after each epoch, in place of the progress bar. It may raise to stop.
         solver: In place of the model's usual settings, `catalog()[name].solver`.
     """
-    spec = with_options(find_spec(name), constants, by_option, random, nests, groups)
+    spec = find_spec(default_model(isinstance(data, ChoiceStream)) if name is None else name)
+    spec = with_options(spec, constants, by_option, random, nests, groups)
     sample = data.sample if isinstance(data, ChoiceStream) else data
     check_settings(sample, spec, seed, dimensions)
     roles = declare(suited(sample, spec), less_is_better, more_is_better).roles
-    if (less_is_better or more_is_better) and not spec.fitted_by.obeys_directions:
+    if (less_is_better or more_is_better) and not (
+        spec.fitted_by.obeys_directions or spec.fitted_by.coefficients
+    ):
         caution(f'"{spec.name}" does not enforce declared directions. "{DEFAULT_MODEL}" does.')
     settings = FitSettings(seed, dimensions, roles.less_is_better, roles.more_is_better, solver)
     return fit_with(data, spec, settings, device, on_epoch)
@@ -88,7 +94,7 @@ def fit_with(
     data: ChoiceData | ChoiceStream,
     spec: Spec,
     settings: FitSettings,
-    device: str = "auto",
+    device: str = "cpu",
     on_epoch: Callable[[Epoch], None] | None = None,
     checkpoints: Checkpoints | None = None,
     assessed: bool = True,
@@ -110,7 +116,7 @@ def fit_with(
             replace(settings, solver=solver),
         )
     settings = replace(settings, solver=_checked_solver(spec, settings.solver))
-    spec = allowing_for_labels(data, spec)
+    spec = with_constants_decided(data, spec)
     data = declare(suited(data, spec), settings.less_is_better, settings.more_is_better)
     data, roles, place = data.with_transforms(), data.roles, find_device(device)
     sets = len(source or data)
@@ -185,11 +191,13 @@ def _model(
 
 
 def fit_baseline(data: ChoiceData) -> ChoiceModel:
-    """The plain logit that other models are set beside, fitted without a word."""
+    """The plain logit that other models are set beside, fitted without a word.
+
+    For it to have the constants that a model has, give it `model.read(choices)`.
+    """
+    spec = replace(find_spec("mnl"), constants=False)
     with collecting_cautions():
-        return fit_with(
-            data, find_spec("mnl"), FitSettings(), on_epoch=lambda _: None, assessed=False
-        )
+        return fit_with(data, spec, FitSettings(), on_epoch=lambda _: None, assessed=False)
 
 
 def check_settings(data: ChoiceData, spec: Spec, seed: int, dimensions: int | None) -> None:

@@ -11,8 +11,7 @@ from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import Gain, HeldOut
 from sda_core.model.tensors import to_batch
-from sda_core.specs.catalog import catalog
-from sda_core.specs.spec import Spec
+from sda_core.specs.catalog import is_plain_logit
 from sda_core.training import logit
 from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.loop import set_losses
@@ -62,10 +61,6 @@ def with_test_sets(model: ChoiceModel, baseline: ChoiceModel, test: ChoiceData) 
     over_logit = None if is_plain_logit(model.spec) else Gain.of(test, plain - own)
     found = HeldOut(len(test), Gain.of(test, chance - own), over_logit, learnable)
     return replace(model, record=replace(model.record, held_out=found))
-
-
-def is_plain_logit(spec: Spec) -> bool:
-    return replace(spec, constants=False) == catalog()["mnl"]
 
 
 def _cross_validated_logit(task: Task) -> Floats:

@@ -16,6 +16,7 @@ from sda_core.specs.solvers import QuasiNewton
 from sda_core.training import logit
 from sda_core.training.gradient import finish_on_stream
 from sda_core.training.loop import Learner, log_loss
+from sda_core.training.nests import nested_estimates
 from sda_core.training.start import set_slopes, starting_scorer
 from sda_core.training.task import Fitted, Task
 
@@ -39,6 +40,9 @@ def fit_by_likelihood(task: Task, solver: QuasiNewton) -> Fitted:
             second_converged = maximise(second, batch, solver, on_step)
             if log_loss(second, batch) < loss:
                 scorer, converged = second, second_converged
+    if task.spec.nests and task.stream is None:
+        found = nested_estimates(task, scorer)
+        return Fitted(scorer, converged, parameters=len(found.coefficients), estimates=found)
     return finish_on_stream(task, Learner(scorer), task.spec.descent.rate, converged)
 
 

@@ -26,7 +26,14 @@ from sda_core.specs.fitter import Fitter
 from sda_core.specs.solvers import Newton, SimulatedLikelihood
 from sda_core.training.exact import solve
 from sda_core.training.task import Fitted, Task
-from sda_core.training.terms import Design, Term, count_clusters, estimates, placed
+from sda_core.training.terms import (
+    Design,
+    Term,
+    check_directions,
+    count_clusters,
+    estimates,
+    placed,
+)
 
 MOST_RANDOM_LEVELS = 6
 GROUP_ROWS = 2_000
@@ -113,6 +120,7 @@ def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
     columns = design.columns + [width + design.columns[number] for number in random]
     found = replace(found, covariance=placed(found.covariance, columns, 2 * width))
     means, deviations = (signs * best).split([len(design.terms), len(random)])
+    check_directions(task, design.terms, means)
     scorer = _scorer(task, design, random, means, deviations)
     return Fitted(scorer, converged, log_likelihood, len(best), found)
 

@@ -58,7 +58,7 @@ def refit_with(
         # The data's warnings were given by the first fit. Each refit's record keeps its own.
         with collecting_cautions():
             half, _ = halves(data, own.seed)
-            refits.append(fit_with(half, spec, own, "auto", on_epoch, checkpoints, assessed=False))
+            refits.append(fit_with(half, spec, own, "cpu", on_epoch, checkpoints, assessed=False))
     return refits
 
 

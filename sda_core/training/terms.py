@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.attributes import Amount, Attribute
+from sda_core.choices.encoding.attributes import Amount, Attribute, Category
 from sda_core.choices.encoding.encoding import NONE_INPUT
 from sda_core.errors import SdaError, caution
 from sda_core.model.record import Coefficient
@@ -99,6 +99,35 @@ def estimates(
     return Estimates(coefficients, covariance, clusters)
 
 
+def by_chooser(data: ChoiceData, batch: Batch, by_pick: Tensor) -> Tensor:
+    """A matrix with the same S' S as the choosers' shares of the gradient, and at most square.
+
+    `by_pick` is the gradient of each picked row's log-probability.
+    """
+    picked = batch.picks > 0
+    times = batch.picks[picked, None]
+    if data.roles.person is None:
+        # A frequency of 2 is two independent choices. A survey weight makes one choice larger.
+        sizes = batch.sets.spread(torch.from_numpy(data.survey_weights).to(times))[picked, None]
+        shares = (times * sizes).sqrt() * by_pick
+    else:
+        person = batch.sets.spread(batch.person)[picked]
+        shares = by_pick.new_zeros(data.people, by_pick.shape[1]).index_add(
+            0, person, times * by_pick
+        )
+    factor: Tensor = torch.linalg.qr(shares, mode="r").R
+    return factor
+
+
+def check_directions(task: Task, terms: list[Term], slopes: Tensor) -> None:
+    """A logit's slopes are not constrained, so that their errors hold."""
+    for term, slope in zip(terms, slopes, strict=True):
+        name = term.attribute.name if term.attribute else ""
+        is_a_slope = not term.name.startswith(f"{name} is missing")
+        if is_a_slope and task.settings.direction(name) * slope < 0:
+            caution(f'The coefficient of "{term.name}" runs against its declared direction.')
+
+
 def count_clusters(data: ChoiceData) -> float:
     """Without a person column, a set of frequency 2 is the choices of two people."""
     return data.people if data.roles.person else max(float(data.frequencies.sum()), len(data))
@@ -149,9 +178,11 @@ def _own_terms(attribute: Attribute) -> list[Term]:
 def _identifiable(batch: Batch, terms: list[Term]) -> list[int]:
     """The terms that, within sets, are no combination of earlier ones.
 
-    This is Gaussian elimination on the information matrix, which skips each pivot near zero.
+    This is Gaussian elimination on the information matrix, which skips each pivot near zero. Finer
+    categories go first: a price that each tier fixes has no effect of its own to estimate.
     """
     wanted = [column for column, term in enumerate(terms) if term.standing == "wanted"]
+    wanted.sort(key=lambda column: -_levels(terms[column]))
     spare = [column for column, term in enumerate(terms) if term.standing == "spare"]
     unexplained = logit.derivatives([batch], batch.x.new_zeros(len(terms))).information
     negligible = 1e-10 * unexplained.diagonal() + 1e-20 * batch.picks.sum()
@@ -162,6 +193,11 @@ def _identifiable(batch: Batch, terms: list[Term]) -> list[int]:
             unexplained = unexplained - unexplained[column].outer(unexplained[column]) / variance
     if redundant := [terms[column].name for column in wanted if column not in kept]:
         caution(
-            f"{quoted(redundant)}: determined by other attributes within each set, so left out."
+            f"{quoted(redundant)} cannot be estimated: determined by other attributes within each"
+            " set, so left out. The coefficients of those attributes take in its effect."
         )
     return sorted(kept)
+
+
+def _levels(term: Term) -> int:
+    return len(term.attribute.levels) if isinstance(term.attribute, Category) else 0

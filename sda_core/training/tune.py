@@ -19,6 +19,7 @@ from sda_core.model.tensors import to_batch
 from sda_core.specs.catalog import find_spec
 from sda_core.specs.search import PRESETS, Search, check_tunable
 from sda_core.specs.spec import Spec
+from sda_core.training.constants import with_constants_decided
 from sda_core.training.fit import check_settings, fit
 from sda_core.training.loop import log_loss, top_1
 from sda_core.training.studies import STANDING, Storage, open_study, run_trial, snapshot, study_name
@@ -47,7 +48,7 @@ def tune(
     minutes: float | None = None,
     seed: int = 0,
     dimensions: int | None = None,
-    device: str = "auto",
+    device: str = "cpu",
     storage: Storage = None,
     on_trial: Callable[[Study], None] | None = None,
     on_progress: Callable[[float], None] | None = None,
@@ -65,11 +66,11 @@ def tune(
     spec, search = find_spec(name), Search(preset, trials, minutes)
     check_tunable(spec)
     check_settings(data, spec, seed, dimensions)
-    plan = PRESETS[search.preset]
+    spec, plan = with_constants_decided(data, spec), PRESETS[search.preset]
     budget = Search(preset, trials or plan.trials, minutes or plan.minutes)
     trier = _Trier(data, spec, budget, seed, dimensions, device, on_progress or (lambda _: None))
     measure = plan.descent.stop_on
-    named = study_name(data, spec.name, spec.constants, preset, seed, dimensions)
+    named = study_name(data, spec.name, bool(spec.constants), preset, seed, dimensions)
     with open_study(storage, named, MEASURES[measure][1]) as study:
         study.pruner = optuna.pruners.MedianPruner(n_startup_trials=3, n_warmup_steps=4)
         found = snapshot(study, measure)

@@ -165,7 +165,9 @@ def test_the_page_shows_the_cards_and_older_models_keep_their_views(commuting):
         "One dimension",
     ]
     with pytest.raises(sda.SdaError, match="has no cards"):
-        sda.Dimensions(sda.load_pretrained("shop"), sda.load_example("shop").sample(50)).cards()
+        sda.Dimensions(
+            sda.load_pretrained("shop", "sda_anchored"), sda.load_example("shop").sample(50)
+        ).cards()
 
 
 def test_a_ratios_interval_is_fiellers():

@@ -179,7 +179,7 @@ def test_a_decoy_map_claims_a_lift_only_where_there_is_one_and_there_is_data(edi
 @pytest.mark.slow
 def test_none_rises_as_products_leave_though_the_survey_always_showed_four():
     table = cameras()
-    model = sda.fit(read(table, none="none"), solver=HASTY)
+    model = sda.fit(read(table, none="none"), "sda_anchored", solver=HASTY)
     shares = []
     for products in ("abcd", "abc", "ab", "a"):
         shown = table[table["item"].isin([*products, "none"])].drop(columns="chosen")

@@ -15,7 +15,6 @@ from sda_core.specs.solvers import FitSettings
 from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.fit import fit_with
 from sda_core.training.personal.newton import Problem
-from tests.marks import expects
 from tests.personal.shoppers import answers, decoy_takers, read, tastes
 from tests.worlds import World, read_trips, trips
 
@@ -96,7 +95,6 @@ def test_a_bad_group_is_refused(groups, name, message):
         sda.fit(read_trips(trips(30)), name, groups=groups)
 
 
-@expects("chosen more than")
 @pytest.mark.slow
 def test_favoured_labels_stand_in_for_positions_and_are_no_dimension():
     random = np.random.default_rng(0)

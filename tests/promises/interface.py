@@ -1,9 +1,8 @@
-"""The public interface as lines of text. `interface.txt` holds those that were released."""
+"""The public interface, as the names that each class, function and command has."""
 
 import inspect
 
 import typer
-from torch.nn import Module
 
 import sda_core as sda
 from app import navigation
@@ -32,41 +31,33 @@ RESULTS += (Audience, Best, Card, Cards, ContextWorth, OneSet, Person, Segments)
 
 
 def arguments(name, function):
-    """A line for each, so that a later release may add arguments but not move or drop one."""
-    own = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    for place, parameter in enumerate(own):
-        where = "by name" if parameter.kind == parameter.KEYWORD_ONLY else f"at {place}"
-        default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
-        yield f"{name}({parameter.name}{default}) {where}"
+    yield f"{name}()", inspect.signature(function).parameters
 
 
 def members(kind):
-    for name in [*dir(kind), *getattr(kind, "__dataclass_fields__", ())]:
-        is_torchs = issubclass(kind, Module) and name != "forward" and hasattr(Module, name)
-        if not (name.startswith("_") or is_torchs):
-            yield f"{kind.__name__}.{name}"
-            if callable(member := getattr(kind, name, None)):
-                yield from arguments(f"{kind.__name__}.{name}", member)
+    names = [*dir(kind), *getattr(kind, "__dataclass_fields__", ())]
+    yield kind.__name__, names
+    for name in names:
+        if not name.startswith("_") and callable(member := getattr(kind, name, None)):
+            yield from arguments(f"{kind.__name__}.{name}", member)
 
 
 def flags(name, command):
-    yield name
-    for parameter in command.params:
-        yield from (f"{name} {flag}" for flag in (*parameter.opts, *parameter.secondary_opts))
+    yield name, [flag for own in command.params for flag in (*own.opts, *own.secondary_opts)]
     for inner, own in getattr(command, "commands", {}).items():
         yield from flags(f"{name} {inner}", own)
 
 
 def offered():
+    yield "sda_core", sda.__all__
     for name in sda.__all__:
-        yield name
         found = getattr(sda, name)
         if not (inspect.isclass(found) and issubclass(found, BaseException)):
             yield from arguments(name, found)
             yield from members(found) if inspect.isclass(found) else ()
     for kind in RESULTS:
         yield from members(kind)
-    yield from (f"model {name}" for name in sda.catalog())
-    yield from (f"rule {part}={rule}" for part in PARTS for rule in rules_on_offer(part))
+    yield "models", sda.catalog()
+    yield from ((f"{part} rules", rules_on_offer(part)) for part in PARTS)
     yield from flags("sda", typer.main.get_command(cli))
-    yield from (f"/{name}" for name in navigation.LEARN | navigation.WORK)
+    yield "pages", navigation.LEARN | navigation.WORK

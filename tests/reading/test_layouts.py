@@ -16,9 +16,7 @@ from tests.marks import expects
 from tests.reading.tables import MODES, assert_same_fit, coefficients, read, trips, wide
 
 # The survey's answers are random, with a liking for the first concept.
-pytestmark = expects(
-    "learned little", "chosen more than its attributes", "one past the last concept"
-)
+pytestmark = expects("learned little", "one past the last concept")
 TRIPS = trips()
 FEATURES = ["price", "time", "wifi", "class"]
 AMOUNTS = ["price", "time", "wifi"]

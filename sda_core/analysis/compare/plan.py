@@ -31,7 +31,8 @@ class Layout:
 
 LAYOUTS = {
     "models": Layout(
-        "Models side by side", ("mnl", "mixed_mnl", "mlp", "sda_plus", "sda_anchored")
+        "Models side by side",
+        ("mnl", "mixed_mnl", "mlp", "sda_plus", "sda_anchored", "sda_personal"),
     ),
     "sizes": Layout(
         "By maximum set size (the paper's Table 6)",

@@ -78,7 +78,7 @@ def _attempt(plan: Plan, cell: Cell, data: ChoiceData, advance: Progress) -> Res
             model = _fit(plan, cell, training, advance)
             model = model.given(training) if plan.hold_out == "sets" else model
             seconds = time.perf_counter() - started
-            model = with_test_sets(model, fit_baseline(training), test)
+            model = with_test_sets(model, fit_baseline(model.read(training)), test)
             return _score(cell, model, model.read(test), seconds)
     except StopRequestedError:
         raise

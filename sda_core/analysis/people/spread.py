@@ -67,7 +67,8 @@ def _evidence(steps: Steps, choosers: Tensor, is_panel: bool) -> tuple[Flags, li
     """By step: whether people clearly differ, and with which attribute of theirs its worth rises.
 
     They differ if there is such an attribute or, given personal tastes, if the squared width is
-    clear of zero. A width cannot be negative, so it would always seem clear itself.
+    clear of zero. A width cannot be negative, so it would always seem clear itself. Every test here
+    is one more chance to say that people differ, so all of them share one 5% (Bonferroni).
     """
     count, crowd, phrases = len(steps.all), None, _phrases(steps)
     if is_panel and steps.scorer.tastes is not None:
@@ -87,16 +88,17 @@ def _evidence(steps: Steps, choosers: Tensor, is_panel: bool) -> tuple[Flags, li
     found = Draws(steps.model).figures(measure)
     typical = _standard(_worths(steps, steps.scorer, choosers, None, 1)[:, :, 0])
     correlations = typical.T @ ranks / len(ranks)
+    tests = count * (len(phrases) + is_panel)
     higher_with: list[str | None] = []
     for step, own in enumerate(correlations):
         clear = [
-            n
-            for n in np.flatnonzero(abs(own) >= GOES_WITH)
-            if found[step, 1 + n].is_clear(len(own))
+            n for n in np.flatnonzero(abs(own) >= GOES_WITH) if found[step, 1 + n].is_clear(tests)
         ]
         best = max(clear, key=abs(own).__getitem__, default=None)
         higher_with.append(None if best is None else phrases[best][int(own[best] < 0)])
-    differ = [bool(higher_with[n]) or (is_panel and found[n, 0].is_clear()) for n in range(count)]
+    differ = [
+        bool(higher_with[n]) or (is_panel and found[n, 0].is_clear(tests)) for n in range(count)
+    ]
     return np.array(differ), higher_with
 
 

@@ -20,5 +20,5 @@ class Brief(Strict):
     price_order: tuple[str, ...] = ()
     forbid: tuple[dict[str, Cell], ...] = ()
     least_share: float | dict[str, float] = 0.0
-    distinct: bool = False
+    distinct: bool = True
     extrapolate: bool = False

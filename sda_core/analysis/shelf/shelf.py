@@ -40,7 +40,7 @@ class Shelf(Offer):
         price_order: Sequence[str] = (),
         forbid: Sequence[Mapping[str, Any]] = (),
         least_share: float | Mapping[str, float] = 0.0,
-        distinct: bool = False,
+        distinct: bool = True,
         extrapolate: bool = False,
         method: Method = "auto",
         seed: int = 0,
@@ -58,7 +58,7 @@ class Shelf(Offer):
             price_order: Products, yours or not, each of which must be dearer than those before it.
             forbid: Combinations of values that none of your products may have.
             least_share: Of your products together, or by product.
-            distinct: No two of your products may be identical.
+            distinct: No two of your products may be identical. A model overrates copies.
             extrapolate: Also try values, combinations and sizes that the data does not cover.
             method: "exhaustive", "evolution", or "auto" for the former where it is affordable.
             seed: For evolution.

@@ -14,7 +14,7 @@ from sda_core.choices.read import Names, declare
 from sda_core.errors import DataError, SdaError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import Gain
-from sda_core.specs.catalog import READABLE_MODEL, find_spec
+from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
 from sda_core.specs.solvers import EmpiricalBayes, FitSettings
 from sda_core.specs.structure import REFERENCE_POINTS
 from sda_core.training.fit import fit_with
@@ -42,19 +42,19 @@ def verdict(
             similarity can be measured only if two attributes or more have a direction.
         model: An `sda_personal` that was fitted to this data. Its own tests are read at once.
     """
-    data = by_pick(declare(model.read(data) if model else data, less_is_better, more_is_better))
-    if model and model.spec.labels_stand_in:
+    data = declare(model.read(data) if model else data, less_is_better, more_is_better)
+    people = data.people if data.roles.person else None
+    if model is None:
+        model = _fit(_testable(data), seed, on_progress)
+        data = declare(model.read(data), less_is_better, more_is_better)
+    data = _testable(data)
+    if model.spec.labels_stand_in:
         # The fit added them. They are no attribute of the data, or of its plain logit.
         data = data.with_roles(without(data.roles, [data.roles.item]))
-    people = data.people if data.roles.person else None
-    if data.people < FEWEST_PEOPLE:
-        data = data.with_roles(replace(data.roles, person=None))
-    offered = model.record.sets if model else len(data)
-    model = model or _fit(data, seed, on_progress)
     ladder, structure = model.record.ladder, model.spec.structure
     if ladder is None:
         raise SdaError(
-            f'This model made no test of context. "{READABLE_MODEL}" does, if it has'
+            f'This model made no test of context. "{DEFAULT_MODEL}" does, if it has'
             f" {FEWEST_PEOPLE} people or more."
         )
     # Without an amount there is nothing to refer to or to weigh, and those rungs add nothing.
@@ -66,7 +66,7 @@ def verdict(
         only_weights=NO_GAIN if idle else ladder.only_weights,
         only_references=NO_GAIN if idle else ladder.only_references,
         sets=ladder.sets,
-        sets_offered=offered,
+        sets_offered=model.record.sets,
         people=people,
         menus=_menus(data.sample_rows(SOLVER.sample_rows)),
         kept=model.offers.context,
@@ -79,6 +79,13 @@ def verdict(
     )
 
 
+def _testable(data: ChoiceData) -> ChoiceData:
+    """One pick in each set. Among too few people, each set stands alone."""
+    data = by_pick(data)
+    few = data.people < FEWEST_PEOPLE
+    return data.with_roles(replace(data.roles, person=None)) if few else data
+
+
 def _fit(data: ChoiceData, seed: int, on_progress: Callable[[float], None] | None) -> ChoiceModel:
     if data.people < FEWEST_PEOPLE:
         raise DataError(
@@ -89,7 +96,7 @@ def _fit(data: ChoiceData, seed: int, on_progress: Callable[[float], None] | Non
     with collecting_cautions():
         model = fit_with(
             data,
-            find_spec(READABLE_MODEL),
+            find_spec(DEFAULT_MODEL),
             settings,
             on_epoch=lambda epoch: report(epoch.done),
             assessed=False,

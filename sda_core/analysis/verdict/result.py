@@ -9,7 +9,7 @@ import pandas as pd
 from sda_core.analysis.verdict import caveats
 from sda_core.analysis.verdict.effects import ClassicEffect
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.model.held_out import Gain
+from sda_core.model.held_out import SMALLEST_CLAIM, Gain
 from sda_core.model.ladder import RUNG_OF, STEPS, Shift
 from sda_core.specs.structure import DOMINANCE, REFERENCE_POINTS, WEIGHTS
 from sda_core.wording import counted, joined
@@ -24,8 +24,8 @@ RUNGS = {
     "both": "Weights and references",
 }
 WITHOUT_CONTEXT = ("mnl", "flexible", "tastes")
-# In log-loss. Less than the first is not worth a remark; the second would matter.
-SMALLEST_CLAIM, NEGLIGIBLE = 0.003, 0.01
+# In log-loss. More would matter.
+NEGLIGIBLE = 0.01
 # With less than this the upper rungs shrink to nothing even where there is an effect.
 ENOUGH_SETS, ENOUGH_MENUS = 2_000, 20
 FEWEST_PEOPLE = 10

@@ -5,17 +5,21 @@ points, weights and dominance can imitate them, and would then be found where no
 
     utility in class k = exp(scale_k) * (score + own @ tastes_k + shared @ slopes + gamma * context)
 
-One more class is lexicographic: its people go by one dimension, and by the next only in a tie.
+Further classes are lexicographic: their people go by one dimension, and by the next only in a tie.
 `score` is the smaller model's, and `context` is what the larger adds to it. Classes are fitted with
 gamma at zero, and then with it free. Only that one parameter tells the two fits apart.
 """
 
 import math
 from itertools import combinations, permutations
+from typing import NamedTuple
 
+import numpy as np
 import torch
+from scipy.optimize import Bounds, minimize
 from torch import Tensor
 
+from sda_core.choices.values.cells import Floats
 from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
 from sda_core.training.personal.trial import Trial
@@ -23,11 +27,12 @@ from sda_core.training.personal.trial import Trial
 # Each of the strongest dimensions starts a class of people who go by it alone.
 MOST_RULES = 4
 STEEP = 4.0
-# Lexicographic people go through three of the strongest six, and sometimes pick at random.
-DEPTH, MOST_RANKED, SLIPS = 3, 6, 0.02
+# Lexicographic people go through three of the strongest six, and slip almost never, or sometimes.
+DEPTH, MOST_RANKED, SLIPS = 3, 6, (0.0001, 0.02)
 # The priors' standard deviations. Every column has the spread of the score.
 TASTE_SD, LOG_SCALE_SD = 0.5, 2.0
-MAX_ITER = 150
+ROUNDING = 1e-9
+MAX_ITER, MOST_LOG_SCALE = 150, 8.0
 
 
 def gain_among_classes(batch: Batch, folds: int, larger: Trial, smaller: Trial) -> Tensor:
@@ -45,7 +50,7 @@ def gain_among_classes(batch: Batch, folds: int, larger: Trial, smaller: Trial) 
     context = _held_out_score(batch, folds, larger) - _held_out_score(batch, folds, smaller)
 
     rules = min(MOST_RULES, len(strongest))
-    lexicographic = _lexicographic(batch, terms[:, strongest[:MOST_RANKED]].float())
+    lexicographic = _lexicographic(batch, terms[:, strongest[:MOST_RANKED]])
     classes = _Classes(batch, score, own, shared, context, rules, lexicographic)
     # Steep classes make the fit stall, so each side also starts from where the other stopped.
     fits = [classes.fit(with_context) for with_context in (False, True, False, True)]
@@ -60,17 +65,43 @@ def _held_out_score(batch: Batch, folds: int, trial: Trial) -> Tensor:
 
 
 def _lexicographic(batch: Batch, terms: Tensor) -> Tensor:
-    """[people]: the log-likelihood of their picks, if any order of the dimensions is as likely."""
+    """[people, classes]: the log-likelihood of their picks.
+
+    A class has a first dimension and a rate of slips. Its people settle a tie either at random, or
+    by the other dimensions, of which any order is as likely.
+    """
     sets, count = batch.sets, terms.shape[1]
+
+    def chances(*merits: Tensor) -> tuple[Tensor, ...]:
+        """For each first dimension: [rows, orders]."""
+        left = torch.ones_like(merits[0], dtype=torch.bool)
+        for merit in merits:
+            merit = merit.where(left, -math.inf)
+            left &= merit >= sets.spread(sets.max(merit)) - ROUNDING
+        return (left / sets.spread(sets.sum(left.float()))).chunk(count, dim=1)
+
     orders = torch.tensor([*permutations(range(count), min(DEPTH, count))])
-    left = torch.ones(len(terms), len(orders), dtype=torch.bool)
-    on_the_whole = terms.sum(dim=1, keepdim=True)
-    for merits in (*(terms[:, dimensions] for dimensions in orders.T), on_the_whole):
-        merit = merits.where(left, -math.inf)
-        left &= merit >= sets.spread(sets.max(merit))
-    chance = left / sets.spread(sets.sum(left.float()))
-    utilities = ((1 - SLIPS) * chance + SLIPS / sets.spread(sets.sizes)[:, None]).log()
-    return mixtures.panel_log_likelihood(sets, utilities, (batch.picks > 0).float(), batch.person)
+    in_turn = chances(*(terms[:, own] for own in orders.T), terms.sum(dim=1, keepdim=True))
+    at_random, picked = 1 / sets.spread(sets.sizes)[:, None], (batch.picks > 0).float()
+    logs = (own.lerp(at_random, slips).log() for own in chances(terms) + in_turn for slips in SLIPS)
+    return torch.column_stack(
+        [mixtures.panel_log_likelihood(sets, own, picked, batch.person) for own in logs]
+    )
+
+
+class _Parameters(NamedTuple):
+    """`log_scale` is measured from the smaller model's own."""
+
+    log_scale: Tensor
+    tastes: Tensor
+    slopes: Tensor
+    log_shares: Tensor
+    gamma: Tensor
+
+
+def _penalty(at: _Parameters) -> Tensor:
+    standard = (at.log_scale / LOG_SCALE_SD, at.tastes / TASTE_SD, at.slopes, at.log_shares)
+    return torch.stack([own.square().sum() for own in standard]).sum() / 2
 
 
 class _Classes:
@@ -95,47 +126,52 @@ class _Classes:
 
         count = 2 + rules
         self.usual_scale = batch.sets.centre(score).std().clamp(min=0.1).log().float()
-        self.log_scale = self.usual_scale + torch.tensor([0.0] + [math.log(STEEP)] * (count - 1))
-        self.tastes = torch.zeros(self.own.shape[1], count)
-        self.tastes[:rules, 2:] = torch.eye(rules)
-        self.slopes = torch.zeros(self.shared.shape[1], 1)
-        self.log_shares, self.gamma = torch.zeros(count + 1), torch.zeros(1)
+        start = _Parameters(
+            log_scale=torch.tensor([0.0] + [math.log(STEEP)] * (count - 1)),
+            tastes=torch.zeros(self.own.shape[1], count),
+            slopes=torch.zeros(self.shared.shape[1], 1),
+            log_shares=torch.zeros(count + lexicographic.shape[1]),
+            gamma=torch.zeros(1),
+        )
+        start.tastes[:rules, 2:] = torch.eye(rules)
+        self.shapes = [own.shape for own in start]
+        self.theta = torch.cat([own.flatten() for own in start]).double().numpy()
 
     def fit(self, with_context: bool) -> Tensor:
         """Go on from the last fit. The result is each person's log-likelihood."""
-        free = [self.log_scale, self.tastes, self.slopes, self.log_shares]
-        self.gamma = torch.zeros(1)
-        free += [self.gamma] if with_context else []
-        optimiser = torch.optim.LBFGS(
-            [tensor.requires_grad_() for tensor in free],
-            max_iter=MAX_ITER,
-            tolerance_change=1e-3,
-            history_size=20,
-            line_search_fn="strong_wolfe",
-        )
 
-        def loss() -> Tensor:
-            optimiser.zero_grad()
-            total = self._penalty() - self.copies @ self._log_likelihood()
-            total.backward()
-            return total.detach()
+        def loss_and_gradient(theta: Floats) -> tuple[float, Floats]:
+            flat = torch.tensor(theta, requires_grad=True)
+            parameters = self._unflattened(flat)
+            loss = _penalty(parameters) - self.copies @ self._log_likelihood(parameters)
+            return float(loss.detach()), torch.autograd.grad(loss, flat)[0].numpy()
 
-        optimiser.step(loss)
-        return self._log_likelihood().detach()
+        # Where people never slip, an unbounded scale would overflow.
+        limit = np.full(len(self.theta), np.inf)
+        limit[: self.shapes[0].numel()] = MOST_LOG_SCALE
+        limit[-1] = np.inf if with_context else 0
+        self.theta = minimize(
+            loss_and_gradient,
+            self.theta.clip(-limit, limit),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(-limit, limit),
+            options={"maxiter": MAX_ITER, "maxcor": 20, "ftol": 1e-7},
+        ).x
+        return self._log_likelihood(self._unflattened(torch.tensor(self.theta)))
 
-    def _log_likelihood(self) -> Tensor:
-        common = self.score + self.shared @ self.slopes + self.gamma * self.context
-        utilities = self.log_scale.exp() * (common + self.own @ self.tastes)
-        log_shares = self.log_shares.log_softmax(dim=0)
+    def _unflattened(self, flat: Tensor) -> _Parameters:
+        pieces = flat.float().split([shape.numel() for shape in self.shapes])
+        return _Parameters(*map(Tensor.view, pieces, self.shapes))
+
+    def _log_likelihood(self, at: _Parameters) -> Tensor:
+        common = self.score + self.shared @ at.slopes + at.gamma * self.context
+        utilities = (self.usual_scale + at.log_scale).exp() * (common + self.own @ at.tastes)
+        log_shares, count = at.log_shares.log_softmax(dim=0), len(at.log_scale)
         logits = mixtures.panel_log_likelihood(
-            self.sets, utilities, self.picked, self.person, log_shares[:-1]
+            self.sets, utilities, self.picked, self.person, log_shares[:count]
         )
-        return logits.logaddexp(log_shares[-1] + self.lexicographic)
-
-    def _penalty(self) -> Tensor:
-        scales = (self.log_scale - self.usual_scale) / LOG_SCALE_SD
-        standard = (scales, self.tastes / TASTE_SD, self.slopes, self.log_shares)
-        return torch.stack([own.square().sum() for own in standard]).sum() / 2
+        return logits.logaddexp((log_shares[count:] + self.lexicographic).logsumexp(dim=1))
 
     def _standard(self, columns: list[Tensor]) -> Tensor:
         centred = self.sets.centre(torch.cat(columns, dim=1))
