@@ -41,7 +41,7 @@ class Opened:
     @cached_property
     def baseline(self) -> "ChoiceModel":
         """A plain logit, fitted to the sets that the model learned from."""
-        return fit_baseline(self.model.read(self.run.request.settings.split(self.data)[0]))
+        return fit_baseline(self.model.read(self.run.learned_from(self.data)))
 
     @cached_property
     def uncertainty(self) -> Uncertainty:

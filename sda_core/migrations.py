@@ -59,6 +59,10 @@ def _roles_were_settled(record: Json) -> None:
     roles.setdefault("recipe", {})["settled"] = bool(roles.get("features"))
 
 
+def _runs_kept_their_first_fit(request: Json) -> None:
+    request["settings"]["final_fit"] = False
+
+
 _TENSORS = {
     "curves": "option_slopes",
     "shifts": "situation_slopes",
@@ -75,4 +79,5 @@ _STEPS: list[tuple[tuple[str, ...], int, Callable[[Json], None]]] = [
     (_WITH_ROLES, 3, _weights_were_frequencies),
     (_WITH_ROLES, 3, _files_were_read_verbatim),
     (_WITH_ROLES, 3, _roles_were_settled),
+    (("Request",), 3, _runs_kept_their_first_fit),
 ]

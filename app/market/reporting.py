@@ -69,7 +69,7 @@ def write_report(
         opened.data,
         scenarios,
         title=library.title_of(opened.run),
-        test=opened.run.request.settings.split(opened.data)[1],
+        scores=opened.run.training.status().scores,
         refits=opened.refits,
         stability=opened.stability,
         verdict=library.comparisons.verdict_on(opened.data),

@@ -58,7 +58,15 @@ def more_settings(dataset: Dataset, spec: Spec) -> tuple[Dataset, Settings]:
             dimensions = st.number_input(
                 "Dimensions", 1, spec.most_dimensions, None, placeholder="Let the model decide"
             )
-        test = st.slider("People held out for scoring", 0.0, 0.5, 0.2, 0.05, "percent")
+        test = st.slider(
+            "People held out for scoring",
+            0.0,
+            0.5,
+            0.2,
+            0.05,
+            "percent",
+            help="They score a first fit. The model that is kept is then fitted to everyone.",
+        )
         seed = st.number_input("Seed", 0, 2**31, 0)
     settings = replace(
         Settings.of(spec), seed=seed, test=test, dimensions=dimensions, search=search

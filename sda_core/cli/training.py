@@ -48,7 +48,9 @@ class ModelFlags:
     random: Annotated[Text, Option(metavar=MANY, help="mixed_mnl: where tastes differ.")] = None
     nests: Annotated[Text, Option(metavar=ONE, help="mcfadden: names each option's nest.")] = None
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0
-    test: Annotated[float, Option(metavar="SHARE", help="Hold out people to score on.")] = 0.0
+    test: Annotated[
+        float, Option(metavar="SHARE", help="Score a first fit on people held out.")
+    ] = 0.0
     device: Annotated[str, Option(metavar="NAME", help="cpu, cuda, cuda:N or auto.")] = "cpu"
     groups: Annotated[
         Text, Option(metavar="A+B,..", help="sda_personal: amounts that people add up.")
@@ -102,7 +104,10 @@ def train(
         if distributed.is_leader():
             _run(data, files[0], settings, out, keep, workspace)
         else:
+            # The same fits as the leader's run makes, in the same order.
             learn(settings.split(data)[0], settings, lambda _: None)
+            if settings.test:
+                learn(data, settings, lambda _: None, assessed=False)
 
 
 @with_flags

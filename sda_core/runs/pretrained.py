@@ -15,7 +15,7 @@ SUFFIXES = {"sda_anchored": "", "sda_personal": "-personal"}
 def load_pretrained(name: str, model: str = DEFAULT_MODEL) -> ChoiceModel:
     """A bundled example's "sda_personal" or "sda_anchored", as the dashboard ships it.
 
-    It was fitted to the first part of `load_example(name).split(test=0.2, seed=0)`.
+    It was fitted to all of `load_example(name)`.
     """
     if name not in EXAMPLES:
         raise SdaError(no_such("example", name, EXAMPLES))

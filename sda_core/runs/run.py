@@ -27,7 +27,8 @@ class Settings:
     """How a run is trained.
 
     Attributes:
-        test: The share of people kept out of training, to score the model on.
+        test: The share of people kept out of a first fit, to score it on.
+        final_fit: The model is then fitted to everyone. Runs of formats 1 and 2 kept the first fit.
         spec: Given where the model is not a catalog row as it stands.
         search: Given where the model is tuned.
         stream: The path of a file that is streamed. The run's own data is then a sample of it.
@@ -42,6 +43,7 @@ class Settings:
     device: str = "cpu"
     stream: str | None = None
     passes: int = 1
+    final_fit: bool = True
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
@@ -59,7 +61,7 @@ class Settings:
         return FitSettings(self.seed, self.dimensions, roles.less_is_better, roles.more_is_better)
 
     def split(self, data: ChoiceData) -> tuple[ChoiceData, ChoiceData | None]:
-        """The sets that the model learns from, and those kept from it, if any."""
+        """The sets that the first fit learns from, and those kept from it, if any."""
         return data.split(self.test, self.seed) if self.test else (data, None)
 
 
@@ -130,15 +132,20 @@ class Run:
         return table_path(example) if example else self.folder / DATA_FILE
 
     def data(self) -> ChoiceData:
-        """All of it, with any popularity as the model met it: learned without the test sets."""
+        """All of it, with any popularity as the model met it."""
         request, settings = self.request, self.request.settings
         if request.example:
             data = read_like(self.data_path, request.roles)
         else:
             data = read_table(self.folder, request.roles, request.data_checksum)
-        if settings.test and data.roles.recipe.popularity:
+        if settings.test and not settings.final_fit and data.roles.recipe.popularity:
             return data.learn_popularity(data.held_out(settings.test, settings.seed))
         return data
+
+    def learned_from(self, data: ChoiceData) -> ChoiceData:
+        """The part of its `data` that the model has seen."""
+        settings = self.request.settings
+        return data if settings.final_fit else settings.split(data)[0]
 
     def model(self) -> "ChoiceModel":
         from sda_core.model.choice_model import load

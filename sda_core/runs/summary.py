@@ -22,7 +22,7 @@ def _test_sentence(run: Run, scores: dict[str, float]) -> str:
         return "Fitted to all the data, so there is no score on unseen choices."
     unseen = "people" if run.request.roles.person else "sets"
     sentence = (
-        f"On {unseen} it never saw, it picks the chosen option {scores['top_1']:.0%} of the time."
+        f"On held-out {unseen}, it picks the chosen option {scores['top_1']:.0%} of the time."
     )
     if run.request.settings.is_baseline or not scores["mnl_log_loss"]:
         return sentence

@@ -15,6 +15,7 @@ from sda_core.analysis.evaluate import held_out_scores
 from sda_core.analysis.verdict.ladder import verdict
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.stream import open_stream
+from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.record import Epoch
 from sda_core.records import read_if_sound, write_record
@@ -30,32 +31,68 @@ from sda_core.training.fit import fit_baseline, fit_with
 from sda_core.training.held_out import with_test_sets
 from sda_core.training.refits import refit_with
 
+# The share of a run's work that the fit to its split takes.
+FIRST_FIT = 0.45
+
 
 def train(folder: Path, reporter: Reporter) -> dict[str, float]:
-    """Fit and save the model. Score it on any holdouts, and beside a logit on any test sets."""
+    """With test sets, a first fit to the others gives the scores. The model is fitted to all."""
     run = open_run(folder)
-    settings = run.request.settings
-    training, test = settings.split(run.data())
+    settings, data, checkpoints = run.request.settings, run.data(), Checkpoints(folder)
     check_installed(settings.fitted_spec)
-    checkpoints = Checkpoints(folder)
-    if run.model_path.exists():
-        # Only the scores are missing, and the user may have named its dimensions since.
-        model = run.model()
-        reporter.status = replace(reporter.status, epochs=model.record.history)
-    elif settings.search:
-        model = _tuned(run, training, reporter)
+    training, test = settings.split(data)
+    # If it is there, only the scores are missing, and the user may have named its dimensions.
+    model = run.model() if run.model_path.exists() else None
+    if test is not None and settings.final_fit:
+        with collecting_cautions():
+            first = _fit(run, training, reporter, checkpoints, share=FIRST_FIT)
+            first, scores = _tested(first, training, test)
+        model = model or _final_fit(first, data, settings, reporter, checkpoints)
     else:
-        model = learn(training, settings, reporter.epoch, checkpoints)
+        model, scores = model or _fit(run, training, reporter, checkpoints), {}
+        if test is not None:
+            model, scores = _tested(model, training, test)
     model.save(run.model_path)
     checkpoints.clear()
-    scores = _holdout_scores(model, training)
-    if test is None:
-        return scores
+    reporter.status = replace(reporter.status, epochs=model.record.history)
+    return scores | _holdout_scores(model, run.learned_from(data))
+
+
+def _fit(
+    run: Run, data: ChoiceData, reporter: Reporter, checkpoints: Checkpoints, share: float = 1.0
+) -> ChoiceModel:
+    """`share` is how much of the job's work this is."""
+    if run.request.settings.search:
+        return _tuned(run, data, lambda done: reporter.progress(share * done))
+    return learn(data, run.request.settings, _as_part(reporter, 0, share), checkpoints)
+
+
+def _final_fit(
+    first: ChoiceModel,
+    data: ChoiceData,
+    settings: Settings,
+    reporter: Reporter,
+    checkpoints: Checkpoints,
+) -> ChoiceModel:
+    """It has seen every set, so its standing is that of the `first` fit."""
+    reporter.status = replace(reporter.status, epochs=())
+    settings = replace(settings, spec=first.spec) if settings.search else settings
+    model = learn(data, settings, _as_part(reporter, FIRST_FIT, 1), checkpoints, assessed=False)
+    return replace(model, record=replace(model.record, held_out=first.record.held_out))
+
+
+def _as_part(reporter: Reporter, start: float, end: float) -> Callable[[Epoch], None]:
+    return lambda epoch: reporter.epoch(replace(epoch, done=start + (end - start) * epoch.done))
+
+
+def _tested(
+    model: ChoiceModel, training: ChoiceData, test: ChoiceData
+) -> tuple[ChoiceModel, dict[str, float]]:
+    """The model with its standing on the test sets, and its scores there beside a logit's."""
     plain = fit_baseline(model.read(training))
-    with_test_sets(model, plain, test).save(run.model_path)
     baseline = held_out_scores(plain, test).add_prefix("mnl_")
-    tested = [*held_out_scores(model, test).items(), *baseline.items()]
-    return {str(name): score for name, score in tested} | scores
+    scores = [*held_out_scores(model, test).items(), *baseline.items()]
+    return with_test_sets(model, plain, test), {str(name): score for name, score in scores}
 
 
 def _holdout_scores(model: ChoiceModel, data: ChoiceData) -> dict[str, float]:
@@ -70,6 +107,7 @@ def learn(
     settings: Settings,
     on_epoch: Callable[[Epoch], None],
     checkpoints: Checkpoints | None = None,
+    assessed: bool = True,
 ) -> ChoiceModel:
     streamed = settings.stream
     return fit_with(
@@ -79,10 +117,11 @@ def learn(
         settings.device,
         on_epoch,
         checkpoints,
+        assessed,
     )
 
 
-def _tuned(run: Run, training: ChoiceData, reporter: Reporter) -> ChoiceModel:
+def _tuned(run: Run, training: ChoiceData, on_progress: Callable[[float], None]) -> ChoiceModel:
     from sda_core.training.tune import tune
 
     settings = run.request.settings
@@ -94,11 +133,10 @@ def _tuned(run: Run, training: ChoiceData, reporter: Reporter) -> ChoiceModel:
         device=settings.device,
         storage=storage_of(run),
         on_trial=partial(write_record, run.study_path),
-        on_progress=reporter.progress,
+        on_progress=on_progress,
         **asdict(settings.search or Search()),
     )
     write_record(run.study_path, tuned.study)
-    reporter.status = replace(reporter.status, epochs=tuned.model.record.history)
     return tuned.model
 
 
@@ -106,7 +144,7 @@ def check_stability(folder: Path, reporter: Reporter) -> dict[str, float]:
     """Refit on halves of the people that the model learned from, and keep what came back."""
     run = open_run(folder)
     settings = run.request.settings
-    model, (training, _) = run.model(), settings.split(run.data())
+    model, training = run.model(), run.learned_from(run.data())
     checkpoints = Checkpoints(folder)
     # A model of version 1 does not say whether its dimensions were fixed. Its run does.
     again = replace(model.settings, dimensions=model.settings.dimensions or settings.dimensions)

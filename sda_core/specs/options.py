@@ -55,8 +55,8 @@ def suited(data: ChoiceData, spec: Spec) -> ChoiceData:
             raise SdaError(no_such("attribute", name, roles.features))
     if any(len(group) < 2 for group in spec.groups) or len(set(grouped)) < len(grouped):
         raise SdaError(
-            "A group has two attributes or more, and no attribute is in two groups. Write"
-            ' groups=[["price", "fee"]], or --groups price+fee.'
+            "A group has two attributes or more, and no attribute is in two groups"
+            ' (`groups=[["price", "fee"]]` or `--groups price+fee`).'
         )
     for name in grouped:
         if name in roles.categories:

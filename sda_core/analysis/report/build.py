@@ -1,6 +1,6 @@
 """Gather a report's tables and sentences, and fill in the template."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import jinja2
@@ -34,6 +34,7 @@ def report(
     *,
     title: str = "Choices",
     test: Choices | None = None,
+    scores: Mapping[str, float] | None = None,
     refits: Sequence[ChoiceModel] = (),
     stability: Stability | None = None,
     verdict: Verdict | None = None,
@@ -42,15 +43,19 @@ def report(
 ) -> str:
     """HTML that needs no script and no network: data, fit, dimensions, scenarios and caveats.
 
-    The fit is scored on `test` if that is given. Otherwise it is scored on `choices`, with a
-    warning that the model may have seen them. Each of `shelves` is a `Shelf`, the result of its
-    `best`, or a saved shelf. `sda_personal` adds its cards and segments, and gives its own
-    verdict if none is passed. Passing `people` saves looking for segments again.
+    The fit is scored on `test`, unless `scores` from `evaluate` on held-out sets are given. With
+    neither it is scored on `choices`, with a warning that the model may have seen them. Each of
+    `shelves` is a `Shelf`, the result of its `best`, or a saved shelf. `sda_personal` adds its
+    cards and segments, and gives its own verdict if none is passed. Passing `people` saves looking
+    for segments again.
     """
     data = model.read(choices)
     views, market = Dimensions(model, data), Market(model, data, refits)
     cards = views.cards() if has_cards(model) else None
-    scored = data if test is None else model.read(test)
+    scored = None
+    if not (scores and "top_1" in scores):
+        scored = data if test is None else model.read(test)
+        scores = dict(held_out_scores(model, scored)) if scored.roles.chosen else None
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -64,8 +69,8 @@ def report(
         data=data,
         attributes=_attributes(model),
         scored=scored,
-        held_out=test is not None,
-        scores=held_out_scores(model, scored) if scored.roles.chosen else None,
+        held_out=scored is None or test is not None,
+        scores=scores,
         views=views,
         cards=cards,
         dimensions=[] if cards else _dimensions(views),
