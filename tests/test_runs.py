@@ -45,6 +45,7 @@ def test_a_worker_gives_the_same_model_as_the_library():
     assert status.scores["log_loss"] == pytest.approx(
         sda.evaluate(sda.fit(training, "mnl"), test)["log_loss"]
     )
+    assert run.model().record.sets == len(training) + len(test)
     assert any('"age"' in note for note in status.notes)
 
 
@@ -101,12 +102,10 @@ def test_only_the_users_own_runs_can_be_deleted(run_id):
         Workspace().delete(run_id)
 
 
-def test_a_pretrained_model_saw_only_the_split_that_its_manual_names(shop):
-    training, _ = shop.split(test=0.2, seed=0)
+def test_a_pretrained_model_saw_every_set(shop):
+    assert sda.load_pretrained("shop").spec.name == "sda_personal"
     model = sda.load_pretrained("shop", "sda_anchored")
-    assert model.log_likelihood == pytest.approx(
-        -len(training) * sda.evaluate(model, training)["log_loss"]
-    )
+    assert model.log_likelihood == pytest.approx(-len(shop) * sda.evaluate(model, shop)["log_loss"])
     with pytest.raises(sda.SdaError, match='Did you mean "shop"'):
         sda.load_pretrained("shops")
 

@@ -55,6 +55,7 @@ def test_a_run_with_its_names_scores_and_refits(stored):
     run = run_of(stored, "sda_anchored")
     model, (_, test) = run.model(), run.request.settings.split(run.data())
     assert model.names == {1: "Value for money"}
+    assert len(run.learned_from(run.data())) == model.record.sets < len(run.data())
     assert run.training.status().scores["log_loss"] == pytest.approx(EXPECTED["log_loss"])
     assert sda.evaluate(model, test)["log_loss"] == pytest.approx(EXPECTED["log_loss"])
     assert stored_stability(run).table()["recurs"].tolist() == EXPECTED["recurs"]

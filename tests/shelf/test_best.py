@@ -79,7 +79,7 @@ def test_under_every_kind_of_model_it_finds_what_brute_force_finds(name, fitted,
     ],
 )
 def test_objectives_and_rules_agree_with_brute_force(shelf, few, rules, per_sale, allowed):
-    found = shelf.best(SMALL, "price", cost, optional=["Mini"], **rules)
+    found = shelf.best(SMALL, "price", cost, optional=["Mini"], **{"distinct": False} | rules)
     values, best = brute_force(shelf.model, few, TODAY, SMALL, per_sale, ["Mini"], allowed)
     assert getattr(found, rules.get("maximise", "profit")) == pytest.approx(values[0])
     pd.testing.assert_frame_equal(found.products, best, check_dtype=False, check_names=False)
@@ -87,7 +87,10 @@ def test_objectives_and_rules_agree_with_brute_force(shelf, few, rules, per_sale
     assert behind == pytest.approx(values[0] - np.array(values[1 : 1 + len(behind)]))
     assert len(behind) == min(5, len(values) - 1)
     if rules.keys() - {"maximise"}:
-        assert found.profit < shelf.best(SMALL, "price", cost, optional=["Mini"]).profit
+        assert (
+            found.profit
+            < shelf.best(SMALL, "price", cost, optional=["Mini"], distinct=False).profit
+        )
 
 
 @pytest.mark.parametrize("least_share", [0, 0.5])
@@ -112,8 +115,9 @@ def test_a_line_up_that_is_no_better_is_not_recommended(logit, few):
 
 
 def test_twins_are_named_or_kept_out(shelf):
-    assert "Basic and Pro are identical" in " ".join(shelf.best(VARY, "price", cost).cautions())
-    distinct = shelf.best(VARY, "price", cost, distinct=True).products
+    twins = shelf.best(VARY, "price", cost, distinct=False)
+    assert "Basic and Pro are identical" in " ".join(twins.cautions())
+    distinct = shelf.best(VARY, "price", cost).products
     assert not distinct.duplicated().any()
 
 
@@ -274,3 +278,12 @@ def test_a_bad_question_is_refused_and_the_shelf_stays(shelf, question, message)
     with pytest.raises(sda.SdaError, match=message):
         shelf.best(**{"vary": SMALL, **question})
     pd.testing.assert_frame_equal(shelf.products, before)
+
+
+def test_by_default_no_two_products_are_the_same(shelf):
+    """A logit gives every copy its own share, so the best product thrice would win."""
+    vary = {name: {"price": [100, 160, 220], "zoom": [10], "acme": [1]} for name in "ABC"}
+    prices = shelf.best(vary, maximise="share").products.loc[[*"ABC"], "price"]
+    assert sorted(prices) == [100, 160, 220]
+    copies = shelf.best(vary, maximise="share", distinct=False).products.loc[[*"ABC"], "price"]
+    assert copies.tolist() == [100] * 3
