@@ -74,19 +74,19 @@ def _candidates(opened: Files, roles: Roles) -> Candidates | None:
 
 def _as_in_the_recipe(roles: Roles, key: str) -> Roles:
     item = roles.item
-    if roles.none is None:
-        roles = replace(roles, none=fields.none_label(None, key))
     named = (
         [item]
         if item and item not in roles.features and name_is_a_feature(item, False, key)
         else []
     )
-    settled = (*roles.categories, *roles.recipe.derived)
-    codes = _codes([name for name in roles.features if name not in settled], (), key)
+    settled = (item, roles.position, *roles.recipe.derived)
+    undecided = [name for name in roles.features if name not in settled]
+    codes = _codes(undecided, [name for name in roles.categories if name in undecided], key)
+    fixed = [name for name in roles.categories if name not in undecided]
     return replace(
         roles,
         features=(*named, *roles.features),
-        categories=(*named, *roles.categories, *codes),
+        categories=(*named, *fixed, *codes),
     )
 
 

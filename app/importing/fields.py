@@ -54,13 +54,15 @@ def kept_number(key: str, usual: int | None) -> dict[str, Any]:
     return tie_optional(key, get(key, usual), partial(put, key))
 
 
-def weighting(names: list[str], weight: str | None, key: str) -> tuple[str | None, str | None]:
+def weighting(
+    names: list[str], weight: str | None, key: str, frequency: str | None = None
+) -> tuple[str | None, str | None]:
     """The columns of survey weights and of frequencies."""
     survey = "A survey weight. Only its proportions count, so it adds no evidence."
     times = "How many times each set was observed: 2 is the same as a repeated set."
     return (
         one("Weight column", names, weight, f"{key}weight", help=survey),
-        one("Frequency column", names, None, f"{key}frequency", help=times),
+        one("Frequency column", names, frequency, f"{key}frequency", help=times),
     )
 
 

@@ -13,15 +13,12 @@ from app.importing.memory import remembered
 from app.importing.role_form import FORMS, WIDE_RANKS, accept_offer, choose_roles
 from app.importing.upload import Files
 from app.importing.views import show_set
-from app.text import markdown
+from app.text import message
 from sda_core.choices.cleaning.inspection import Inspection, inspect
 from sda_core.choices.cleaning.problem import Offer
 from sda_core.choices.preview import preview
 from sda_core.choices.recipes.recipe import REPAIRS
 from sda_core.choices.recipes.roles import Roles
-from sda_core.wording import counted
-
-CAUTIONS_IN_VIEW = 3
 
 
 @dataclass(frozen=True)
@@ -78,18 +75,16 @@ def show_reading(reading: Reading) -> None:
 
 
 def show_notes(reading: Reading, narrow: bool = False) -> None:
-    """What reading changed, then the warnings."""
+    """What reading changed, then the warnings. Those that can be acted on come first."""
     found = reading.found
     if found.changes:
-        st.info(markdown("\n".join(found.changes)))
-    cautions = list(dict.fromkeys(found.cautions))
-    place = st.container()
-    for number, caution in enumerate(cautions):
-        if number == CAUTIONS_IN_VIEW:
-            place = st.expander(counted(len(cautions) - number, "more warning"))
-        with place:
-            remedies = _remedies(reading, filter(None, [caution.offer]))
-            _finding(reading, st.warning, caution.message, remedies, narrow)
+        st.info(message("\n".join(found.changes)))
+    offers = {caution.message: caution.offer for caution in found.cautions}
+    for text, offer in offers.items():
+        if offer:
+            _finding(reading, st.warning, text, _remedies(reading, [offer]), narrow)
+    if others := [text for text, offer in offers.items() if not offer]:
+        st.warning(message("\n".join(others)))
 
 
 def _remedies(reading: Reading, answers: Iterable[Offer]) -> list[Remedy]:
@@ -107,12 +102,12 @@ def _finding(
 ) -> None:
     """A button belongs to this very finding in this very file."""
     if not remedies:
-        say(markdown(text))
+        say(message(text))
         return
     row = st.container()
-    message, buttons = (row, row) if narrow else row.columns([7, 2], vertical_alignment="center")
-    with message:
-        say(markdown(text))
+    words, buttons = (row, row) if narrow else row.columns([7, 2], vertical_alignment="center")
+    with words:
+        say(message(text))
     with buttons:
         for remedy in remedies:
             action(remedy.label, (reading.key, text), remedy.apply, width="stretch")

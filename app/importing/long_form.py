@@ -31,12 +31,12 @@ def long_roles(opened: Files, guess: Roles, key: str) -> Roles:
     with st.expander('Marks, weights, availability, "none of these"', extras):
         if chosen and kind == "long":
             roles = with_pick(roles, table[chosen], key)
-        weight, frequency = fields.weighting(names, guess.weight, key)
+        weight, frequency = fields.weighting(names, guess.weight, key, guess.frequency)
         available = fields.one(
             "Availability column", names, guess.recipe.available, f"{key}offered"
         )
         none = fields.none_label(guess.none, key)
-        holdout = holdout_column(names, key)
+        holdout = holdout_column(names, key, guess.holdout)
     recipe = replace(roles.recipe, available=available)
     return replace(
         roles, weight=weight, frequency=frequency, none=none, holdout=holdout, recipe=recipe
@@ -62,6 +62,6 @@ def with_rank_values(roles: Roles, ranks: pd.Series, key: str) -> Roles:
     return replace(roles, recipe=replace(roles.recipe, pick=pick, missing=missing))
 
 
-def holdout_column(names: list[str], key: str) -> str | None:
+def holdout_column(names: list[str], key: str, usual: str | None = None) -> str | None:
     meaning = "Marks the sets that no model learns from. A run is scored on them."
-    return fields.one("Holdout column", names, None, f"{key}holdout", help=meaning)
+    return fields.one("Holdout column", names, usual, f"{key}holdout", help=meaning)

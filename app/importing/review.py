@@ -7,8 +7,7 @@ import streamlit as st
 
 from app import selection, state
 from app.actions import submit
-from app.importing import fields, library
-from app.importing.correcting import correct_roles
+from app.importing import correcting, fields, library
 from app.importing.flow import Reading, read_with_form, show_notes, show_problems, show_reading
 from app.importing.memory import remembered
 from app.importing.tray import tray_for
@@ -35,6 +34,9 @@ _DOWNLOAD = ":material/download:"
 
 def review() -> None:
     selection.publish()
+    if correcting.is_open(dataset_id := selection.current().dataset):
+        correcting.show(dataset_id)
+        return
     headline = st.container()
     form, result = st.columns([1, 2], gap="large")
     try:
@@ -75,8 +77,7 @@ def _manage(dataset_id: str) -> None:
         with st.container(horizontal=True):
             library.rename_button(dataset_id, title)
             delete_button("dataset", dataset_id, title, kept.delete)
-            if st.button("Correct the roles", f"correct{dataset_id}"):
-                correct_roles(dataset_id)
+            correcting.correct_button(dataset_id)
 
 
 def _check_upload(opened: Files, reading: Reading) -> str:
@@ -136,6 +137,7 @@ def _show_dataset(dataset: library.Dataset, dataset_id: str) -> str:
     data = dataset.data
     if data.roles.chosen is None:
         st.warning(library.NO_PICKS)
+    correcting.versions(dataset_id)
     summary = remembered("summary", dataset_id, partial(summarise, data))
     show_summary(data, summary)
     with st.expander("One set as it is read"):

@@ -41,7 +41,7 @@ FORMS: dict[str, Callable[[Files, Roles, str], Roles]] = {
 def choose_roles(opened: Files) -> tuple[Roles, str]:
     """The roles, and the name of their layout. It follows the files' key in each widget's."""
     tables = opened.tables
-    layouts = {SAVED: "The uploaded recipe", **LAYOUTS} if opened.recipe else LAYOUTS
+    layouts = {SAVED: "As the recipe says", **LAYOUTS} if opened.recipe else LAYOUTS
     likely = SAVED if opened.recipe else guess_paper(tables) or _guess(opened).recipe.layout.kind
     layout = fields.required("Layout", layouts, likely, f"{opened.key}layout", layouts.__getitem__)
     if layout == SAVED and opened.recipe:
@@ -52,6 +52,8 @@ def choose_roles(opened: Files) -> tuple[Roles, str]:
         kind = "wide" if layout == WIDE_RANKS else layout
         guess = _guess(opened, None if kind == likely else kind)
         roles = FORMS[layout](opened, guess, f"{opened.key}{layout}")
+    if layout not in FORMS and roles.none is None:
+        roles = replace(roles, none=fields.none_label(None, f"{opened.key}{layout}"))
     return replace(roles, recipe=replace(roles.recipe, file=opened.options)), layout
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
-from app.importing.correcting import _reread
+from sda_core.choices.cleaning.correction import correct, kept_roles
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.recipes.recipe_file import recipe_json
 from sda_core.runs.datasets import Datasets
@@ -151,7 +151,7 @@ def test_a_recipe_reads_the_next_export_and_a_correction_keeps_every_set(make):
     expected = sda.read_choices(list(export.tables.values()), **export.options)
     page = uploaded(export.texts() | {"r.json": recipe_json(expected.roles).decode()})
     assert fingerprint(kept(page)) == fingerprint(expected)
-    again = _reread(expected, expected.roles).checked()
+    again = correct(expected, kept_roles(expected)).checked()
     assert (fingerprint(again), len(again.whole_table)) == (
         fingerprint(expected),
         len(expected.whole_table),

@@ -51,7 +51,10 @@ def _pooled_levels(data: ChoiceData, name: str) -> Iterator[Caution]:
     found = Category.learn(data.table[name][real], data.weights[data.set_of_row][real])
     if len(found.pooled) > 1:
         levels = len(found.levels) - 1 + len(found.pooled)
-        kept, advice = min(levels, MOST_KEPT_LEVELS), "To keep more apart, set max_levels."
+        kept, advice = (
+            min(levels, MOST_KEPT_LEVELS),
+            "Keep more levels apart to change that (`max_levels`).",
+        )
         yield Caution(
             f'"{name}" has {levels:,} levels, and the {len(found.pooled):,} rarest are pooled, so'
             f" they share one effect. {advice}",
