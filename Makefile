@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: app quick test lint data pictures
+.PHONY: app quick test lint lowest data pictures
 
 app: $(READY)
 	$(BIN)/sda app $(ARGS)
@@ -21,6 +21,17 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The quick tests, on a wheel beside the oldest release of everything that pyproject.toml allows.
+lowest: LOWEST := .venv/lowest
+lowest: $(READY)
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) -c requirements.txt \
+		hypothesis openpyxl playwright pytest pytest-xdist
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct \
+		-r pyproject.toml --extra postgres .
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/python -m pytest -n 2 -m "not slow" $(ARGS)
 
 # Remakes every bundled table and pretrained model.
 data: $(READY)
