@@ -9,6 +9,7 @@ from app.actions import action, submit
 from app.market.session import MarketSession
 from app.text import field_label, markdown
 from sda_core.analysis import edits
+from sda_core.analysis.market.rules import sentence
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 
@@ -21,7 +22,7 @@ def rule_list(session: MarketSession) -> None:
     rules, idle = session.scenario.rules, session.idle_rules
     for number, rule in enumerate(rules):
         text, button = st.columns([7, 1], vertical_alignment="center")
-        text.markdown(markdown(f"{number + 1}. {rule}"))
+        text.markdown(markdown(f"{number + 1}. {sentence(session.opened.model, rule)}"))
         if number + 1 in idle:
             text.caption(markdown(f"{session.audience.title} has no set that this rule changes."))
         with button:
@@ -114,7 +115,9 @@ def _conditions(session: MarketSession) -> tuple[Where, ...]:
     conditions = []
     for name in st.multiselect("Only where", names, placeholder="everywhere"):
         attribute, label = columns.attribute(name), markdown(name)
-        if isinstance(attribute, Amount):
+        if edits.is_yes_or_no(attribute):
+            conditions.append(Where(name, (YES_OR_NO[st.selectbox(f"{label} is", YES_OR_NO)],)))
+        elif isinstance(attribute, Amount):
             left, right = st.columns(2)
             low = left.number_input(
                 f"{label}: at least", value=attribute.low, step=1.0, format="%g"

@@ -16,6 +16,7 @@ from app.widgets.price import set_price
 from sda_core.analysis.edits import own_column
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.outcome import Outcome
+from sda_core.analysis.market.rules import sentence
 from sda_core.analysis.market.scenario import Rule, Scenario
 from sda_core.analysis.people.audience import Audience
 from sda_core.errors import SdaError
@@ -144,7 +145,7 @@ class MarketSession(MarketDraft):
 
     def drop(self, number: int) -> None:
         rules = self.scenario.rules
-        with self._undoable(f"Removed: {rules[number]}."):
+        with self._undoable(f"Removed: {sentence(self.opened.model, rules[number])}."):
             self._adopt(replace(self.scenario, rules=rules[:number] + rules[number + 1 :]))
 
     def carry(self, rules: tuple[Rule, ...], set_id: str, notes: Sequence[str]) -> None:

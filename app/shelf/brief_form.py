@@ -10,6 +10,8 @@ from app.actions import action, submit
 from app.shelf.session import ShelfSession
 from app.text import field_label, markdown
 from app.typed import tie
+from app.widgets.cells import levels_of
+from sda_core.analysis.edits import is_yes_or_no, worded
 from sda_core.analysis.shelf.brief import Cell
 from sda_core.analysis.shelf.changes import shown
 from sda_core.analysis.shelf.levers import suggested
@@ -148,12 +150,14 @@ def _values(
         vary = session.draft.brief.vary
         session.set_brief(vary=vary | {name: vary[name] | {attribute.name: tuple(new)}})
 
-    if isinstance(attribute, Amount):
+    if (levels := levels_of(attribute)) is None:
         text = as_typed([value for value in values if isinstance(value, float)])
         tied = _tie(session, key, text, lambda typed: keep(typed_numbers(typed)))
         st.text_input(field_label(label), help=TYPING, **tied)
     else:
-        _several(session, label, key, attribute.levels, [*map(shown, values)], keep)
+        _several(
+            session, label, key, levels, [shown(worded(attribute, own)) for own in values], keep
+        )
 
 
 def _feature_costs(session: ShelfSession) -> None:
@@ -175,7 +179,8 @@ def _feature_costs(session: ShelfSession) -> None:
                 fields[f"Having {column} {level}"] = now, partial(per_level, column, level)
         elif column != draft.brief.price or column in costs.per_unit:
             now = costs.per_unit.get(column, 0.0)
-            fields[f"Each unit of {column}"] = now, partial(per_unit, column)
+            label = "Having" if is_yes_or_no(attributes[column]) else "Each unit of"
+            fields[f"{label} {column}"] = now, partial(per_unit, column)
     st.caption("These are added to the unit cost of each of your products.")
     with st.container(horizontal=True):
         for label, (now, change) in fields.items():
@@ -232,8 +237,13 @@ def _set_field(session: ShelfSession, name: str, value: object) -> None:
 
 def _forbidden(session: ShelfSession) -> None:
     run_id, forbid = session.opened.run.id, session.draft.brief.forbid
+    attributes = attributes_of(session.opened.model)
+
+    def named(column: str, cell: Cell) -> str:
+        return f"{column} {shown(worded(attributes.get(column), cell))}"
+
     pairs = {
-        f"{column} {shown(cell)}": (column, cell)
+        named(column, cell): (column, cell)
         for column, values in _on_offer(session).items()
         for cell in values
     }
@@ -257,7 +267,7 @@ def _forbidden(session: ShelfSession) -> None:
         submit("Forbid", run_id, add)
     for number, combination in enumerate(forbid):
         with st.container(horizontal=True, vertical_alignment="center"):
-            values = (f"{column} {shown(cell)}" for column, cell in combination.items())
+            values = (named(column, cell) for column, cell in combination.items())
             st.text(f"Never {joined(values, 'with')}", width="stretch")
             action(
                 "Allow", (run_id, number, combination), partial(allow, combination), type="tertiary"

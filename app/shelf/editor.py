@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from app.actions import action, key_for, submit
@@ -12,10 +11,10 @@ from app.notices import acting
 from app.shelf.session import ShelfSession
 from app.text import markdown
 from app.what_if.session import current_session
+from app.widgets.cells import as_texts, column_for
 from app.widgets.downloads import download
-from sda_core.analysis.edits import price_first
+from sda_core.analysis.edits import price_first, worded_table
 from sda_core.analysis.export import to_csv
-from sda_core.analysis.shelf.changes import shown
 from sda_core.analysis.shelf.products import (
     attributes_of,
     checked_name,
@@ -24,7 +23,6 @@ from sda_core.analysis.shelf.products import (
     read_products,
 )
 from sda_core.analysis.shelf.saved import unused
-from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.sources.tables import Upload
 from sda_core.errors import SdaError
 
@@ -34,20 +32,13 @@ NAME = "\N{ZERO WIDTH SPACE}product"
 
 
 def product_table(session: ShelfSession) -> None:
-    model, table, key = session.opened.model, session.draft.table, session.table_key
+    model, key = session.opened.model, session.table_key
+    table = as_texts(model, session.draft.table)
     columns: dict[str, Any] = {NAME: st.column_config.TextColumn("product", pinned=True)}
     for name, attribute in attributes_of(model).items():
-        label = model.roles.label(name)
-        if isinstance(attribute, Amount):
-            # A number column would swallow a mistyped word without saying why.
-            columns[name] = st.column_config.TextColumn(label, alignment="right")
-        else:
-            levels = list(dict.fromkeys([*attribute.levels, *table[name]]))
-            columns[name] = st.column_config.SelectboxColumn(label, options=levels)
+        columns[name] = column_for(attribute, model.roles.label(name), table[name])
     st.data_editor(
-        table.map(lambda cell: "" if pd.isna(cell) or cell == "" else shown(cell)).reset_index(
-            names=NAME
-        ),
+        table.reset_index(names=NAME),
         key=key,
         on_change=partial(_fold_in, session, key),
         column_order=[NAME, *price_first(model, table.columns)],
@@ -141,5 +132,5 @@ def _load(session: ShelfSession) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         submit("Put them on the shelf", (run_id, way), read, type="primary")
-        table = session.draft.table.rename_axis("product")
+        table = worded_table(model, session.draft.table).rename_axis("product")
         download("Today's table", partial(to_csv, table), "products.csv")

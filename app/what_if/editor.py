@@ -1,6 +1,5 @@
 """Editing the set: in a table, by dragging, and with buttons."""
 
-import math
 from functools import partial
 from typing import Any
 
@@ -14,8 +13,10 @@ from app.text import markdown
 from app.typed import take_changes, tie, tie_choice
 from app.what_if.session import Session
 from app.what_if.steps import Edit, Step
-from sda_core.analysis.edits import price_first
-from sda_core.choices.encoding.attributes import Amount, Attribute
+from app.widgets.cells import as_text, as_texts, column_for, levels_of
+from sda_core.analysis.edits import checked, price_first
+from sda_core.analysis.what_if.what_if import WhatIf
+from sda_core.choices.encoding.attributes import Attribute
 from sda_core.errors import SdaError
 
 TALLEST = 290
@@ -54,10 +55,10 @@ def table_editor(session: Session) -> None:
     draft, key = session.draft, session.table_key
     attributes = draft.model.columns.attributes
     names = price_first(draft.model, [attribute.name for attribute in attributes])
-    table = draft.after.loc[draft.options, names]
+    table = as_texts(draft.model, draft.after.loc[draft.options, names])
     columns = {attribute.name: _column(session, attribute, table) for attribute in attributes}
     st.data_editor(
-        table.map(_as_typed).reset_index(names=OPTION),
+        table.reset_index(names=OPTION),
         key=key,
         on_change=partial(_fold_in, session, key),
         column_config={OPTION: st.column_config.TextColumn("option", pinned=True), **columns},
@@ -98,12 +99,14 @@ def chooser_editor(session: Session) -> None:
             label = markdown(draft.model.roles.label(trait.name))
             name = f"trait_{session.opened.run.id}_{trait.name}"
             now, on_change = draft.after[trait.name][draft.options[0]], partial(change, trait.name)
-            if isinstance(trait, Amount):
+            if (levels := levels_of(trait)) is None:
                 tied = tie(name, None if pd.isna(now) else float(now), on_change)
                 st.number_input(label, step=1.0, format="%g", **tied)
             else:
-                levels = list(dict.fromkeys([*trait.levels, now]))
-                st.selectbox(label, **tie_choice(name, levels, now, on_change))
+                text = as_text(trait, now)
+                st.selectbox(
+                    label, **tie_choice(name, dict.fromkeys([*levels, text]), text, on_change)
+                )
 
 
 def two_attributes(session: Session, key: str) -> tuple[str, str] | None:
@@ -151,26 +154,12 @@ def _plane(session: Session, x: str, y: str) -> None:
 
 def _column(session: Session, attribute: Attribute, table: pd.DataFrame) -> Any:
     label = session.draft.model.roles.label(attribute.name)
-    if label == "option":
-        label = "counts as"
-    if isinstance(attribute, Amount):
-        # A number column would swallow a mistyped word without saying why.
-        return st.column_config.TextColumn(label, alignment="right")
-    levels = dict.fromkeys([*attribute.levels, *table[attribute.name]])
-    return st.column_config.SelectboxColumn(label, options=list(levels))
+    return column_for(attribute, "counts as" if label == "option" else label, table[attribute.name])
 
 
-def _as_typed(cell: object) -> str:
-    if isinstance(cell, float):
-        return "" if math.isnan(cell) else f"{cell:.10g}"
-    return str(cell)
-
-
-def _is_new(typed: str | None, held: object) -> bool:
-    try:
-        return float(typed or "") != held if isinstance(held, float) else typed != held
-    except ValueError:
-        return True
+def _is_new(draft: WhatIf, option: str, column: str, cell: str | None) -> bool:
+    attribute, held = draft.model.columns.attribute(column), draft.after[column][option]
+    return bool((cell or "") != as_text(attribute, held) and checked(attribute, cell) != held)
 
 
 def _fold_in(session: Session, key: str) -> None:
@@ -190,7 +179,7 @@ def _take_cell(session: Session, option: str, column: str, cell: str | None) -> 
     try:
         if column == OPTION and (cell or "").strip() != option:
             session.edit(Step("rename", option, name=cell), redraw=False)
-        elif column != OPTION and _is_new(cell, session.draft.after[column][option]):
+        elif column != OPTION and _is_new(session.draft, option, column, cell):
             session.edit(Step("change", option, {column: cell}), redraw=False)
     except SdaError:
         session.redraw()

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,25 +30,46 @@ DEARER_GAINS = (
     "Under this model, more {} wins share. Real choosers seldom do that, so check for something"
     " that the table lacks, or train with less declared as better."
 )
+YES_OR_NO = ("yes", "no")
 LARGEST = 1e15
 TAIL_DEVIATIONS = 3
 
 
 def checked(attribute: Attribute, cell: object) -> Cell:
     """A cell as a number or a known level, or an error that says what is wrong with it."""
+    needed = "a number" if isinstance(attribute, Amount) else "a level from its list"
+    needed = "yes or no" if is_yes_or_no(attribute) else needed
     if cell is None or cell is pd.NA or cells.label(cell).lower() in ("", "nan"):
         if not isinstance(attribute, Amount) and "" in attribute.levels:
             return ""
-        needed = "a number" if isinstance(attribute, Amount) else "a level from its list"
         raise SdaError(f'"{attribute.name}" cannot be blank. It needs {needed}.')
     if not isinstance(attribute, Amount):
         if cells.label(cell) not in (*attribute.levels, *attribute.pooled):
             raise SdaError(no_such(f'level of "{attribute.name}" called', cell, attribute.levels))
         return cells.label(cell)
     number = float(cells.numbers(pd.Series([cell]))[0])
+    if math.isnan(number) and attribute.is_yes_or_no:
+        number = float(cells.marks(pd.Series([cell]))[0])
     if not math.isfinite(number) or abs(number) > LARGEST:
-        raise SdaError(f'"{attribute.name}" needs a number, not "{cell}".')
+        raise SdaError(f'"{attribute.name}" needs {needed}, not "{cell}".')
     return number
+
+
+def is_yes_or_no(attribute: Attribute | None) -> bool:
+    return isinstance(attribute, Amount) and attribute.is_yes_or_no
+
+
+def worded(attribute: Attribute | None, cell: Any) -> Any:
+    """A yes/no attribute's 1 and 0 as words, which `checked` reads back. Any other cell stays."""
+    if is_yes_or_no(attribute) and cell in (0, 1):
+        return "yes" if cell else "no"
+    return cell
+
+
+def worded_table(model: ChoiceModel, table: pd.DataFrame) -> pd.DataFrame:
+    known = model.columns.by_name
+    names = [name for name in table.columns if is_yes_or_no(known.get(name))]
+    return table.assign(**{name: table[name].map(partial(worded, known[name])) for name in names})
 
 
 def typical(attribute: Attribute) -> Cell:

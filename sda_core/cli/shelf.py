@@ -167,7 +167,7 @@ def _varied(model: "ChoiceModel", saved: "SavedShelf", flags: list[str]) -> dict
     from sda_core.analysis.shelf.saved import typed_numbers
 
     vary: dict[str, Any] = {name: dict(own) for name, own in saved.brief.vary.items()}
-    amounts = [amount.name for amount in model.columns.amounts]
+    amounts = [amount.name for amount in model.columns.quantities]
     for flag in flags:
         target, values = _pair("--vary", flag)
         name, _, column = (part.strip() for part in target.rpartition(":"))

@@ -191,7 +191,7 @@ def test_an_address_that_a_reply_has_yet_to_change_undoes_nothing(page, server):
 def test_boxes_that_are_opened_late_show_the_choosers_values_and_edit_nothing(page, server):
     press(visit(page, server, "what_if?run=swissmetro"), "Copy")
     press(page, "The chooser")
-    expect(page.get_by_role("spinbutton", name="male")).to_have_value(re.compile("[01]"))
+    expect(page.get_by_role("combobox", name="male")).to_have_value(re.compile("yes|no"))
     page.keyboard.press("Escape")
     press(page, "Make these edits in every set")
     expect(page.get_by_text("Your edits are now 1 rule.")).to_be_visible()

@@ -51,6 +51,10 @@ class Outcome:
         """The options on offer after the rules, commonest first."""
         return [str(name) for name in self.after.option.value_counts().index[:OPTIONS_LISTED]]
 
+    @property
+    def rule_sentences(self) -> list[str]:
+        return [rules.sentence(self._model, rule) for rule in self.scenario.rules]
+
     def shares(self) -> pd.DataFrame:
         """By option: `before`, `after` and `change`. A price adds `revenue_before` and so on."""
         return self._shares.copy()

@@ -35,7 +35,7 @@ def after(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> Menus:
                 case Launch():
                     launched[rule.name.strip()] = _launch(model, menus, launched, rule)
         except SdaError as error:
-            raise SdaError(f"Rule {number} ({rule}): {error}") from error
+            raise SdaError(f"Rule {number} ({sentence(model, rule)}): {error}") from error
     return _joined(menus, launched) if launched else menus
 
 
@@ -56,6 +56,25 @@ def narrowed(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> list[Ru
             )
             menus = after(model, menus, [own])
     return found
+
+
+def sentence(model: ChoiceModel, rule: Rule) -> str:
+    """With yes and no for 1 and 0, where the model reads them so."""
+
+    def worded(name: str, cell: edits.Cell) -> edits.Cell:
+        found: edits.Cell = edits.worded(model.columns.by_name.get(name), cell)
+        return found
+
+    where = (
+        replace(own, one_of=tuple(worded(own.column, cell) for cell in own.one_of))
+        for own in rule.where
+    )
+    rule = replace(rule, where=tuple(where))
+    if isinstance(rule, Launch):
+        rule = replace(rule, values={name: worded(name, at) for name, at in rule.values.items()})
+    elif isinstance(rule, Change) and rule.how == "to":
+        rule = replace(rule, value=worded(rule.attribute, rule.value))
+    return str(rule)
 
 
 def column(model: ChoiceModel, menus: Menus, name: str) -> pd.Series:
@@ -86,14 +105,21 @@ def _matches(
 ) -> Flags:
     rows = menus.named(*map(cells.label, options)) if options else ~menus.is_none
     for condition in where:
-        rows = rows & _meets(column(model, menus, condition.column), condition)
+        rows = rows & _meets(model, menus, condition)
     return rows
 
 
-def _meets(values: pd.Series, condition: Where) -> Flags:
+def _meets(model: ChoiceModel, menus: Menus, condition: Where) -> Flags:
+    values, known = (
+        column(model, menus, condition.column),
+        model.columns.by_name.get(condition.column),
+    )
     rows = np.ones(len(values), dtype=bool)
     if condition.one_of:
-        rows &= edits.labels(values).isin(map(cells.label, condition.one_of)).to_numpy()
+        wanted = condition.one_of
+        if isinstance(known, Amount) and known.is_yes_or_no:
+            wanted = tuple(edits.checked(known, cell) for cell in wanted)
+        rows &= edits.labels(values).isin(map(cells.label, wanted)).to_numpy()
     if condition.at_least is not None:
         rows &= cells.numbers(values) >= condition.at_least
     if condition.at_most is not None:

@@ -36,6 +36,7 @@ def segments_of(model: ChoiceModel, menus: Menus, column: str) -> pd.Series:
         ends = firsts.groupby(bands, observed=False).agg(["min", "max"])
         spans = [f"{low:g} to {high:g}" for low, high in ends.to_numpy()]
         return bands.cat.rename_categories(spans).cat.add_categories("(blank)").fillna("(blank)")
-    names = edits.labels(firsts).replace("", "(blank)")
+    worded = edits.worded_table(model, firsts.to_frame(column))[column]
+    names = edits.labels(worded).replace("", "(blank)")
     names = names.where(names.isin(names.value_counts().index[:MOST_GROUPS]), OTHERS)
     return names.astype(pd.CategoricalDtype(sorted(set(names), key=by_numbers)))

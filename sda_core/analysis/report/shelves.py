@@ -89,7 +89,10 @@ def _asked(best: Best) -> str:
     """What the search was given: the values to try, and the costs."""
     space, said = best.space, []
     for product, varied in space.brief.vary.items():
-        for column, values in varied.items():
+        for column, given in varied.items():
+            values = [
+                edits.worded(space.shelf.model.columns.attribute(column), own) for own in given
+            ]
             numbers = [float(own) for own in values if isinstance(own, int | float)]
             tried = (
                 as_typed(numbers) if len(numbers) == len(values) else ", ".join(map(str, values))

@@ -13,7 +13,6 @@ from sda_core.analysis.shelf.context import ContextWorth, context_worth
 from sda_core.analysis.shelf.gains import Gain
 from sda_core.analysis.shelf.levers import TO_EXTRAPOLATE
 from sda_core.analysis.shelf.offer import Offer
-from sda_core.analysis.shelf.products import attributes_of
 from sda_core.analysis.shelf.search import Method, Progress, Ranking, written
 from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import SIZE, UNSEEN, Space
@@ -66,7 +65,7 @@ class Best:
     @cached_property
     def changes(self) -> list[str]:
         """What to do to today's shelf."""
-        return changes.changes(self.space.shelf.products, self.products, self._attributes)
+        return changes.changes(self.space.shelf.model, self.space.shelf.products, self.products)
 
     @cached_property
     def optimism(self) -> float:
@@ -95,7 +94,7 @@ class Best:
         rows, values = {}, self._replicated
         for rank, table in enumerate(self._finalists[1:], 2):
             behind = gains.gain_from(self.space, values[:, 1] - values[:, rank])
-            steps = changes.changes(self.products, table, self._attributes)
+            steps = changes.changes(self.space.shelf.model, self.products, table)
             rows[rank] = (changes.sentence(steps), behind.value, behind.low, behind.high)
         columns = ["differs", "behind", "behind_low", "behind_high"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("rank")
@@ -194,10 +193,6 @@ class Best:
                 " and may not be a peak."
             )
         return notes
-
-    @property
-    def _attributes(self) -> list[str]:
-        return list(attributes_of(self.space.shelf.model))
 
     @cached_property
     def _finalists(self) -> list[pd.DataFrame]:

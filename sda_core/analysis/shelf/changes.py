@@ -2,13 +2,16 @@
 
 import pandas as pd
 
+from sda_core.analysis import edits
+from sda_core.analysis.shelf.products import attributes_of
 from sda_core.choices.values import cells
+from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import joined
 
 
-def changes(before: pd.DataFrame, after: pd.DataFrame, attributes: list[str]) -> list[str]:
+def changes(model: ChoiceModel, before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
     """Each as an order: `add Mini with price 99 and zoom 2`, `leave off Max`."""
-    old, new = (table[attributes].map(shown).to_dict("index") for table in (before, after))
+    old, new = (written(model, table).to_dict("index") for table in (before, after))
     found = []
     for name, values in new.items():
         if name not in old:
@@ -22,6 +25,11 @@ def changes(before: pd.DataFrame, after: pd.DataFrame, attributes: list[str]) ->
 def sentence(steps: list[str]) -> str:
     text = "; ".join(steps)
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def written(model: ChoiceModel, products: pd.DataFrame) -> pd.DataFrame:
+    """Their attributes, as text."""
+    return edits.worded_table(model, products[list(attributes_of(model))]).map(shown)
 
 
 def shown(cell: object) -> str:

@@ -10,7 +10,6 @@ import pandas as pd
 
 from sda_core.analysis.shelf import changes, gains
 from sda_core.analysis.shelf.gains import Gain
-from sda_core.analysis.shelf.products import attributes_of
 from sda_core.analysis.shelf.search import Method, Progress, Ranking, search
 from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import Space
@@ -68,7 +67,7 @@ def context_worth(
         return ContextWorth(best, nothing, (), (_no_context(model),))
     plain = space.products(search(space, method, seed, on_progress, shelf.products).versions[0])
     decoys, (_, style, unit) = _decoys(space, best), gains.styles(space.brief.maximise, ranking)
-    if steps := changes.changes(best, plain, list(attributes_of(model))):
+    if steps := changes.changes(model, best, plain):
         values = gains.replicated(space, [best, plain])
         luck = gains.optimism(space, ranking, plain)
         worth = gains.gain_from(space, values[:, 0] - values[:, 1], luck)

@@ -47,7 +47,8 @@ class Costs(Strict):
             total += rate * np.nan_to_num(cells.numbers(products[name]))
         for name, by_level in self.per_level.items():
             codes, levels = cells.levels(products[name])
-            total += np.array([by_level.get(level, 0.0) for level in levels])[codes]
+            costs = _by_number(by_level) if cells.holds_amounts(products[name]) else by_level
+            total += np.array([costs.get(level, 0.0) for level in levels])[codes]
         return total
 
 
@@ -57,6 +58,12 @@ Cost = float | Mapping[str, float] | Costs | Callable[[Any], float]
 def by_name(figures: Mapping[str, float]) -> dict[str, float]:
     """Products are known by text, even where a table numbers them."""
     return {cells.label(name): figure for name, figure in figures.items()}
+
+
+def _by_number(by_level: dict[str, float]) -> dict[str, float]:
+    """A yes/no attribute holds 1 and 0, while its cost may be given for "yes"."""
+    marks = cells.marks(pd.Series(list(by_level), dtype=object))
+    return dict(zip(map(cells.label, marks), by_level.values(), strict=True)) | by_level
 
 
 def check_cost(model: ChoiceModel, cost: Cost, products: list[str]) -> None:

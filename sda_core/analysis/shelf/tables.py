@@ -8,9 +8,8 @@ import pandas as pd
 from sda_core.analysis.edits import price_first
 from sda_core.analysis.shelf import gains
 from sda_core.analysis.shelf.best import Best
-from sda_core.analysis.shelf.changes import shown
+from sda_core.analysis.shelf.changes import written
 from sda_core.analysis.shelf.offer import Offer
-from sda_core.analysis.shelf.products import attributes_of
 from sda_core.wording import amount, interval
 
 
@@ -35,7 +34,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Each figure as text, with any interval in brackets."""
     table = table.rename(columns={"low": "share_low", "high": "share_high"})
     columns = {
-        heading: _written(table, name, style)
+        heading: _with_interval(table, name, style)
         for name, (heading, style) in STYLES.items()
         if name in table and table[name].notna().any()
     }
@@ -44,7 +43,8 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 def described(shelf: Offer, shares: pd.DataFrame, first: list[str] | None = None) -> pd.DataFrame:
     """The products' price, `readable` figures and other attributes. Those named `first` lead."""
-    attributes = shelf.products[price_first(shelf.model, attributes_of(shelf.model))].map(shown)
+    attributes = written(shelf.model, shelf.products)
+    attributes = attributes[price_first(shelf.model, attributes.columns)]
     attributes = attributes.rename(columns=shelf.model.roles.label).reindex(shares.index)
     attributes = attributes.fillna("")
     table = pd.concat([attributes.iloc[:, :1], readable(shares), attributes.iloc[:, 1:]], axis=1)
@@ -56,13 +56,13 @@ def alternatives(best: Best) -> pd.DataFrame:
     _, style, unit = gains.styles(objective, best.ranking)
     heading = f"less {objective} ({unit.strip()})" if unit else f"less {objective} per chooser"
     columns = {
-        heading: _written(table, "behind", style),
+        heading: _with_interval(table, "behind", style),
         "how it differs": table["differs"].tolist(),
     }
     return pd.DataFrame(columns, table.index)
 
 
-def _written(table: pd.DataFrame, name: str, style: Callable[[float], str]) -> list[str]:
+def _with_interval(table: pd.DataFrame, name: str, style: Callable[[float], str]) -> list[str]:
     figures = table.reindex(columns=[name, f"{name}_low", f"{name}_high"]).astype(float).round(9)
     return [
         "" if pd.isna(value) else style(value) + interval(low, high, style)

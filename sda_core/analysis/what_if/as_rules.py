@@ -7,6 +7,7 @@ import pandas as pd
 from sda_core.analysis import edits
 from sda_core.analysis.market.scenario import Change, Launch, Rule, Withdraw
 from sda_core.analysis.what_if.draft import Draft
+from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import quoted
 
 
@@ -21,11 +22,15 @@ def rules_from(draft: Draft) -> tuple[Rule, ...]:
     rules: list[Rule] = []
     if origin and draft.options:
         chooser = origin.table.drop(index=draft.model.roles.none or [], errors="ignore")[traits]
-        rules += _changes((), chooser.iloc[0], _row(draft.after, draft.options[0])[traits])
+        rules += _changes(
+            draft.model, (), chooser.iloc[0], _row(draft.after, draft.options[0])[traits]
+        )
     for option in draft.options:
         values = _row(draft.after, option)[attributes]
         if origin and option in known:
-            rules += _changes((known[option],), _row(origin.table, known[option]), values)
+            rules += _changes(
+                draft.model, (known[option],), _row(origin.table, known[option]), values
+            )
         else:
             given = {
                 own.name: edits.typical(own) if pd.isna(values[own.name]) else values[own.name]
@@ -69,10 +74,13 @@ def _row(table: pd.DataFrame, option: str) -> pd.Series:
     return table.loc[[option]].iloc[0]
 
 
-def _changes(options: tuple[str, ...], before: pd.Series, after: pd.Series) -> Iterator[Change]:
+def _changes(
+    model: ChoiceModel, options: tuple[str, ...], before: pd.Series, after: pd.Series
+) -> Iterator[Change]:
     after = after.dropna()
     for name, value in after[after != before[after.index]].items():
-        if isinstance(value, str) or pd.isna(was := before[str(name)]):
+        was, is_yes_or_no = before[str(name)], edits.is_yes_or_no(model.columns.by_name[str(name)])
+        if isinstance(value, str) or is_yes_or_no or pd.isna(was):
             yield Change(str(name), "to", value, options)
         else:
             yield Change(str(name), "amount", round(float(value - was), 10), options)
