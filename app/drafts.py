@@ -5,12 +5,12 @@ them, and they wait in the workspace.
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 from pydantic import JsonValue, TypeAdapter, ValidationError
@@ -62,7 +62,7 @@ def keep(
     The first time in a session, `resume` is given any draft that the tab had. It raises `SdaError`
     if that no longer fits. Only the fields that `kind` declares are kept.
     """
-    drafts, adapter, today = _drafts(), _adapter(kind), date.today()
+    drafts, adapter, today = _drafts(), _adapter(cast(Hashable, kind)), date.today()
     if name not in drafts.live and name in drafts.stored:
         try:
             resume(adapter.validate_python(drafts.stored[name].work))
@@ -80,7 +80,7 @@ def has(name: str) -> bool:
 def kept_dict(name: str, kind: Any) -> dict[str, Any]:
     """For settings that need no checking. Whatever is put in it, of that `kind`, is kept."""
     values: dict[str, Any] = st.session_state.setdefault(name, {})
-    keep(name, dict[str, kind], lambda: values, values.update)  # type: ignore[valid-type]
+    keep(name, dict[str, kind], lambda: values, values.update)
     return values
 
 

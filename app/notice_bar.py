@@ -10,7 +10,7 @@ from app.text import markdown
 
 SCRIPT = "".join(
     Path(__file__).with_name(name).read_text(encoding="utf-8")
-    for name in ("actions.js", "drawer.js")
+    for name in ("actions.js", "drawer.js", "history.js")
 )
 
 

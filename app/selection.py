@@ -48,7 +48,7 @@ def hold(selection: Selection) -> None:
 
 
 def publish() -> None:
-    """Put the selection in the address. Once a page, since each write is a step in the history."""
+    """Put the selection in the address. `history.js` decides whether that is a step for Back."""
     link, shown = current().to_link(), st.query_params.to_dict()
     if link != {key: shown[key] for key in KEYS if key in shown}:
         # Streamlit keeps the open tab's parameter.

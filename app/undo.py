@@ -71,10 +71,8 @@ def _in_order(before: Sequence[Any], after: Sequence[Any], now: Sequence[Any]) -
 
 def _places(items: Sequence[Any], others: Sequence[Any]) -> dict[int, int]:
     """Where each item is among the others, if it is there: as it is, or edited."""
-    texts = ([repr(item) for item in own] for own in (items, others))
+    matcher = SequenceMatcher(None, [*map(repr, items)], [*map(repr, others)], autojunk=False)
     places: dict[int, int] = {}
-    for _, start, end, other_start, other_end in SequenceMatcher(
-        None, *texts, autojunk=False
-    ).get_opcodes():
+    for _, start, end, other_start, other_end in matcher.get_opcodes():
         places.update(zip(range(start, end), range(other_start, other_end), strict=False))
     return places

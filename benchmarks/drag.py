@@ -17,8 +17,8 @@ from sda_core import bundle
 
 ROUNDS, SECONDS, POINTER_HZ = 5, 3.0, 60
 IDLE = "idle component"
-# The number of the last request sent. Another is sent only once that one has been answered.
-REQUESTS = "node => node.getRootNode().plane.outbox.number"
+# How many requests were sent. Another is sent only once that one has been answered.
+REQUESTS = "node => node.getRootNode().plane.outbox.requests"
 
 
 def opened(browser: Browser, url: str) -> Page:

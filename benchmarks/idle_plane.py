@@ -13,7 +13,7 @@ from app.components.plane import Axis, Point, plane
 @st.fragment
 def live() -> None:
     axes = Axis("price", 50, 500, 5), Axis("quality", 1, 5, 0.05)
-    plane([Point("A", 300, 4, "#009e73")], *axes, key="plane", on_move=lambda _: None)
+    plane([Point("A", 300, 4, "#009e73")], *axes, key="plane", about=str, on_move=lambda _: None)
 
 
 live()

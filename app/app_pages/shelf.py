@@ -25,7 +25,8 @@ with settings:
     keeping(session)
 
 with products:
-    editor.product_table(session)
+    with st.container(key="under_headline"):
+        editor.product_table(session)
     editor.product_buttons(session)
     with contained():
         cautions(session.ask(Shelf.cautions))

@@ -28,6 +28,7 @@ class Outbox {
   events = [];
   number = 0;
   sent = 0;
+  requests = 0;
 
   post(event) {
     if (this.events.at(-1)?.done === false) this.events.pop();
@@ -38,6 +39,7 @@ class Outbox {
 
   transmit() {
     this.sent = this.number;
+    this.requests++;
     this.send("events", [...this.events]);
   }
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from app import state
 from app.actions import key_for
-from app.notices import refusals, tell
+from app.notices import refusals, undoable
 from sda_core.wording import quoted
 
 
@@ -29,14 +29,17 @@ def _keep_names(opened: state.Opened, keys: dict[int, str]) -> None:
     edited = {place: name for place, name in typed.items() if name != shown.get(place, "")}
     if not edited:
         return
+
+    def names() -> dict[int, str]:
+        return dict(state.opened(workspace.open(opened.run.id)).model.names)
+
     with refusals():
-        stored = state.opened(workspace.open(opened.run.id)).model.names
-        workspace.name_dimensions(opened.run, edited)
-        theirs = {
-            place: stored[place]
+        stored = names()
+        theirs = [
+            stored[place]
             for place in edited
             if stored.get(place) not in (None, shown.get(place), edited[place])
-        }
-        if theirs:
-            undo = partial(workspace.name_dimensions, opened.run, theirs)
-            tell(f"That replaced {quoted(theirs.values())}, which another tab had saved.", undo)
+        ]
+        said = f"That replaced {quoted(theirs)}, which another tab had saved." if theirs else None
+        with undoable(said, names, partial(workspace.name_dimensions, opened.run)):
+            workspace.name_dimensions(opened.run, edited)

@@ -34,9 +34,8 @@ def one(
     names, name = list(names), get(key, guess)
     tied = tie_choice(key, names, name, partial(put, key), format_func)
     st.session_state.setdefault(tied["key"], name if name in names else None)
-    chosen: str | None = st.selectbox(
-        label, **tied | {"index": None, "placeholder": OPTIONAL} | style
-    )
+    tied |= {"index": None, "placeholder": OPTIONAL, **style}
+    chosen: str | None = st.selectbox(label, **tied)
     return chosen
 
 

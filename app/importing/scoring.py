@@ -51,7 +51,8 @@ def score_a_file() -> None:
     with result:
         cautions(notes)
         columns = {"probability": number("probability", "percent")}
-        st.dataframe(scored.head(ROWS_SHOWN), hide_index=True, column_config=columns, height=320)
+        table = st.container(key="under_headline")
+        table.dataframe(scored.head(ROWS_SHOWN), hide_index=True, column_config=columns, height=320)
         if len(scored) > ROWS_SHOWN:
             st.caption(f"The first {ROWS_SHOWN:,} rows. The downloads have all of them.")
         downloads(scored, "predictions")

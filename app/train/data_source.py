@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app import selection
+from app import drafts, selection
 from app.importing import library
 from app.importing.flow import read_with_form, show_notes, show_problems, show_reading
 from app.importing.library import Dataset as Dataset
@@ -18,7 +18,7 @@ def choose_dataset() -> tuple[Dataset | None, bool]:
     """The data, if it can be trained on, and whether an upload is asked for."""
     choice = selection.current().dataset
     # The uploader gives way to any data that is selected after it was asked for.
-    if st.session_state.get("upload_instead_of") == choice:
+    if _asked().get("upload_instead_of") == choice:
         choice = UPLOAD
     pick("Data", library.dataset_titles() | {UPLOAD: UPLOAD}, choice, _choose)
     library.credit(choice)
@@ -35,7 +35,11 @@ def choose_dataset() -> tuple[Dataset | None, bool]:
 
 
 def show_uploader(is_shown: bool) -> None:
-    st.session_state["upload_instead_of"] = selection.current().dataset if is_shown else None
+    _asked()["upload_instead_of"] = selection.current().dataset if is_shown else None
+
+
+def _asked() -> dict[str, str | None]:
+    return drafts.kept_dict("train", str | None)
 
 
 def _choose(name: str) -> None:

@@ -1,6 +1,7 @@
 """How an attribute's cells are shown and chosen in a table that can be edited."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -24,8 +25,9 @@ def as_text(attribute: Attribute, cell: Any) -> str:
 
 
 def as_texts(model: ChoiceModel, table: pd.DataFrame) -> pd.DataFrame:
-    return table.apply(
-        lambda own: own.map(lambda cell: as_text(model.columns.attribute(str(own.name)), cell))
+    known = model.columns.by_name
+    return table.assign(
+        **{name: table[name].map(partial(as_text, known[name])) for name in table.columns}
     )
 
 

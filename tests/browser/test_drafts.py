@@ -228,6 +228,7 @@ def test_the_picker_names_the_shelf_that_is_open(is_new_tab, page, server, run):
     else:
         reload(page)
     expect(page.get_by_label("Shelf name")).to_have_value("Spring")
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
     press(page, "Delete")
     press(page, "Move to the trash")
     assert list(Shelves(Workspace(server.workspace)).read_all()[0]) == ["Autumn"]
