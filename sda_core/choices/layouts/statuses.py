@@ -17,6 +17,7 @@ from sda_core.wording import counted, joined
 _QUALTRICS = {"1": "preview", "17": "preview", "2": "test"} | dict.fromkeys(
     ("8", "9", "12", "40"), "spam"
 )
+_SAWTOOTH_NAME = re.compile(r"sys.?resp.?status", re.I)
 _SAWTOOTH = {"2": "incomplete", "4": "disqualified"}
 # The same, where an export has labels: "Survey Preview", "Imported Spam", "Disqualified".
 _IN_WORDS = re.compile(r"spam|preview|(?<=survey )test|incomplete|disqualified")
@@ -49,7 +50,7 @@ def everyone(tables: Iterable[pd.DataFrame]) -> Wanted:
 
 def _status_column(table: pd.DataFrame) -> tuple[str | None, dict[str, str]]:
     names = list(table.columns)
-    if sawtooth := cells.match("sys_RespStatus", names):
+    if sawtooth := next(filter(_SAWTOOTH_NAME.fullmatch, names), None):
         return sawtooth, _SAWTOOTH
     # Any table can have a column called Status.
     if qualtrics.is_export(names) and any(cells.match(own, names) for own in _QUALTRICS_OWN):
