@@ -17,7 +17,7 @@ from app import notices, replaced, typed
 def action(label: str, thing: object, do: Callable[[], object], **style: Any) -> None:
     """A button that calls `do` before the page is drawn again. An `SdaError` becomes a notice.
 
-        action("Drop the attribute", (file, column), partial(leave_out, column))
+        action("Leave it out", (file, column), partial(leave_out, column))
 
     The `repr` of `thing` must tell it from any other that a button with this label could mean.
     `style` goes to `st.button`.

@@ -104,10 +104,12 @@ def _finding(
     if not remedies:
         say(message(text))
         return
-    row = st.container()
-    words, buttons = (row, row) if narrow else row.columns([7, 2], vertical_alignment="center")
+    # Two buttons at the side would run into those of the next finding.
+    row, beneath = st.container(), narrow or len(remedies) > 1
+    words, buttons = (row, row) if beneath else row.columns([7, 2], vertical_alignment="center")
     with words:
         say(message(text))
-    with buttons:
+    width = "content" if beneath else "stretch"
+    with buttons.container(horizontal=True):
         for remedy in remedies:
-            action(remedy.label, (reading.key, text), remedy.apply, width="stretch")
+            action(remedy.label, (reading.key, text), remedy.apply, width=width)

@@ -47,6 +47,7 @@ def test_codes_are_asked_for_and_repairs_accepted_then_a_dataset_is_kept(server,
         choose(page, f"Code {code} means", option)
     expect(page.get_by_text("no chosen option (row 7)")).to_be_visible()
     press(page, "Drop those sets")
+    press(page, "Leave it out")
     expect(answer(page)).to_contain_text("119 sets of 3 options from 30 people, with 5 attributes")
     press(page, "Keep this dataset")
 

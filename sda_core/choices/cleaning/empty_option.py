@@ -29,7 +29,8 @@ def empty_option(data: ChoiceData, names: Sequence[str]) -> str | None:
     options = of_the_options(data, names)
     if len(labels) > MOST_LABELS or options.empty:
         return None
-    described = ~empty_cells(options).all(axis=1).to_numpy()
+    blank = options.apply(_is_zero_or_blank).astype(bool) | says_none(options)
+    described = ~blank.all(axis=1).to_numpy()
     empty = (np.bincount(codes, described) == 0) & (np.bincount(codes) == len(data))
     return labels[empty.argmax()] if empty.sum() == 1 else None
 
@@ -37,11 +38,6 @@ def empty_option(data: ChoiceData, names: Sequence[str]) -> str | None:
 def of_the_options(data: ChoiceData, names: Sequence[str]) -> pd.DataFrame:
     """Those of the columns that differ within some set."""
     return data.table[[name for name in names if data.mixed(name).any()]]
-
-
-def empty_cells(table: pd.DataFrame) -> pd.DataFrame:
-    """By cell: whether it is 0, blank or "none"."""
-    return table.apply(_is_zero_or_blank).astype(bool) | says_none(table)
 
 
 def _is_zero_or_blank(column: pd.Series) -> Flags:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.cleaning import spare_columns
-from sda_core.choices.cleaning.empty_option import empty_cells, empty_option, of_the_options
+from sda_core.choices.cleaning.empty_option import empty_option, of_the_options
 from sda_core.choices.cleaning.usual_names import sounds_like
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts.picks import OPT_OUT
@@ -87,7 +87,7 @@ def _availability(data: ChoiceData, spare: list[str]) -> str | None:
 
 
 def _opt_out(data: ChoiceData) -> str | None:
-    """An option with nothing in its attributes, that is called "none" or has no zeros either."""
+    """An option that is called "none" and never varies, or any whose attributes are all blank."""
     roles = data.roles
     names = roles.features or spare_columns.sensible(data.table, roles)[0]
     names = [name for name in names if name in data.table and name != roles.item]
@@ -95,8 +95,7 @@ def _opt_out(data: ChoiceData) -> str | None:
     found = [label for label in cells.levels(items)[1] if _DECLINING.fullmatch(label)]
     if len(found) == 1 and not options.empty:
         own = options[cells.is_label(items, found[0])]
-        empty = (own.nunique() <= 1).all() and empty_cells(own).to_numpy().sum() >= own.size / 2
-        label = found[0] if empty else None
+        label = found[0] if (own.nunique() <= 1).all() else None
     elif label := empty_option(data, names) if len(data) >= FEWEST_SETS else None:
         own = options[cells.is_label(items, label)]
         label = None if (own.apply(cells.numbers) == 0).any(axis=None) else label

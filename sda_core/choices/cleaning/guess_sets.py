@@ -8,6 +8,7 @@ import pandas as pd
 from sda_core.choices.cleaning.usual_names import named_like, sounds_like
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats, Ints
+from sda_core.choices.values.identifiers import lists_people
 from sda_core.choices.values.spelling import looks_numeric
 
 _MOST_PAIRS = 200
@@ -64,6 +65,7 @@ def item_column(table: pd.DataFrame, codes: dict[str, Ints], sets: Ints) -> str:
     """A column that never repeats within a set, and is no amount. Empty if there is none."""
     rows = len(pd.DataFrame({**codes, "": sets}).drop_duplicates())
     distinct = [name for name in codes if _distinct(sets, codes[name]) >= 0.99 * rows]
+    distinct = [name for name in distinct if not lists_people(table[name])]
     wordy = [name for name in distinct if cells.words(table[name].head(50)).any()]
     wordy = [name for name in wordy if not looks_numeric(table[name])]
     place = pd.Series(sets).groupby(sets).cumcount().to_numpy()

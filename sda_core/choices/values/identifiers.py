@@ -25,6 +25,8 @@ _ID_OR_PLACE = re.compile(
     r"(?i:(.*[ ._])?([a-z]{0,2}id|uuid|address|street|post.?code|zip(.?code)?)"
     r"|.*(latitude|longitude))|.*[a-z]I[dD]"
 )
+# Longer than any income, as phone and account numbers are.
+_SERIAL = r"\d{10,}"
 # Of a column's distinct values, the share that must each belong to one person.
 MOSTLY_OWN = 0.8
 # With fewer values than this, ordinary answers can all differ by chance.
@@ -48,19 +50,25 @@ def names_people(column: pd.Series) -> bool:
     return bool(named) or holds_contacts(column)
 
 
+def lists_people(column: pd.Series) -> bool:
+    """Whether each row is somebody else's."""
+    return column.is_unique and names_people(column)
+
+
 def identifies(column: pd.Series, person: Ints) -> bool:
     """Whether it holds contact details, names or response ids. `person` is by row."""
     # "phone" may as well be the make of somebody's phone, which many share.
     return holds_contacts(column) or bool(
-        _WHO.fullmatch(str(column.name)) and _own_values(column, person) > 2
+        _WHO.fullmatch(str(column.name)) and _own_values(column, person) > 1
     )
 
 
 def may_identify(column: pd.Series, person: Ints) -> bool:
     """Also other ids and addresses, and any text of which each person has their own."""
-    if identifies(column, person):
+    if identifies(column, person) or lists_people(column):
         return True
-    if _ID_OR_PLACE.fullmatch(str(column.name)):
+    is_serial = cells.texts(column.dropna().head(_SAMPLED_VALUES)).str.fullmatch(_SERIAL).all()
+    if is_serial or _ID_OR_PLACE.fullmatch(str(column.name)):
         return _own_values(column, person) >= FEWEST_OWN
     if pd.api.types.is_numeric_dtype(column) or not (own := _own_values(column, person)):
         return False

@@ -43,7 +43,7 @@ def _is_code(value: float, others: Floats, rare: bool) -> bool:
         return True
     # Among 199 and 499, 999 is one more price.
     if (np.floor(others) % 10 == 9).mean() > 0.5:
-        return False
+        return bool(rare and gap > 2 * (high - low))
     least = (high - low) / 4 if rare else high - low
     return bool(gap > least and gap > 3 * np.diff(others).max())
 

@@ -24,6 +24,7 @@ OWN = {
     "comment": WHO.map("I live at number {}".format).where(WHO % 2 == 0, "nothing"),
     "other": WHO.map("My neighbour{} said so".format).where(WHO < 4),
     "LocationLatitude": 51.50731 + WHO / 10,
+    "Q10": 447_700_900_200 + WHO,
     "panel_id": 880_000 + WHO,
 }
 
@@ -78,3 +79,11 @@ def test_check_prints_none(flags, tmp_path, capsys):
     table.to_csv(tmp_path / "t.csv", index=False)
     assert run_sda("check", tmp_path / "t.csv", "--repairs", "no-pick", *flags) == 0
     assert leaked("".join(capsys.readouterr()), PRIVATE | OWN) == []
+
+
+def test_check_does_not_take_respondents_for_options(tmp_path, capsys):
+    answers = TABLE.assign(**PRIVATE).drop_duplicates("person")[[*PRIVATE, "price"]]
+    place = np.arange(len(answers))
+    answers.assign(wave=place // 20, response=place % 20 == 0).to_csv(tmp_path / "t", index=False)
+    assert run_sda("check", tmp_path / "t") == 0
+    assert leaked("".join(capsys.readouterr()), PRIVATE) == []

@@ -43,6 +43,7 @@ MAILED = TABLE.assign(person=TABLE["person"].map("p{}@example.org".format)).rena
         (PRICES, [-999], 900),
         (PRICES, [-99, 998, 999], 5),
         (PRICES, [-1], 20),
+        (np.repeat([99.0, 149, 199, 249], 99), [999], 9),
         (PRICES, [25_000], 1),
         (np.arange(18.0, 76).repeat(9), [99], 9),
         (np.arange(1.0, 6).repeat(99), [-9, -8], 9),
@@ -97,8 +98,20 @@ def test_a_recipe_remembers_that_a_value_is_real(tmp_path):
         TABLE["chosen"] * (TABLE["task"] % 2),
         TABLE["price"].where((TABLE["chosen"] == 1) & (TABLE["task"] % 2 == 0)),
         TABLE["chosen"] ^ (TABLE.index % 100 == 0),
+        (TABLE["chosen"] * TABLE["price"]).groupby(TABLE["task"]).transform("max"),
+        (TABLE["chosen"] * TABLE["slot"]).groupby(TABLE["task"]).transform("max"),
     ],
-    ids=["paid", "higher", "highest", "level", "booked", "blank elsewhere", "with errors"],
+    ids=[
+        "paid",
+        "higher",
+        "highest",
+        "level",
+        "booked",
+        "blank elsewhere",
+        "errors",
+        "its price",
+        "its slot",
+    ],
 )
 def test_a_column_that_gives_the_answer_away(later):
     table = TABLE.assign(later=later)
