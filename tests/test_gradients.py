@@ -59,18 +59,18 @@ def test_the_logits_gradient_information_and_shares_by_set(fitted):
 def test_the_mixed_logits_information(fitted):
     task = task_of(fitted("mnl"))
     design = Design.of(task)
-    panel = mixed.Panel(task, design, random=[0, 1], draws=8)
+    likelihood = mixed.Likelihood(task, design, random=[0, 1], draws=8)
     at = some_numbers(len(design.terms) + 2) / 3
 
     def log_likelihood(parameters):
         return sum(
-            group.weight @ panel._by_person(group, parameters.expand(len(group.weight), -1))
-            for group in panel.groups
+            panel.weight @ likelihood.by_person(panel, shifts, parameters.expand(panel.people, -1))
+            for panel, shifts in zip(likelihood.panels, likelihood.shifts, strict=True)
         )
 
-    torch.testing.assert_close(panel.at(at)[1].sum(dim=0), jacobian(log_likelihood, at))
+    torch.testing.assert_close(likelihood.at(at)[1].sum(dim=0), jacobian(log_likelihood, at))
     exact = -hessian(log_likelihood, at)
-    torch.testing.assert_close(mixed._information(panel, at, 0.0), exact, atol=1e-3, rtol=1e-3)
+    torch.testing.assert_close(mixed._information(likelihood, at, 0.0), exact, atol=1e-3, rtol=1e-3)
 
 
 def test_the_variational_gradient(fitted):

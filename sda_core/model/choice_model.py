@@ -26,7 +26,6 @@ from sda_core.errors import SdaError
 from sda_core.model import people
 from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model
-from sda_core.model.narrowed import OfSegment
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import encode
 from sda_core.scoring.batch import Batch
@@ -296,7 +295,7 @@ class ChoiceModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file that holds everything `load` needs."""
-        if isinstance(self.scorer, OfSegment):
+        if self.scorer.audience != "everyone":
             raise SdaError(
                 "A segment's or a person's model cannot be saved. Save the model that it came from,"
                 " or the result of its given, which holds each person's tastes."

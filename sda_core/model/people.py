@@ -13,7 +13,7 @@ from sda_core.errors import DataError, caution
 from sda_core.model.tensors import to_batch
 from sda_core.model.worths import part_worths
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.personal.panel import Posterior
+from sda_core.scoring.personal.population import Population
 from sda_core.scoring.personal.posteriors import posteriors
 from sda_core.scoring.personal.scorer import Personal
 
@@ -29,9 +29,9 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
     numbers, in_order = pd.factorize(codes)
     ids = [names[code] for code in in_order]
     batch = replace(to_batch(data, encoding), person=torch.from_numpy(numbers))
-    found, guessing = posteriors(scorer, batch)
+    tastes = posteriors(scorer, batch)
     answers = batch.person.bincount().double()[:, None]
-    worths = part_worths(scorer.knowing(found, guessing, answers), encoding, choosers_of(batch))
+    worths = part_worths(scorer.knowing(tastes, answers), encoding, choosers_of(batch))
 
     stays = torch.from_numpy(~pd.Index(encoding.people).isin(ids))
     if not stays.all():
@@ -39,14 +39,10 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
             f"The model already knew {int((~stays).sum()):,} of these people, and now goes by these"
             " answers alone. To use their earlier ones too, give both in one table."
         )
-    everyone = Posterior(
-        torch.cat([scorer.known_mean[stays], found.mean]),
-        torch.cat([scorer.known_root[stays], found.root]),
-    )
+    everyone = Population.joined([scorer.known[stays], tastes])
     summary = torch.cat([scorer.known_summary[stays], torch.cat([answers, worths], dim=1)])
-    guessing = torch.cat([scorer.known_guessing[stays], guessing])
     earlier = pd.Index(encoding.people)[stays.numpy()]
-    return scorer.knowing(everyone, guessing, summary), replace(encoding, people=(*earlier, *ids))
+    return scorer.knowing(everyone, summary), replace(encoding, people=(*earlier, *ids))
 
 
 def table(scorer: Personal, encoding: Encoding, person: str) -> pd.DataFrame:

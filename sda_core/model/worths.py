@@ -61,7 +61,7 @@ def worth_columns(scorer: Personal, pairs: Tensor, choosers: Tensor) -> Tensor:
         real = rows[:, -1] == 0 if scorer.shape.has_none else None
         sets = Sets(torch.full_like(person, 2), real)
         batch = Batch(rows, some[person], sets, rows.new_zeros(len(rows)), person)
-        columns = scorer.columns(batch, with_dominance=False).view(len(some), count, 2, -1)
+        columns = scorer.utility(scorer.ingredients(batch)).columns.view(len(some), count, 2, -1)
         found.append(columns[:, :, 1] - columns[:, :, 0])
     return torch.cat(found)
 

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Comparison, Curve, Reference, SetValues, Shape, Value, Weight
-from sda_core.scoring.scorer import Scorer, Terms
+from sda_core.scoring.scorer import Ingredients, Scorer, Terms
 from sda_core.specs import registry
 from sda_core.specs.offers import Offers
 from sda_core.specs.spec import Spec
@@ -52,17 +52,33 @@ class Aggregator(Scorer):
         )
 
     def forward(self, batch: Batch) -> Terms:
-        return self.combine(*self.ingredients(batch))
+        return self.combine(self.ingredients(batch))
 
-    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+    def ingredients(self, batch: Batch) -> Ingredients:
         seen = SetValues(self.values(batch), batch.sets, batch.context)
-        spread = batch.sets.spread
-        return seen.values, spread(self.reference(seen)), spread(self.weight(seen))
+        return self.ingredients_of(batch.x, seen)
 
-    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
+    def ingredients_of(self, x: Tensor, seen: SetValues) -> Ingredients:
+        spread = seen.sets.spread
+        return Ingredients(x, seen.values, spread(self.reference(seen)), spread(self.weight(seen)))
+
+    def combine(self, ingredients: Ingredients) -> Terms:
+        return self.aggregate(ingredients.value, ingredients.reference, ingredients.weight)
+
+    def aggregate(
+        self, value: Tensor, reference: Tensor, weight: Tensor, part_worth: Tensor | float = 0.0
+    ) -> Terms:
+        """A `part_worth` is value that is felt at its size, against no reference."""
         relative = self.compare(value, reference, weight)
-        perceived = self.felt(relative)
-        return Terms(value, reference, relative, perceived, weight, weight * perceived)
+        perceived = self.felt(relative) + part_worth
+        return Terms(
+            value=value + part_worth,
+            reference=reference,
+            relative=relative + part_worth,
+            perceived=perceived,
+            weight=weight,
+            contribution=weight * perceived,
+        )
 
     def score(self, batch: Batch) -> Tensor:
         return self.forward(batch).score

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import SetValues, Shape
-from sda_core.scoring.scorer import Terms
+from sda_core.scoring.scorer import Ingredients, Terms
 from sda_core.specs.spec import Spec
 
 
@@ -45,26 +45,26 @@ class Anchored(Aggregator):
         super().__init__(spec, shape)
         self.opt_out = OptOut(shape) if shape.has_none else None
 
-    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """With a none option, values gain a last column that flags it, and references its score."""
+    @property
+    def none_ignores_context(self) -> bool:
+        return self.opt_out is not None
+
+    def ingredients(self, batch: Batch) -> Ingredients:
         sets = batch.sets
         seen = SetValues(self.values(batch), sets, batch.context)
         seen.sizes = sets.real_sizes.clamp(*self.shape.set_sizes)
-        value = seen.values
-        reference, weight = sets.spread(self.reference(seen)), sets.spread(self.weight(seen))
+        ingredients = self.ingredients_of(batch.x, seen)
         if self.opt_out is None:
-            return value, reference, weight
-        all_options = sets.log_sum_exp(super().combine(value, reference, weight).score)
-        score = all_options + self.opt_out(value * self.get_buffer("weight.unit"), batch)
-        is_none = batch.x[:, -1:]
-        reference = torch.column_stack([reference, sets.spread(score)])
-        return torch.column_stack([value, is_none]), reference, weight
+            return ingredients
+        all_options = sets.log_sum_exp(super().combine(ingredients).score)
+        score = all_options + self.opt_out(seen.values * self.get_buffer("weight.unit"), batch)
+        return ingredients._replace(none_score=sets.spread(score))
 
-    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
+    def combine(self, ingredients: Ingredients) -> Terms:
         """The none option has no dimensions. Its score is shared equally among their terms."""
+        terms = super().combine(ingredients)
         if self.opt_out is None:
-            return super().combine(value, reference, weight)
-        is_none, score = value[:, -1:] > 0, reference[:, -1:]
-        terms = super().combine(value[:, :-1], reference[:, :-1], weight)
+            return terms
+        is_none, score = ingredients.x[:, -1:] > 0, ingredients.none_score[:, None]
         contribution = terms.contribution.where(~is_none, score / self.shape.dimensions)
-        return terms._replace(perceived=contribution / weight, contribution=contribution)
+        return terms._replace(perceived=contribution / terms.weight, contribution=contribution)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.design import design, uncentred
-from sda_core.scoring.mixtures import crowd_log_probability
+from sda_core.scoring.mixtures import Draws, normal_draws
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.scorer import Scorer
 from sda_core.specs.offers import Offers
@@ -88,16 +88,34 @@ class Mixture(Scorer):
     def offers(cls, spec: Spec) -> Offers:
         return Offers(tastes=True)
 
+    @property
+    def draw_count(self) -> int:
+        return self.draws.shape[1]
+
+    def with_new_draws(self, count: int, seed: int) -> Self:
+        if self.draw_count == 1:
+            return self
+        return self._with_draws(normal_draws(len(self.draws), count, seed))
+
     def of_average_taste(self) -> Self:
-        average = copy.deepcopy(self)
-        average.draws = self.draws.new_zeros(len(self.draws), 1)
-        return average
+        return self._with_draws(self.draws.new_zeros(len(self.draws), 1))
+
+    def _with_draws(self, draws: Tensor) -> Self:
+        scorer = copy.deepcopy(self)
+        scorer.draws = draws
+        return scorer
+
+    def columns(self, batch: Batch) -> Tensor:
+        x = design(batch, self.shape)
+        return torch.column_stack([uncentred(x, batch.sets, self.origin), x @ self.means])
+
+    def taste_draws(self, person: Tensor) -> Draws:
+        shifts = self.deviations * self.draws
+        return Draws.of(nn.functional.pad(shifts, (0, 0, 0, 1), value=1.0)[None])
 
     def score(self, batch: Batch) -> Tensor:
-        x = design(batch, self.shape)
-        tastes = uncentred(x, batch.sets, self.origin) @ (self.deviations * self.draws)
-        utilities = x @ self.means + tastes
-        return crowd_log_probability(batch.sets, utilities)
+        draws = self.taste_draws(batch.person)
+        return draws.log_probability(batch.sets, self.columns(batch), batch.person)
 
     def values(self, batch: Batch) -> Tensor:
         """To a chooser of average taste."""

@@ -1,11 +1,12 @@
 """What every model is: a function from sets to the terms of each option's score."""
 
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.mixtures import Draws
 from sda_core.scoring.parts import Shape
 from sda_core.specs import registry
 from sda_core.specs.offers import Offers
@@ -34,6 +35,23 @@ class Terms(NamedTuple):
         return of_dimensions if self.others is None else of_dimensions + self.others.sum(dim=1)
 
 
+class Ingredients(NamedTuple):
+    """What terms are made from, by row. `x` and `value` are the option's, and the rest its set's.
+
+    Attributes:
+        x: The inputs.
+        chooser: The effects of the chooser's attributes, if they do not act through the weights.
+        none_score: The score of "none of these", if it is no sum over dimensions.
+    """
+
+    x: Tensor
+    value: Tensor
+    reference: Tensor
+    weight: Tensor
+    chooser: Tensor = torch.empty(0)
+    none_score: Tensor = torch.empty(0)
+
+
 class Scorer(nn.Module):
     """A model that is not an aggregator defines `score`, which is then its only term.
 
@@ -42,6 +60,8 @@ class Scorer(nn.Module):
 
     part: ClassVar[str] = "scorer"
     name: ClassVar[str]
+    # Whose tastes it has. Only everyone's can be stored.
+    audience: Literal["everyone", "segment", "person"] = "everyone"
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__()
@@ -61,6 +81,11 @@ class Scorer(nn.Module):
     def compared(self) -> list[int]:
         """The dimensions, from zero, to which any reference point and curve apply."""
         return [*range(self.shape.dimensions)]
+
+    @property
+    def none_ignores_context(self) -> bool:
+        """Whether the share of "none of these" is settled before options are compared."""
+        return False
 
     def score(self, batch: Batch) -> Tensor:
         """[rows]: g(x | s)."""
@@ -87,6 +112,31 @@ class Scorer(nn.Module):
         """The models whose mean this is, if it is a mean."""
         return []
 
+    def columns(self, batch: Batch) -> Tensor:
+        """[rows, columns]: times a draw of tastes, they give that chooser's utilities."""
+        return self.score(batch)[:, None]
+
+    def taste_draws(self, person: Tensor) -> Draws:
+        """For these people, who are -1 where it does not know them."""
+        return Draws.of(torch.ones(1, 1, 1, dtype=torch.float64))
+
+    def pooled_draws(self, person: Tensor, weight: Tensor, group: Tensor, count: int) -> Draws:
+        """With `personal`: so many draws for each group, shared among its members by weight."""
+        return self.taste_draws(person)
+
+    def guessing(self, person: Tensor) -> Tensor:
+        """The chance that each of these people answers at random."""
+        return torch.zeros(len(person), dtype=torch.float64)
+
+    @property
+    def draw_count(self) -> int:
+        """How many tastes it averages over for each attentive chooser."""
+        return 1
+
+    def with_new_draws(self, count: int, seed: int) -> Self:
+        """The same model, averaged over other draws of tastes, if it draws any."""
+        return self
+
     def of_average_taste(self) -> Self:
         """With `tastes`: the model of one chooser whose every taste is the mean."""
         return self
@@ -95,12 +145,12 @@ class Scorer(nn.Module):
         """A quicker likeness, good enough to show how far a figure moves with the parameters."""
         return self
 
-    def ingredients(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+    def ingredients(self, batch: Batch) -> Ingredients:
         """With `causes`: each row's values, and its set's references and weights."""
         raise NotImplementedError
 
-    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
-        """With `causes`: the terms for any values, references and weights, given row by row."""
+    def combine(self, ingredients: Ingredients) -> Terms:
+        """With `causes`: the terms for any ingredients, which may come from different sets."""
         raise NotImplementedError
 
     def outright(self, batch: Batch) -> Tensor:
@@ -108,13 +158,13 @@ class Scorer(nn.Module):
         return batch.x.new_zeros(len(batch.x), 2)
 
     def terms_by_taste(
-        self, value: Tensor, reference: Tensor, weight: Tensor, outright: Tensor, person: Tensor
+        self, ingredients: Ingredients, outright: Tensor, person: Tensor
     ) -> tuple[Tensor, Tensor]:
         """With `causes`: one set's terms under each draw of tastes, and each draw's probability.
 
         The terms are [draws, rows, dimensions + 1]. The last is no dimension's.
         """
-        terms = self.combine(value, reference, weight).contribution
+        terms = self.combine(ingredients).contribution
         return nn.functional.pad(terms, (0, 1))[None], terms.new_ones(1)
 
     def by_mechanism(self, batch: Batch) -> Tensor:

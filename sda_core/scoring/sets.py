@@ -1,7 +1,7 @@
 """Ragged sets, stored flat. All masking and pooling happens here."""
 
+import math
 from functools import cached_property
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -31,6 +31,15 @@ class Sets:
     def starts(self) -> Tensor:
         return self.sizes.cumsum(0) - self.sizes
 
+    @cached_property
+    def by_size(self) -> list[tuple[Tensor, Tensor]]:
+        """For each size of set: the numbers of those sets, and their rows as [sets, size]."""
+        groups = []
+        for size in self.sizes.unique().tolist():  # type: ignore[no-untyped-call]
+            alike = (self.sizes == size).nonzero().squeeze(1)
+            groups.append((alike, self.starts[alike, None] + torch.arange(size).to(alike)))
+        return groups
+
     def spread(self, by_set: Tensor) -> Tensor:
         """[sets, ...] -> [rows, ...]: each row gets its set's entry."""
         return by_set.index_select(0, self.index)
@@ -52,7 +61,11 @@ class Sets:
         return self._pooled.sum(self._real_rows(by_row)) / sizes
 
     def max(self, by_row: Tensor) -> Tensor:
-        top: Tensor = _Maximum.apply(self._real_rows(by_row), self._pooled)  # type: ignore[no-untyped-call]
+        """Tied rows share the gradient, whatever its sign, which `segment_reduce` does not do."""
+        rows = self._real_rows(by_row)
+        index = self._pooled.index.view(-1, *[1] * (rows.dim() - 1)).expand_as(rows)
+        lowest = rows.new_full((len(self), *rows.shape[1:]), -math.inf)
+        top = lowest.scatter_reduce(0, index, rows, "amax")
         return top if self.real is None else top.nan_to_num(neginf=0)
 
     def min(self, by_row: Tensor) -> Tensor:
@@ -73,20 +86,3 @@ class Sets:
 
     def _top(self, by_row: Tensor) -> Tensor:
         return torch.segment_reduce(by_row, "max", lengths=self.sizes, unsafe=True)
-
-
-class _Maximum(torch.autograd.Function):
-    """Tied rows share the gradient. `segment_reduce` shares it only when it is positive."""
-
-    @staticmethod
-    def forward(ctx: Any, by_row: Tensor, sets: Sets) -> Tensor:
-        top = sets._top(by_row)
-        ctx.sets = sets
-        ctx.save_for_backward(by_row, top)
-        return top
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        by_row, top = ctx.saved_tensors
-        is_top = (by_row == ctx.sets.spread(top)).to(by_row.dtype)
-        return ctx.sets.spread(gradient / ctx.sets.sum(is_top)) * is_top, None

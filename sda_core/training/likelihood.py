@@ -4,10 +4,9 @@ import copy
 from collections.abc import Callable
 
 import torch
-from scipy.optimize import Bounds, OptimizeResult, minimize
+from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from sda_core.choices.values.cells import Floats
 from sda_core.scoring.aggregator import MOST_DIMENSIONS, Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
@@ -17,6 +16,7 @@ from sda_core.training import logit
 from sda_core.training.gradient import finish_on_stream
 from sda_core.training.loop import Learner, log_loss
 from sda_core.training.nests import nested_estimates
+from sda_core.training.optimise import minimise
 from sda_core.training.start import set_slopes, starting_scorer
 from sda_core.training.task import Fitted, Task
 
@@ -41,8 +41,10 @@ def fit_by_likelihood(task: Task, solver: QuasiNewton) -> Fitted:
             if log_loss(second, batch) < loss:
                 scorer, converged = second, second_converged
     if task.spec.nests and task.stream is None:
-        found = nested_estimates(task, scorer)
-        return Fitted(scorer, converged, parameters=len(found.coefficients), estimates=found)
+        estimates = nested_estimates(task, scorer)
+        return Fitted(
+            scorer, converged, parameters=len(estimates.coefficients), estimates=estimates
+        )
     return finish_on_stream(task, Learner(scorer), task.spec.descent.rate, converged)
 
 
@@ -58,34 +60,30 @@ def maximise(
     """
     choices = float(batch.picks.sum())
     free = [parameter for parameter in scorer.parameters() if parameter.requires_grad]
-    initial = parameters_to_vector(free).detach().numpy().copy()
+    initial = parameters_to_vector(free).detach()
     pieces = list(batch.pieces())
 
-    def loss_and_gradient(at: Floats) -> tuple[float, Floats]:
-        vector_to_parameters(torch.tensor(at), free)
+    def loss_and_gradient(at: Tensor) -> tuple[float, Tensor]:
+        vector_to_parameters(at, free)
         moved = at - initial
         loss, gradient = solver.ridge * float(moved @ moved), 2 * solver.ridge * moved
         for piece in pieces:
-            own_loss = -piece.picks @ scorer.log_probability(piece)
-            own_gradients = torch.autograd.grad(own_loss, free, materialize_grads=True)
-            loss += float(own_loss.detach())
-            gradient += parameters_to_vector(own_gradients).numpy()
+            piece_loss = -piece.picks @ scorer.log_probability(piece)
+            gradients = torch.autograd.grad(piece_loss, free, materialize_grads=True)
+            loss += float(piece_loss.detach())
+            gradient += parameters_to_vector(gradients)
         return loss / choices, gradient / choices
 
-    def stepped(intermediate_result: OptimizeResult) -> None:
-        on_step(float(intermediate_result.fun))
-
-    best = minimize(
+    best, converged = minimise(
         loss_and_gradient,
         initial,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=Bounds(initial - solver.max_distance, initial + solver.max_distance),
-        callback=stepped,
-        options={"maxiter": solver.max_iter, "maxcor": 30, "ftol": solver.tol},
+        max_iter=solver.max_iter,
+        tol=solver.tol,
+        bounds=(initial - solver.max_distance, initial + solver.max_distance),
+        on_step=on_step,
     )
-    vector_to_parameters(torch.tensor(best.x), free)
-    return bool(best.success)
+    vector_to_parameters(best, free)
+    return converged
 
 
 LIKELIHOOD = Fitter(

@@ -6,25 +6,22 @@
 See Revelt and Train (1998). Parameters are all the terms' means, then the random ones' deviations.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import torch
-from scipy.optimize import OptimizeResult, minimize
-from torch import Tensor
+from torch import Tensor, nn
 
 from sda_core.choices.encoding.attributes import Amount
-from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.scoring import mixtures
 from sda_core.scoring.baselines import Mixture
-from sda_core.scoring.batch import Batch
 from sda_core.scoring.design import origin_of, uncentred
+from sda_core.scoring.personal.panel import Panel
 from sda_core.specs.fitter import Fitter
 from sda_core.specs.solvers import Newton, SimulatedLikelihood
 from sda_core.training.exact import solve
+from sda_core.training.optimise import minimise
 from sda_core.training.task import Fitted, Task
 from sda_core.training.terms import (
     Design,
@@ -36,56 +33,54 @@ from sda_core.training.terms import (
 )
 
 MOST_RANDOM_LEVELS = 6
-GROUP_ROWS = 2_000
+PIECE_ROWS = 2_000
 
 
-@dataclass(frozen=True)
-class Group:
-    """Some people with the same number of rows, each person's being adjacent.
+class Likelihood:
+    """Everyone shares one quasi-random sequence, shifted for each person so that errors cancel.
 
-    A person's `weight` and `frequency` are means over their sets. `shifts` is [people, random].
+    A person's `weights` and `frequencies` are means over their sets.
     """
-
-    batch: Batch
-    weight: Tensor
-    frequency: Tensor
-    shifts: Tensor
-
-
-class Panel:
-    """Everyone shares one quasi-random sequence, shifted for each person so that errors cancel."""
 
     def __init__(self, task: Task, design: Design, random: list[int], draws: int) -> None:
         self.random = random
         self.origin = origin_of(design.shape)[design.columns][random]
         self.sequence = mixtures.uniform_draws(len(random), draws, task.settings.seed)
-        self.groups = list(_groups(task, design.batch, len(random)))
-        self.weights = torch.cat([group.weight for group in self.groups])
-        self.frequencies = torch.cat([group.frequency for group in self.groups])
+        batch = design.batch
+        if task.data.roles.person is None:
+            # The copies of a counted set are different people.
+            batch = replace(batch, person=torch.arange(len(batch)))
+        # People with equally many rows go together, which saves padding.
+        people = batch.sets.spread(batch.person).bincount().argsort(stable=True)
+        self.panels = [Panel(piece) for _, piece in batch.by_people(people, PIECE_ROWS)]
+        shifts = torch.rand(len(people), len(random), dtype=torch.float64)
+        self.shifts = shifts.split([panel.people for panel in self.panels])
+        self.weights = torch.cat([panel.weight for panel in self.panels])
+        frequencies = batch.person.bincount(torch.tensor(task.data.frequencies))
+        self.frequencies = (frequencies / batch.person.bincount())[people]
 
     def at(self, parameters: Tensor) -> tuple[float, Tensor]:
         """The log-likelihood, and [people, parameters]: each person's share of its gradient."""
         total = 0.0
         gradients: list[Tensor] = []
-        for group in self.groups:
+        for panel, shifts in zip(self.panels, self.shifts, strict=True):
             # With a copy of the parameters for each person, one pass gives each one's gradient.
-            copies = parameters.repeat(len(group.weight), 1).requires_grad_()
-            log_likelihood = group.weight @ self._by_person(group, copies)
+            copies = parameters.repeat(panel.people, 1).requires_grad_()
+            log_likelihood = panel.weight @ self.by_person(panel, shifts, copies)
             gradients += torch.autograd.grad(log_likelihood, copies)
             total += float(log_likelihood.detach())
         return total, torch.cat(gradients)
 
-    def _by_person(self, group: Group, parameters: Tensor) -> Tensor:
-        batch, terms = group.batch, group.batch.x.shape[1]
-        # [people, terms or random terms, 1 or draws]
-        means, deviations = parameters[:, :, None].split([terms, len(self.random)], dim=1)
-        normal = mixtures.shifted_normal(self.sequence, group.shifts)
-        x = batch.x.view(len(parameters), -1, terms)
-        whole = uncentred(batch.x[:, self.random], batch.sets, self.origin)
-        utilities = x @ means + (whole.view(*x.shape[:2], -1) * deviations.mT) @ normal
-        return mixtures.panel_log_likelihood(
-            batch.sets, utilities.flatten(0, 1), batch.picks, batch.person
-        )
+    def by_person(self, panel: Panel, shifts: Tensor, parameters: Tensor) -> Tensor:
+        """[people], from [people, parameters]."""
+        x, sets = panel.batch.x, panel.batch.sets
+        means, deviations = parameters[panel.person_of_row].tensor_split([x.shape[1]], dim=1)
+        by_taste = uncentred(x[:, self.random], sets, self.origin) * deviations
+        columns = torch.column_stack([by_taste, (x * means).sum(dim=1)])
+        normal = mixtures.shifted_normal(self.sequence, shifts)
+        multipliers = nn.functional.pad(normal, (0, 0, 0, 1), value=1.0)
+        by_draw = panel.log_likelihood(panel.log_probability(columns, multipliers))
+        return mixtures.log_mean_exp(by_draw)
 
 
 def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
@@ -96,13 +91,13 @@ def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
             "A mixed logit needs an attribute for tastes to differ on. Name one in random."
         )
     plain = solve(design, Newton(), partial(task.history.report_step, typical=100))
-    panel = Panel(task, design, random, solver.draws)
+    likelihood = Likelihood(task, design, random, solver.draws)
     initial = torch.cat([plain.slopes, plain.slopes.new_full((len(random),), solver.initial_sd)])
-    best, converged = _maximise(task, solver, panel, initial, plain.ridge)
-    log_likelihood, by_person = panel.at(best)
+    best, converged = _maximise(task, solver, likelihood, initial, plain.ridge)
+    log_likelihood, by_person = likelihood.at(best)
     if task.data.roles.person is None:
-        by_person = by_person / panel.frequencies.sqrt()[:, None]
-    information = _information(panel, best, plain.ridge)
+        by_person = by_person / likelihood.frequencies.sqrt()[:, None]
+    information = _information(likelihood, best, plain.ridge)
 
     # A deviation's sign means nothing, so each is reported as positive.
     signs = torch.ones_like(best)
@@ -135,68 +130,39 @@ def _is_random(task: Task, term: Term) -> bool:
     return few_levels and attribute in task.encoding.attributes
 
 
-def _groups(task: Task, batch: Batch, random: int) -> Iterator[Group]:
-    """People with equally many rows go together, so that their utilities are one product."""
-    data = task.data
-    # Without a person column, the copies of a counted set are different people.
-    person = data.person_of_set if data.roles.person else np.arange(len(data))
-    rows_of = np.bincount(person, data.sizes)
-    weight_of = np.bincount(person, data.weights) / np.bincount(person)
-    frequency_of = np.bincount(person, data.frequencies) / np.bincount(person)
-    by_rows = np.lexsort((person, rows_of[person]))
-    for alike in _runs(by_rows, rows_of[person[by_rows]]):
-        place = np.unique(person[alike], return_inverse=True)[1]
-        people_at_once = max(1, GROUP_ROWS // int(rows_of[person[alike[0]]]))
-        for sets in _runs(alike, place // people_at_once):
-            people, within = np.unique(person[sets], return_inverse=True)
-            own = batch.take(torch.from_numpy(sets))
-            picks = own.picks / own.sets.spread(torch.from_numpy(weight_of[person[sets]]))
-            own = replace(own, x=own.x.contiguous(), picks=picks, person=torch.from_numpy(within))
-            shifts = torch.rand(len(people), random, dtype=torch.float64)
-            weight, frequency = map(torch.from_numpy, (weight_of[people], frequency_of[people]))
-            yield Group(own, weight, frequency, shifts)
-
-
-def _runs(items: np.ndarray, keys: np.ndarray) -> list[np.ndarray]:
-    """The items, cut wherever their key changes."""
-    return np.split(items, np.flatnonzero(np.diff(keys)) + 1)
-
-
 def _maximise(
-    task: Task, solver: SimulatedLikelihood, panel: Panel, initial: Tensor, ridge: float
+    task: Task, solver: SimulatedLikelihood, likelihood: Likelihood, initial: Tensor, ridge: float
 ) -> tuple[Tensor, bool]:
     """L-BFGS, in coordinates whitened by the outer product of the first gradients (BHHH)."""
-    _, by_person = panel.at(initial)
-    outer = by_person.T @ (by_person / panel.weights[:, None]) + torch.eye(len(initial))
+    _, by_person = likelihood.at(initial)
+    outer = by_person.T @ (by_person / likelihood.weights[:, None]) + torch.eye(len(initial))
     whitening = torch.linalg.cholesky(torch.linalg.inv(outer))
     choices = float(task.exact.picks.sum())
 
-    def loss_and_gradient(at: Floats) -> tuple[float, Floats]:
-        parameters = initial + whitening @ torch.from_numpy(at)
-        log_likelihood, by_person = panel.at(parameters)
+    def loss_and_gradient(at: Tensor) -> tuple[float, Tensor]:
+        parameters = initial + whitening @ at
+        log_likelihood, by_person = likelihood.at(parameters)
         loss = ridge * float(parameters @ parameters) / 2 - log_likelihood
         gradient = ridge * parameters - by_person.sum(dim=0)
-        return loss, (gradient @ whitening).numpy()
+        return loss, gradient @ whitening
 
-    def stepped(intermediate_result: OptimizeResult) -> None:
-        task.history.report_step(float(intermediate_result.fun) / choices)
-
-    best = minimize(
+    best, converged = minimise(
         loss_and_gradient,
-        np.zeros(len(initial)),
-        jac=True,
-        method="L-BFGS-B",
-        callback=stepped,
-        options={"maxiter": solver.max_iter, "gtol": solver.tol, "maxcor": 50, "ftol": 1e-10},
+        torch.zeros_like(initial),
+        max_iter=solver.max_iter,
+        tol=1e-10,
+        gradient_tol=solver.tol,
+        memory=50,
+        on_step=lambda loss: task.history.report_step(loss / choices),
     )
-    return initial + whitening.mv(torch.from_numpy(best.x)), bool(best.success)
+    return initial + whitening @ best, converged
 
 
-def _information(panel: Panel, best: Tensor, ridge: float, step: float = 1e-5) -> Tensor:
+def _information(likelihood: Likelihood, best: Tensor, ridge: float, step: float = 1e-5) -> Tensor:
     """Minus the Hessian, by differences of the exact gradient."""
 
     def gradient(at: Tensor) -> Tensor:
-        return panel.at(at)[1].sum(dim=0)
+        return likelihood.at(at)[1].sum(dim=0)
 
     identity = torch.eye(len(best), dtype=best.dtype)
     nearby = torch.stack([gradient(best + step * unit) for unit in identity])

@@ -16,8 +16,8 @@ from torch import Tensor, nn
 
 from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.personal.panel import Panel, Posterior, log_weights
-from sda_core.scoring.personal.posteriors import PIECE_ROWS, matched
+from sda_core.scoring.personal.panel import Panel, Posterior
+from sda_core.scoring.personal.posteriors import PIECE_ROWS
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.personal.tastes import LARGEST_LOG, Tastes
 
@@ -69,11 +69,6 @@ class Answers:
         draws, log_weight = self.draws[:, people], self.log_weight[people]
         return replace(self, draws=draws, log_weight=log_weight, weight=self.weight[people])
 
-    def allowing_for_guessing(self, attentive: Tensor) -> Tensor:
-        """From the log-likelihood of someone who pays attention, to that of anyone."""
-        guessers = attentive.new_tensor(self.guessers)
-        return torch.logaddexp(attentive + (-guessers).log1p(), guessers.log())
-
 
 class Skewed(Tastes):
     """The shift is (exp(skew * eta) - 1) / skew: normal at a skew of zero, and else log-normal."""
@@ -109,20 +104,15 @@ def other_shapes(scorer: Personal) -> list[Tastes]:
 def _drawn(
     panel: Panel, columns: Tensor, tastes: Tastes, count: int, seed: int
 ) -> tuple[Tensor, Tensor, Tensor]:
-    def log_likelihood(latent: Tensor) -> Tensor:
-        return panel.log_likelihood(panel.log_probability(columns, tastes(latent)))
-
-    found = panel.laplace(columns, tastes, columns.new_zeros(panel.people, tastes.size))
-    shared = mixtures.normal_draws(tastes.size, DRAWS, 0)
-    found = matched(found, shared, log_weights(log_likelihood(found.drawn(shared)), found, shared))
-    proposal = Posterior(found.mean, WIDENING * found.root)
+    posterior, _ = panel.posterior(columns, tastes, DRAWS, rounds=1)
+    proposal = Posterior(posterior.mean, WIDENING * posterior.root)
 
     # Each person has their own draws. A mixture could learn the errors of shared ones.
     random = torch.Generator().manual_seed(seed)
     shifts = torch.rand(panel.people, tastes.size, generator=random, dtype=torch.float64)
     normal = mixtures.shifted_normal(mixtures.uniform_draws(tastes.size, count, 0), shifts)
     draws = proposal.drawn(normal)
-    volume = proposal.root.diagonal(dim1=1, dim2=2).log().sum(dim=1, keepdim=True)
-    log_proposal = -normal.square().sum(dim=1) / 2 - volume
-    log_weight = log_likelihood(draws) - panel.guessing[:, None] - log_proposal - math.log(count)
+    log_prior = -draws.square().sum(dim=1) / 2
+    log_weight = panel.log_weights(columns, tastes, proposal, normal) - log_prior
+    log_weight -= panel.guessing[:, None] + math.log(count)
     return draws, log_weight, panel.weight

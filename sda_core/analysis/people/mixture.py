@@ -16,6 +16,8 @@ from scipy.cluster.vq import kmeans
 from torch import Tensor
 
 from sda_core.analysis.people.answers import Answers
+from sda_core.scoring.mixtures import allowing_for_guessers
+from sda_core.training.optimise import flattened, minimise, unflattened
 
 # `TOL` is in the log-likelihood of everyone.
 MAX_ITER, TOL = 100, 0.02
@@ -65,7 +67,8 @@ class Mixture:
         largest = terms.amax(dim=2).amax(dim=0)
         # Far smaller numbers are slow to work with, and count for nothing.
         terms = terms.sub_(largest[:, None]).clamp_(min=-40).exp_()
-        likelihood = answers.allowing_for_guessing(terms.sum(dim=2).sum(dim=0).log() + largest)
+        attentive = terms.sum(dim=2).sum(dim=0).log() + largest
+        likelihood = allowing_for_guessers(attentive, attentive.new_tensor(answers.guessers))
         scale = (1 - answers.guessers) * (largest - likelihood).clamp(min=-40).exp()
         return likelihood.double(), terms.mul_(scale[:, None])
 
@@ -83,34 +86,27 @@ def fit_mixture(answers: Answers, segments: int) -> Mixture:
     """The posterior mode, by L-BFGS."""
     places, unknown = _posteriors(answers)
     start, floor = _start(places, segments), LEAST_SPREAD / answers.draws.shape[2] * unknown
-    logits, means = start.sizes.log(), start.means.clone()
-    root = _root_of_positive_part(start.covariance - floor)
+    first = [start.sizes.log(), start.means, _root_of_positive_part(start.covariance - floor)]
     total = float(answers.weight.sum())
-    optimiser = torch.optim.LBFGS(
-        [own.requires_grad_() for own in (logits, means, root)],
-        max_iter=MAX_ITER,
-        tolerance_change=TOL / len(answers),
-        history_size=10,
-        line_search_fn="strong_wolfe",
-    )
 
-    def current() -> Mixture:
+    def unpacked(theta: Tensor) -> Mixture:
+        logits, means, root = unflattened(theta, first)
         return Mixture(logits.softmax(dim=0), means, root.tril() @ root.tril().T + floor)
 
-    def loss() -> Tensor:
-        optimiser.zero_grad()
-        mixture = current()
+    def loss_and_gradient(theta: Tensor) -> tuple[float, Tensor]:
+        mixture = unpacked(theta.requires_grad_())
         with torch.no_grad():
             likelihood, chances = mixture.posterior(answers)
         # The expected log-density has the likelihood's gradient, and is far cheaper to trace.
         expected, prior = _expected_log_density(mixture, answers, chances), _log_prior(mixture)
-        (-(expected + prior) / total).backward()
-        return -(answers.weight.double() @ likelihood + prior.detach()) / total
+        (gradient,) = torch.autograd.grad(-(expected + prior) / total, theta)
+        return -float(answers.weight.double() @ likelihood + prior.detach()) / total, gradient
 
-    optimiser.step(loss)
-    for own in (logits, means, root):
-        own.requires_grad_(False)
-    return current().largest_first()
+    theta = flattened(first)
+    # The optimiser's tolerance is a share of the loss.
+    tol = TOL / len(answers) / max(1, abs(loss_and_gradient(theta.clone())[0]))
+    best, _ = minimise(loss_and_gradient, theta, max_iter=MAX_ITER, tol=tol, memory=10)
+    return unpacked(best).largest_first()
 
 
 def errors(answers: Answers, mixture: Mixture) -> Tensor:
@@ -171,7 +167,7 @@ def _posteriors(answers: Answers) -> tuple[Tensor, Tensor]:
 def _root_of_positive_part(matrix: Tensor) -> Tensor:
     values, axes = torch.linalg.eigh(matrix)
     root: Tensor = torch.linalg.cholesky((axes * values.clamp(min=0.05)) @ axes.T)
-    return root.contiguous()
+    return root
 
 
 def _start(places: Tensor, segments: int) -> Mixture:

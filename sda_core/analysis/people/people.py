@@ -19,20 +19,11 @@ from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags
 from sda_core.errors import DataError, SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.model.narrowed import (
-    OfPerson,
-    OfSegment,
-    OwnTastes,
-    as_personal,
-    forgetting,
-    is_narrowed,
-    narrowed,
-)
+from sda_core.model.narrowed import as_personal, narrowed
 from sda_core.model.people import choosers_of
 from sda_core.model.tensors import to_batch
 from sda_core.model.worths import mean_worths
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.personal.panel import Posterior
 from sda_core.scoring.personal.scorer import Personal
 
 # Segments need so many people, with so many choices each on average.
@@ -54,11 +45,11 @@ class People:
 
     def __init__(self, model: ChoiceModel, choices: Choices) -> None:
         scorer = model.scorer
-        if is_narrowed(scorer):
+        if scorer.audience != "everyone":
             raise SdaError("People needs everyone's model, and this is a segment's or a person's.")
         if model.encoding.people:
             nobody = replace(model.encoding, people=())
-            model = replace(model, scorer=forgetting(as_personal(scorer)), encoding=nobody)
+            model = replace(model, scorer=as_personal(scorer).forgetting(), encoding=nobody)
         self.model, self.data = model, model.read(choices)
         if self.data.roles.chosen is None:
             raise DataError("People are known by their picks. Name the chosen column.")
@@ -163,24 +154,19 @@ class People:
         return Person(self.ids[number], self.model, own, learned)
 
     def of_segment(self, name: str) -> Audience:
-        model = self._narrowed(self.segments.own_tastes(name), OfSegment)
+        model = narrowed(self.model, *self.segments.own_tastes(name), "segment")
         members: Flags = (self.segments.placed() == name).to_numpy()
         if not members.any():
             raise SdaError(f'"{name}" is nobody\'s likeliest segment, so it has no sets to show.')
         return Audience(name, model, self.data.select(members[self._of_set]), "segment")
 
     def of_person(self, name: object) -> Audience:
-        known, number = self._known, self._number(name)
-        unknown = known.known_root[number] @ known.known_root[number].T
-        own = OwnTastes(known.known_mean[number], unknown, unknown, known.known_guessing[number])
+        known, number = self._known.known, self._number(name)
+        tastes = known[number : number + 1]
         sets = self.data.select(self._of_set == number)
-        notes = (sentences.PROBABLY_GUESSING,) if own.guessing > 0.5 else ()
-        model = self._narrowed(own, OfPerson)
+        notes = (sentences.PROBABLY_GUESSING,) if tastes.guessing > 0.5 else ()
+        model = narrowed(self.model, tastes, tastes.root[0] @ tastes.root[0].T, "person")
         return Audience(f"Person {self.ids[number]}", model, sets, "person", notes)
-
-    def _narrowed(self, own: OwnTastes, kind: type[OfSegment]) -> ChoiceModel:
-        scorer, covariance = narrowed(self._steps.scorer, self.model.covariance, own, kind)
-        return replace(self.model, scorer=scorer, covariance=covariance)
 
     def _number(self, name: object) -> int:
         return int(self.ids.get_indexer(pd.Index([self.known_id(name)]))[0])
@@ -237,6 +223,6 @@ class People:
         some = torch.randperm(len(self._weights), generator=random)[:SPREAD_PEOPLE]
         weight, tastes = self._weights[some], None
         if self.is_personal:
-            tastes = Posterior(self._known.known_mean[some], self._known.known_root[some])
-            weight = weight * (1 - self._known.known_guessing[some]).clamp(min=1e-9)
+            tastes = self._known.known[some]
+            weight = weight * (1 - tastes.guessing).clamp(min=1e-9)
         return spread_table(self._steps, self._choosers[some], weight, tastes)

@@ -18,9 +18,9 @@ from sda_core.analysis.people.search import NEEDED, SMALLEST_SEGMENT, Trial, sea
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
-from sda_core.model.narrowed import OwnTastes
 from sda_core.model.people import choosers_of
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.population import Population
 from sda_core.scoring.scorer import Scorer
 from sda_core.wording import counted, joined, no_such
 
@@ -154,7 +154,8 @@ class Segments:
         rows = map(asdict, self._trials)
         return pd.DataFrame(rows, columns=["segments", "gain", "error"]).set_index("segments")
 
-    def own_tastes(self, name: str) -> OwnTastes:
+    def own_tastes(self, name: str) -> tuple[Population, Tensor]:
+        """One segment's tastes, and the covariance of the estimate of their mean."""
         if self._found is None:
             raise SdaError(self.why_none)
         if name not in self.names:
@@ -163,7 +164,8 @@ class Segments:
         size = mixture.means.shape[1]
         span = slice(len(self) + number * size, len(self) + (number + 1) * size)
         error, guessers = self._found.error[span, span], self._found.steps.scorer.guessers
-        return OwnTastes(mixture.means[number], mixture.covariance, error, guessers)
+        root = torch.linalg.cholesky(mixture.covariance)
+        return Population(mixture.means[number][None], root[None], guessers[None]), error
 
     @cached_property
     def _draws(self) -> tuple[Floats, Floats]:

@@ -14,7 +14,6 @@ from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import Space
 from sda_core.analysis.uncertainty import UPPER
 from sda_core.choices.values.cells import Floats
-from sda_core.scoring.line_ups import with_new_draws
 from sda_core.wording import amount
 
 NEW_DRAWS, NEW_SEED, SIMULATIONS = 1_024, 7_919, 10_000
@@ -37,7 +36,7 @@ def replicated(space: Space, tables: list[pd.DataFrame]) -> Floats:
     A search favours whatever its draws of people's tastes happen to favour. These are new draws.
     """
     shelf, found = space.shelf, space.priced(tables)
-    model = replace(shelf.model, scorer=with_new_draws(shelf.model.scorer, NEW_DRAWS, NEW_SEED))
+    model = replace(shelf.model, scorer=shelf.model.scorer.with_new_draws(NEW_DRAWS, NEW_SEED))
     own = Simulator(model, shelf.choosers).weighed(found.line_ups, shelf.spread.weights)
     return found.values(np.concatenate([own, shelf.spread.under_others(found.line_ups)]))
 

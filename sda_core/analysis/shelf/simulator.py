@@ -16,7 +16,8 @@ from sda_core.choices.encoding.attributes import AVERAGE
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.scoring.line_ups import Draws, count_draws, guessing, probabilities
+from sda_core.scoring.line_ups import probabilities
+from sda_core.scoring.mixtures import Draws
 
 # In each pass, which bounds the memory: choosers, options, and options times draws of tastes.
 KINDS, ROWS, CELLS = 256, 10_000, 250_000
@@ -77,7 +78,7 @@ class Simulator:
     @property
     def guessing(self) -> float:
         """The share of the choosers who answer at random, if the model allows for any."""
-        chances = guessing(self.model.scorer, self._person).numpy()
+        chances = self.model.scorer.guessing(self._person).numpy()
         return float(self.choosers.weights @ chances)
 
     def shares(self, line_ups: LineUps) -> Floats:
@@ -92,20 +93,18 @@ class Simulator:
         """[weightings, line-ups, places]: the same for each row of weights, never condensed."""
         total, everyone = np.zeros(1), np.arange(len(self.choosers))
         for kinds in np.split(everyone, range(KINDS, len(everyone), KINDS)):
-            draws = Draws.of(self.model.scorer, self._person[kinds])
+            draws = self.model.scorer.taste_draws(self._person[kinds])
             total = total + self._summed(line_ups, kinds, weights[:, kinds], draws)
         return total
 
-    def _summed(
-        self, line_ups: LineUps, kinds: Ints, weights: Floats, draws: Draws | None
-    ) -> Floats:
+    def _summed(self, line_ups: LineUps, kinds: Ints, weights: Floats, draws: Draws) -> Floats:
         scorer, has_none = self.model.scorer, self.model.encoding.has_none
         x, rows = self._inputs(line_ups.products, kinds), line_ups.rows
         fixed = None if self.fixed is None else self._inputs(self.fixed, kinds)[:, :-1]
         context = self._context[kinds] if self._context.shape[1] else self._context[:1]
         if has_none:
             rows = np.column_stack([rows, np.full(len(rows), len(line_ups.products))])
-        each = count_draws(scorer) if draws is None else draws.multipliers.shape[2]
+        each = draws.multipliers.shape[2]
         found, sizes = np.zeros((len(weights), *rows.shape)), (rows >= 0).sum(axis=1)
         for size in np.unique(sizes):
             step = max(1, min(ROWS // len(context), CELLS // (len(kinds) * each)) // size)
@@ -148,13 +147,13 @@ class Simulator:
         return torch.tensor(known_as(self.model, self.choosers.kinds))
 
     @cached_property
-    def _pooled(self) -> Draws | None:
+    def _pooled(self) -> Draws:
         weight, group = torch.tensor(self.choosers.weights), torch.tensor(self.choosers.groups[0])
-        return Draws.pooled(self.model.scorer, self._person, weight, group, self._pooled_draws)
+        return self.model.scorer.pooled_draws(self._person, weight, group, self._pooled_draws)
 
     @property
     def _pooled_draws(self) -> int:
-        own = count_draws(self.model.scorer)
+        own = self.model.scorer.draw_count
         if not self.model.offers.personal:
             return own
         even_share = 2 * (POOLED_DRAWS // (2 * len(self.choosers.groups[1])))
@@ -164,7 +163,7 @@ class Simulator:
     def _work_for_everyone(self) -> float:
         kinds = len(self.choosers)
         contexts = kinds if self._context.shape[1] else 1
-        return self._work(contexts, kinds * count_draws(self.model.scorer))
+        return self._work(contexts, kinds * self.model.scorer.draw_count)
 
     def _work(self, contexts: int, draws: int) -> float:
         return contexts * (1 + self.model.parameters / 100) + draws / 50

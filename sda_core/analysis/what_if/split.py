@@ -16,7 +16,7 @@ from torch import Tensor
 
 from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.scorer import Scorer
+from sda_core.scoring.scorer import Ingredients, Scorer
 
 CAUSES = ("own values", "rivals", "reference points", "weights")
 # A scene has a share for each draw and each pair of options. This many are held at once.
@@ -32,9 +32,7 @@ class Side:
     """A set before or after the edit, over all the options that are in either."""
 
     present: Flags
-    values: Tensor
-    reference: Tensor
-    weight: Tensor
+    ingredients: Ingredients
     outright: Tensor
     person: Tensor
 
@@ -47,9 +45,10 @@ class Side:
             whole[places] = by_row[: len(places)]
             return whole
 
-        value, reference, weight = scorer.ingredients(batch)
+        x, value, *of_set = scorer.ingredients(batch)
+        ingredients = Ingredients(among_all(x), among_all(value), *(part[:1] for part in of_set))
         present, outright = np.isin(np.arange(options), places), among_all(scorer.outright(batch))
-        return cls(present, among_all(value), reference[:1], weight[:1], outright, batch.person)
+        return cls(present, ingredients, outright, batch.person)
 
 
 @dataclass(frozen=True)
@@ -76,8 +75,15 @@ def split(scorer: Scorer, before: Side, after: Side, is_none: Flags) -> Floats:
         # An option that joins or leaves keeps the one standing that it has.
         present = torch.from_numpy(sides[d].present)[:, None]
         outright = torch.where(present, sides[d].outright, sides[1 - d].outright)
-        parts = sides[v].values, sides[r].reference, sides[w].weight, outright
-        found, chances = (own.numpy() for own in scorer.terms_by_taste(*parts, after.person))
+        of_reference, of_weight = sides[r].ingredients, sides[w].ingredients
+        ingredients = sides[v].ingredients._replace(
+            reference=of_reference.reference,
+            none_score=of_reference.none_score,
+            weight=of_weight.weight,
+            chooser=of_weight.chooser,
+        )
+        by_taste = scorer.terms_by_taste(ingredients, outright, after.person)
+        found, chances = (part.numpy() for part in by_taste)
         outside = np.where(is_none, found.sum(axis=2), found[:, :, -1])
         return np.dstack([found[:, :, :-1] * ~is_none[:, None], outside]), chances
 

@@ -45,17 +45,17 @@ class Ensemble(Members):
         """
         anyone = self.basis.situation(batch)
         anyone[:, self.basis.of_the_chooser] = 0
-        x, references, weights = self.ingredients(batch, anyone)
-        mean_weights = weights.mean(dim=0, keepdim=True)
+        ingredients = self.ingredients(batch, anyone)
+        at_mean_weights = ingredients._replace(weight=ingredients.weight.mean(dim=0, keepdim=True))
         # Each is [real rows, attributes].
         whole = batch.sets.among_real(self(batch).contribution)
-        for_anyone = batch.sets.among_real(self.combine(x, references, weights).contribution)
-        in_any_set = batch.sets.among_real(self.combine(x, references, mean_weights).contribution)
+        for_anyone = batch.sets.among_real(self.combine(ingredients).contribution)
+        in_any_set = batch.sets.among_real(self.combine(at_mean_weights).contribution)
         own = batch.sets.among_real(self.values(batch))
         # Due to the weights, to the chooser, and to other attributes.
         steps = torch.stack([for_anyone - in_any_set, whole - for_anyone, in_any_set - own], dim=2)
 
-        columns = batch.sets.among_real(self.basis.option(x, references))
+        columns = batch.sets.among_real(self.basis.option(batch.x, ingredients.reference))
         is_own = torch.arange(columns.shape[1]) < len(self.own_slopes)
         parts = []
         for number, step in enumerate(steps.unbind(dim=1)):

@@ -20,7 +20,7 @@ from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.ensemble.basis import Basis, Expanded
 from sda_core.scoring.parts import Shape
-from sda_core.scoring.scorer import Scorer, Terms
+from sda_core.scoring.scorer import Ingredients, Scorer, Terms
 from sda_core.specs.spec import Spec
 
 UNITS, TASTES = 64, 3
@@ -120,11 +120,9 @@ class Members(Scorer):
         return score + mixtures.two_point_term(deviation, batch.sets.spread(reference)).sum(dim=2)
 
     def forward(self, batch: Batch) -> Terms:
-        return self.combine(*self.ingredients(batch))
+        return self.combine(self.ingredients(batch))
 
-    def ingredients(
-        self, batch: Batch, situation: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def ingredients(self, batch: Batch, situation: Tensor | None = None) -> Ingredients:
         """The option's inputs, the set's reference points, and all else that sets their slopes.
 
         The last is o, w and r side by side: [rows, members, 2 * units + tastes].
@@ -136,16 +134,18 @@ class Members(Scorer):
         deviation = self._deviation(batch.x, score, ALL_MEMBERS)
         taste_reference = mixtures.two_point_reference(sets, score[:, :, None], deviation)
         by_set = torch.cat([offset, weight, taste_reference], dim=2)
-        return batch.x, sets.spread(self.basis.references(batch)), sets.spread(by_set)
+        reference = sets.spread(self.basis.references(batch))
+        return Ingredients(batch.x, batch.x, reference, sets.spread(by_set))
 
-    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
+    def combine(self, ingredients: Ingredients) -> Terms:
         """The score as one term for each attribute, [rows, attributes].
 
         A unit or a taste is a function phi of a sum over columns, z, with phi(0) = 0. So it equals
         z times the secant slope phi(z) / z, and splits among the columns as z does. This is the
         rescale rule of Shrikumar, Greenside and Kundaje (2017).
         """
-        offset, unit_weight, taste_reference = weight.split(UNITS, dim=2)
+        value, reference = ingredients.value, ingredients.reference
+        offset, unit_weight, taste_reference = ingredients.weight.split(UNITS, dim=2)
         columns = self.basis.option(value, reference)
         # Each is [rows, members, units].
         unit_input = _apply(self.option_slopes, columns)

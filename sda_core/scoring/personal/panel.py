@@ -7,15 +7,19 @@ posterior mode, which Gauss-Newton steps find for everyone at once.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.tastes import Tastes
 
 MAX_ITER, TOL = 25, 0.01
+# A proposal counts as this many draws for each taste, which keeps a covariance of full rank.
+STEADYING = 1.0
 
 
 class Blocks:
@@ -98,6 +102,34 @@ class Panel:
         total = by_pick.new_zeros(self.people, by_pick.shape[1])
         return total.index_add(0, self.person_of_row[rows], by_pick)
 
+    def log_weights(
+        self,
+        columns: Tensor,
+        tastes: Callable[[Tensor], Tensor],
+        proposal: Posterior,
+        normal: Tensor,
+    ) -> Tensor:
+        """[people, draws]: likelihood times prior over proposal. Their mean is the integral."""
+        latent = proposal.drawn(normal)
+        log_likelihood = self.log_likelihood(self.log_probability(columns, tastes(latent)))
+        prior_over_proposal = (normal.square() - latent.square()).sum(dim=1) / 2
+        volume = proposal.root.diagonal(dim1=1, dim2=2).log().sum(dim=1, keepdim=True)
+        return log_likelihood + prior_over_proposal + volume
+
+    def posterior(
+        self, columns: Tensor, tastes: Tastes, draws: int, rounds: int
+    ) -> tuple[Posterior, Tensor]:
+        """Each person's posterior, and their log-likelihood with tastes integrated out.
+
+        From the Laplace approximation, each round matches the moments of its importance draws.
+        """
+        posterior = self.laplace(columns, tastes, columns.new_zeros(self.people, tastes.size))
+        for seed in range(rounds):
+            normal = mixtures.normal_draws(tastes.size, draws, seed)
+            log_weights = self.log_weights(columns, tastes, posterior, normal)
+            posterior = _matched(posterior, normal, log_weights)
+        return posterior, mixtures.log_mean_exp(log_weights)
+
     @torch.no_grad()
     def laplace(self, columns: Tensor, tastes: Tastes, start: Tensor) -> Posterior:
         """A step that does a person harm is refused, and their next is shorter."""
@@ -108,7 +140,7 @@ class Panel:
             return self.log_likelihood(logs)[:, 0] - latent.square().sum(dim=1) / 2, logs.exp()
 
         mode, length = start, start.new_ones(self.people, 1)
-        height, probability = at(mode)
+        log_posterior, probability = at(mode)
         for _ in range(MAX_ITER):
             by_latent = self.blocks.times(columns, tastes.jacobian(mode))
             centred = by_latent - sets.spread(sets.sum(probability * by_latent))
@@ -121,16 +153,22 @@ class Panel:
             step = length * torch.cholesky_solve(gradient[:, :, None], factor).squeeze(2)
             if (step * gradient).sum(dim=1).mean() < TOL:
                 break
-            new_height, new_probability = at(mode + step)
-            better = (new_height >= height)[:, None]
-            mode, height = torch.where(better, mode + step, mode), height.fmax(new_height)
+            new_log_posterior, new_probability = at(mode + step)
+            better = (new_log_posterior >= log_posterior)[:, None]
+            mode, log_posterior = (
+                torch.where(better, mode + step, mode),
+                log_posterior.fmax(new_log_posterior),
+            )
             probability = torch.where(better[self.person_of_row], new_probability, probability)
             length = torch.where(better, (2 * length).clamp(max=1), length / 4)
         return Posterior(mode, torch.linalg.solve_triangular(factor.mT, identity, upper=True))
 
 
-def log_weights(log_likelihood: Tensor, proposal: Posterior, normal: Tensor) -> Tensor:
-    """[people, draws]: likelihood times prior over proposal. Their mean is the integral."""
-    prior_over_proposal = (normal.square() - proposal.drawn(normal).square()).sum(dim=1) / 2
-    volume = proposal.root.diagonal(dim1=1, dim2=2).log().sum(dim=1, keepdim=True)
-    return log_likelihood + prior_over_proposal + volume
+def _matched(proposal: Posterior, normal: Tensor, log_weights: Tensor) -> Posterior:
+    weight, drawn = log_weights.softmax(dim=1)[:, None], proposal.drawn(normal)
+    mean = (weight * drawn).sum(dim=2)
+    gaps = drawn - mean[:, :, None]
+    effective = 1 / weight.square().sum(dim=2, keepdim=True)
+    trust = effective / (effective + STEADYING * len(normal))
+    covariance = trust * (weight * gaps) @ gaps.mT + (1 - trust) * proposal.root @ proposal.root.mT
+    return Posterior(mean, torch.linalg.cholesky(covariance))

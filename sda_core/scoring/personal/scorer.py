@@ -1,16 +1,16 @@
 """The personal model's scorer.
 
-    u_n(x | s) = sum over dimensions d of  taste_nd * w_d(s) * mu_d(f_d(x) - r_d(s))
+    u_n(x | s) = sum over dimensions d of  taste_nd * w_d(s) * (mu_d(f_d(x) - r_d(s)) + b_d(x))
     P(x | s)   = mean over people n of  softmax_x(u_n)
 
 The dimensions' terms are those of an average person with the chooser's attributes. Categories and
-yes/no attributes have part-worths, and neither reference nor curve. For the `guessers`, a share of
-people who answer at random, u is zero.
+yes/no attributes have part-worths b, and neither reference nor curve. For the `guessers`, a share
+of people who answer at random, u is zero.
 """
 
 import copy
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -19,12 +19,13 @@ from sda_core.scoring import mixtures
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.dominance import dominance_in
+from sda_core.scoring.mixtures import Draws
 from sda_core.scoring.parts import SetValues, Shape
 from sda_core.scoring.personal.layout import Layout
-from sda_core.scoring.personal.panel import Blocks, Posterior
 from sda_core.scoring.personal.parts import ChooserEffects, PartWorths, bounded_exp, marked
+from sda_core.scoring.personal.population import Population
 from sda_core.scoring.personal.tastes import Tastes
-from sda_core.scoring.scorer import Terms
+from sda_core.scoring.scorer import Ingredients, Terms
 from sda_core.specs.offers import Offers
 from sda_core.specs.spec import Spec
 
@@ -32,20 +33,32 @@ DRAWS, FEWER_DRAWS = 256, 32
 SMALLEST_SLOPE = 1e-6
 
 
-class Steps(NamedTuple):
-    """`outside` is [rows, 2], for the position and for none. `by_taste` is [rows, tastes]."""
+class Utility(NamedTuple):
+    """An average person's: the dimensions' `terms`, and three terms of [rows] that are no one's.
+
+    `by_taste` is [rows, tastes]: what a unit shift in each taste adds.
+    """
 
     terms: Terms
-    outside: Tensor
+    position: Tensor
+    none: Tensor
+    dominance: Tensor
     by_taste: Tensor
-    scale: Tensor
+
+    @property
+    def score(self) -> Tensor:
+        return self.terms.score + (self.position + self.none) + self.dominance
+
+    @property
+    def columns(self) -> Tensor:
+        return torch.column_stack([self.by_taste, self.dominance, self.score])
 
 
 class Personal(Aggregator):
-    """The `known_` buffers have a row for each person whose answers it has been given.
+    """It predicts the people whom it has been given as `known`, and anyone else as `strangers`.
 
-    They hold the posterior of the person's tastes, the chance that they guess, and a `summary` to
-    show: how many choices they made, and then their part-worth for each input.
+    `known_summary` has a row for each known person: how many choices they made, and then their
+    part-worth for each centred input.
     """
 
     name = "personal"
@@ -56,7 +69,10 @@ class Personal(Aggregator):
     known_mean: Tensor
     known_root: Tensor
     known_summary: Tensor
+    stranger_mean: Tensor
+    stranger_root: Tensor
     is_one_way: Tensor
+    dimension_of_taste: Tensor
 
     def __init__(self, spec: Spec, shape: Shape) -> None:
         super().__init__(spec, shape)
@@ -72,8 +88,15 @@ class Personal(Aggregator):
         self.register_buffer("known_mean", torch.zeros(shape.people, size))
         self.register_buffer("known_root", torch.zeros(shape.people, size, size))
         self.register_buffer("known_summary", torch.zeros(shape.people, 1 + shape.inputs))
-        one_way = marked(shape.dimensions, layout.one_way)
-        self.register_buffer("is_one_way", one_way, persistent=False)
+        homes = layout.homes_of_tastes if self.tastes else []
+        unstored = {
+            "stranger_mean": torch.zeros(1, size),
+            "stranger_root": torch.eye(size)[None],
+            "is_one_way": marked(shape.dimensions, layout.one_way),
+            "dimension_of_taste": torch.eye(shape.dimensions + 2)[homes],
+        }
+        for name, buffer in unstored.items():
+            self.register_buffer(name, buffer, persistent=False)
 
     @classmethod
     def offers(cls, spec: Spec) -> Offers:
@@ -88,19 +111,69 @@ class Personal(Aggregator):
             dominance=bool(spec.structure.dominance),
         )
 
-    def ingredients(self, batch: Batch, own_curves: bool = True) -> tuple[Tensor, Tensor, Tensor]:
-        """Values are followed by the inputs, and weights by the effects of the chooser."""
-        seen = SetValues(self.value(batch, own_curves), batch.sets, batch.context)
-        weight = torch.cat([self.weight(seen), self.chooser(batch.context)], dim=1)
-        value = torch.cat([seen.values, batch.x], dim=1)
-        return value, batch.sets.spread(self.reference(seen)), batch.sets.spread(weight)
+    # An average person's utility.
 
-    def combine(self, value: Tensor, reference: Tensor, weight: Tensor) -> Terms:
-        return self._steps(value, reference, weight).terms
+    def ingredients(self, batch: Batch, own_curves: bool = True) -> Ingredients:
+        seen = SetValues(self.value(batch, own_curves), batch.sets, batch.context)
+        chooser = batch.sets.spread(self.chooser(batch.context))
+        return self.ingredients_of(batch.x, seen)._replace(chooser=chooser)
+
+    def utility(self, ingredients: Ingredients, outright: Tensor | None = None) -> Utility:
+        """Without `outright`, no option dominates another."""
+        x, reference, count = ingredients.x, ingredients.reference, self.shape.dimensions
+        scale, importance, coefficients = self._for_chooser(ingredients.chooser)
+        by_input = x * coefficients * ~self.value.is_compared
+        part_worth, position, none = (by_input @ self.value.belongs).split([count, 1, 1], dim=1)
+
+        # "None of these" is neither a gain nor a loss on any dimension.
+        is_none = x[:, -1:] * self.shape.has_none
+        value = ingredients.value.where(is_none == 0, reference)
+        terms = self.aggregate(value, reference, ingredients.weight * importance, part_worth)
+        # Subtract the reference from its utility too, so that shifting every value leaves its
+        # share unchanged.
+        none_shift = -is_none * importance * reference
+
+        dominance = x.new_zeros(len(x))
+        if self.shape.structure.dominance and outright is not None:
+            dominance = scale[:, 0] * (outright * self.dominance_effects).sum(dim=1)
+        return Utility(
+            terms,
+            position=(scale * position)[:, 0],
+            none=(scale * none)[:, 0] + none_shift.sum(dim=1),
+            dominance=dominance,
+            by_taste=self._by_taste(x, terms, part_worth, none_shift, scale),
+        )
+
+    def _for_chooser(self, effects: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The scale of all utilities, a factor for each dimension, and each input's coefficient."""
+        scaled, flags, shape = self.layout.scaled, self.layout.flags, self.shape
+        on_dimensions, on_flags, on_scale = effects.split([len(scaled), len(flags), 1], dim=1)
+        scale = bounded_exp(on_scale)
+        importance = scale * _placed(bounded_exp(on_dimensions), scaled, shape.dimensions, 1.0)
+        coefficients = self.value.coefficients() + _placed(on_flags, flags, shape.inputs, 0.0)
+        return scale, importance, coefficients
+
+    def _by_taste(
+        self, x: Tensor, terms: Terms, part_worth: Tensor, none_shift: Tensor, scale: Tensor
+    ) -> Tensor:
+        """A one-way dimension's taste scales its term. Any other taste adds to a slope."""
+        if self.tastes is None:
+            return x[:, :0]
+        layout = self.layout
+        leads = [layout.lead(number) for number in range(self.shape.dimensions)]
+        slope = self.value.coefficients()[..., leads]
+        slope = slope.where(slope.abs() > SMALLEST_SLOPE, SMALLEST_SLOPE)
+        per_slope = (terms.weight * (terms.perceived - part_worth) + none_shift) / slope
+        by_dimension = torch.where(self.is_one_way, terms.contribution + none_shift, per_slope)
+        by_flag = x * (torch.cat([terms.weight, scale, scale], dim=1) @ self.value.belongs.T)
+        return torch.cat([by_dimension[:, layout.scaled], by_flag[:, layout.flags]], dim=1)
+
+    def combine(self, ingredients: Ingredients) -> Terms:
+        return self.utility(ingredients).terms
 
     def values(self, batch: Batch) -> Tensor:
         """To an average person with the chooser's attributes."""
-        return self.combine(*self.ingredients(batch)).value
+        return self.combine(self.ingredients(batch)).value
 
     def felt(self, relative: Tensor) -> Tensor:
         graded = marked(self.shape.dimensions, self.layout.graded).to(relative.device)
@@ -120,51 +193,140 @@ class Personal(Aggregator):
             return super().outright(batch)
         return dominance_in(torch.cat(columns, dim=1), batch.sets)
 
-    def terms_by_taste(
-        self, value: Tensor, reference: Tensor, weight: Tensor, outright: Tensor, person: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        terms = self._by_draw(self._steps(value, reference, weight), outright, person)
-        guessing = self._guessing(person)
-        shares = torch.cat([guessing, ((1 - guessing) / len(terms)).expand(len(terms))])
-        return torch.cat([torch.zeros_like(terms[:1]), terms]), shares
-
-    def _by_draw(self, steps: Steps, outright: Tensor, person: Tensor) -> Tensor:
-        count = self.shape.dimensions
-        of_dominance = self._dominance(outright, steps)
-        outside = steps.outside.sum(dim=1) + of_dominance
-        average = torch.column_stack([steps.terms.contribution, outside])
-        if self.tastes is None:
-            return average[None]
-        homes = torch.tensor([*self.layout.homes_of_tastes, count]).clamp(max=count)
-        shifts = self.multipliers(person)[0, :-1]
-        by_taste = _columns(steps, of_dominance)[:, :-1] * shifts.T[:, None]
-        return average + by_taste @ torch.eye(count + 1).to(average)[homes]
-
-    def columns(self, batch: Batch, with_dominance: bool = True) -> Tensor:
+    def columns(self, batch: Batch) -> Tensor:
         """[rows, tastes + 2]: what each taste shifts, dominance, and the average person's score."""
-        steps = self._steps(*self.ingredients(batch))
-        outright = self.outright(batch) if with_dominance else super().outright(batch)
-        return _columns(steps, self._dominance(outright, steps))
+        return self.utility(self.ingredients(batch), self.outright(batch)).columns
+
+    # Who is choosing.
+
+    @property
+    def known(self) -> Population:
+        return Population(self.known_mean, self.known_root, self.known_guessing)
+
+    @property
+    def strangers(self) -> Population:
+        return Population(self.stranger_mean, self.stranger_root, self.guessers[None])
+
+    def population(self, person: Tensor) -> Population:
+        """A row for each of these people, or one for all if it knows none. A stranger is -1."""
+        is_known = person >= 0
+        if not self.shape.people or not is_known.any():
+            return self.strangers
+        place = (is_known.cumsum(0) - 1).where(is_known, -1)
+        return Population.joined([self.known[person[is_known]], self.strangers])[place]
+
+    def guessing(self, person: Tensor) -> Tensor:
+        return self.population(person).guessing.expand(len(person))
+
+    def multipliers(self, person: Tensor) -> Tensor:
+        """[people or 1, tastes + 2, draws]: the tastes of these people, if they pay attention."""
+        return self._multipliers(self.population(person).drawn(self.normal))
+
+    def _multipliers(self, latent: Tensor) -> Tensor:
+        """With shared tastes, the columns are only dominance and the score."""
+        return self.tastes(latent) if self.tastes else latent.new_tensor([[[0.0], [1.0]]])
+
+    def taste_draws(self, person: Tensor) -> Draws:
+        return Draws.of(self.multipliers(person), self.population(person).guessing)
+
+    def pooled_draws(self, person: Tensor, weight: Tensor, group: Tensor, count: int) -> Draws:
+        if self.tastes is None:
+            return self.taste_draws(person)
+        # Antithetic pairs side by side, so that any run of draws is balanced.
+        normal = torch.stack(self.normal.chunk(2, dim=1), dim=2).flatten(1).T
+        attentive = weight * (1 - self.guessing(person))
+        steps = (torch.arange(count) + 0.5) / count
+        multipliers, guessing = [], []
+        for number in range(int(group.max()) + 1):
+            members = group == number
+            ends = attentive[members].cumsum(0)
+            drawn = person[members][torch.searchsorted(ends, steps * ends[-1])]
+            one_each = normal[(number * count + torch.arange(count)) % len(normal), :, None]
+            multipliers.append(self.tastes(self.population(drawn).drawn(one_each)[:, :, 0].T))
+            guessing.append(1 - ends[-1] / weight[members].sum())
+        return Draws.of(torch.stack(multipliers), torch.stack(guessing))
+
+    def log_probability(self, batch: Batch) -> Tensor:
+        return self._crowd(batch, self.columns(batch))
+
+    def _crowd(self, batch: Batch, columns: Tensor) -> Tensor:
+        people, chooser = batch.person.unique(return_inverse=True)
+        return self.taste_draws(people).log_probability(batch.sets, columns, chooser)
+
+    @property
+    def draw_count(self) -> int:
+        return max(1, self.normal.shape[1])
+
+    def with_new_draws(self, count: int, seed: int) -> Self:
+        if self.draw_count == 1:
+            return self
+        return self._with_draws(mixtures.normal_draws(len(self.normal), count, seed))
+
+    def with_fewer_draws(self) -> Self:
+        """One person has one taste. Their draws only say that it is unknown, as its errors do."""
+        if self.audience == "person":
+            return self._with_draws(torch.zeros_like(self.normal[:, :1]))
+        halves = self.normal.chunk(2, dim=1)
+        return self._with_draws(torch.cat([half[:, : FEWER_DRAWS // 2] for half in halves], dim=1))
+
+    def of_average_taste(self) -> Self:
+        """Of the population or, for a person whom it knows, of that person."""
+        average = self._with_draws(self.normal.new_zeros(len(self.normal), 1))
+        average.guessers = torch.zeros_like(self.guessers)
+        average.known_guessing = torch.zeros_like(self.known_guessing)
+        return average
+
+    def _with_draws(self, normal: Tensor) -> Self:
+        scorer = copy.deepcopy(self)
+        scorer.normal = normal
+        return scorer
+
+    def knowing(self, people: Population, summary: Tensor) -> Self:
+        """A copy that knows these people, and no others."""
+        scorer = copy.deepcopy(self)
+        scorer.shape = replace(self.shape, people=len(summary))
+        scorer.known_mean, scorer.known_root = people.mean, people.root
+        scorer.known_guessing, scorer.known_summary = people.guessing, summary
+        return scorer
+
+    def forgetting(self) -> Self:
+        """A copy that knows nobody."""
+        return self.knowing(self.known[:0], self.known_summary[:0])
+
+    def narrowed_to(self, tastes: Population, audience: Literal["segment", "person"]) -> Self:
+        """A copy that gives everyone these tastes. Their mean is a parameter: it has errors."""
+        scorer = self.forgetting()
+        scorer.audience = audience
+        scorer.stranger_mean = nn.Parameter(tastes.mean.clone())
+        scorer.stranger_root, scorer.guessers = tastes.root, tastes.guessing[0]
+        return scorer
+
+    # Explanations.
 
     def forward(self, batch: Batch) -> Terms:
-        """The dimensions show the curves that all options share.
+        """The dimensions show a typical stranger's terms, with the curves that all options share.
 
         Under its own curve, a slower option could come out ahead on "Low time". So what an option's
         own curves add goes with its position, into the term for its label.
         """
-        shown = steps = self._steps(*self.ingredients(batch))
+        shown = whole = self.utility(self.ingredients(batch), self.outright(batch))
         if self.value.options:
-            shown = self._steps(*self.ingredients(batch, own_curves=False))
+            shown = self.utility(self.ingredients(batch, own_curves=False))
+        typical = self._multipliers(self.stranger_mean[:, :, None])[0, :-2, 0]
+        shift = (shown.by_taste * typical) @ self.dimension_of_taste
+        of_typical = batch.sets.log_softmax(whole.score + shift.sum(dim=1))
         others = {
-            self._label_term: steps.outside[:, 0] + steps.terms.score - shown.terms.score,
-            "none of these": steps.outside[:, 1],
-            "dominance": self._dominance(self.outright(batch), steps),
+            self._label_term: whole.position + whole.terms.score - shown.terms.score,
+            "none of these": whole.none + shift[:, -1],
+            "dominance": whole.dominance,
+            "people differ": self._crowd(batch, whole.columns) - of_typical,
         }
-        columns = _columns(steps, others["dominance"])
-        average = batch.sets.log_softmax(columns[:, -1])
-        others["people differ"] = self._crowd(batch, columns) - average
         present = [others[name] for name in self.other_terms]
-        return shown.terms._replace(others=torch.column_stack(present) if present else None)
+        return shown.terms._replace(
+            perceived=shown.terms.perceived + shift[:, :-2] / shown.terms.weight,
+            contribution=shown.terms.contribution + shift[:, :-2],
+            others=torch.column_stack(present) if present else None,
+        )
 
     @property
     def other_terms(self) -> tuple[str, ...]:
@@ -184,106 +346,21 @@ class Personal(Aggregator):
         }
         return " and ".join(name for name in present if present[name])
 
-    def log_probability(self, batch: Batch) -> Tensor:
-        return self._crowd(batch, self.columns(batch))
-
-    def of_average_taste(self) -> Self:
-        """Of the population or, for a person whom it knows, of that person."""
-        average = copy.deepcopy(self)
-        average.guessers = torch.zeros_like(self.guessers)
-        average.known_guessing = torch.zeros_like(self.known_guessing)
-        average.normal = self.normal.new_zeros(len(self.normal), 1)
-        return average
-
-    def with_fewer_draws(self) -> Self:
-        rough, halves = copy.deepcopy(self), self.normal.chunk(2, dim=1)
-        rough.normal = torch.cat([half[:, : FEWER_DRAWS // 2] for half in halves], dim=1)
-        return rough
-
-    def multipliers(self, person: Tensor) -> Tensor:
-        """[people, tastes + 2, draws]. A person's number is -1 if nothing is known of them."""
-        assert self.tastes is not None
-        latent = self.normal.expand(len(person), *self.normal.shape)
-        if self.shape.people:
-            known = Posterior(self.known_mean[person], self.known_root[person]).drawn(self.normal)
-            latent = known.where(person[:, None, None] >= 0, latent)
-        multipliers: Tensor = self.tastes(latent)
-        return multipliers
-
-    def knowing(self, posterior: Posterior, guessing: Tensor, summary: Tensor) -> Self:
-        """A copy that knows these people, and no others."""
-        scorer = copy.deepcopy(self)
-        scorer.shape = replace(self.shape, people=len(summary))
-        scorer.known_mean, scorer.known_root = posterior.mean, posterior.root
-        scorer.known_guessing, scorer.known_summary = guessing, summary
-        return scorer
-
-    def _guessing(self, person: Tensor) -> Tensor:
-        """The chance that each of these people answers at random."""
-        return torch.cat([self.known_guessing, self.guessers[None]])[
-            person.clamp(max=self.shape.people)
-        ]
-
-    def _crowd(self, batch: Batch, columns: Tensor) -> Tensor:
-        sets, guessing = batch.sets, self._guessing(batch.person)
-        at_random = sets.spread((guessing / sets.sizes).log())
-        attentive = self._attentive(batch, columns) + sets.spread((-guessing).log1p())
-        return torch.logaddexp(attentive, at_random)
-
-    def _attentive(self, batch: Batch, columns: Tensor) -> Tensor:
-        if self.tastes is None:
-            return batch.sets.log_softmax(columns[:, -1])
-        if self.shape.people:
-            people, person = batch.person.unique(return_inverse=True)
-            utilities = Blocks(batch.sets.spread(person)).times(columns, self.multipliers(people))
-        else:
-            utilities = columns @ self.tastes(self.normal)
-        return mixtures.crowd_log_probability(batch.sets, utilities)
-
-    def _dominance(self, outright: Tensor, steps: Steps) -> Tensor:
-        if not self.shape.structure.dominance:
-            return outright.new_zeros(len(outright))
-        return steps.scale * (outright * self.dominance_effects).sum(dim=1)
-
-    def _steps(self, value: Tensor, reference: Tensor, weight: Tensor) -> Steps:
-        layout, count = self.layout, self.shape.dimensions
-        scaled, flags, belongs = layout.scaled, layout.flags, self.value.belongs
-        graded, x = value[:, :count], value[:, count:]
-        by_set, effects = weight[:, :count], weight[:, count:]
-        real = 1 - x[:, -1:] if self.shape.has_none else torch.ones_like(x[:, -1:])
-
-        scale = bounded_exp(effects[:, -1:])
-        by_chooser = scale * _placed(bounded_exp(effects[:, : len(scaled)]), scaled, count, 1.0)
-        coefficients = self.value.coefficients()
-        worths = coefficients + _placed(effects[:, len(scaled) : -1], flags, x.shape[1], 0.0)
-        plain = (x * worths * ~self.value.is_compared) @ belongs
-
-        eq5 = super().combine(graded, reference, by_set * by_chooser)
-        perceived = real * eq5.perceived + plain[:, :count]
-        terms = eq5._replace(
-            value=graded + plain[:, :count],
-            relative=eq5.relative + plain[:, :count],
-            perceived=perceived,
-            contribution=eq5.weight * perceived,
+    def terms_by_taste(
+        self, ingredients: Ingredients, outright: Tensor, person: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        utility, draws = self.utility(ingredients, outright), self.taste_draws(person)
+        # Each column's multipliers, as [draws, 1, columns].
+        multipliers = draws.multipliers[0].T[:, None]
+        tastes, dominance, score = multipliers.tensor_split([-2, -1], dim=2)
+        shift = (utility.by_taste * tastes) @ self.dimension_of_taste
+        dimensions = score * utility.terms.contribution + shift[:, :, :-2]
+        outside = (
+            score * (utility.position + utility.none + utility.dominance)[:, None]
+            + dominance * utility.dominance[:, None]
+            + shift[:, :, -2:].sum(dim=2, keepdim=True)
         )
-        # Options are judged against the reference, so none must be too, or it would lose its place.
-        of_none = -(1 - real) * by_chooser * reference
-        outside = scale * plain[:, count:] + nn.functional.pad(of_none.sum(1, keepdim=True), (1, 0))
-        if self.tastes is None:
-            return Steps(terms, outside, x[:, :0], scale[:, 0])
-
-        slope = coefficients[..., [layout.lead(number) for number in range(count)]]
-        slope = slope.where(slope.abs() > SMALLEST_SLOPE, SMALLEST_SLOPE)
-        per_slope = (eq5.weight * real * eq5.perceived + of_none) / slope
-        by_dimension = torch.where(self.is_one_way, terms.contribution + of_none, per_slope)
-        by_flag = x * (torch.cat([eq5.weight, scale, scale], dim=1) @ belongs.T)
-        by_taste = torch.cat([by_dimension[:, scaled], by_flag[:, flags]], dim=1)
-        return Steps(terms, outside, by_taste, scale[:, 0])
-
-
-def _columns(steps: Steps, outright: Tensor) -> Tensor:
-    score = steps.terms.score + steps.outside.sum(dim=1) + outright
-    return torch.column_stack([steps.by_taste, outright, score])
+        return torch.cat([dimensions, outside], dim=2), draws.shares[0]
 
 
 def _placed(columns: Tensor, places: list[int], width: int, fill: float) -> Tensor:

@@ -11,17 +11,17 @@ gamma at zero, and then with it free. Only that one parameter tells the two fits
 """
 
 import math
+from dataclasses import replace
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from scipy.optimize import Bounds, minimize
 from torch import Tensor
 
-from sda_core.choices.values.cells import Floats
 from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.panel import Panel
+from sda_core.training.optimise import flattened, minimise, unflattened, with_gradient
 from sda_core.training.personal.trial import Trial
 
 # Each of the strongest dimensions starts a class of people who go by it alone.
@@ -39,7 +39,7 @@ def gain_among_classes(batch: Batch, folds: int, larger: Trial, smaller: Trial) 
     """[people]: what the larger model's context adds to the log-likelihood of their picks."""
     scorer, layout = smaller.scorer, smaller.scorer.layout
     score = scorer.columns(batch)[:, -1:]
-    terms = scorer.combine(*scorer.ingredients(batch)).contribution
+    terms = scorer.combine(scorer.ingredients(batch)).contribution
     strongest = batch.sets.centre(terms).std(dim=0).argsort(descending=True, stable=True)
     own = [terms[:, strongest], batch.x[:, layout.compared + layout.flags]]
     values = scorer.value(batch)[:, strongest[:MOST_RULES]]
@@ -82,11 +82,13 @@ def _lexicographic(batch: Batch, terms: Tensor) -> Tensor:
 
     orders = torch.tensor([*permutations(range(count), min(DEPTH, count))])
     in_turn = chances(*(terms[:, own] for own in orders.T), terms.sum(dim=1, keepdim=True))
-    at_random, picked = 1 / sets.spread(sets.sizes)[:, None], (batch.picks > 0).float()
+    at_random, panel = 1 / sets.spread(sets.sizes)[:, None], _unweighted(batch)
     logs = (own.lerp(at_random, slips).log() for own in chances(terms) + in_turn for slips in SLIPS)
-    return torch.column_stack(
-        [mixtures.panel_log_likelihood(sets, own, picked, batch.person) for own in logs]
-    )
+    return torch.column_stack([mixtures.log_mean_exp(panel.log_likelihood(own)) for own in logs])
+
+
+def _unweighted(batch: Batch) -> Panel:
+    return Panel(replace(batch, picks=(batch.picks > 0).float()))
 
 
 class _Parameters(NamedTuple):
@@ -118,7 +120,7 @@ class _Classes:
         lexicographic: Tensor,
     ) -> None:
         self.lexicographic = lexicographic
-        self.sets, self.person, self.picked = batch.sets, batch.person, (batch.picks > 0).float()
+        self.sets, self.panel = batch.sets, _unweighted(batch)
         choices = batch.person.bincount(batch.sets.sum(batch.picks))
         self.copies = (choices / batch.person.bincount()).float()
         self.score, self.context = self._standard([score]), self._standard([context])
@@ -134,43 +136,38 @@ class _Classes:
             gamma=torch.zeros(1),
         )
         start.tastes[:rules, 2:] = torch.eye(rules)
-        self.shapes = [own.shape for own in start]
-        self.theta = torch.cat([own.flatten() for own in start]).double().numpy()
+        self.start, self.theta = start, flattened(start).double()
 
     def fit(self, with_context: bool) -> Tensor:
         """Go on from the last fit. The result is each person's log-likelihood."""
 
-        def loss_and_gradient(theta: Floats) -> tuple[float, Floats]:
-            flat = torch.tensor(theta, requires_grad=True)
-            parameters = self._unflattened(flat)
-            loss = _penalty(parameters) - self.copies @ self._log_likelihood(parameters)
-            return float(loss.detach()), torch.autograd.grad(loss, flat)[0].numpy()
+        def loss(theta: Tensor) -> Tensor:
+            parameters = self._unflattened(theta)
+            return _penalty(parameters) - self.copies @ self._log_likelihood(parameters)
 
         # Where people never slip, an unbounded scale would overflow.
-        limit = np.full(len(self.theta), np.inf)
-        limit[: self.shapes[0].numel()] = MOST_LOG_SCALE
-        limit[-1] = np.inf if with_context else 0
-        self.theta = minimize(
-            loss_and_gradient,
-            self.theta.clip(-limit, limit),
-            jac=True,
-            method="L-BFGS-B",
-            bounds=Bounds(-limit, limit),
-            options={"maxiter": MAX_ITER, "maxcor": 20, "ftol": 1e-7},
-        ).x
-        return self._log_likelihood(self._unflattened(torch.tensor(self.theta)))
+        limit = torch.full_like(self.theta, math.inf)
+        limit[: len(self.start.log_scale)] = MOST_LOG_SCALE
+        limit[-1] = math.inf if with_context else 0
+        self.theta, _ = minimise(
+            with_gradient(loss),
+            self.theta.clamp(-limit, limit),
+            max_iter=MAX_ITER,
+            tol=1e-7,
+            memory=20,
+            bounds=(-limit, limit),
+        )
+        return self._log_likelihood(self._unflattened(self.theta))
 
-    def _unflattened(self, flat: Tensor) -> _Parameters:
-        pieces = flat.float().split([shape.numel() for shape in self.shapes])
-        return _Parameters(*map(Tensor.view, pieces, self.shapes))
+    def _unflattened(self, theta: Tensor) -> _Parameters:
+        return _Parameters(*unflattened(theta.float(), self.start))
 
     def _log_likelihood(self, at: _Parameters) -> Tensor:
         common = self.score + self.shared @ at.slopes + at.gamma * self.context
         utilities = (self.usual_scale + at.log_scale).exp() * (common + self.own @ at.tastes)
         log_shares, count = at.log_shares.log_softmax(dim=0), len(at.log_scale)
-        logits = mixtures.panel_log_likelihood(
-            self.sets, utilities, self.picked, self.person, log_shares[:count]
-        )
+        by_class = self.panel.log_likelihood(self.sets.log_softmax(utilities))
+        logits = (by_class + log_shares[:count]).logsumexp(dim=1)
         return logits.logaddexp((log_shares[count:] + self.lexicographic).logsumexp(dim=1))
 
     def _standard(self, columns: list[Tensor]) -> Tensor:

@@ -20,7 +20,7 @@ from torch.func import functional_call
 
 from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.personal.panel import Blocks, Panel, Posterior, log_weights
+from sda_core.scoring.personal.panel import Blocks, Panel, Posterior
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.personal.tastes import Tastes
 
@@ -146,9 +146,7 @@ class Piece:
     ) -> Tensor:
         half = mixtures.shifted_normal(self._sequence, self._shifts)
         normal = torch.cat([half, -half], dim=2)
-        logs = self.panel.log_probability(columns, tastes(proposal.drawn(normal)))
-        weights = log_weights(self.panel.log_likelihood(logs), proposal, normal)
-        return weights.logsumexp(dim=1) - math.log(weights.shape[1])
+        return mixtures.log_mean_exp(self.panel.log_weights(columns, tastes, proposal, normal))
 
     def _control_variate(
         self, tastes: Tastes, columns: Tensor, proposal: Posterior, noise: Tensor

@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.mixtures import allowing_for_guessers
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.specs.solvers import EmpiricalBayes
 from sda_core.training.personal import guessers
@@ -108,7 +109,7 @@ class Problem:
             guessers=share,
             covariance=self._inverse(here, variance),
             by_fold=by_fold,
-            held_out=guessers.mixed(lead, share),
+            held_out=allowing_for_guessers(lead, share),
             losses=variance.new_tensor(losses),
             log_likelihood=variance.new_tensor(self._log_likelihood(here.lead, share)),
             converged=torch.tensor(converged),
@@ -128,7 +129,7 @@ class Problem:
         return Point(theta, torch.cat(leads), gradients, information)
 
     def _log_likelihood(self, lead: Tensor, share: Tensor) -> float:
-        return float(self.weight @ (guessers.mixed(lead, share) + self.guessing))
+        return float(self.weight @ (allowing_for_guessers(lead, share) + self.guessing))
 
     def _height(self, point: Point, variance: Tensor, share: Tensor) -> float:
         height = self._log_likelihood(point.lead, share)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import torch
 from scipy import stats
-from scipy.optimize import minimize
 from scipy.special import log_softmax
+from torch import Tensor
 
 from sda_core.analysis.lessons.contrast import LEVEL
 from sda_core.analysis.lessons.poll.study import LETTERS, MENUS, Study
@@ -13,6 +14,7 @@ from sda_core.analysis.lessons.shop import shopper_model
 from sda_core.analysis.lessons.shopper import LIMITS, OPENING, Menu, Shopper, on_the_scale
 from sda_core.analysis.lessons.view import View
 from sda_core.choices.values.cells import Floats
+from sda_core.training.optimise import minimise
 
 # Where each dial does nothing.
 AT_REST = {"loss_aversion": 1.0, "dominance": 0.0}
@@ -69,12 +71,14 @@ def fit_dials(study: Study, picks: Floats) -> list[Dial]:
         logs = log_softmax(base + terms @ slopes, axis=-1)
         return logs, terms - np.einsum("pmo,pmok->pmk", np.exp(logs), terms)[:, :, None]
 
-    def loss_and_gradient(slopes: Floats) -> tuple[float, Floats]:
+    def loss_and_gradient(theta: Tensor) -> tuple[float, Tensor]:
+        slopes = theta.numpy()
         logs, centred = at(slopes)
         loss = slopes @ prior @ slopes / 2 - totals[totals > 0] @ logs[totals > 0]
-        return float(loss), prior @ slopes - np.einsum("pmo,pmok->k", totals, centred)
+        gradient = prior @ slopes - np.einsum("pmo,pmok->k", totals, centred)
+        return float(loss), torch.from_numpy(gradient)
 
-    slopes = minimize(loss_and_gradient, np.zeros(len(prior)), jac=True).x
+    slopes = minimise(loss_and_gradient, torch.zeros(len(prior)), max_iter=500, tol=0)[0].numpy()
     logs, centred = at(slopes)
     information = np.einsum("pmo,pmok,pmol->kl", shown * np.exp(logs), centred, centred)
     covariance = np.linalg.inv(information + prior)
