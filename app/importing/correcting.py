@@ -173,7 +173,7 @@ def _where_is(earlier: str) -> str:
     if earlier not in now.titles:
         return "The earlier version is in the trash."
     title, results = now.titles[earlier], now.results_on(earlier)
-    return f'The earlier version is now "{title}", and keeps its {results}.'
+    return f'"{title}" keeps its {results}.'
 
 
 def _close() -> None:

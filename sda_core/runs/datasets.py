@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -101,9 +102,21 @@ class Datasets:
                 return dataset_id
             titles = self.titles()
             title, earlier = titles[dataset_id], (*old.earlier, dataset_id)
+            if later := self.later(dataset_id):
+                # It has its number already, as when another tab corrected it first.
+                return self._write(data, _free(titles[later[0]], titles.values()), (), earlier)
             new_id = self._write(data, title, old.former_titles, earlier)
             self._retitle(dataset_id, _free(f"{title} (version {len(earlier)})", titles.values()))
         return new_id
+
+    def later(self, dataset_id: str) -> list[str]:
+        """The versions that correct it, newest first."""
+        found = []
+        for other in self.ids():
+            with suppress(SdaError):
+                if dataset_id in self.record(other).earlier:
+                    found.append(other)
+        return found
 
     def rename(self, dataset_id: str, title: str) -> None:
         with changing(self.root):

@@ -115,7 +115,8 @@ class Library:
             if (before := record.earlier[-1]) not in datasets.ids():
                 trash.restore(trash.id_of("dataset", before, "The trash has been emptied since."))
             datasets.delete(dataset_id)
-            datasets.rename(before, title[:LONGEST_TITLE])
+            if not datasets.later(before):
+                datasets.rename(before, title[:LONGEST_TITLE])
 
     def _title_then(self, dataset_id: str, work: Work) -> str:
         if dataset_id in EXAMPLES:

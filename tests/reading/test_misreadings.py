@@ -110,7 +110,7 @@ def test_a_long_table_without_an_option_column():
 
 def test_visits_without_a_purchase():
     path, roles = FILES / "no-purchase-visits.csv", {"set_id": "visit", "item": "item"}
-    assert 'set none to "none"' in refusal(path, chosen="bought", **roles)
+    assert 'none="none"' in refusal(path, chosen="bought", **roles)
     data = sda.read_choices(path, chosen="bought", none="none", **roles)
     assert (len(data), log_likelihood(data)) == (60, near(-47.05))
 
@@ -261,7 +261,7 @@ def test_a_dual_response_on_a_longer_scale_is_asked_about():
     answers = pd.read_csv(FILES / "survey-answers-dual-response.csv")
     follow_ups = answers.filter(like="_none")
     files = [DESIGN, answers.assign(**(2 * follow_ups).sub(answers.index % 2, axis=0))]
-    assert "Set would_buy to the answers that mean yes" in refusal(files, layout="survey")
+    assert "`would_buy`" in refusal(files, layout="survey")
     data = sda.read_choices(files, layout="survey", would_buy=[1, 2])
     assert data.picks[data.is_none].sum() == 73
 
@@ -297,7 +297,7 @@ def test_the_user_can_say_which_value_is_the_pick(yes, no, tmp_path):
 def test_the_pick_can_be_named_in_a_column_per_option():
     marks = {f"choice_{n}": np.where(TWO["choice"] == n, "WAHR", "FALSCH") for n in (1, 2)}
     table = TWO.drop(columns="choice").assign(**marks)
-    assert "set pick to" in refusal(table, **WIDE)
+    assert "`pick`" in refusal(table, **WIDE)
     assert log_likelihood(sda.read_choices(table, pick="WAHR", **WIDE)) == near(-18.40)
 
 

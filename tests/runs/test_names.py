@@ -50,6 +50,17 @@ def test_each_version_keeps_its_results_and_a_name_of_its_own():
     assert library().datasets.record(third).earlier == (first, second)
 
 
+def test_a_version_that_is_corrected_twice_keeps_its_number():
+    first = library().datasets.add(FIRST_TRY, "Trips")
+    trained(first)
+    second = library().correct(first, DATA)
+    rival = library().correct(first, read_trips(TABLE, transforms={"price": "sqrt"}))
+    names = {second: "Trips", first: "Trips (version 1)"}
+    assert library().datasets.titles() == {rival: "Trips (2)"} | names
+    library().undo_correction(rival)
+    assert library().datasets.titles() == names
+
+
 def test_results_follow_a_correction_that_leaves_the_choices_as_they_were():
     first = library().datasets.add(DATA, "Trips")
     run = trained(first)

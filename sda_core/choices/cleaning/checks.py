@@ -213,7 +213,7 @@ def _unclear(data: ChoiceData, column: str, rows: Flags) -> str:
 
 def _unclear_picks(data: ChoiceData, rows: Flags) -> Problem:
     chosen = str(data.roles.chosen)
-    remedy = f"{_MARKS}, or set pick to the value that marks the pick."
+    remedy = f"{_MARKS}, or name the value that marks the pick (`pick`)."
     numeric = not cells.words(data.table[chosen]).any()
     if numeric and data.mixed(chosen).mean() > 0.5 and rows.mean() > 1 / data.sizes.mean():
         remedy += ' If these are how many people chose each option, choose the layout "counts".'

@@ -32,7 +32,7 @@ def for_unclear_picks(data: ChoiceData) -> Offer | None:
     ]
     if len(once) != 1:
         return None
-    advice = f'"{once[0]}" occurs once in a set. If it marks the pick, set pick to it.'
+    advice = f'"{once[0]}" occurs once in a set. If it marks the pick, say so (`pick`).'
     return Offer("It marks the pick", "pick", once[0], advice)
 
 
@@ -42,8 +42,7 @@ def for_no_pick(data: ChoiceData) -> Offer | None:
     if not data.picks.any():
         return None
     advice = (
-        f'If the chooser took nothing there, set none to "{NONE}", which adds "none of these" to'
-        " every set."
+        f'If the chooser took nothing there, add "none of these" to every set (`none="{NONE}"`).'
     )
     return Offer('Add "none of these"', "none", NONE, advice)
 

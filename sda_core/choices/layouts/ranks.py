@@ -108,7 +108,7 @@ def _ranks(data: ChoiceData, decimal: str | None) -> Floats:
         return float(highest) - ranks + 1
     raise DataError(
         f'"{name}" runs from {lowest} to {highest}, and the favourite is taken to have {favourite}.'
-        f" Set pick to the favourite's rank, {lowest} or {highest}. Or, if {lowest} means not"
+        f" Name the favourite's rank, {lowest} or {highest} (`pick`). Or, if {lowest} means not"
         " ranked, name it as a code for missing."
     )
 

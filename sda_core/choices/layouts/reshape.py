@@ -170,7 +170,7 @@ def _refuse_ranks(table: pd.DataFrame, roles: Roles) -> None:
             raise DataError(
                 f'"{roles.chosen}" numbers each set\'s options 1, 2, 3 and so on. If those are'
                 ' ranks, choose the layout "ranks": as counts, they turn every taste round. If they'
-                f' are counts, list "{roles.chosen}" in amounts.'
+                f' are counts, list "{roles.chosen}" as an amount (`amounts`).'
             )
 
 

@@ -104,14 +104,14 @@ def with_would_buy(layout: Survey, follow_ups: pd.DataFrame) -> Survey:
         ):
             raise DataError(
                 f'"{follow_ups.columns[0]}" and its like hold {quoted(given)}, and never'
-                f" {quoted(layout.would_buy)}. Correct would_buy."
+                f" {quoted(layout.would_buy)}. Correct the answers that mean yes (`would_buy`)."
             )
         return layout
     if yes := usual_yes(given):
         return replace(layout, would_buy=yes)
     raise DataError(
         f'"{follow_ups.columns[0]}" and its like say whether the pick would really be bought, and'
-        f" hold {quoted(given)}. Set would_buy to the answers that mean yes."
+        f" hold {quoted(given)}. Name the answers that mean yes (`would_buy`)."
     )
 
 
