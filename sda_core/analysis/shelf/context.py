@@ -91,7 +91,7 @@ def context_worth(
     if not model.offers.tests_context:
         sentences.append(
             "This model does not test its context effects, and can mistake people who differ for"
-            " them. Personal SDA (`sda_personal`) does test them."
+            " them. Personal SDA does test them."
         )
     return ContextWorth(plain, worth, decoys, tuple(sentences))
 
@@ -131,5 +131,5 @@ def _no_context(model: ChoiceModel) -> str:
         return "This data could not test for context effects, so a decoy has no support in it."
     return (
         "This model has no context effects, so it gives a decoy no support, and cannot tell whether"
-        " the data would. Personal SDA (`sda_personal`) tests for them."
+        " the data would. Personal SDA tests for them."
     )
