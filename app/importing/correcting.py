@@ -19,7 +19,7 @@ from app.notices import tell
 from app.text import markdown
 from app.widgets.layout import answer, cautions, contained
 from sda_core.choices.cleaning import features
-from sda_core.choices.cleaning.correction import correct, kept_roles, kept_tables
+from sda_core.choices.correction import correct, kept_roles, kept_tables
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.recipes.recipe import Counts, Long
 from sda_core.choices.recipes.roles import Roles

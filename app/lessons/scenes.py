@@ -215,7 +215,7 @@ class Live(Scene):
     def to_link(self) -> dict[str, str]:
         """The room can read the projector's address, so that says nothing of the study."""
         link = super().to_link()
-        public = {name: link[name] for name in ("v", "lesson", "poll") if name in link}
+        public = {name: text for name, text in link.items() if name in ("v", "lesson", "poll")}
         return public if self.lesson == "class" else link
 
     @model_validator(mode="after")

@@ -19,6 +19,7 @@ from sda_core.choices.encoding.attributes import Amount
 from sda_core.runs.scenarios import Scenarios
 
 WAYS = {1.0: "no to yes", -1.0: "yes to no"}
+NO_PRICE = "This needs a price. Choose which attribute it is, under the rules."
 
 
 def shares_tab(session: MarketSession) -> None:
@@ -75,7 +76,10 @@ def elasticities_tab(session: MarketSession) -> None:
 
 
 def willingness_tab(session: MarketSession) -> None:
-    model, price = session.opened.model, _price(session)
+    model, price = session.opened.model, session.scenario.price
+    if price is None:
+        nothing_to_show(NO_PRICE)
+        return
     amounts_first = (*model.columns.amounts, *model.columns.attributes)
     others = {a.name: a for a in amounts_first if a.name not in (price, model.roles.position)}
     if not others:
@@ -103,7 +107,10 @@ def willingness_tab(session: MarketSession) -> None:
 
 
 def best_price_tab(session: MarketSession) -> None:
-    model, price = session.opened.model, _price(session)
+    model, price = session.opened.model, session.scenario.price
+    if price is None:
+        nothing_to_show(NO_PRICE)
+        return
     controls = st.columns([3, 4, 2, 2, 2])
     option = controls[0].selectbox(
         "Price", [o for o in session.outcome.options if o != model.roles.none]
@@ -145,10 +152,3 @@ def compare_tab(session: MarketSession) -> None:
         chart(charts.grouped_changes(table, "scenario", colours))
         st.dataframe(readable(table))
         downloads(table, "scenarios")
-
-
-def _price(session: MarketSession) -> str:
-    if session.scenario.price is None:
-        nothing_to_show("This needs a price. Choose which attribute it is, under the rules.")
-        return None
-    return session.scenario.price

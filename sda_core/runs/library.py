@@ -91,8 +91,9 @@ class Library:
 
     def results_on(self, dataset_id: str) -> str:
         """`2 runs and 1 comparison`, or nothing."""
-        found = {"run": self.runs_on(dataset_id), "comparison": self.comparisons_on(dataset_id)}
-        return " and ".join(counted(len(own), noun) for noun, own in found.items() if own)
+        runs, comparisons = self.runs_on(dataset_id), self.comparisons_on(dataset_id)
+        counts = {"run": len(runs), "comparison": len(comparisons)}
+        return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
 
     def correct(self, dataset_id: str, data: ChoiceData) -> str:
         """Keep a dataset's next version, and return its id.

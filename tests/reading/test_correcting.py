@@ -3,7 +3,7 @@
 import pytest
 
 import sda_core as sda
-from sda_core.choices.cleaning.correction import correct, kept_roles
+from sda_core.choices.correction import correct, kept_roles
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.read import read_like
 from sda_core.runs.datasets import Datasets

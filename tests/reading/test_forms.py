@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
-from sda_core.choices.cleaning.correction import correct, kept_roles
+from sda_core.choices.correction import correct, kept_roles
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.recipes.recipe_file import recipe_json
 from sda_core.runs.datasets import Datasets
