@@ -59,6 +59,23 @@ def _roles_were_settled(record: Json) -> None:
     roles.setdefault("recipe", {})["settled"] = bool(roles.get("features"))
 
 
+def _none_was_against_an_average_option(model: Json) -> None:
+    """Its errors were those of that contrast too. The model file finds what it can of new ones."""
+    rows = {row["term"]: row for row in model["record"].get("coefficients", ())}
+    if (none := rows.get("none of these")) is None:
+        return
+    means = {}
+    for attribute in model["encoding"]["attributes"]:
+        if attribute["kind"] == "amount":
+            means[attribute["name"]] = attribute["mean"]
+        for level, share in zip(
+            attribute.get("levels", ()), attribute.get("shares", ()), strict=True
+        ):
+            means[f"{attribute['name']} = {level or '(blank)'}"] = share
+    of_average = sum(row["estimate"] * means.get(term, 0) for term, row in rows.items())
+    none.update(estimate=none["estimate"] + of_average, standard_error=None, clustered_error=None)
+
+
 def _runs_kept_their_first_fit(request: Json) -> None:
     request["settings"]["final_fit"] = False
 
@@ -79,5 +96,6 @@ _STEPS: list[tuple[tuple[str, ...], int, Callable[[Json], None]]] = [
     (_WITH_ROLES, 3, _weights_were_frequencies),
     (_WITH_ROLES, 3, _files_were_read_verbatim),
     (_WITH_ROLES, 3, _roles_were_settled),
+    (("Header",), 3, _none_was_against_an_average_option),
     (("Request",), 3, _runs_kept_their_first_fit),
 ]

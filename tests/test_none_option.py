@@ -45,7 +45,7 @@ def test_it_stays_out_of_the_scaling_and_its_utility_is_recovered():
     model, prices = model_named("mnl"), TABLE["price"][REAL]
     assert model.encoding.attribute("price").low == prices.min()
     estimate, error = model.coefficients().loc["none of these"].iloc[:2]
-    assert estimate == pytest.approx(NONE_UTILITY + 0.03 * prices.mean(), abs=3 * error)
+    assert estimate == pytest.approx(NONE_UTILITY, abs=3 * error)
 
 
 def test_dearer_prices_everywhere_send_people_to_it():

@@ -167,6 +167,7 @@ class ChoiceModel:
     def coefficients(self) -> pd.DataFrame:
         """A logit's, mixed logit's or nested logit's estimates, per unit of each attribute.
 
+        An option's utility is their sum over its attributes, and "none of these" has its own.
         `standard_error` is classical. `clustered_error` allows for a person's choices being
         related. `z` is worked out from it, and `p` from Student's t with one degree of freedom
         fewer than there are people. With one person, all three are blank.
@@ -176,8 +177,8 @@ class ChoiceModel:
         table = pd.DataFrame(map(asdict, self.record.coefficients)).set_index("term")
         table = table.astype(float)
         z = table["estimate"] / table["clustered_error"]
-        freedom = (self.record.clusters or math.inf) - 1
-        return table.assign(z=z, p=2 * stdtr(freedom, -z.abs()))
+        degrees_of_freedom = (self.record.clusters or math.inf) - 1
+        return table.assign(z=z, p=2 * stdtr(degrees_of_freedom, -z.abs()))
 
     def read(self, choices: Choices) -> ChoiceData:
         """Choices, checked for the features that this model needs.
@@ -265,8 +266,8 @@ class ChoiceModel:
 
         `answers` counts their sets, and `guessing` is the chance that they answered at random. A
         part-worth is in log-odds: per unit of an amount, for a level against the average level,
-        and for "none of these" against an average option. It is the person's posterior mean, if
-        they were not guessing.
+        and for "none of these" on the scale of an option's summed part-worths. It is the person's
+        posterior mean, if they were not guessing.
         """
         if not isinstance(self.scorer, Personal) or not self.offers.personal:
             raise SdaError(

@@ -6,7 +6,7 @@ Nothing is ever unpickled or imported from it. A rule is only looked up among th
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import safetensors.torch
@@ -22,6 +22,7 @@ from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
 from sda_core.records import DamagedError, damaged, parse_record, record_bytes
 from sda_core.scoring.aggregator import MOST_DIMENSIONS
+from sda_core.scoring.design import origin_of
 from sda_core.scoring.parts import Shape
 from sda_core.scoring.scorer import Scorer, build_scorer
 from sda_core.specs.assembly import check_installed
@@ -77,9 +78,28 @@ def read_model(path: Path) -> tuple[Header, Scorer, Tensor | None]:
             raise ValueError("The header claims a larger model than the file holds.")
         scorer = build_scorer(header.spec, shape).double()
         scorer.load_state_dict({tensor_name(name): own for name, own in tensors.items()})
+        if covariance is not None:
+            header = replace(header, record=_with_error_of_none(header.record, shape, covariance))
     except _BAD_WEIGHTS as error:
         raise DamagedModelError(damaged(path.name, "model")) from error
     return header, scorer, covariance
+
+
+def _with_error_of_none(record: FitRecord, shape: Shape, covariance: Tensor) -> FitRecord:
+    """A migration leaves the errors of "none of these" blank. The covariance has one of them."""
+    rows = list(record.coefficients)
+    for number, row in enumerate(rows):
+        if row.standard_error is None:
+            contrast = origin_of(shape)
+            contrast[shape.inputs - 1] = 1
+            error = float((contrast @ covariance[: shape.terms, : shape.terms] @ contrast).sqrt())
+            is_clustered = (record.clusters or 0) >= 2
+            rows[number] = replace(
+                row,
+                standard_error=None if is_clustered else error,
+                clustered_error=error if is_clustered else None,
+            )
+    return replace(record, coefficients=tuple(rows))
 
 
 def _is_borne_out(shape: Shape, tensors: list[Tensor]) -> bool:

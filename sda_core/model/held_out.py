@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values.cells import Floats
+from sda_core.model.clusters import clustered_covariance
 from sda_core.wording import counted
 
 # In log-loss. Less is not worth a remark, however sure it is.
@@ -34,14 +35,20 @@ class Gain:
         """The weighted mean, with each person as one observation. It takes two of them."""
         total, people = data.weights.sum(), float(data.people)
         mean = data.weights @ by_set / total
-        by_person = np.bincount(data.person_of_set, data.weights * (by_set - mean))
-        squares = by_person @ by_person
+        residual = (by_set - mean) / total
+        influence = np.bincount(data.person_of_set, data.weights * residual).astype(float)
         if data.roles.person is None and people == len(data) and not data.is_counted:
             # A set of frequency 2 is the choices of two people.
-            squares = data.frequencies @ (data.survey_weights * (by_set - mean)) ** 2
+            influence = np.sqrt(data.frequencies) * data.survey_weights * residual
             people = max(data.frequencies.sum(), people)
-        reach = stdtrit(people - 1, 0.975) * np.sqrt(squares * people / (people - 1)) / total
-        return cls(float(mean), float(mean - reach), float(mean + reach))
+        return cls.around(float(mean), influence, people)
+
+    @classmethod
+    def around(cls, mean: float, influence: Floats, people: float) -> Self:
+        """`influence` says how far each person's choices move the mean."""
+        error = np.sqrt(clustered_covariance(influence[:, None], people).item())
+        margin = float(stdtrit(people - 1, 0.975) * error)
+        return cls(mean, mean - margin, mean + margin)
 
     def exceeds(self, least: float) -> bool:
         return self.low > 0 and self.mean >= least

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.values import cells
 from sda_core.errors import DataError, caution
@@ -46,11 +47,16 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
 
 
 def table(scorer: Personal, encoding: Encoding, person: str) -> pd.DataFrame:
-    answers, worths = scorer.known_summary[:, 0].long(), scorer.known_summary[:, 1:]
-    found = pd.DataFrame(worths.numpy(), pd.Index(encoding.people, name=person), encoding.inputs)
-    found.insert(0, "guessing", scorer.known_guessing.numpy(), allow_duplicates=True)
-    found.insert(0, "answers", answers.numpy(), allow_duplicates=True)
-    return found
+    answers, worths = scorer.known_summary[:, 0].long(), scorer.known_summary[:, 1:].clone()
+    if encoding.has_none:
+        # The summary has "none" against an average option. Amounts are to count from zero.
+        for attribute, span in zip(encoding.attributes, encoding.spans.values(), strict=True):
+            if isinstance(attribute, Amount):
+                worths[:, -1] += worths[:, span.start] * attribute.mean
+    people = pd.DataFrame(worths.numpy(), pd.Index(encoding.people, name=person), encoding.inputs)
+    people.insert(0, "guessing", scorer.known_guessing.numpy(), allow_duplicates=True)
+    people.insert(0, "answers", answers.numpy(), allow_duplicates=True)
+    return people
 
 
 def choosers_of(batch: Batch) -> Tensor:

@@ -28,7 +28,7 @@ class Coefficient:
 
     term: str
     estimate: float
-    standard_error: float
+    standard_error: float | None
     clustered_error: float | None
 
 

@@ -41,15 +41,15 @@ def fit_exact(task: Task, solver: Newton) -> Fitted:
     for data, batch in pieces():
         by_person.append(by_chooser(data, batch, logit.pick_gradients(batch, best.slopes)))
         clusters += count_clusters(data)
-    found = estimates(design.terms, best.slopes, best.information, by_person, clusters)
+    estimated = estimates(design, [], best.slopes, best.information, by_person, clusters)
     check_directions(task, design.terms, best.slopes)
-    covariance = placed(found.covariance, design.columns, design.shape.terms)
+    covariance = placed(estimated.covariance, design.columns, design.shape.terms)
     return Fitted(
         task.linear_scorer(design.widened(best.slopes)),
         best.converged,
         best.log_likelihood,
         len(design.terms),
-        replace(found, covariance=covariance),
+        replace(estimated, covariance=covariance),
     )
 
 

@@ -44,7 +44,7 @@ class Likelihood:
 
     def __init__(self, task: Task, design: Design, random: list[int], draws: int) -> None:
         self.random = random
-        self.origin = origin_of(design.shape)[design.columns][random]
+        self.origin = design.origin[random]
         self.sequence = mixtures.uniform_draws(len(random), draws, task.settings.seed)
         batch = design.batch
         if task.data.roles.person is None:
@@ -103,8 +103,9 @@ def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
     signs = torch.ones_like(best)
     signs[len(design.terms) :] = torch.ones(()).copysign(best[len(design.terms) :])
     spreads = [replace(design.terms[n], name=f"sd of {design.terms[n].name}") for n in random]
-    found = estimates(
-        design.terms + spreads,
+    estimated = estimates(
+        design,
+        spreads,
         signs * best,
         signs.outer(signs) * information,
         [signs * by_person],
@@ -113,11 +114,11 @@ def fit_mixed(task: Task, solver: SimulatedLikelihood) -> Fitted:
     # The scorer holds a mean for every column of the design, then a deviation for every column.
     width = design.shape.terms
     columns = design.columns + [width + design.columns[number] for number in random]
-    found = replace(found, covariance=placed(found.covariance, columns, 2 * width))
+    estimated = replace(estimated, covariance=placed(estimated.covariance, columns, 2 * width))
     means, deviations = (signs * best).split([len(design.terms), len(random)])
     check_directions(task, design.terms, means)
     scorer = _scorer(task, design, random, means, deviations)
-    return Fitted(scorer, converged, log_likelihood, len(best), found)
+    return Fitted(scorer, converged, log_likelihood, len(best), estimated)
 
 
 def _is_random(task: Task, term: Term) -> bool:

@@ -38,8 +38,9 @@ def nested_estimates(task: Task, scorer: Scorer) -> Estimates:
     units = torch.eye(len(best), dtype=best.dtype)
     by_row = torch.column_stack([jvp(log_probability, best, unit)[1] for unit in units])  # type: ignore[no-untyped-call]
     names = task.encoding.attribute(str(task.spec.nests)).inputs
-    found = estimates(
-        design.terms + [Term(f"lambda of {names[nest]}") for nest in nests],
+    estimated = estimates(
+        design,
+        [Term(f"lambda of {names[nest]}") for nest in nests],
         best,
         information,
         [by_chooser(task.data, batch, by_row[batch.picks > 0])],
@@ -50,6 +51,6 @@ def nested_estimates(task: Task, scorer: Scorer) -> Estimates:
             caution(f"The lambda of {names[nest]} is {value:.2f}, so these nests do not hold.")
     per_parameter = torch.cat([torch.ones_like(slopes), 1 / best[width:]])
     columns = design.columns + (design.shape.terms + nests).tolist()
-    covariance = per_parameter.outer(per_parameter) * found.covariance
+    covariance = per_parameter.outer(per_parameter) * estimated.covariance
     size = design.shape.terms + len(log_lambda)
-    return replace(found, covariance=placed(covariance, columns, size))
+    return replace(estimated, covariance=placed(covariance, columns, size))

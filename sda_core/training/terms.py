@@ -1,6 +1,6 @@
 """A logit's terms: their names and units, which can be estimated, and their errors."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -11,9 +11,10 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute, Category
 from sda_core.choices.encoding.encoding import NONE_INPUT
 from sda_core.errors import SdaError, caution
+from sda_core.model.clusters import clustered_covariance
 from sda_core.model.record import Coefficient
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.design import design
+from sda_core.scoring.design import design, origin_of
 from sda_core.scoring.parts import Shape
 from sda_core.training import logit
 from sda_core.training.task import Estimates, Task
@@ -31,6 +32,9 @@ class Term:
     attribute: Attribute | None = None
     scale: float = 1.0
     standing: Literal["wanted", "spare", "replaced"] = "wanted"
+
+
+NONE_TERM = Term(NONE_INPUT)
 
 
 @dataclass(frozen=True)
@@ -53,50 +57,64 @@ class Design:
     def columns_of(self, other: Batch) -> Batch:
         return replace(other, x=design(other, self.shape)[:, self.columns])
 
+    @property
+    def origin(self) -> Tensor:
+        """What centring took off each column."""
+        return origin_of(self.shape)[self.columns]
+
     def widened(self, slopes: Tensor) -> Tensor:
         """With a zero for each term that was left out."""
         return slopes.new_zeros(self.shape.terms).index_copy(0, torch.tensor(self.columns), slopes)
 
 
 def estimates(
-    terms: list[Term],
+    design: Design,
+    others: list[Term],
     values: Tensor,
     information: Tensor,
-    by_cluster: Iterable[Tensor],
+    by_cluster: Sequence[Tensor],
     clusters: float,
 ) -> Estimates:
-    """Coefficients with classical errors, and with the sandwich of Liang and Zeger (1986).
+    """The design's coefficients and then the `others`, with classical and clustered errors.
 
-        covariance = G / (G - 1) * inverse(information) @ (S' S) @ inverse(information)
-
-    S is [clusters, terms]: each chooser's share of the gradient, which `by_cluster` gives in
-    pieces. G is their number. With only one, the classical covariance is all that there is.
+    `by_cluster` gives each chooser's share of the gradient, in pieces. With only one chooser, the
+    classical covariance is all that there is.
     """
     classical = torch.linalg.pinv(information, hermitian=True)
-    outer = torch.zeros_like(classical)
-    for piece in by_cluster:
-        outer += piece.T @ piece
     if clusters >= 2:
-        covariance = clusters / (clusters - 1) * classical @ outer @ classical
+        influence = torch.cat([*by_cluster]) @ classical
+        covariance = torch.from_numpy(clustered_covariance(influence.numpy(), clusters))
     else:
         covariance = classical
         caution(
             "All the choices are one person's, so there are no clustered errors or p-values."
             " Standard errors and intervals describe that person alone."
         )
-    classical_errors = classical.diagonal().clamp(min=0).sqrt().tolist()
-    clustered_errors = covariance.diagonal().clamp(min=0).sqrt().tolist()
-    rows = zip(terms, values.tolist(), classical_errors, clustered_errors, strict=True)
+    terms = design.terms + others
+    to_printed = _in_users_units(terms, design.origin)
+    classical_errors, clustered_errors = (
+        (to_printed @ each @ to_printed.T).diagonal().clamp(min=0).sqrt().tolist()
+        for each in (classical, covariance)
+    )
+    rows = zip(
+        terms, to_printed.mv(values).tolist(), classical_errors, clustered_errors, strict=True
+    )
     coefficients = tuple(
-        Coefficient(
-            term.name,
-            value / term.scale,
-            error / term.scale,
-            clustered / term.scale if clusters >= 2 else None,
-        )
-        for term, value, error, clustered in rows
+        Coefficient(term.name, estimate, error, clustered if clusters >= 2 else None)
+        for term, estimate, error, clustered in rows
     )
     return Estimates(coefficients, covariance, clusters)
+
+
+def _in_users_units(terms: list[Term], origin: Tensor) -> Tensor:
+    """The matrix that undoes the scaling and the centring of the inputs.
+
+    Centring takes the same utility off every real option, so it only shows in "none of these".
+    """
+    matrix = origin.new_tensor([1 / term.scale for term in terms]).diag()
+    if NONE_TERM in terms:
+        matrix[terms.index(NONE_TERM), : len(origin)] += origin
+    return matrix
 
 
 def by_chooser(data: ChoiceData, batch: Batch, by_pick: Tensor) -> Tensor:
@@ -153,7 +171,7 @@ def _terms(task: Task) -> list[Term]:
         for term in _own_terms(attribute)
     ]
     if encoding.has_none:
-        terms.append(Term(NONE_INPUT))
+        terms.append(NONE_TERM)
     if varied and item not in encoding.spans:
         raise SdaError(f'"{item}" never differs within a set, so nothing can differ by option.')
     for attribute in map(encoding.attribute, varied):

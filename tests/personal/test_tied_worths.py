@@ -48,14 +48,14 @@ def plans(kind):
     utility = utility.where(table["option"] != "none", -10.0)
     luck = utility + random.gumbel(size=rows)
     table["chosen"] = (luck == luck.groupby(table["task"]).transform("max")).astype(int)
-    return table, utility
+    return table
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["levels", "yes", "no"])
 @expects("nearly a copy")
 def test_planted_coefficients_are_found(kind):
-    table, utility = plans(kind)
+    table = plans(kind)
     data = read(table, features=["price", "months", "plan"])
     found = sda.fit(data, "sda_personal").given(data).people().mean()
     if kind == "levels":
@@ -63,5 +63,7 @@ def test_planted_coefficients_are_found(kind):
     else:
         flexible = found["plan"] if kind == "yes" else -found["plan"]
     assert [found["months"], flexible] == pytest.approx([-0.25, -8], rel=0.15)
-    average = utility[table["option"] != "none"].mean()
-    assert found["none of these"] == pytest.approx(-10 - average, abs=0.2)
+    # Against a basic plan of 33 months, at a price of 25.
+    basic = {"levels": found.get("plan = basic"), "yes": 0, "no": found.get("plan")}[kind]
+    option = 25 * found["price"] + 33 * found["months"] + basic
+    assert found["none of these"] - option == pytest.approx(-10 + 2.5 + 8.25, abs=0.2)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from sda_core.analysis.verdict.triples import option_numbers, rows_in_sets_of
 from sda_core.choices.data import ChoiceData
@@ -52,6 +51,4 @@ def control(data: ChoiceData, pairs: Ints, fewest: int) -> Control | None:
     controls["error"] = by_pair[controls.index].to_numpy() - controls["won"]
     both = pd.concat([tried, controls], ignore_index=True)
     by_person = (both["weight"] * both["error"]).groupby(both["person"]).sum()
-    people = len(by_person)
-    reach = float(stdtrit(people - 1, 0.975) * np.sqrt(people * by_person.var()))
-    return Control(share, Gain(lift, lift - reach, lift + reach))
+    return Control(share, Gain.around(lift, by_person.to_numpy(), len(by_person)))
