@@ -8,7 +8,7 @@ import streamlit as st
 
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
-from sda_core.analysis.uncertainty import Uncertainty
+from sda_core.analysis.inference.uncertainty import Uncertainty
 from sda_core.charts.palette import option_colours
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from difflib import get_close_matches
 from math import inf, isfinite
 
@@ -46,8 +47,20 @@ def no_such(kind: str, name: object, valid: Iterable[str]) -> str:
 
 
 def amount(number: float) -> str:
-    """A number to about three figures, never in scientific notation above one."""
-    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+    """A number to about three figures, never in scientific notation. Rounding error reads as 0."""
+    if abs(number) >= 100 or not isfinite(number):
+        return f"{number:,.0f}"
+    return f"{Decimal(f'{round(number, 12):z.3g}'):f}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """`21.8%`. Only the impossible reads as 0%, and only the certain as 100%."""
+    unit = 10.0 ** -(decimals + 2)
+    if 0 < share < unit / 2:
+        return f"under {unit:.{decimals}%}"
+    if 1 - unit / 2 <= share < 1 - 1e-12:
+        return f"over {1 - unit:.{decimals}%}"
+    return f"{share:z.{decimals}%}"
 
 
 def points(change: float) -> str:
@@ -56,8 +69,10 @@ def points(change: float) -> str:
 
 
 def interval(low: float, high: float, style: Callable[[float], str] = amount) -> str:
-    """` (1.2 to 3.4)`, to follow a figure. Empty where no interval can be given."""
-    return f" ({style(low)} to {style(high)})" if isfinite(low) and isfinite(high) else ""
+    """` (1.2 to 3.4)`, to follow a figure. Empty if there is none, or its ends read the same."""
+    if not (isfinite(low) and isfinite(high)) or style(low) == style(high):
+        return ""
+    return f" ({style(low)} to {style(high)})"
 
 
 def signed_points(change: float) -> str:

@@ -17,6 +17,7 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").g
 # Samples on the other pages read files that only the reader has. The tour's are in test_researcher.
 RUNNABLE = [
     "README.md",
+    "docs/architecture.md",
     "docs/compare.md",
     "docs/dimensions.md",
     "docs/ensemble.md",

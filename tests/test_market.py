@@ -52,20 +52,14 @@ def test_elasticities_match_the_closed_form(market):
 def test_willingness_to_pay_is_the_ratio_of_coefficients(market):
     slopes = market.model.coefficients()["estimate"]
     found = market.sampled(900).willingness_to_pay("time", -10, "cost")
-    np.testing.assert_allclose(
-        found.by_set["amount"], 10 * slopes["time"] / slopes["cost"], rtol=1e-3
-    )
-    assert found.median == pytest.approx(10 * slopes["time"] / slopes["cost"], rel=1e-3)
+    assert found.estimate == pytest.approx(10 * slopes["time"] / slopes["cost"], rel=1e-5)
 
 
-def test_willingness_to_pay_depends_on_the_set_when_context_matters(pretrained, shop):
-    found = (
-        sda.Market(pretrained("shop"), shop)
-        .sampled(900)
-        .willingness_to_pay("quality", 0.2, "price")
-    )
-    assert found.by_set["amount"].std() > 2
-    assert np.isnan([found.low, found.high]).all()
+def test_willingness_to_pay_has_no_interval_without_the_models_error(pretrained, shop):
+    market = sda.Market(pretrained("shop"), shop).sampled(900)
+    worth = market.willingness_to_pay("quality", 0.2, "price")
+    assert worth.estimate > 0
+    assert np.isnan([worth.low, worth.high]).all()
 
 
 def test_the_best_price_matches_the_closed_form(market):

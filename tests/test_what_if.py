@@ -141,7 +141,8 @@ def test_mnl_has_neither_and_breaks_no_rule(fitted, steps):
 def test_an_extreme_option_breaks_iia_and_regularity(pair):
     iia, regularity = pair.add("C", {"price": 400, "quality": 5}).broken_rules()
     assert "A's share of the two goes from 50.0% to 8" in iia
-    assert regularity.startswith("Regularity is broken: A gains")
+    assert regularity.startswith("Regularity fails under this model")
+    assert "A gains" in regularity
 
 
 def test_leaving_the_training_range_is_flagged(pair):

@@ -43,7 +43,7 @@ with result, contained():
             shares = draft.bands(refits) if opened.uncertainty.source else draft.shares()
             heading = opened.uncertainty.heading
             st.html(share_bars(shares, opened.model, session.colours, logit, heading))
-        for sentence in draft.broken_rules():
+        for sentence in draft.broken_rules(refits):
             st.info(markdown(sentence))
         cautions(draft.cautions())
         if draft.edited and not opened.uncertainty.is_95_percent:

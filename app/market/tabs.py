@@ -11,6 +11,8 @@ from app.widgets.downloads import downloads
 from app.widgets.layout import cautions, chart, nothing_to_show
 from app.widgets.share_bars import share_bars
 from sda_core.analysis.edits import Cell
+from sda_core.analysis.inference.contrast import Contrasts
+from sda_core.analysis.market.groups import OTHERS
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.pricing import elasticity_cautions
 from sda_core.analysis.market.tables import readable
@@ -26,7 +28,7 @@ def shares_tab(session: MarketSession) -> None:
     outcome = session.outcome
     shares = outcome.shares()
     market = session.markets.whole
-    st.html(share_bars(shares, market.model, session.colours, interval=market.uncertainty.heading))
+    st.html(share_bars(shares, market.model, session.colours, band=market.uncertainty.heading))
     cautions(outcome.cautions())
     if session.scenario.price:
         st.markdown(markdown(outcome.revenue_summary()))
@@ -85,25 +87,33 @@ def willingness_tab(session: MarketSession) -> None:
     if not others:
         nothing_to_show("Willingness to pay needs an attribute besides the price.")
         return
-    left, right = st.columns(2)
-    attribute = others[left.selectbox("For a change in", list(others))]
-    is_amount = isinstance(attribute, Amount)
-    with right:
-        better = -1.0 if model.roles.direction(attribute.name) < 0 else 1.0
-        if isinstance(attribute, Amount) and attribute.is_yes_or_no:
-            change: Cell = st.selectbox("From", WAYS, format_func=WAYS.__getitem__)
-        else:
-            change = ask_value(attribute, "Of" if is_amount else "To", better)
-    found = session.markets.ask(
-        Market.willingness_to_pay, attribute.name, change, price, session.played
+    controls = st.columns(3)
+    attribute = others[controls[0].selectbox("For a change in", list(others))]
+    change: Cell
+    base = None
+    if not isinstance(attribute, Amount):
+        base = controls[1].selectbox("From", attribute.levels)
+        change = controls[2].selectbox("To", [each for each in attribute.levels if each != base])
+    elif attribute.is_yes_or_no:
+        change = controls[1].selectbox("From", WAYS, format_func=WAYS.__getitem__)
+    else:
+        step = Contrasts(model, session.everyone.population.menus).default_change(attribute.name)
+        with controls[1]:
+            change = ask_value(attribute, "Of", float(step))
+    worth = session.markets.ask(
+        Market.willingness_to_pay, attribute.name, change, price, session.played, base
     )
-    st.markdown(markdown(found.summary()))
-    chart(charts.willingness_histogram(found.by_set, model.roles.label(price)))
+    st.markdown(markdown(worth.summary()))
+    if pd.notna(worth.estimate):
+        chart(charts.worth_bar(worth.estimate, worth.low, worth.high, model.roles.label(price)))
+    cautions(worth.cautions())
     st.caption(
-        "The price rise that would leave an option's share as it was. One option per set is"
-        " tried, and never one whose price is zero."
+        "The price rise that, made with the change, leaves the total share where it was. One"
+        " option in each set takes both, and never one whose price is zero."
     )
-    downloads(found.by_set, "willingness-to-pay")
+    row = {"estimate": worth.estimate, "low": worth.low, "high": worth.high}
+    table = pd.DataFrame(row, pd.Index([worth.contrast.description], name="change"))
+    downloads(table, "willingness-to-pay")
 
 
 def best_price_tab(session: MarketSession) -> None:
@@ -112,8 +122,10 @@ def best_price_tab(session: MarketSession) -> None:
         nothing_to_show(NO_PRICE)
         return
     controls = st.columns([3, 4, 2, 2, 2])
+    # Where results go by a column such as the brand, options' labels are only positions.
+    names = session.outcome.shares().index if session.by else session.outcome.options
     option = controls[0].selectbox(
-        "Price", [o for o in session.outcome.options if o != model.roles.none]
+        "Price", [name for name in names if name not in (model.roles.none, OTHERS)]
     )
     how = controls[1].selectbox("Move it", ["percent", "to"], format_func=HOW.__getitem__)
     known = model.columns.attribute(price)
@@ -128,7 +140,7 @@ def best_price_tab(session: MarketSession) -> None:
     )
     cost = controls[4].number_input("Unit cost", value=0.0, step=1.0, format="%g")
     found = session.markets.ask(
-        Market.best_price, option, price, between, how, cost, session.played
+        Market.best_price, option, price, between, how, cost, session.played, session.by
     )
     st.markdown(markdown(found.summary()))
     label = f"change in {price} (%)" if how == "percent" else model.roles.label(price)

@@ -8,6 +8,7 @@ from app.text import html
 from sda_core.analysis.edits import spoken
 from sda_core.charts.palette import GAIN, LOSS
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import interval, percent, signed_points
 
 
 def share_bars(
@@ -15,7 +16,7 @@ def share_bars(
     model: ChoiceModel,
     colours: Mapping[str, str],
     logit: pd.DataFrame | None = None,
-    interval: str = "band",
+    band: str = "band",
 ) -> str:
     """`shares` has `before`, `after` and `change` by option, and may have their intervals."""
     shares = shares.dropna(axis=1, how="all")
@@ -34,19 +35,20 @@ def share_bars(
             start, length = row["after_low"], row["after_high"] - row["after_low"]
             place = f"margin-left:{start / widest:.1%};width:{length / widest:.1%}"
             bars += f'<div class="band" style="{place}"></div>'
-        cells = [f"{row['before']:.1%}", f"<b>{row['after']:.1%}</b>", _points(row["change"])]
+        cells = [percent(row["before"]), f"<b>{percent(row['after'])}</b>", _points(row["change"])]
         if "change_low" in row:
-            low, high = 100 * row["change_low"], 100 * row["change_high"]
-            cells.append(f"<small>{low:+z.1f} to {high:+z.1f}</small>")
+            ends = interval(row["change_low"], row["change_high"], signed_points)
+            cells.append(f"<small>{ends.strip(' ()')}</small>")
         if logit is not None:
-            cells.append(_points(logit["change"][str(option)]))
+            start, change = logit["before"][str(option)], logit["change"][str(option)]
+            cells.append(f"{_points(change)}<br><small>from {percent(start)}</small>")
         label = html(spoken(model, str(option)) if option == model.roles.none else option)
         name = f'<td class="name" title="{label}">{label}</td>'
         figures = "".join(f"<td>{cell}</td>" for cell in cells)
         rows.append(f'<tr>{name}<td class="bars">{bars}</td>{figures}</tr>')
     headings = ["", "", "before", "after", "points"]
     if "change_low" in shares:
-        headings.append(html(interval))
+        headings.append(html(band))
     if logit is not None:
         headings.append("a logit says")
     header = "".join(f"<th>{heading}</th>" for heading in headings)

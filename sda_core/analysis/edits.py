@@ -179,6 +179,15 @@ def takings(model: ChoiceModel, menus: Menus, price: str) -> Floats:
     return np.where(menus.is_none, 0.0, menus.table[known.name].fillna(known.mean))
 
 
+def priced_rows(model: ChoiceModel, menus: Menus, price: str) -> Flags:
+    """The options that have this price. Zero usually says that it does not apply to them."""
+    known = own_amount(model, price)
+    prices = menus.table[known.name].to_numpy()
+    zero_is_a_price = known.low != 0 or known.is_yes_or_no
+    rows: Flags = ~menus.is_none & ~np.isnan(prices) & (zero_is_a_price | (prices != 0))
+    return rows
+
+
 def is_a_cost(model: ChoiceModel, name: str) -> bool:
     """Whether more of a column should never win share: it is declared so, or is the price."""
     declared = {own_column(model, own) for own in model.roles.less_is_better}

@@ -6,6 +6,7 @@ import numpy as np
 
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.menus import Menus
+from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
@@ -64,8 +65,30 @@ def _of_ranges(model: ChoiceModel, menus: Menus) -> Iterator[str]:
                 f" {len(values):,} of {counted(int((~menus.is_none).sum()), 'option')}, as far out"
                 f" as {amount(furthest)}."
             )
+    for name, rows in _in_gaps(model, menus).items():
+        if rows.any():
+            yield (
+                f'The data has no "{name}" between the one value that some options always have and'
+                " the range of the others, so the model guesses for"
+                f" {counted(int(rows.sum()), 'option')}."
+            )
     if note := unseen_size(model, menus):
         yield note
+
+
+def _in_gaps(model: ChoiceModel, menus: Menus) -> dict[str, Flags]:
+    """By tied amount: the rows that lie between its fixed value and its range elsewhere."""
+    gaps: dict[str, Flags] = {}
+    for fixed in model.encoding.fixed:
+        free, slack = fixed.free, 1e-9 * fixed.free.scale
+        low, high = (fixed.value, free.low) if fixed.value < free.low else (free.high, fixed.value)
+        values = cells.numbers(model.encoding.values(menus, free.name))
+        is_fixed = np.isin(
+            values, [each.value for each in model.encoding.fixed if each.free == free]
+        )
+        rows = (values > low + slack) & (values < high - slack) & ~is_fixed & ~menus.is_none
+        gaps[free.name] = rows | gaps.get(free.name, False)
+    return gaps
 
 
 def _outside(attribute: Amount, menus: Menus) -> Flags:
@@ -81,6 +104,8 @@ def _outside_ranges(model: ChoiceModel, menus: Menus) -> Flags:
     for attribute in model.columns.by_name.values():
         if isinstance(attribute, Amount):
             rows |= _outside(attribute, menus)
+    for in_a_gap in _in_gaps(model, menus).values():
+        rows |= in_a_gap
     return rows
 
 

@@ -1,6 +1,7 @@
 """Figures of a whole market."""
 
 from collections.abc import Mapping
+from math import isfinite
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -65,9 +66,15 @@ def elasticity_grid(table: pd.DataFrame, attribute: str) -> go.Figure:
     return drawn.update_xaxes(type="category")
 
 
-def willingness_histogram(by_set: pd.DataFrame, label: str) -> go.Figure:
-    drawn = figure(f"what the change is worth, in {label}", "sets")
-    return drawn.add_histogram(x=by_set["amount"].round(6), marker_color=ACCENT, nbinsx=60)
+def worth_bar(estimate: float, low: float, high: float, label: str) -> go.Figure:
+    """One worth against zero, with its interval if that has ends."""
+    drawn = row_figure(f"what the change is worth, in {label}", 1, row_height=60)
+    error = {"array": [high - estimate], "color": NEUTRAL} if isfinite(high - low) else None
+    colour = GAIN if estimate >= 0 else LOSS
+    drawn.add_bar(
+        x=[estimate], orientation="h", marker_color=colour, error_x=error, hoverinfo="x", width=0.5
+    )
+    return drawn.update_yaxes(visible=False)
 
 
 def profit_curve(curve: pd.DataFrame, best: float, label: str, earnings: str) -> go.Figure:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 import sda_core as sda
 from sda_core.charts.what_if import sweep_curves
@@ -65,9 +66,8 @@ def test_a_yes_or_no_attribute_goes_from_no_to_yes(pretrained):
     # The published mixed logit's means, in test_mixed, give 2.076 / 0.973 = 2.1 cents.
     for model in (sda.fit(data, "mnl"), pretrained("electricity")):
         found = sda.Market(model, data).willingness_to_pay("local supplier", 1, "fixed price")
-        assert 2 < found.median < 3
+        assert 2 < found.estimate < 3
         assert "from no to yes on local supplier" in found.summary()
-        assert found.by_set["amount"].notna().mean() > 0.99
     with pytest.raises(sda.SdaError, match="is yes or no"):
         sda.Market(model, data).willingness_to_pay("local supplier", 2, "fixed price")
 
@@ -78,8 +78,17 @@ def test_willingness_to_pay_where_some_people_like_high_prices():
     data = read(cameras(), none="none")
     model = sda.fit(data, "mixed_mnl")
     found = sda.Market(model, data).willingness_to_pay("zoom", 1, "price")
-    assert 40 < found.low < 60 < found.high < 90
-    assert found.summary().startswith("To a chooser of average taste")
+    # The planted crowd, in the same sets: the rise at which the changed options' share comes back.
+    tastes = np.random.default_rng(0).normal([-0.02, 1.2, -2.2], [0.018, 1, 1], (500, 3))
+    x = np.column_stack([data.table[["price", "zoom"]].fillna(0), data.is_none])
+    rows, utility = found.contrast.rows, x @ tastes.T
+
+    def share(shift):
+        odds = np.exp(utility + rows[:, None] * shift).reshape(len(data), 5, -1)
+        return (odds / odds.sum(axis=1, keepdims=True)).reshape(len(x), -1)[rows].mean()
+
+    truth = brentq(lambda rise: share(tastes[:, 1] + rise * tastes[:, 0]) - share(0), 0, 200)
+    assert found.low < truth < found.high < 2 * found.low
     planted = {"price": -0.02, "sd of price": 0.018, "zoom": 1.2}
     for term, truth in planted.items():
         assert model.coefficients()["estimate"][term] == pytest.approx(truth, rel=0.15)

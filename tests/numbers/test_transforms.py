@@ -98,13 +98,13 @@ def test_percentages_revenue_and_elasticities_are_in_money(price):
 
 @pytest.mark.parametrize("price", ["price", "log price"])
 def test_willingness_to_pay_is_in_money(price):
-    model, data = logged()
+    model, _ = logged()
     slopes = model.coefficients()["estimate"]
-    found = sda.Market(model, data).willingness_to_pay("stars", 0.5, price).by_set
-    paid = TABLE.set_index(["search", "hotel"])["price"]
-    paid = paid[list(zip(found["set"].astype(int), found["option"], strict=True))]
+    one = TABLE[TABLE["search"] == TABLE["search"].iloc[0]]
+    worth = sda.Market(model, one).willingness_to_pay("stars", 0.5, price)
+    paid = one.set_index("hotel")["price"][worth.options["option"].item()]
     expected = paid * np.expm1(-0.5 * slopes["stars"] / slopes["log price"])
-    np.testing.assert_allclose(found["amount"], expected, rtol=1e-4)
+    assert worth.estimate == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_percentage_of_the_logarithm_is_pointed_out():

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
+import torch
+from torch import Tensor
 
 from sda_core.analysis import edits
+from sda_core.analysis.inference.shares import per_group, shares
 from sda_core.analysis.market import rules
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Ints
@@ -32,7 +35,7 @@ class Groups:
         by: str | None,
         shown: set[str] | None = None,
     ) -> Self:
-        old, new = _labels(model, before, by), _labels(model, after, by)
+        old, new = labels(model, before, by), labels(model, after, by)
         everyone = pd.Index(pd.concat([old, new]).unique())
         arrivals = everyone.difference(old.unique().tolist())[:MOST_GROUPS]
         kept = everyone.isin({*old.value_counts().index[:MOST_GROUPS], *arrivals, *(shown or ())})
@@ -41,8 +44,15 @@ class Groups:
 
     def codes(self, menus: Menus) -> Ints:
         """Each row's place in `names`. A row of no named group takes the last, `OTHERS`."""
-        places = self.names.get_indexer(pd.Index(_labels(self.model, menus, self.by)))
+        places = self.names.get_indexer(pd.Index(labels(self.model, menus, self.by)))
         return places % len(self.names)
+
+    def shares(self, model: ChoiceModel, menus: Menus, price: str | None = None) -> Tensor:
+        """[sets, measures, groups]: each group's share and, given a price, its revenue."""
+        measures, codes = [shares(model, menus)], self.codes(menus)
+        if price is not None:
+            measures.append(measures[0] * torch.from_numpy(edits.takings(self.model, menus, price)))
+        return torch.stack([per_group(menus, each, codes, len(self.names)) for each in measures], 1)
 
     def subject(self, name: str) -> str:
         """A group as a sentence names it: `train`, or `brand 1`."""
@@ -50,7 +60,7 @@ class Groups:
         return edits.spoken(self.model, name) if is_an_option else f"{self.by} {name}"
 
 
-def _labels(model: ChoiceModel, menus: Menus, by: str | None) -> pd.Series:
+def labels(model: ChoiceModel, menus: Menus, by: str | None) -> pd.Series:
     """Each row's option, or its level of `by`. "None of these" keeps its own name."""
     if by is None:
         return menus.option

@@ -7,11 +7,11 @@ from typing import Literal
 
 import pandas as pd
 
-from sda_core.analysis.market import pricing, rules, segments, willingness
+from sda_core.analysis.inference.population import Population
+from sda_core.analysis.inference.worth import Worth, Worths
+from sda_core.analysis.market import pricing, rules, segments
 from sda_core.analysis.market.outcome import Outcome
-from sda_core.analysis.market.replicates import Replicates
 from sda_core.analysis.market.scenario import Rule, Scenario
-from sda_core.analysis.uncertainty import Uncertainty
 from sda_core.choices.menus import Menus
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -27,12 +27,9 @@ class Market:
     def __init__(
         self, model: ChoiceModel, choices: Choices, refits: Sequence[ChoiceModel] = ()
     ) -> None:
-        self.model = model
-        self.data = model.read(choices).first_choices()
-        self.refits = tuple(refits)
-        self.uncertainty = Uncertainty.for_shares(model, self.refits)
-        self._replicates = Replicates(self.data, self.uncertainty)
-        self._menus = self._replicates.menus
+        self.model, self.refits = model, tuple(refits)
+        self.population = Population.of(model, choices, refits)
+        self.data, self.uncertainty = self.population.data, self.population.uncertainty
 
     def __repr__(self) -> str:
         return f"<Market of {len(self.data):,} sets under {self.model.spec.name}>"
@@ -40,7 +37,7 @@ class Market:
     @property
     def intervals_cover(self) -> str:
         """What the intervals do and do not cover, in words."""
-        return self._replicates.covers
+        return self.population.intervals_cover
 
     @cached_property
     def segment_columns(self) -> list[str]:
@@ -61,11 +58,11 @@ class Market:
 
     def rules_here(self, given: Iterable[Rule]) -> list[Rule | None]:
         """What a whole market's rules come to in this part of it: None where they match nothing."""
-        return rules.narrowed(self.model, self._menus, given)
+        return rules.narrowed(self.model, self.population.menus, given)
 
     def simulate(self, scenario: Scenario, by: str | None = None) -> Outcome:
         """Shares and revenue before and after a scenario's rules. `by` overrides its own."""
-        return Outcome(self._menus, self._replicates, scenario, by or scenario.by)
+        return Outcome(self.population, scenario, by or scenario.by)
 
     def compare(self, scenarios: Iterable[Scenario], by: str | None = None) -> pd.DataFrame:
         """Several scenarios' shares, by `scenario` and `option`. A `by` that all share applies."""
@@ -81,14 +78,24 @@ class Market:
         self, attribute: str, by: str | None = None, under: Scenario | None = None
     ) -> pd.DataFrame:
         """The percent change in the `share of` each option for a 1% rise in the `changed` one."""
-        return pricing.elasticities(self._under(under), self._replicates, attribute, by)
+        return pricing.elasticities(self.population, self._under(under), attribute, by)
 
     def willingness_to_pay(
-        self, attribute: str, change: float | str, price: str, under: Scenario | None = None
-    ) -> willingness.Willingness:
-        """What it is worth to add `change` to an amount, or to switch a category to that level."""
-        menus = self._under(under)
-        return willingness.willingness_to_pay(menus, self._replicates, attribute, change, price)
+        self,
+        attribute: str,
+        change: float | str | None,
+        price: str,
+        under: Scenario | None = None,
+        base: str | None = None,
+        option: str | None = None,
+    ) -> Worth:
+        """The price rise that, made with the change, leaves the option's total share where it was.
+
+        `change` is added to an amount, or is a level to switch to from `base`. None is a step
+        that the data has. Without an `option`, one that can take the change is drawn from each set.
+        """
+        worths = Worths(self.population, self._under(under))
+        return worths.of(attribute, change, price, base=base, option=option)
 
     def best_price(
         self,
@@ -98,10 +105,16 @@ class Market:
         how: Literal["percent", "amount", "to"] = "percent",
         unit_cost: float = 0.0,
         under: Scenario | None = None,
+        by: str | None = None,
     ) -> pricing.BestPrice:
-        """The most profitable of 21 evenly spaced settings, with rivals' prices held still."""
+        """The most profitable of 21 evenly spaced settings, with rivals' prices held still.
+
+        With `by`, `option` is a level of that column, such as a brand, wherever it is shown.
+        """
         menus = self._under(under)
-        return pricing.best_price(menus, self._replicates, option, price, between, how, unit_cost)
+        return pricing.best_price(
+            self.population, menus, option, price, between, how, unit_cost, by
+        )
 
     def _under(self, scenario: Scenario | None) -> Menus:
-        return rules.after(self.model, self._menus, scenario.rules if scenario else ())
+        return rules.after(self.model, self.population.menus, scenario.rules if scenario else ())

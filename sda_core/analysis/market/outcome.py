@@ -1,20 +1,20 @@
 """What a scenario does to shares and revenue."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits, extrapolation
+from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis.inference.population import Population
 from sda_core.analysis.market import rules
 from sda_core.analysis.market.groups import OTHERS, Groups
-from sda_core.analysis.market.replicates import Replicates
 from sda_core.analysis.market.scenario import Change, Launch, Scenario
 from sda_core.analysis.market.segments import segments_of
-from sda_core.choices.menus import Menus
-from sda_core.choices.values.cells import Floats, Ints
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
-from sda_core.wording import amount, interval, signed_points
+from sda_core.wording import amount, interval, percent, signed_points
 
 OPTIONS_LISTED = 1_000
 _STAGES = ("before", "after", "change")
@@ -27,11 +27,10 @@ class Outcome:
     which are blank unless the model's own uncertainty is known.
     """
 
-    def __init__(
-        self, menus: Menus, replicates: Replicates, scenario: Scenario, by: str | None
-    ) -> None:
-        self.scenario, self._replicates, self._model = scenario, replicates, replicates.model
-        self.before, self.after = menus, rules.after(self._model, menus, scenario.rules)
+    def __init__(self, population: Population, scenario: Scenario, by: str | None) -> None:
+        self.scenario, self._population, self._model = scenario, population, population.model
+        self.before = population.menus
+        self.after = rules.after(self._model, self.before, scenario.rules)
         named = [
             name
             for rule in scenario.rules
@@ -63,27 +62,33 @@ class Outcome:
         """The whole market's `before`, `after` and `change`."""
         if self.scenario.price is None:
             raise SdaError("Revenue needs a price. Name the scenario's price attribute.")
-        found = self._replicates.estimate(self._whole[:, 1].sum(axis=(2, 3)))
         figures: dict[str, Floats] = {}
-        for number, stage in enumerate(_STAGES):
-            figures |= found[number].columns(stage)
+        for stage, revenue in zip(_STAGES, self._whole[:, 1].sum(axis=1), strict=True):
+            figures |= revenue.columns(stage)
         return pd.DataFrame(figures).iloc[0].rename(None)
 
     def by_segment(self, column: str) -> pd.DataFrame:
         """`shares` for each `segment`: a value of a column that is constant within sets."""
         codes, names = pd.factorize(segments_of(self._model, self.before, column), sort=True)
-        index = pd.MultiIndex.from_product([names.astype(str), self._groups.names])
-        return self._table(self._means(codes), index.set_names(["segment", "option"]))
+        tables = {
+            str(name): self._table(self._stages(segment))
+            for code, name in enumerate(names)
+            if (segment := self._population.within(codes == code)).weights.any()
+        }
+        return pd.concat(tables, names=["segment"])
 
     def flows(self) -> pd.DataFrame:
         """The `share` that moves `from` each option `to` each other.
 
         Within a set, each loser's loss is shared among the gainers in proportion to their gains.
         """
-        change = self._by_set(self.after) - self._by_set(self.before)
+        before, after = (
+            self._groups.shares(self._model, each) for each in (self.before, self.after)
+        )
+        change = (after - before)[:, 0].numpy()
         gains, losses = change.clip(min=0), (-change).clip(min=0)
         split = gains / gains.sum(axis=1, keepdims=True).clip(min=1e-300)
-        weights, names = self._replicates.data.weights, self._groups.names
+        weights, names = self._population.weights, self._groups.names
         moved = (losses * (weights / weights.sum())[:, None]).T @ split
         index = pd.MultiIndex.from_product([names, names], names=["from", "to"])
         flows = pd.DataFrame({"share": moved.ravel()}, index).reset_index()
@@ -108,17 +113,17 @@ class Outcome:
         table = self._shares.drop(index=OTHERS, errors="ignore")
         if not self.scenario.rules:
             leader = table.iloc[table["before"].argmax()]
-            ends = interval(leader["before_low"], leader["before_high"], "{:.1%}".format)
+            ends = interval(leader["before_low"], leader["before_high"], percent)
             return (
                 f"As things stand, {self._groups.subject(str(leader.name))} leads with"
-                f" {leader['before']:.1%} of all choices{ends}."
+                f" {percent(leader['before'])} of all choices{ends}."
             )
         named = table.index.intersection(self._named)
         option = table["change"][named if len(named) else table.index].abs().idxmax()
         row = table.loc[[option]].iloc[0]
         sentence = (
-            f"The share of {self._groups.subject(str(option))} goes from {row['before']:.1%} to"
-            f" {row['after']:.1%}: {signed_points(row['change'])} points"
+            f"The share of {self._groups.subject(str(option))} goes from {percent(row['before'])}"
+            f" to {percent(row['after'])}: {signed_points(row['change'])} points"
             f"{interval(row['change_low'], row['change_high'], signed_points)}."
         )
         beyond = extrapolation.is_noticeable(self._model, self.after, self.before)
@@ -151,7 +156,7 @@ class Outcome:
             return []
         way = np.sign((after.table[changed[0]] - before.table[changed[0]]).fillna(0).to_numpy())
         gain = edits.shares(self._model, after) - edits.shares(self._model, before)
-        weights = self._replicates.data.weights
+        weights = self._population.weights
         perverse = (way * gain) @ weights[before.set_of_row] / weights.sum() > 1e-6
         return [edits.DEARER_GAINS.format(changed[0])] if perverse else []
 
@@ -162,38 +167,22 @@ class Outcome:
         return extrapolation.cautions(self._model, self.after, since=self.before)
 
     @cached_property
-    def _whole(self) -> Floats:
-        return self._means(None)
+    def _whole(self) -> Figure:
+        return self._stages(self._population)
 
     @cached_property
     def _shares(self) -> pd.DataFrame:
-        return self._table(self._whole, self._groups.names)
+        return self._table(self._whole)
 
-    def _means(self, segment: Ints | None) -> Floats:
-        """[replicates, share and revenue, stages, segments, groups]"""
+    def _stages(self, population: Population) -> Figure:
+        """[stages, share and revenue, groups]"""
+        versions = [self.before, self.after] if self.scenario.rules else [self.before]
+        means = population.means(partial(self._groups.shares, price=self._price), versions)
+        return Figure.stack([means[0], means[-1], means[-1] - means[0]])
 
-        def of(menus: Menus) -> Floats:
-            prices = [edits.takings(self._model, menus, self._price)] if self._price else []
-            codes, count = self._groups.codes(menus), len(self._groups.names)
-            return self._replicates.means(menus, codes, count, prices, segment)
-
-        before = of(self.before)
-        after = of(self.after) if self.scenario.rules else before
-        return np.stack([before, after, after - before], axis=2)
-
-    def _table(self, means: Floats, index: pd.Index) -> pd.DataFrame:
-        found = self._replicates.estimate(means)
+    def _table(self, stages: Figure) -> pd.DataFrame:
         columns: dict[str, Floats] = {}
         for measure, prefix in enumerate(["", "revenue_"] if self._price else [""]):
-            for number, stage in enumerate(_STAGES):
-                columns |= found[measure, number].columns(prefix + stage)
-        table = pd.DataFrame(columns, index)
-        bounded = ["before_low", "before_high", "after_low", "after_high"]
-        return table.assign(**{name: table[name].clip(0, 1) for name in bounded})
-
-    def _by_set(self, menus: Menus) -> Floats:
-        """[sets, groups]: each group's share."""
-        shares = np.zeros((len(menus), len(self._groups.names)))
-        places = (menus.set_of_row, self._groups.codes(menus))
-        np.add.at(shares, places, edits.shares(self._model, menus))
-        return shares
+            for stage, figure in zip(_STAGES, stages[:, measure], strict=True):
+                columns |= figure.columns(prefix + stage, is_share=not prefix and stage != "change")
+        return pd.DataFrame(columns, self._groups.names)

@@ -128,12 +128,18 @@ def _meets(model: ChoiceModel, menus: Menus, condition: Where) -> Flags:
 
 
 def _change(model: ChoiceModel, menus: Menus, rule: Change) -> Menus:
-    name, attribute = rule.attribute, edits.attribute_named(model, rule.attribute)
+    name = edits.attribute_named(model, rule.attribute).name
     rows = matching(model, menus, rule.options, rule.where) & ~menus.is_none
     if not rows.any():
         raise SdaError('"None of these" has no attributes to change.')
     if edits.of_the_chooser(model, name):
         rows = np.isin(menus.set_of_row, menus.set_of_row[rows])
+    return changed(model, menus, rule, rows)
+
+
+def changed(model: ChoiceModel, menus: Menus, rule: Change, rows: Flags) -> Menus:
+    """The rule's change, made in these rows whatever it would match."""
+    name, attribute = rule.attribute, edits.attribute_named(model, rule.attribute)
     if rule.how == "to":
         return edits.with_values(model, menus, name, rows, edits.checked(attribute, rule.value))
     if not isinstance(attribute, Amount) or rule.how not in ("amount", "percent"):

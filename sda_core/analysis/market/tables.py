@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from sda_core.wording import amount, interval, signed_points
+from sda_core.wording import amount, interval, percent, signed_points
 
 
-def _percent(share: float) -> str:
-    return f"{share * 100:.1f}"
+def _in_percent(share: float) -> str:
+    return percent(share).removesuffix("%")
 
 
 def _signed(change: float) -> str:
@@ -14,8 +14,8 @@ def _signed(change: float) -> str:
 
 
 STYLES = {
-    "before": ("before (%)", _percent),
-    "after": ("after (%)", _percent),
+    "before": ("before (%)", _in_percent),
+    "after": ("after (%)", _in_percent),
     "change": ("change (points)", signed_points),
     "revenue_after": ("revenue per choice", amount),
     "revenue_change": ("its change", _signed),

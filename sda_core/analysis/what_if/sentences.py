@@ -1,12 +1,14 @@
 """What an edit did, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
+from sda_core.analysis.inference.figure import Figure
 from sda_core.analysis.what_if.draft import Draft
-from sda_core.wording import joined, points
+from sda_core.wording import joined, percent, points
 
 # Smaller than this, a change in share would print as 0.0 points.
 VISIBLE = 0.0005
@@ -27,22 +29,22 @@ def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame | None) -> s
             edits.spoken(draft.model, str(shares["after"].idxmax())),
             shares["after"].max(),
         )
-        return f"This set is led by {leader}, with {share:.1%}. Edit it to see what moves."
+        return f"This set is led by {leader}, with {percent(share)}. Edit it to see what moves."
     option = lead_option(draft, shares)
     before, after, change = shares.loc[[option]].to_numpy()[0]
     name = edits.spoken(draft.model, option)
     if abs(change) < VISIBLE:
         return "No share moves by as much as a tenth of a point."
     if option not in draft.before.index:
-        return f"On joining the set, {name} takes {after:.1%}."
+        return f"On joining the set, {name} takes {percent(after)}."
     if option not in draft.after.index:
-        return f"With {name} gone, its {before:.1%} goes to the others."
-    moves = f"The share of {name} {'rises' if change > 0 else 'falls'} from {before:.1%} to"
+        return f"With {name} gone, its {percent(before)} goes to the others."
+    moves = f"The share of {name} {'rises' if change > 0 else 'falls'} from {percent(before)} to"
     if parts is None:
-        return f"{moves} {after:.1%}."
+        return f"{moves} {percent(after)}."
     causes = parts.loc[[option]].iloc[0]
     main = str((causes * change).idxmax())
-    sentence = f"{moves} {after:.1%}, mostly because {_CAUSES[main]} ({points(causes[main])})."
+    sentence = f"{moves} {percent(after)}, mostly because {_CAUSES[main]} ({points(causes[main])})."
     of_context = causes.drop(["own values", "rivals"])
     context = of_context.sum()
     if abs(context) < VISIBLE or main in of_context.index:
@@ -59,34 +61,44 @@ def lead_option(draft: Draft, shares: pd.DataFrame) -> str:
     return str(shares["change"][candidates].abs().idxmax())
 
 
-def broken_rules(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:
+def broken_rules(
+    draft: Draft, shares: pd.DataFrame, estimates: Callable[[], Figure]
+) -> Iterator[str]:
+    """`estimates` gives the shares before and after with their errors, if they are needed."""
     same = shares.loc[_untouched(draft)]
     same = same[(same["before"] > VISIBLE) | (same["after"] > VISIBLE)]
     growth = same["after"] / same["before"]
     if len(same) > 1 and growth.max() > (1 + ODDS_CHANGE) * growth.min():
-        pair = same.loc[[growth.idxmax(), growth.idxmin()]]
-        first, second = pair.index
-        before, after = (pair[side].iloc[0] / pair[side].sum() for side in ("before", "after"))
-        if f"{before:.1%}" != f"{after:.1%}":
+        first, second = pair = pd.Index([growth.idxmax(), growth.idxmin()])
+        both = estimates()[:, shares.index.get_indexer(pair)]
+        before, after = both[:, 0] / both.sum(axis=1)
+        start, end = percent(float(before.value)), percent(float(after.value))
+        claim = _claim("IIA", after - before, len(same) * (len(same) - 1) // 2)
+        if claim and start != end:
             yield (
-                f"IIA is broken: neither {first} nor {second} changed, yet {first}'s share of the"
-                f" two goes from {before:.1%} to {after:.1%}. A plain logit cannot do that, but"
-                " differing tastes or context can."
+                f"{claim}: neither {first} nor {second} changed, yet {first}'s share of the two"
+                f" goes from {start} to {end}. A plain logit cannot do that, but differing tastes"
+                " or context can."
             )
     smaller = min(len(draft.before), len(draft.after))
     grew = len(draft.after) > len(draft.before)
     if len(draft.before) != len(draft.after) and len(_untouched(draft)) == smaller and len(same):
         gain = same["change"] if grew else -same["change"]
         if gain.max() > VISIBLE:
-            verb = (
-                f"gains {points(gain.max())} when rivals join"
-                if grew
-                else (f"loses {points(gain.max())} when rivals leave")
-            )
-            yield (
-                f"Regularity is broken: {gain.idxmax()} {verb}."
-                " No logit allows that, even with differing tastes."
-            )
+            before, after = estimates()[:, shares.index.get_loc(gain.idxmax())]
+            verb = "gains {} when rivals join" if grew else "loses {} when rivals leave"
+            if claim := _claim("Regularity", after - before, len(same)):
+                yield (
+                    f"{claim}: {gain.idxmax()} {verb.format(points(gain.max()))}."
+                    " No logit allows that, even with differing tastes."
+                )
+
+
+def _claim(rule: str, change: Figure, comparisons: int) -> str | None:
+    """As strong as the evidence, for the largest change among so many."""
+    if np.isnan(change.margin()):
+        return f"{rule} fails under this model, with no interval to rule out chance"
+    return f"{rule} is broken" if change.is_clear(comparisons) else None
 
 
 def dearer_gains(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+import torch
 from scipy.optimize import brentq
+from torch import Tensor
 
 from sda_core.analysis import edits, extrapolation
 from sda_core.analysis.decoy import DecoyMap, map_of
-from sda_core.analysis.uncertainty import Estimate, Uncertainty
+from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis.inference.shares import shares
+from sda_core.analysis.inference.uncertainty import Uncertainty, estimate
 from sda_core.analysis.what_if import sentences
 from sda_core.analysis.what_if.draft import Draft
 from sda_core.analysis.what_if.split import Side, causes_of, split
@@ -50,20 +54,13 @@ class WhatIf(Draft):
         From `refits` or a logit's covariance they are 95% intervals. From an ensemble's members
         they show only how far those disagree.
         """
-        uncertainty = Uncertainty.for_shares(self.model, refits)
-        if uncertainty.source is None:
+        if Uncertainty.of(self.model, refits).source is None:
             raise SdaError(
                 f"{self.model.spec.title} has no members or covariance. Give it refits for bands."
             )
-        before, after = [
-            self._among_everyone(menus, list(uncertainty.shares(menus or self.current)))
-            for menus in (self.original, self.current)
-        ]
-        margin = uncertainty.margin(np.stack([before, after, after - before], axis=1))
-        found = Estimate(self._own_stages, margin)
-        before_and_after = found[0].columns("before") | found[1].columns("after")
-        table = pd.DataFrame(before_and_after, self._everyone).clip(0, 1)
-        return table.assign(**found[2].columns("change"))
+        before, after = self._estimates(refits)
+        columns = before.columns("before", is_share=True) | after.columns("after", is_share=True)
+        return pd.DataFrame(columns | (after - before).columns("change"), self._everyone)
 
     @property
     def can_split(self) -> bool:
@@ -105,9 +102,9 @@ class WhatIf(Draft):
         """The option that the summary is about."""
         return sentences.lead_option(self, self.shares())
 
-    def broken_rules(self) -> list[str]:
-        """A sentence for each of IIA and regularity that the edit breaks."""
-        return list(sentences.broken_rules(self, self.shares()))
+    def broken_rules(self, refits: Sequence[ChoiceModel] = ()) -> list[str]:
+        """A sentence for each of IIA and regularity that the edit breaks by more than its error."""
+        return list(sentences.broken_rules(self, self.shares(), lambda: self._estimates(refits)))
 
     def cautions(self) -> list[str]:
         """Where the edited set goes beyond what the model saw, or a dearer option gains."""
@@ -220,18 +217,24 @@ class WhatIf(Draft):
 
     def _stages(self, model: ChoiceModel) -> Floats:
         """[stages, options]"""
-        (before,), (after,) = [
-            self._among_everyone(menus, [edits.shares(model, menus or self.current)])
-            for menus in (self.original, self.current)
-        ]
-        return np.stack([before, after, after - before])
+        before, after = (
+            self._among_everyone(model, each) for each in (self.original, self.current)
+        )
+        return torch.stack([before, after, after - before]).numpy()
 
-    def _among_everyone(self, menus: Menus, shares: list[Floats]) -> Floats:
-        """[models, options]. Whoever is not in these menus has nothing."""
-        found = np.zeros((len(shares), len(self._everyone)))
-        if menus:
-            found[:, self._places(menus)] = shares
-        return found
+    def _estimates(self, refits: Sequence[ChoiceModel]) -> Figure:
+        """[before and after, options]"""
+        statistics = [
+            partial(self._among_everyone, menus=each) for each in (self.original, self.current)
+        ]
+        return Figure.stack([estimate(statistic, self.model, refits) for statistic in statistics])
+
+    def _among_everyone(self, model: ChoiceModel, menus: Menus) -> Tensor:
+        """[options]. Whoever is not in these menus has nothing."""
+        nothing = torch.zeros(len(self._everyone), dtype=torch.float64)
+        if not menus:
+            return nothing
+        return nothing.index_add(0, torch.from_numpy(self._places(menus)), shares(model, menus))
 
     def _places(self, menus: Menus) -> Ints:
         return self._everyone.get_indexer(pd.Index(menus.option))

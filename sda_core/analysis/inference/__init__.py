@@ -1,0 +1,1 @@
+"""Any figure of a model and a population, with its interval."""

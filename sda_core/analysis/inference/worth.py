@@ -1,0 +1,225 @@
+"""What a change is worth: the handicap that, made with it, leaves the total share where it was.
+
+In money the handicap is a price rise. In log-odds it is taken off the option's log-odds in each
+set. Under a logit these are a ratio of coefficients, and a coefficient times the step.
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy.optimize import brentq
+from torch import Tensor
+
+from sda_core.analysis import edits, extrapolation
+from sda_core.analysis.edits import Cell
+from sda_core.analysis.inference.contrast import Contrast, Contrasts, NothingToChangeError
+from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis.inference.population import Population
+from sda_core.analysis.inference.shares import log_shares, shares
+from sda_core.choices.encoding.attributes import OTHER, Category
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Flags, Floats, Ints
+from sda_core.errors import SdaError
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import amount, interval
+
+# Where to look for the nearest handicap that makes up, as multiples of the price's range.
+PROBES = (1 / 81, 1 / 27, 1 / 9, 1 / 3, 1, 3, 9)
+LOG_ODDS_RANGE = 9.0
+# A Newton step of this relative size leaves an error of about a thousandth.
+LAST_STEP, MOST_STEPS = 0.03, 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Worth:
+    """In the units of `price`, or in log-odds without one.
+
+    `estimate` is NaN if nothing makes up for the change. `low` and `high` are NaN if the model's
+    error is unknown, and infinite if the handicap has no clear effect.
+    """
+
+    population: Population
+    contrast: Contrast
+    price: str | None
+    figure: Figure
+    estimate: float
+    low: float
+    high: float
+
+    def __repr__(self) -> str:
+        return f"<Worth: {self.summary()}>"
+
+    @property
+    def unit(self) -> str:
+        if self.price is None:
+            return "in log-odds"
+        return self.population.model.roles.units.get(self.price, f"in {self.price}")
+
+    @cached_property
+    def options(self) -> pd.DataFrame:
+        """The `option` that takes the change in each `set`, with which `predict` confirms it."""
+        menus, rows = self.contrast.before, self.contrast.rows
+        sets = self.population.data.set_names(menus.set_of_row[rows])
+        return pd.DataFrame({"set": sets, "option": menus.option[rows].to_numpy()})
+
+    def summary(self) -> str:
+        change = self.contrast.description
+        if math.isnan(self.estimate):
+            return f"Under this model, no change of {self.price or 'score'} makes up for {change}."
+        sentence = (
+            f"Over all the people and sets, {change} is worth {amount(self.estimate)} {self.unit}"
+            f"{interval(self.low, self.high)}."
+        )
+        if math.isinf(self.high):
+            sentence += " The effect of price is too uncertain for its interval to have ends."
+        return sentence
+
+    def cautions(self) -> list[str]:
+        """Where the change, with its price rise, takes the options beyond what the model saw."""
+        model, after = self.population.model, self.contrast.after
+        if self.price and not math.isnan(self.estimate):
+            after = _dearer(model, after, self.contrast.rows, self.price, self.estimate)
+        if not extrapolation.is_noticeable(model, after, self.contrast.before):
+            return []
+        return extrapolation.cautions(model, after, self.contrast.before)
+
+
+class Worths:
+    """What changes are worth to a population, in its own sets or in an edit of them."""
+
+    def __init__(self, population: Population, menus: Menus | None = None) -> None:
+        self.population, self.model = population, population.model
+        self.menus = population.menus if menus is None else menus
+        self.contrasts = Contrasts(self.model, self.menus)
+
+    def of(
+        self,
+        attribute: str,
+        change: Cell | None = None,
+        price: str | None = None,
+        *,
+        base: str | None = None,
+        option: str | None = None,
+    ) -> Worth:
+        """`change` is a step, 1 or -1 for yes/no, or a level to switch to from `base`."""
+        among = (self.population.weights > 0)[self.menus.set_of_row]
+        if option is not None:
+            among &= self.contrasts.rows_of(option)
+        if price is not None:
+            price = edits.own_amount(self.model, price).name
+            if edits.own_column(self.model, attribute) == price:
+                raise SdaError("Choose an attribute of the options, other than the price.")
+            among &= edits.priced_rows(self.model, self.menus, price)
+        elif attribute == edits.likely_price(self.model):
+            among &= edits.priced_rows(self.model, self.menus, attribute)
+        return self._solved(self.contrasts.of(attribute, change, base, among), price)
+
+    def of_everything(self, price: str | None = None) -> list[Worth]:
+        """Each amount's default step and each level against the base, where options can take it."""
+        skipped = (self.model.roles.position, price and edits.own_column(self.model, price))
+        worths = []
+        for attribute in self.model.columns.attributes:
+            levels = attribute.levels[1:] if isinstance(attribute, Category) else [None]
+            for change in levels:
+                if attribute.name not in skipped and change != OTHER:
+                    with suppress(NothingToChangeError):
+                        worths.append(self.of(attribute.name, change, price))
+        return worths
+
+    @cached_property
+    def _shares_before(self) -> Floats:
+        return shares(self.model, self.menus).numpy()
+
+    def _solved(self, contrast: Contrast, price: str | None) -> Worth:
+        """The root is found on a sample of sets, and Newton's method carries it to all of them."""
+        model, has_a_change = self.model, self.menus.per_set(contrast.rows) > 0
+        population = self.population.within(has_a_change)
+        sets, weights = population.sample()
+        sample, everyone = _selected(contrast, sets), _selected(contrast, has_a_change)
+
+        def sample_surplus(model: ChoiceModel) -> Callable[[float], Tensor]:
+            before = shares(model, sample.before)[_changed_rows(sample)]
+            after = _handicapped(model, sample, price)
+            return lambda handicap: torch.from_numpy(weights) @ (after(handicap) - before)
+
+        known = edits.amount_named(model, price) if price else None
+        extent = known.high - known.low if known else LOG_ODDS_RANGE
+        surplus = sample_surplus(model)
+        root = _nearest_root(lambda handicap: float(surplus(handicap)), extent)
+        # A wide secant, since a curve's kinks and dominance make the share rough at close range.
+        width = abs(root) / 10 + extent / 1000
+
+        def level_and_slope(surplus: Callable[[float], Tensor]) -> Tensor:
+            below, above = surplus(root - width), surplus(root + width)
+            return torch.stack([(below + above) / 2, (above - below) / (2 * width)])
+
+        if math.isnan(root) or not (local := level_and_slope(surplus))[1]:
+            nothing = Figure(np.asarray(np.nan))
+            return Worth(population, contrast, price, nothing, math.nan, math.nan, math.nan)
+        errors = population.uncertainty.loadings(lambda each: level_and_slope(sample_surplus(each)))
+        level, slope = Figure(local.numpy(), errors)
+
+        average, after = population.averager(), _handicapped(model, everyone, price)
+        before = self._shares_before[_changed_rows(contrast)]
+        for _ in range(MOST_STEPS):
+            residual = average(after(root).numpy() - before)
+            # Where the sample is every set, the root is exact already.
+            step = -float(residual.value / slope.value) * (len(weights) < len(before))
+            root += step
+            if abs(step) <= LAST_STEP * abs(root):
+                break
+        # The implicit function theorem: the root's error is the surplus's, over minus its slope.
+        figure = Figure(np.asarray(root), ((residual + level) / -slope.value).loadings)
+        _, low, high = figure.interval()
+        if math.isfinite(high) and not slope.is_clear():
+            low, high = -math.inf, math.inf
+        return Worth(population, contrast, price, figure, root, low, high)
+
+
+def _selected(contrast: Contrast, sets: Flags) -> Contrast:
+    before, after = contrast.before, contrast.after
+    rows = contrast.rows[sets[before.set_of_row]]
+    return replace(contrast, before=before.select(sets), after=after.select(sets), rows=rows)
+
+
+def _changed_rows(contrast: Contrast) -> Ints:
+    """In the order of their sets."""
+    order = contrast.before.order
+    return order[contrast.rows[order]]
+
+
+def _dearer(model: ChoiceModel, menus: Menus, rows: Flags, price: str, rise: float) -> Menus:
+    prices = np.maximum(menus.table[price].to_numpy() + rise, edits.least_value(model, price))
+    return menus.with_values(price, rows, prices)
+
+
+def _handicapped(
+    model: ChoiceModel, contrast: Contrast, price: str | None
+) -> Callable[[float], Tensor]:
+    """From a handicap to [sets]: the changed option's share."""
+    rows, after = _changed_rows(contrast), contrast.after
+    if price is not None:
+        return lambda rise: shares(model, _dearer(model, after, contrast.rows, price, rise))[rows]
+    logs = log_shares(model, after)[rows].clamp(max=-1e-16)
+    log_odds = logs - (-logs.expm1()).log()
+    return lambda handicap: (log_odds - handicap).sigmoid()
+
+
+def _nearest_root(function: Callable[[float], float], extent: float) -> float:
+    """Of a function that should fall, looking outwards from zero. NaN if it has none in reach."""
+    function = cache(function)
+    if abs(function(0.0)) < 1e-14:
+        return 0.0
+    near, way = 0.0, math.copysign(1, function(0.0))
+    for probe in PROBES:
+        far = way * probe * extent
+        if way * function(far) <= 0:
+            return float(brentq(function, near, far, xtol=1e-7 * extent))
+        near = far
+    return math.nan
