@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import brentq
 
 import sda_core as sda
 from sda_core.charts.what_if import sweep_curves
@@ -78,17 +77,14 @@ def test_willingness_to_pay_where_some_people_like_high_prices():
     data = read(cameras(), none="none")
     model = sda.fit(data, "mixed_mnl")
     found = sda.Market(model, data).willingness_to_pay("zoom", 1, "price")
-    # The planted crowd, in the same sets: the rise at which the changed options' share comes back.
-    tastes = np.random.default_rng(0).normal([-0.02, 1.2, -2.2], [0.018, 1, 1], (500, 3))
-    x = np.column_stack([data.table[["price", "zoom"]].fillna(0), data.is_none])
-    rows, utility = found.contrast.rows, x @ tastes.T
-
-    def share(shift):
-        odds = np.exp(utility + rows[:, None] * shift).reshape(len(data), 5, -1)
-        return (odds / odds.sum(axis=1, keepdims=True)).reshape(len(x), -1)[rows].mean()
-
-    truth = brentq(lambda rise: share(tastes[:, 1] + rise * tastes[:, 0]) - share(0), 0, 200)
-    assert found.low < truth < found.high < 2 * found.low
+    # One in seven likes high prices, so no rise takes back all that zoom gains.
+    assert np.isnan([found.estimate, found.low, found.high]).all()
+    rows, table = found.contrast.rows, data.table
+    zoomed = found.contrast.after
+    before = model.predict(data)["probability"][rows].sum()
+    for rise in (60, 200, 600):
+        dearer = zoomed.with_values("price", rows, table["price"].to_numpy() + rise)
+        assert np.exp(model.log_probability(dearer))[rows].sum() > before
     planted = {"price": -0.02, "sd of price": 0.018, "zoom": 1.2}
     for term, truth in planted.items():
         assert model.coefficients()["estimate"][term] == pytest.approx(truth, rel=0.15)

@@ -9,11 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import torch
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize_scalar
 from torch import Tensor
 
 from sda_core.analysis import edits, extrapolation
@@ -71,7 +72,10 @@ class Worth:
     def summary(self) -> str:
         change = self.contrast.description
         if math.isnan(self.estimate):
-            return f"Under this model, no change of {self.price or 'score'} makes up for {change}."
+            return (
+                f"Under this model, no change of {self.price or 'score'} makes up for {change}:"
+                " too many people pay it no heed, or like it high."
+            )
         sentence = (
             f"Over all the people and sets, {change} is worth {amount(self.estimate)} {self.unit}"
             f"{interval(self.low, self.high)}."
@@ -216,10 +220,14 @@ def _nearest_root(function: Callable[[float], float], extent: float) -> float:
     function = cache(function)
     if abs(function(0.0)) < 1e-14:
         return 0.0
-    near, way = 0.0, math.copysign(1, function(0.0))
-    for probe in PROBES:
-        far = way * probe * extent
+    way = math.copysign(1, function(0.0))
+    probes = [way * probe * extent for probe in (0, *PROBES)]
+    for near, far in pairwise(probes):
         if way * function(far) <= 0:
             return float(brentq(function, near, far, xtol=1e-7 * extent))
-        near = far
-    return math.nan
+    # Where some people like high prices, it may dip through zero between probes and rise again.
+    lowest = int(np.argmin([way * function(probe) for probe in probes]))
+    near, far = probes[max(lowest - 1, 0)], probes[min(lowest + 1, len(PROBES))]
+    bounds = (min(near, far), max(near, far))
+    dip = minimize_scalar(lambda x: way * function(float(x)), bounds=bounds, method="bounded")
+    return float(brentq(function, near, dip.x, xtol=1e-7 * extent)) if dip.fun <= 0 else math.nan

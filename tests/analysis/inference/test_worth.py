@@ -9,7 +9,7 @@ import pytest
 
 import sda_core as sda
 from sda_core.analysis.inference.population import Population
-from sda_core.analysis.inference.worth import Worths
+from sda_core.analysis.inference.worth import Worths, _nearest_root
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +121,8 @@ def test_a_price_with_no_clear_effect_leaves_the_interval_without_ends(groceries
     vague = replace(groceries.model, covariance=10_000 * groceries.model.covariance)
     worth = sda.Market(vague, groceries.data).willingness_to_pay("organic", 1, "price")
     assert (worth.low, worth.high) == (-np.inf, np.inf)
+
+
+def test_a_root_in_a_narrow_dip_between_probes_is_found():
+    assert _nearest_root(lambda rise: (rise - 0.6) ** 2 - 0.01, 1) == pytest.approx(0.5)
+    assert np.isnan(_nearest_root(lambda rise: (rise - 0.6) ** 2 + 0.01, 1))
