@@ -46,7 +46,7 @@ class Draws:
         """[choosers, sets, options, columns] -> [choosers, sets, options]"""
         sets_and_options = columns.shape[1:3]
         utilities = (columns.flatten(1, 2) @ self.multipliers).unflatten(1, sets_and_options)
-        by_draw = utilities.softmax(dim=2).flatten(1, 2)
+        by_draw: Tensor = utilities.softmax(dim=2).flatten(1, 2)
         return (by_draw @ self.shares[:, :, None]).view(-1, *sets_and_options)
 
     def log_probability(self, sets: Sets, columns: Tensor, chooser: Tensor) -> Tensor:

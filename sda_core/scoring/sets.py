@@ -35,7 +35,7 @@ class Sets:
     def by_size(self) -> list[tuple[Tensor, Tensor]]:
         """For each size of set: the numbers of those sets, and their rows as [sets, size]."""
         groups = []
-        for size in self.sizes.unique().tolist():  # type: ignore[no-untyped-call]
+        for size in self.sizes.unique().tolist():
             alike = (self.sizes == size).nonzero().squeeze(1)
             groups.append((alike, self.starts[alike, None] + torch.arange(size).to(alike)))
         return groups

@@ -34,9 +34,9 @@ def nested_estimates(task: Task, scorer: Scorer) -> Estimates:
         }
         return sets.log_softmax(functional_call(scorer, parameters, (batch,)).score)
 
-    information = -hessian(lambda theta: batch.picks @ log_probability(theta), best)  # type: ignore[no-untyped-call]
+    information = -hessian(lambda theta: batch.picks @ log_probability(theta), best)
     units = torch.eye(len(best), dtype=best.dtype)
-    by_row = torch.column_stack([jvp(log_probability, best, unit)[1] for unit in units])  # type: ignore[no-untyped-call]
+    by_row = torch.column_stack([jvp(log_probability, best, unit)[1] for unit in units])
     names = task.encoding.attribute(str(task.spec.nests)).inputs
     estimated = estimates(
         design,
