@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import sda_core as sda
 from sda_core.runs.datasets import Datasets
 from sda_core.runs.workspace import Workspace
-from tests.browser.actions import answer, choose, choose_model, go_to, press, settle, upload
+from tests.browser.actions import answer, choose, choose_model, go_to, press, select, settle, upload
 from tests.browser.server import Server
 from tests.reading.tables import assert_same_fit, read, trips, wide
 
@@ -47,7 +47,7 @@ def test_codes_are_asked_for_and_repairs_accepted_then_a_dataset_is_kept(server,
         choose(page, f"Code {code} means", option)
     expect(page.get_by_text("no chosen option (row 7)")).to_be_visible()
     press(page, "Drop those sets")
-    press(page, "Leave it out")
+    select(page, "Leave out", "fare")
     expect(answer(page)).to_contain_text("119 sets of 3 options from 30 people, with 5 attributes")
     press(page, "Keep this dataset")
 

@@ -29,8 +29,7 @@ def cautions(data: ChoiceData) -> Iterator[Caution]:
     values = comparable(data)
     idle = idle_features(data, values)
     used = [name for name in roles.features if name not in idle]
-    for name, message in idle.items():
-        yield Caution(message, Offer("Leave it out", "leave_out", name, ""))
+    yield from map(Caution, idle.values())
     for name in used:
         if name in roles.categories:
             yield from _spellings(name, cells.levels(data.table[name])[1])
