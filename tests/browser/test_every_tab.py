@@ -34,6 +34,9 @@ def press_all(page, seen):
     so they go first, while they are there.
     """
     groups = page.get_by_test_id("stMain").locator(GROUPS).filter(visible=True)
+    # The browser fetches a kind of widget when it first meets one.
+    expect(groups.first).to_be_visible()
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
 
     def on_screen():
         return list(map(tuple, groups.evaluate_all(LABELS)))
@@ -52,8 +55,12 @@ def press_all(page, seen):
 
 @pytest.mark.parametrize("name", LEARN | WORK)
 def test_no_tab_or_toggle_meets_an_error(page, server, run, name):
-    # Compare opens with a bundled comparison.
-    page.goto(f"{server.url}/{name}" + ("" if name in (*LEARN, "compare") else f"?run={run}"))
+    # Compare opens with a bundled comparison, and Theory fits its smallest models.
+    queries = dict.fromkeys(WORK, f"run={run}") | {
+        "compare": "",
+        "theory": "v=2&sets=25&attributes=2",
+    }
+    page.goto(f"{server.url}/{name}?{queries.get(name, '')}")
     expect(page.get_by_role("heading", name=(LEARN | WORK)[name], exact=True)).to_be_visible()
     settle(page)
     seen = set()
