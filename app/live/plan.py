@@ -40,7 +40,10 @@ def keep_draft(page: Linked[Live]) -> None:
     def resume(draft: Live) -> None:
         """A link comes first, though one without a study of its own leaves the lecturer's."""
         before = page.scene
-        page.change(**dict(draft) if before == Live() else {"own": before.own or draft.own})
+        if before == Live() or (before.lesson == "class" and plan() == Live()):
+            page.change(**{name: getattr(draft, name) for name in Live.SETTINGS["plan"]})
+        else:
+            page.change(own=before.own or draft.own)
         if page.scene != before:
             st.query_params.from_dict(page.scene.to_link())
 

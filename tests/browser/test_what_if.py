@@ -38,6 +38,8 @@ def test_edit_add_remove_undo_save_restart_and_reopen(page, tmp_path):
 
         server.stop()
         server.start()
+        # This tab still has its draft.
+        page = page.context.new_page()
         page.goto(f"{server.url}/market?run=swissmetro")
         expect(answer(page)).to_contain_text("As things stand")
         press(page, "Reopen")
