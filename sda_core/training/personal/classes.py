@@ -53,7 +53,8 @@ def gain_among_classes(batch: Batch, folds: int, larger: Trial, smaller: Trial) 
     lexicographic = _lexicographic(batch, terms[:, strongest[:MOST_RANKED]])
     classes = _Classes(batch, score, own, shared, context, rules, lexicographic)
     # Steep classes make the fit stall, so each side also starts from where the other stopped.
-    fits = [classes.fit(with_context) for with_context in (False, True, False, True)]
+    # The side without context goes last, so that mere further steps are never taken for a gain.
+    fits = [classes.fit(with_context) for with_context in (False, True, False, True, False)]
     return (max(fits[1::2], key=torch.sum) - max(fits[::2], key=torch.sum)).double()
 
 
@@ -92,17 +93,22 @@ def _unweighted(batch: Batch) -> Panel:
 
 
 class _Parameters(NamedTuple):
-    """`log_scale` is measured from the smaller model's own."""
+    """`log_scale` is measured from the smaller model's own.
+
+    The last of `log_shares` is for all the lexicographic classes, which `rule_shares` divides.
+    """
 
     log_scale: Tensor
     tastes: Tensor
     slopes: Tensor
     log_shares: Tensor
+    rule_shares: Tensor
     gamma: Tensor
 
 
 def _penalty(at: _Parameters) -> Tensor:
-    standard = (at.log_scale / LOG_SCALE_SD, at.tastes / TASTE_SD, at.slopes, at.log_shares)
+    scaled = (at.log_scale / LOG_SCALE_SD, at.tastes / TASTE_SD)
+    standard = (*scaled, at.slopes, at.log_shares, at.rule_shares)
     return torch.stack([own.square().sum() for own in standard]).sum() / 2
 
 
@@ -132,7 +138,8 @@ class _Classes:
             log_scale=torch.tensor([0.0] + [math.log(STEEP)] * (count - 1)),
             tastes=torch.zeros(self.own.shape[1], count),
             slopes=torch.zeros(self.shared.shape[1], 1),
-            log_shares=torch.zeros(count + lexicographic.shape[1]),
+            log_shares=torch.zeros(count + 1),
+            rule_shares=torch.zeros(lexicographic.shape[1]),
             gamma=torch.zeros(1),
         )
         start.tastes[:rules, 2:] = torch.eye(rules)
@@ -165,10 +172,10 @@ class _Classes:
     def _log_likelihood(self, at: _Parameters) -> Tensor:
         common = self.score + self.shared @ at.slopes + at.gamma * self.context
         utilities = (self.usual_scale + at.log_scale).exp() * (common + self.own @ at.tastes)
-        log_shares, count = at.log_shares.log_softmax(dim=0), len(at.log_scale)
+        log_shares = at.log_shares.log_softmax(dim=0)
         by_class = self.panel.log_likelihood(self.sets.log_softmax(utilities))
-        logits = (by_class + log_shares[:count]).logsumexp(dim=1)
-        return logits.logaddexp((log_shares[count:] + self.lexicographic).logsumexp(dim=1))
+        by_rules = (self.lexicographic + at.rule_shares.log_softmax(dim=0)).logsumexp(dim=1)
+        return (torch.column_stack([by_class, by_rules]) + log_shares).logsumexp(dim=1)
 
     def _standard(self, columns: list[Tensor]) -> Tensor:
         centred = self.sets.centre(torch.cat(columns, dim=1))
