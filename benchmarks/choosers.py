@@ -167,7 +167,7 @@ def simulate(kind: str, sets: int, seed: int, worth: float = 0.0) -> sda.ChoiceD
     )
     features = list(table.columns[:ATTRIBUTES])
     return sda.read_choices(
-        table, set_id="visit", item="option", chosen="chosen", person="person", features=features
+        table, set_id="visit", item="option", chosen="chosen", person="person", attributes=features
     )
 
 

@@ -103,7 +103,7 @@ class Survey:
             item="option",
             chosen="chosen",
             person="person",
-            features=FEATURES,
+            attributes=FEATURES,
             less_is_better=FEATURES[:1] if declared else [],
             more_is_better=FEATURES[1:] if declared else [],
         )

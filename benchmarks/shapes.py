@@ -53,5 +53,5 @@ def generate(shape: Shape, sets: int | None = None, seed: int = 0, first: int = 
 def read(table: pd.DataFrame) -> sda.ChoiceData:
     features = [name for name in table.columns if name.startswith("x")]
     return sda.read_choices(
-        table, set_id="visit", item="option", chosen="chosen", features=features
+        table, set_id="visit", item="option", chosen="chosen", attributes=features
     )

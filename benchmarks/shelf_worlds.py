@@ -52,7 +52,7 @@ def survey(
             chosen="chosen",
             person="person",
             none="none" if none else None,
-            features=[*options, *traits],
+            attributes=[*options, *traits],
         )
 
 

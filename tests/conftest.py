@@ -88,5 +88,5 @@ def hasty(monkeypatch, fitted):
 
 @pytest.fixture(scope="session")
 def pretrained():
-    """A bundled example's anchored model, by the example's name."""
-    return cache(lambda name: sda.load_pretrained(name, "sda_anchored"))
+    """A bundled example's model, which is the anchored one unless another is named."""
+    return cache(lambda name, model="sda_anchored": sda.load_pretrained(name, model))

@@ -77,7 +77,9 @@ def simulate(name, sets, seed):
     chosen = luck == luck.max(axis=1, keepdims=True)
     features = ["a", "b", "nest"] if name == "mcfadden" else ["a", "b"]
     table = as_table(x, nest).assign(chosen=chosen.ravel())
-    data = sda.read_choices(table, set_id="set", item="option", chosen="chosen", features=features)
+    data = sda.read_choices(
+        table, set_id="set", item="option", chosen="chosen", attributes=features
+    )
     return data, -logs[chosen].mean()
 
 

@@ -51,7 +51,7 @@ def test_the_decoy_copies_the_targets_label_and_other_attributes(swissmetro, lam
 
     decoy = options.iloc[[2]].assign(time=found.xs[1], cost=found.ys[3])
     table = pd.concat([options, decoy], ignore_index=True).assign(id=lambda rows: rows.index)
-    added = sda.read_choices(table, set_id="trip", item="id", features=lam.roles.features)
+    added = sda.read_choices(table, set_id="trip", item="id", attributes=lam.roles.features)
     shares = lam.predict(added)["probability"]
     assert found.pair_share[3, 1] == pytest.approx(shares[2] / (shares[2] + shares[0]))
     assert found.decoy_share[3, 1] == pytest.approx(shares.iloc[-1])

@@ -23,7 +23,7 @@ def lopsided():
     luck = 4 * table["a"] + 0.2 * table["b"] + random.gumbel(size=len(table))
     table["chosen"] = luck == luck.groupby(table["set"]).transform("max")
     return sda.read_choices(
-        table, set_id="set", item="option", chosen="chosen", features=["a", "b"]
+        table, set_id="set", item="option", chosen="chosen", attributes=["a", "b"]
     )
 
 

@@ -42,7 +42,9 @@ def test_how_a_table_was_saved_and_what_is_declared_do_not_matter(tmp_path):
 
 def test_the_fingerprint_never_changes():
     table = TABLE.head(2).assign(trip="t", chosen=[0, 1], option=["a", "b"], price=[1, 2.5])
-    assert fingerprint(read_trips(table, features=["price"])) == "8e50d4ce3a423760c762eccc556bc4b2"
+    assert (
+        fingerprint(read_trips(table, attributes=["price"])) == "8e50d4ce3a423760c762eccc556bc4b2"
+    )
 
 
 @pytest.mark.parametrize(
@@ -52,7 +54,7 @@ def test_the_fingerprint_never_changes():
         lambda: read_trips(TABLE.assign(chosen=TABLE["option"] == "option 1")),
         lambda: read_trips(TABLE.replace({"operator": {"red": "pink"}})),
         lambda: read_trips(TABLE, person=None, leave_out="person"),
-        lambda: read_trips(TABLE, features=["price", "minutes"]),
+        lambda: read_trips(TABLE, attributes=["price", "minutes"]),
         lambda: read_trips(TABLE, transforms={"price": "log"}),
         lambda: read_trips(TABLE.assign(count=2), frequency="count"),
     ],

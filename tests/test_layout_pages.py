@@ -24,7 +24,7 @@ def choices(layout, with_none):
     age = pd.Series(20 + 10 * (answers.index % 4).to_numpy(), answers["sys_RespNum"])
     if layout == "long":
         table = long.assign(age=long["person"].map(age))
-        return read(table, features=[*FEATURES, "age"], **none)
+        return read(table, attributes=[*FEATURES, "age"], **none)
     if layout == "wide":
         table = wide(long).dropna(axis=1, how="all")
         table = table.assign(age=table["person"].map(age))

@@ -54,7 +54,7 @@ def test_repeated_text_in_parquet(column, options, tmp_path, small_limit, monkey
     path = tmp_path / "trips.parquet"
     table = pa.Table.from_pandas(TRIPS).append_column("note", column)
     pq.write_table(table.slice(0, 20), path, **options)
-    assert len(sda.read_choices(path, set_id="trip", item="option", features="price").table) == 20
+    assert len(sda.read_choices(path, set_id="trip", item="option", attributes="price").table) == 20
     pq.write_table(table, path, **options)
     monkeypatch.setattr(pd, "read_parquet", never)
     with pytest.raises(sda.DataError, match=r'limit of 1 MB.*column "note'):
@@ -83,7 +83,7 @@ def test_a_huge_counted_set_is_fitted_as_it_stands_and_never_copied():
     price = np.linspace(1, 3, 9_000)
     table = pd.DataFrame({"week": 1, "item": range(9_000), "price": price, "a": 1, "b": 2})
     table["sold"] = 100 * np.exp(-1.5 * price)
-    roles = {"set_id": "week", "item": "item", "chosen": "sold", "features": "price"}
+    roles = {"set_id": "week", "item": "item", "chosen": "sold", "attributes": "price"}
     data = sda.read_choices(table, layout="counts", **roles)
     assert len(data.table) == 9_000
     model = sda.fit(data, "mnl")

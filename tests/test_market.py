@@ -22,7 +22,7 @@ def market(swissmetro):
     table = swissmetro.table
     held = table["person"] % 5 == 0
     roles = {"set_id": "trip", "item": "mode", "chosen": "chosen", "person": "person"}
-    data = sda.read_choices(table[~held], features=["mode", "time", "cost"], **roles)
+    data = sda.read_choices(table[~held], attributes=["mode", "time", "cost"], **roles)
     return sda.Market(sda.fit(data, "mnl"), table[held])
 
 
@@ -146,7 +146,7 @@ def test_intervals_from_people_match_the_clustered_standard_error(market):
 @expects("identical attributes")
 def test_intervals_from_refits_or_a_covariance_match_the_spread_between_studies():
     def study(seed):
-        data = read_trips(trips(400, seed), features=["price", "operator"])
+        data = read_trips(trips(400, seed), attributes=["price", "operator"])
         return sda.fit(data, "mnl"), data
 
     def change(model, data, refits=()):

@@ -16,7 +16,7 @@ def fit_swissmetro(table):
         "time": table["time"] / 100,
         "cost": table["cost"] / 100,
     }
-    roles = {"set_id": "trip", "item": "mode", "chosen": "chosen", "features": list(columns)}
+    roles = {"set_id": "trip", "item": "mode", "chosen": "chosen", "attributes": list(columns)}
     return sda.fit(sda.read_choices(table.assign(**columns), leave_out="person", **roles), "mnl")
 
 
@@ -40,7 +40,9 @@ def test_published_modecanada_fit():
             by_mode[f"income {mode}"] = table["income"] * (table["mode"] == mode)
     shared = ["cost", "departures", "out-of-vehicle time"]
     roles = {"set_id": "trip", "item": "mode", "chosen": "chosen"}
-    data = sda.read_choices(table.assign(**by_mode), features=["mode", *shared, *by_mode], **roles)
+    data = sda.read_choices(
+        table.assign(**by_mode), attributes=["mode", *shared, *by_mode], **roles
+    )
     model = sda.fit(data, "mnl")
     assert len(data) == 2779
     assert model.log_likelihood == pytest.approx(-1874.343, abs=0.01)
@@ -53,7 +55,7 @@ def test_held_out_swissmetro_scores_agree_with_other_libraries(swissmetro):
     held = table["person"] % 5 == 0
     roles = {"set_id": "trip", "item": "mode", "chosen": "chosen"}
     model = sda.fit(
-        sda.read_choices(table[~held], features=["mode", "time", "cost"], **roles), "mnl"
+        sda.read_choices(table[~held], attributes=["mode", "time", "cost"], **roles), "mnl"
     )
     scores = sda.evaluate(model, table[held])
     assert scores["log_loss"] == pytest.approx(0.8423, abs=5e-5)
@@ -75,7 +77,7 @@ def test_a_column_that_others_determine_is_named_and_changes_nothing(fitted):
         sda.DataWarning, match='"with_tax" cannot be estimated: determined by other attributes'
     ):
         model = sda.fit(
-            read_trips(table, features=["price", "minutes", "operator", "with_tax"]), "mnl"
+            read_trips(table, attributes=["price", "minutes", "operator", "with_tax"]), "mnl"
         )
     assert model.log_likelihood == pytest.approx(fitted("mnl").log_likelihood)
 
@@ -90,7 +92,7 @@ def test_coefficients_by_option_give_the_published_modecanada_fit():
     table = sda.load_example("modecanada").table
     table = table[table.groupby("trip")["mode"].transform("size") == 4]
     features = ["cost", "departures", "out-of-vehicle time", "in-vehicle time", "income"]
-    data = sda.read_choices(table, set_id="trip", item="mode", chosen="chosen", features=features)
+    data = sda.read_choices(table, set_id="trip", item="mode", chosen="chosen", attributes=features)
     model = sda.fit(data, "mnl", by_option=["in-vehicle time", "income"])
     assert model.log_likelihood == pytest.approx(-1874.343, abs=0.01)
     assert model.parameters == 3 + 3 + 4 + 3

@@ -105,7 +105,7 @@ def test_report_by_is_saved_and_reopened(run):
 @pytest.mark.slow
 def test_a_recipes_filter_and_transforms_can_be_changed():
     table = tables.trips().assign(wave=lambda table: 1 + (table["trip"] > 40))
-    given = {"features": ["price", "time"], "less_is_better": "price"}
+    given = {"attributes": ["price", "time"], "less_is_better": "price"}
     recipe = tables.read(table, **given, only={"wave": 1}, transforms={"price": "log"}).roles
     app = visit("data")
     files = [("trips.csv", table.to_csv(index=False)), ("recipe.json", recipe_json(recipe))]

@@ -143,7 +143,7 @@ def test_a_parquet_column_of_lists_is_no_feature(cell, tmp_path, fitted):
     TRIPS.assign(tags=[cell] * len(TRIPS)).to_parquet(path)
     assert guess_roles(open_tables(path, FileOptions())).chosen == "chosen"
     with pytest.warns(DataWarning) as notes:
-        data = read_trips(path, features=None)
+        data = read_trips(path, attributes=None)
     assert any('Left out as row numbers, dates or free text: "tags"' in str(n) for n in notes)
     assert sda.Market(fitted("mnl"), data).segment_columns == ["age"]
 

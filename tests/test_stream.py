@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.slow, expects("identical attributes", "only one option
 
 TABLE = trips(3_000)
 FEATURES = ["price", "minutes", "operator"]
-ROLES = {"set_id": "trip", "item": "option", "chosen": "chosen", "features": FEATURES}
+ROLES = {"set_id": "trip", "item": "option", "chosen": "chosen", "attributes": FEATURES}
 
 
 @pytest.fixture

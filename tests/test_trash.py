@@ -103,7 +103,7 @@ def test_a_run_comes_back_though_its_record_in_the_trash_is_damaged(run):
 
 def test_corrected_roles_keep_the_title_and_the_old_version_can_come_back(data):
     kept, trash = Datasets(Workspace()), Trash(Workspace())
-    unchosen = sda.read_choices(trips(60), set_id="trip", item="option", features=["price"])
+    unchosen = sda.read_choices(trips(60), set_id="trip", item="option", attributes=["price"])
     old = kept.add(unchosen, "Trips")
     new = Library(Workspace()).correct(old, data)
     assert kept.titles() == {new: "Trips"}

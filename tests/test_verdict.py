@@ -148,7 +148,7 @@ def test_each_bundled_model_agrees_with_its_verdict(name):
 
 def test_a_rung_that_cannot_be_tested_is_blank():
     with collecting_cautions():
-        found = sda.verdict(read_trips(trips(300), features=["operator"]))
+        found = sda.verdict(read_trips(trips(300), attributes=["operator"]))
     assert found.log_loss["both"] == found.log_loss["tastes"]
     assert found.table().loc["Reference points"].isna().all()
 

@@ -82,4 +82,4 @@ def trips(sets=300, seed=0):
 def read_trips(table, **roles):
     features = ["price", "minutes", "operator", "age"]
     usual = {"set_id": "trip", "item": "option", "chosen": "chosen", "person": "person"}
-    return sda.read_choices(table, **{**usual, "features": features, **roles})
+    return sda.read_choices(table, **{**usual, "attributes": features, **roles})

@@ -71,7 +71,6 @@ def read_choices(
     would_buy: Label | Iterable[Label] = (),
     conjoint: str | None = None,
     real: Mapping[str, Label | float | Iterable[Label | float]] | None = None,
-    features: Names | None = None,
     frequency: str | None = None,
 ) -> ChoiceData:
     """Read choices. Whatever is left out or changed is reported as a `DataWarning`.
@@ -135,14 +134,13 @@ def read_choices(
         real: By column, odd values that are meant as they stand: a true -999, or an option of
             zeros that is not "none of these".
         conjoint: Qualtrics: the letter of the conjoint's columns, if the file has several.
-        features: Another name for `attributes`.
         frequency: The column that says how many times each set was observed, with that pick.
 
     Raises:
         DataError: With every problem that the table has.
     """
-    features = either_name(attributes, features)
-    if features is not None and not (features := names(features)):
+    features = None if attributes is None else names(attributes)
+    if features == ():
         raise DataError("Name at least one attribute, or leave the list out to use every column.")
     spelt_out = _levels(levels) if isinstance(levels, Mapping) else {}
     if levels is not None and not isinstance(levels, Mapping):
@@ -205,12 +203,6 @@ def read_choices(
     for note in data.notes:
         caution(note)
     return data
-
-
-def either_name(attributes: Names | None, features: Names | None) -> Names | None:
-    if attributes is not None and features is not None:
-        raise DataError('"features" is another name for "attributes". Give only one of them.')
-    return features if attributes is None else attributes
 
 
 def amended(recipe: str | PathLike[str] | Roles | None, **given: Any) -> Roles:

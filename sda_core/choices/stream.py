@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from sda_core.choices import limits
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.read import amended, either_name, names, read_like, read_new
+from sda_core.choices.read import amended, names, read_like, read_new
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.parquet import check_text
 from sda_core.choices.values.cells import Ints
@@ -66,13 +66,13 @@ def stream_choices(path: str | PathLike[str], *, passes: int = 1, **roles: Any) 
             `frequency`, `none`, `less_is_better` and `more_is_better`, as for `read_choices`; or a
             `recipe`.
     """
-    lists = ("set_id", "features", "categories", "less_is_better", "more_is_better")
+    lists = ("set_id", "attributes", "categories", "less_is_better", "more_is_better")
     single = ("item", "chosen", "person", "weight", "frequency", "none")
     recipe = roles.pop("recipe", None)
-    roles["features"] = either_name(roles.pop("attributes", None), roles.get("features"))
     if unknown := [name for name in roles if name not in (*lists, *single)]:
         raise DataError(no_such("role of a stream", unknown[0], (*lists, *single)))
     given = {n: names(v) if n in lists else str(v) for n, v in roles.items() if v is not None}
+    given["features"] = given.pop("attributes", ())
     stream = open_stream(Path(path), amended(recipe, **given), passes)
     for note in stream.sample.notes:
         caution(f"In a sample: {note}")

@@ -54,7 +54,7 @@ class RoleFlags:
     )
     person: Annotated[Text, Option(metavar=ONE, help="Names the chooser.")] = None
     features: Annotated[
-        Text, Option("--attributes", "--features", metavar=MANY, help="Default: all other columns.")
+        Text, Option("--attributes", metavar=MANY, help="Default: all other columns.")
     ] = None
     categories: Annotated[Text, Option(metavar=MANY, help="Numbers that are codes.")] = None
     weight: Annotated[Text, Option(metavar=ONE, help="Survey weights: proportions count.")] = None

@@ -55,7 +55,7 @@ def test_codes_are_asked_for_and_repairs_accepted_then_a_dataset_is_kept(server,
     kept = Datasets(Workspace(server.workspace))
     features = ["option", "price", "time", "wifi", "class"]
     expected = TRIPS[TRIPS["trip"] != 7].rename(columns={"mode": "option"})
-    assert_same_fit(kept.data(kept.ids()[0]), read(expected, item="option", features=features))
+    assert_same_fit(kept.data(kept.ids()[0]), read(expected, item="option", attributes=features))
     page.get_by_label("New name").fill("Spring wave")
     press(page, "Save name")
     expect(answer(page)).to_contain_text("Spring wave: 119 sets")

@@ -16,7 +16,7 @@ def read(utility, random, columns, **roles):
         option=np.tile(list("abcdefgh"[:options]), sets),
         chosen=(luck == luck.max(axis=1, keepdims=True)).ravel(),
     )
-    usual = {"set_id": "task", "item": "option", "chosen": "chosen", "features": list(columns)}
+    usual = {"set_id": "task", "item": "option", "chosen": "chosen", "attributes": list(columns)}
     return sda.read_choices(table, **usual | roles)
 
 

@@ -43,7 +43,7 @@ IS_Y = (TABLE["brand"] == "Y").to_numpy().reshape(SETS, 4)[:, :3]
 
 def read():
     ids = {"set_id": "task", "item": "option", "chosen": "chosen", "person": "person"}
-    return sda.read_choices(TABLE, **ids, features=["price", "brand"], none="none")
+    return sda.read_choices(TABLE, **ids, attributes=["price", "brand"], none="none")
 
 
 def predicted(model):

@@ -9,7 +9,7 @@ from sda_core.choices.layouts.counts import by_pick
 from sda_core.runs.library import Library
 from sda_core.runs.workspace import Workspace
 
-ROLES = {"item": "item", "features": ["price", "quality"]}
+ROLES = {"item": "item", "attributes": ["price", "quality"]}
 
 
 def counts():
@@ -49,7 +49,7 @@ def test_a_model_of_other_features_still_reads_them_as_counts():
     single = one_by_one(counts())
     model = sda.fit(
         sda.read_choices(
-            single.table, set_id="sale", chosen="chosen", item="item", features="price"
+            single.table, set_id="sale", chosen="chosen", item="item", attributes="price"
         ),
         "mnl",
     )

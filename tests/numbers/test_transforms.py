@@ -30,7 +30,7 @@ TABLE = pd.DataFrame(
 @cache
 def logged():
     data = sda.read_choices(
-        TABLE, features=["price", "stars"], transforms={"price": "log"}, **ROLES
+        TABLE, attributes=["price", "stars"], transforms={"price": "log"}, **ROLES
     )
     return sda.fit(data, "mnl"), data
 
@@ -76,7 +76,7 @@ def test_a_changed_date_changes_its_month():
         TABLE["chosen"] | (RANDOM.random(len(TABLE)) < 0.3), "2026-01-05", "2026-07-05"
     )
     data = sda.read_choices(
-        TABLE.assign(day=dates), features=["price", "day"], transforms={"day": "month"}, **ROLES
+        TABLE.assign(day=dates), attributes=["price", "day"], transforms={"day": "month"}, **ROLES
     )
     model, table = sda.fit(data, "mlp"), data.table.assign(day="2026-01-09")
     found = model.predict(table)

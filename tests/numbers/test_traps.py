@@ -61,7 +61,7 @@ def test_a_near_copy():
 
 
 def test_pooled_levels():
-    roles = {"set_id": "set", "item": "item", "chosen": "chosen", "features": "item"}
+    roles = {"set_id": "set", "item": "item", "chosen": "chosen", "attributes": "item"}
     with pytest.warns(sda.DataWarning, match="60 levels, and the 10 rarest are pooled"):
         sda.read_choices(FILES / "sixty-items.csv", **roles)
     data = sda.read_choices(FILES / "sixty-items.csv", max_levels=60, **roles)

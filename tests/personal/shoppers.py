@@ -48,7 +48,7 @@ def answers(people, each, seed=0, guessers=0):
 
 def read(table, **roles):
     usual = {"set_id": "task", "item": "option", "chosen": "chosen", "person": "person"}
-    return sda.read_choices(table, **{**usual, "none": "none", "features": FEATURES, **roles})
+    return sda.read_choices(table, **{**usual, "none": "none", "attributes": FEATURES, **roles})
 
 
 def decoy_takers(sets, seed=0):
@@ -63,5 +63,5 @@ def decoy_takers(sets, seed=0):
         chosen=(luck == luck.max(axis=1, keepdims=True)).ravel(),
     )
     return sda.read_choices(
-        table, set_id="task", item="option", chosen="chosen", features=["size", "speed"]
+        table, set_id="task", item="option", chosen="chosen", attributes=["size", "speed"]
     )

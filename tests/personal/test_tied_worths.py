@@ -56,7 +56,7 @@ def plans(kind):
 @expects("nearly a copy")
 def test_planted_coefficients_are_found(kind):
     table = plans(kind)
-    data = read(table, features=["price", "months", "plan"])
+    data = read(table, attributes=["price", "months", "plan"])
     found = sda.fit(data, "sda_personal").given(data).people().mean()
     if kind == "levels":
         flexible = found["plan = flexible"] - found[["plan = basic", "plan = plus"]].mean()

@@ -53,33 +53,33 @@ def type_in(page, label, value):
     [
         (
             SAYS,
-            {"chosen": None, "features": ["price", "time", "chosen"]},
+            {"chosen": None, "attributes": ["price", "time", "chosen"]},
             {"Chosen column": "chosen", "Value that marks the pick": "took"},
-            {"pick": "took", "features": ["price", "time"]},
+            {"pick": "took", "attributes": ["price", "time"]},
         ),
         (
             SAYS,
-            {"pick": "took", "features": ["price", "time"]},
+            {"pick": "took", "attributes": ["price", "time"]},
             {"Square root of": ["time"]},
-            {"pick": "took", "features": ["price", "time"], "transforms": {"time": "sqrt"}},
+            {"pick": "took", "attributes": ["price", "time"], "transforms": {"time": "sqrt"}},
         ),
         (
             TRIPS,
-            {"features": ["price", "age"], "categories": ["age"]},
+            {"attributes": ["price", "age"], "categories": ["age"]},
             {"Categories, not amounts": []},
-            {"features": ["price", "age"]},
+            {"attributes": ["price", "age"]},
         ),
         (
             TRIPS,
-            {"features": ["price", "time"], "weight": "age"},
+            {"attributes": ["price", "time"], "weight": "age"},
             {"Weight column": None, "Make attributes of": ["age"]},
-            {"features": ["price", "time", "age"]},
+            {"attributes": ["price", "time", "age"]},
         ),
         (
             TRIPS,
-            {"features": ["price", "age"], "exclude": {"age": "20"}},
+            {"attributes": ["price", "age"], "exclude": {"age": "20"}},
             {"Drop rows where": ["age"], "age is": ["22"]},
-            {"features": ["price", "age"], "exclude": {"age": ["20", "22"]}},
+            {"attributes": ["price", "age"], "exclude": {"age": ["20", "22"]}},
         ),
     ],
     ids=["pick", "transform", "amount", "role", "filter"],
@@ -101,7 +101,7 @@ def test_a_code_for_missing_is_declared_afterwards():
 
 def test_what_was_dropped_is_still_told_and_a_warning_that_is_settled_is_not():
     table = UNANSWERED.assign(same=1)
-    first = read(table, repairs=["no-pick"], features=["price", "time", "same"])
+    first = read(table, repairs=["no-pick"], attributes=["price", "time", "same"])
     dropped, idle = first.notes
     data = corrected(fill(correcting(first), {"Leave out": ["same"]}))
     assert dropped in data.notes
@@ -143,7 +143,7 @@ def test_the_form_starts_as_the_dataset_is(make):
 
 def test_no_warning_is_folded_away_and_none_names_an_argument():
     table = TRIPS.assign(a=1, b=2, c=3, shop=[f"shop {row % 150}" for row in TRIPS.index])
-    data = read(table, features=["a", "b", "c", "price", "shop"])
+    data = read(table, attributes=["a", "b", "c", "price", "shop"])
     assert "max_levels" in " ".join(data.notes)
     page = correcting(data)
     assert not [own for folded in page.expander for own in folded.warning]

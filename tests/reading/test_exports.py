@@ -208,7 +208,7 @@ def test_a_ranking_has_the_likelihood_of_plackett_and_luce():
 
 
 def test_a_rankings_choices_stay_together_in_splits_and_errors():
-    data = read(exports.ranks(), person=None, features=["brand", "price"])
+    data = read(exports.ranks(), person=None, attributes=["brand", "price"])
     training, test = data.split(0.3)
     assert (len(data), data.people) == (4 * 600, 600)
     assert not set(training.table["task"]) & set(test.table["task"])
@@ -230,7 +230,7 @@ def test_a_ranking_question_has_a_column_per_option():
     table = pd.DataFrame(
         {"Q1": [30, 40], "Q2": [1, 2], "Q5_1": [2, 1], "Q5_2": [3, 2], "Q5_3": [1, 3]}
     )
-    data = sda.read_choices(table, layout="ranks", chosen="Q5", features="option")
+    data = sda.read_choices(table, layout="ranks", chosen="Q5", attributes="option")
     assert preview(data).table.loc["Q5"].tolist() == ["PICK 2", "", "PICK 1"]
 
 

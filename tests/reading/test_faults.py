@@ -16,7 +16,7 @@ AMOUNTS = ["price", "time", "wifi"]
 
 @pytest.fixture(scope="module")
 def model():
-    return sda.fit(read(TRIPS, features=AMOUNTS), "mnl")
+    return sda.fit(read(TRIPS, attributes=AMOUNTS), "mnl")
 
 
 def softmax(model, table):
@@ -26,7 +26,7 @@ def softmax(model, table):
 
 def test_ragged_sets_are_the_normal_case():
     ragged = TRIPS[(TRIPS["chosen"] == 1) | (np.arange(360) % 4 > 0)]
-    model = sda.fit(read(ragged, features=AMOUNTS), "mnl")
+    model = sda.fit(read(ragged, attributes=AMOUNTS), "mnl")
     expected = np.log(softmax(model, ragged)[ragged["chosen"] == 1]).sum()
     assert model.log_likelihood == pytest.approx(expected)
 
@@ -178,7 +178,7 @@ def test_every_problem_is_reported_at_once_and_each_repair_works():
     ("mistake", "message"),
     [
         ({"chosen": "chosn"}, 'no column "chosn". Did you mean "chosen"'),
-        ({"features": ["price", "chosen"]}, "cannot be an id or an attribute"),
+        ({"attributes": ["price", "chosen"]}, "cannot be an id or an attribute"),
         ({"set_id": ()}, "Name the column that says which set"),
         ({"chosen": "time"}, 'choose the layout "counts"'),
         ({"less_is_better": "class"}, "holds categories"),
@@ -216,7 +216,7 @@ def test_identical_options_are_a_warning():
     twins = TRIPS.copy()
     twins.loc[4, [*AMOUNTS, "class"]] = twins.loc[3, [*AMOUNTS, "class"]]
     with pytest.warns(sda.DataWarning, match=r"identical attributes \(trip 2\)"):
-        read(twins, features=AMOUNTS)
+        read(twins, attributes=AMOUNTS)
 
 
 @expects("read as numbers")

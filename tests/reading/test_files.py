@@ -82,7 +82,7 @@ SAVED = {
 def test_text_as_people_save_it(way, tmp_path):
     path = save(tmp_path, SAVED[way])
     before = path.read_bytes()
-    assert_is_trips(read(path, features=FEATURES))
+    assert_is_trips(read(path, attributes=FEATURES))
     assert path.read_bytes() == before
 
 
@@ -105,10 +105,10 @@ def test_formats(name, tmp_path):
         pyreadstat.write_sav(coded, path, variable_value_labels=labels)
     else:
         TRIPS.to_csv(path, index=False)
-    assert_is_trips(read(path, features=FEATURES))
+    assert_is_trips(read(path, attributes=FEATURES))
     if ".csv" not in name:
         packed = save(tmp_path, gzip.compress(path.read_bytes()), f"{name}.gz")
-        assert_is_trips(read(packed, features=FEATURES))
+        assert_is_trips(read(packed, attributes=FEATURES))
 
 
 @pytest.mark.parametrize("ending", ["csv.gz", "csv.xz", "zip", "xlsx", "parquet", "dta", "sav"])
@@ -320,4 +320,4 @@ def test_limits_on_columns_set_size_and_levels(tmp_path):
 
 def test_apostrophes_and_other_separators_in_text_do_not_change_the_separator(tmp_path):
     table = TRIPS.assign(note="rock;'n';roll")
-    assert_is_trips(read(save(tmp_path, csv(table)), features=FEATURES))
+    assert_is_trips(read(save(tmp_path, csv(table)), attributes=FEATURES))

@@ -107,7 +107,7 @@ def test_predictions_for_a_spreadsheet_keep_formulas_as_text(command, tmp_path):
     ("words", "cause"),
     [
         (["train", "FILE", "--set", "trip", "--item", "mode"], "--chosen"),
-        (["train", "FILE", *FLAGS, "--features", "prise"], 'Did you mean "price"'),
+        (["train", "FILE", *FLAGS, "--attributes", "prise"], 'Did you mean "price"'),
         (["train", "FILE", *FLAGS, "--out", "FILE"], "would overwrite"),
         (["check", "FILE", "--save-recipe", "FILE"], "would overwrite"),
         (["check", "FILE", "--only", "wifi"], 'has no "="'),

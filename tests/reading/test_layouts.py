@@ -65,7 +65,7 @@ def test_four_layouts_give_the_same_coefficients(declined, tmp_path):
     none = {"none": "none"} if declined else {}
     one_row = wide(long).drop(columns=[f"{name}_none" for name in FEATURES], errors="ignore")
     files = saved(tmp_path, answers=answers, design=design, wide=one_row, counts=counted(long))
-    expected = read(long, features=FEATURES, **none)
+    expected = read(long, attributes=FEATURES, **none)
     counts = {"set_id": ["Version", "Task"], "item": "mode", "chosen": "n"}
     for data in (
         sda.read_choices(files[:2], layout="survey", amounts=AMOUNTS),
@@ -83,7 +83,7 @@ def test_counts_match_a_multinomial_likelihood_maximised_by_scipy():
     best = minimize(
         lambda b: -(n * (x @ b - logsumexp(x @ b, 1, keepdims=True))).sum(), np.zeros(3)
     )
-    roles = {"set_id": ["Version", "Task"], "item": "mode", "chosen": "n", "features": AMOUNTS}
+    roles = {"set_id": ["Version", "Task"], "item": "mode", "chosen": "n", "attributes": AMOUNTS}
     model = sda.fit(sda.read_choices(table, layout="counts", **roles), "mnl")
     assert model.log_likelihood == pytest.approx(-best.fun)
     np.testing.assert_allclose(model.coefficients()["estimate"] * [1000, 50, 1], best.x, atol=1e-4)
@@ -145,11 +145,11 @@ def test_an_attribute_of_some_options_is_zero_for_the_others():
 def test_a_frequency_of_two_is_a_repeated_set_in_every_layout():
     design, answers, long = study()
     twice = long[long["person"] % 2 == 0]
-    expected = read(pd.concat([long, twice.assign(trip=-twice["trip"])]), features=FEATURES)
+    expected = read(pd.concat([long, twice.assign(trip=-twice["trip"])]), attributes=FEATURES)
     one_row = wide(long)
     one_row["w"], answers["w"] = 2 - one_row["person"] % 2, 2 - answers["sys_RespNum"] % 2
     for data in (
-        read(long.assign(w=2 - long["person"] % 2), features=FEATURES, frequency="w"),
+        read(long.assign(w=2 - long["person"] % 2), attributes=FEATURES, frequency="w"),
         sda.read_choices(one_row, layout="wide", chosen="choice", person="person", frequency="w"),
         sda.read_choices([design, answers], layout="survey", amounts=AMOUNTS, frequency="w"),
     ):

@@ -98,7 +98,7 @@ def test_biogemes_names_among_numbered_questions():
     others = ["NbCar", "NbChild", "NbMoto", "NbTV", "NbBicy", *(f"Envir0{n}" for n in range(1, 7))]
     table = table.assign(**dict.fromkeys(others, table["ID"]), choice=table["choice"] - 1)
     assert 'one of the options "PT", "Car", "none"' in refusal(table, **WIDE)
-    data = sda.read_choices(table, codes={0: "PT", 1: "Car"}, features=["Cost", "Time"], **WIDE)
+    data = sda.read_choices(table, codes={0: "PT", 1: "Car"}, attributes=["Cost", "Time"], **WIDE)
     assert log_likelihood(data) == near(-18.40)
 
 

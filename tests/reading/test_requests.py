@@ -25,7 +25,7 @@ AGE, AMOUNTS = TRIPS["age"], ["price", "time"]
     ],
 )
 def test_filters(filters, rows):
-    data = read(TRIPS, features=AMOUNTS, **filters)
+    data = read(TRIPS, attributes=AMOUNTS, **filters)
     assert data.table.index.equals(TRIPS.index[rows])
     datasets = Datasets(Workspace())
     assert fingerprint(datasets.data(datasets.add(data, "Some"))) == fingerprint(data)
@@ -37,15 +37,14 @@ def test_one_column_is_left_out():
     assert read(TRIPS, leave_out="wifi").roles.features == ("price", "time", "class", "age")
 
 
-def test_features_is_another_name_for_attributes():
-    assert read(TRIPS, attributes=AMOUNTS).roles == read(TRIPS, features=AMOUNTS).roles
+def test_one_attribute_needs_no_list():
     assert read(TRIPS, attributes="price").roles.features == ("price",)
 
 
 def test_a_base_level_is_what_the_others_are_read_against():
     flags = {f"class = {name}": (TRIPS["class"] == name) * 1 for name in ("Première", "Économie")}
-    expected = coefficients(read(TRIPS.assign(**flags), features=[*AMOUNTS, *flags]))
-    found = coefficients(read(TRIPS, features=[*AMOUNTS, "class"], base={"class": "salon"}))
+    expected = coefficients(read(TRIPS.assign(**flags), attributes=[*AMOUNTS, *flags]))
+    found = coefficients(read(TRIPS, attributes=[*AMOUNTS, "class"], base={"class": "salon"}))
     assert found.index.equals(expected.index)
     np.testing.assert_allclose(found, expected, rtol=1e-5)
 
@@ -59,9 +58,9 @@ def test_an_interaction_is_a_product_that_follows_edits(tmp_path):
         )
 
     features = [*AMOUNTS, "class"]
-    by_hand = sda.fit(read(multiplied(TRIPS), features=[*features, *"abc"]), "mnl")
+    by_hand = sda.fit(read(multiplied(TRIPS), attributes=[*features, *"abc"]), "mnl")
     asked = {"interactions": ["price*age", ("time", "class")], "base": {"class": "Économie"}}
-    sda.fit(read(TRIPS, features=features, **asked), "mnl").save(tmp_path / "m.sda")
+    sda.fit(read(TRIPS, attributes=features, **asked), "mnl").save(tmp_path / "m.sda")
     model = sda.load(tmp_path / "m.sda")
     found, expected = model.coefficients()["estimate"], by_hand.coefficients()["estimate"]
     terms = ["price", "time", "price × age", "time × (class = Salon)"]
@@ -90,16 +89,15 @@ def test_an_interaction_is_an_attribute_in_every_view(name):
 
 def test_any_table_can_mark_holdouts():
     held = TRIPS["trip"] % 4 == 0
-    data = read(TRIPS.assign(test=held * 1), features=AMOUNTS, holdout="test")
-    assert fingerprint(data) == fingerprint(read(TRIPS[~held], features=AMOUNTS))
-    assert fingerprint(data.holdout) == fingerprint(read(TRIPS[held], features=AMOUNTS))
+    data = read(TRIPS.assign(test=held * 1), attributes=AMOUNTS, holdout="test")
+    assert fingerprint(data) == fingerprint(read(TRIPS[~held], attributes=AMOUNTS))
+    assert fingerprint(data.holdout) == fingerprint(read(TRIPS[held], attributes=AMOUNTS))
 
 
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
         ({"base": {"class": "Saloon"}}, 'Did you mean "Salon"'),
-        ({"attributes": "price", "features": "time"}, "Give only one of them"),
         ({"interactions": "price"}, "An interaction is two attributes"),
         ({"interactions": "price*price"}, "two different attributes"),
         ({"interactions": "price*aeg"}, 'no column "aeg"'),

@@ -15,7 +15,7 @@ from tests.worlds import read_trips, trips
 
 TABLE = trips(60)
 DATA = read_trips(TABLE)
-FIRST_TRY = read_trips(TABLE, features=["price", "minutes"])
+FIRST_TRY = read_trips(TABLE, attributes=["price", "minutes"])
 
 
 def library():

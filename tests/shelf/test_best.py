@@ -157,7 +157,7 @@ def test_a_gain_that_is_only_luck_is_taken_off():
         price, colour = random.uniform(1, 3, (600, 3)), 1.0 * random.integers(12, size=(600, 3))
         table = worlds.survey({"price": price, "colour": colour}, -price, 600, seed).table
         roles = {"set_id": "task", "item": "option", "chosen": "chosen", "categories": ["colour"]}
-        model = sda.fit(sda.read_choices(table, **roles, features=["price", "colour"]), "mnl")
+        model = sda.fit(sda.read_choices(table, **roles, attributes=["price", "colour"]), "mnl")
         today = pd.DataFrame({"price": 2, "colour": [0, 1]}, ["Ours", "Rival"])
         found = sda.Shelf(model, today).best({"Ours": {"colour": range(12)}}, maximise="share")
         raw.append(found.gain.value + found.optimism)

@@ -43,7 +43,7 @@ def test_known_people_choose_by_their_own_tastes_and_none_comes_last(personal, c
 
 @expects("identical attributes")
 def test_a_logits_interval_is_that_of_the_delta_method(trains):
-    data = read_trips(trips(), features=["price"])
+    data = read_trips(trips(), attributes=["price"])
     model = sda.fit(data, "mnl")
     slope, error = model.coefficients().loc["price", ["estimate", "clustered_error"]]
     shares = sda.Shelf(model, trains.iloc[:2]).shares().loc["Fast"]
@@ -66,7 +66,7 @@ def test_a_person_counts_once_or_by_their_weight(personal, cameras):
         n=lambda own: 1 + 2 * own["person"]
     )
     roles = {"set_id": "task", "item": "option", "person": "person", "none": "none"}
-    data = sda.read_choices(table, **roles, frequency="n", features=cameras.roles.features)
+    data = sda.read_choices(table, **roles, frequency="n", attributes=cameras.roles.features)
     alone = [
         sda.Shelf(personal, TODAY, table[table["person"] == own]).shares()["share"]
         for own in (0, 1)

@@ -88,7 +88,12 @@ def test_an_edit_of_a_few_sets_among_many_keeps_its_error():
 def test_frequencies_count_as_people_and_survey_weights_do_not():
     table = choose(offers(200)).drop(columns="person")
     table["count"] = count = np.arange(200).repeat(3) % 4 + 1
-    roles = {"set_id": "set", "item": "item", "chosen": "chosen", "features": ["price", "quality"]}
+    roles = {
+        "set_id": "set",
+        "item": "item",
+        "chosen": "chosen",
+        "attributes": ["price", "quality"],
+    }
     share, count = closed_form(offers(200))[0][:, 0], count[::3]
 
     def error(**weighting):
