@@ -98,7 +98,7 @@ def test_objectives_and_rules_agree_with_brute_force(shelf, few, rules, per_sale
 def test_a_condensed_crowd_finds_what_everyone_would(personal, cameras, least_share):
     shelf = sda.Shelf(personal.given(cameras), TODAY, cameras)
     vary = {name: {"price": worlds.PRICES, "zoom": [4, 8]} for name in VARY}
-    found = shelf.best(vary, "price", cost, least_share=least_share)
+    found = shelf.best(vary, "price", cost, least_share=least_share, distinct=False)
     assert 0 < found.ranking.rechecked < 144
     every = found.space.candidates(np.indices((12, 12)).reshape(2, -1).T)
     shares = Simulator(shelf.model, shelf.choosers).shares(every.line_ups)
