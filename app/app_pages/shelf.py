@@ -38,13 +38,14 @@ questions = {
     "Shares": tabs.shares_tab,
     "Best line-up": best_tab,
     "Price curve": tabs.curve_tab,
+    "Worth in money": tabs.worth_tab,
     "Source of share": tabs.sources_tab,
     "Segments": tabs.segments_tab,
     "Compare": tabs.compare_tab,
 }
 open_tab(questions, "question", session)
 st.caption(f"{session.shelf.intervals_cover} {NOT_CAUSE}")
-if not session.shelf.spread.uncertainty.is_95_percent:
+if not session.shelf.population.uncertainty.is_95_percent:
     offer_refits(opened.run, "Add 95% intervals")
 offer_report(session)
 navigation.next_step("compare", "Next: check whether context matters, and which model is best")

@@ -29,7 +29,7 @@ def best_tab(session: ShelfSession) -> None:
             st.info("Mark which products are yours. The rest are rivals, and stay as they are.")
             return
         _controls(session)
-        if session.searching == session.question:
+        if session.searching == session.question or session.lost_its_best:
             _search(session)
         if session.found:
             _result(session, session.found)
@@ -50,7 +50,7 @@ def _controls(session: ShelfSession) -> None:
         size = Space(session.shelf, draft.brief, draft.costs).size
         st.caption(f"Line-ups to choose from: {written(size)}.")
         if draft.brief.maximise == "profit" and draft.costs.are_nothing:
-            st.caption("No costs are given, so profit is the same as revenue.")
+            st.caption("No costs are given, so the search is for revenue.")
 
 
 def _search(session: ShelfSession) -> None:
@@ -59,6 +59,7 @@ def _search(session: ShelfSession) -> None:
 
     def cancel() -> None:
         session.searching = None
+        session.searched = session.searched if session.best else None
         tell("The search was cancelled.")
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -73,6 +74,7 @@ def _search(session: ShelfSession) -> None:
         best.context(partial(bar.progress, text="Searching again, without context effects"))
         session.best, session.searched = best, question
     session.searching = None
+    session.searched = session.searched if session.best else None
     st.rerun()
 
 

@@ -48,7 +48,7 @@ def offer_report(session: ShelfSession) -> None:
             also = st.multiselect(
                 "Saved shelves to report too", others, key=key, placeholder="None"
             )
-        shelves: list[Reported] = [_on_screen(session), *(saved[name] for name in also)]
+        shelves: list[Reported] = [on_screen(session), *(saved[name] for name in also)]
         st.download_button(
             "Download a report",
             partial(write_report, session.opened, state.library(), shelves=shelves),
@@ -59,7 +59,7 @@ def offer_report(session: ShelfSession) -> None:
         )
 
 
-def _on_screen(session: ShelfSession) -> Reported:
+def on_screen(session: ShelfSession) -> Reported:
     """Under a name that does not pass it off as a saved one, or as everyone's."""
     name = session.draft.name or "Unsaved shelf"
     if session.draft.name and session.is_changed:
@@ -67,4 +67,8 @@ def _on_screen(session: ShelfSession) -> Reported:
     if not session.audience.is_everyone:
         name += f", for {session.audience.name}"
     shelf = session.shelf_of(replace(session.draft, name=name))
-    return Priced(shelf, session.draft.brief.price, session.draft.own_costs, session.found)
+    draft, best = session.draft, session.found
+    search = partial(shelf.best_for, draft.brief, draft.costs, on_progress=lambda _: None)
+    return Priced(
+        shelf, draft.brief.price, draft.own_costs, search if session.lost_its_best else best
+    )

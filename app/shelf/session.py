@@ -13,7 +13,8 @@ from app.notices import dismiss, undoable
 from app.widgets.price import set_price
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.shelf.best import Best
-from sda_core.analysis.shelf.brief import Brief
+from sda_core.analysis.shelf.brief import Brief, Cell
+from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.products import products_in
 from sda_core.analysis.shelf.saved import SavedShelf
 from sda_core.analysis.shelf.shelf import Shelf
@@ -40,8 +41,25 @@ class ShelfDraft:
     picked: str | None = None
 
 
+@dataclass(frozen=True)
+class Question:
+    """All that the result of a search depends on. `whom` is the audience, and how many refits."""
+
+    whom: tuple[str, int]
+    products: dict[str, dict[str, Cell]]
+    brief: Brief
+    costs: Costs
+
+
+@dataclass
+class SearchedDraft(ShelfDraft):
+    """What outlives a reload. A search gives the same result each time, so its question will do."""
+
+    searched: Question | None = None
+
+
 @dataclass(kw_only=True)
-class ShelfSession(ShelfDraft):
+class ShelfSession(SearchedDraft):
     """A change that the shelf cannot take raises, and leaves it as it is.
 
     Attributes:
@@ -52,8 +70,7 @@ class ShelfSession(ShelfDraft):
     opened: state.Opened
     audience: Audience
     table_key: str = field(default_factory=replaced.new_key)
-    searching: str | None = None
-    searched: str | None = None
+    searching: Question | None = None
     best: Best | None = None
     answers: dict[str, Any] = field(default_factory=dict)
 
@@ -62,13 +79,18 @@ class ShelfSession(ShelfDraft):
         return self.shelf_of(self.draft)
 
     @property
-    def question(self) -> str:
+    def question(self) -> Question:
         draft = self.draft
-        return repr((self._whom, draft.products, draft.brief, draft.costs))
+        return Question(self._whom, draft.products, draft.brief, draft.costs)
 
     @property
     def found(self) -> Best | None:
         return self.best if self.searched == self.question else None
+
+    @property
+    def lost_its_best(self) -> bool:
+        """The shelf on screen was searched before a reload, and not since."""
+        return self.best is None and self.searched == self.question
 
     @property
     def is_changed(self) -> bool:
@@ -137,6 +159,10 @@ class ShelfSession(ShelfDraft):
         self.replace_draft(kept.draft.with_products(self.opened.model, kept.draft.table))
         self.start, self.stored, self.picked = kept.start, kept.stored, kept.picked
 
+    def reload(self, kept: SearchedDraft) -> None:
+        self.resume(kept)
+        self.searched = kept.searched
+
     def save(self, name: str) -> None:
         named = replace(self.draft, name=name.strip())
         Shelves(state.workspace()).save(named, replacing=self.stored)
@@ -172,5 +198,5 @@ def shelf_session(opened: state.Opened, audience: Audience) -> ShelfSession:
             sessions[opened.run.id].open(last)
     session = sessions[opened.run.id]
     session.opened, session.audience = opened, audience
-    drafts.keep(name, ShelfDraft, lambda: session, session.resume)
+    drafts.keep(name, SearchedDraft, lambda: session, session.reload)
     return session

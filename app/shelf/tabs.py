@@ -3,23 +3,30 @@
 import pandas as pd
 import streamlit as st
 
+from app.market.rules import ask_value
 from app.shelf.keeping import saved_shelves
 from app.shelf.session import ShelfSession
 from app.text import markdown
 from app.widgets.audience import people_of, segments_of
 from app.widgets.downloads import downloads
 from app.widgets.layout import cautions, chart, nothing_to_show
+from sda_core.analysis.edits import Cell
+from sda_core.analysis.inference.contrast import Contrasts
 from sda_core.analysis.market.segments import segment_columns
 from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.offer import curve_cautions
+from sda_core.analysis.shelf.products import attributes_of
 from sda_core.analysis.shelf.saved import SavedShelf, unused
 from sda_core.analysis.shelf.shelf import Shelf
 from sda_core.analysis.shelf.tables import readable
 from sda_core.analysis.shelf.totals import totals
 from sda_core.charts import shelf as charts
+from sda_core.charts.market import worth_bar
+from sda_core.choices.encoding.attributes import OTHER, Category
 
 # No column can have this name.
 BY_TASTE = ""
+NO_PRICE = "This needs a price. Choose which attribute it is, beside the products."
 
 
 def shares_tab(session: ShelfSession) -> None:
@@ -66,7 +73,7 @@ def sources_tab(session: ShelfSession) -> None:
 def curve_tab(session: ShelfSession) -> None:
     price, costs = _money(session)
     if price is None or costs is None:
-        nothing_to_show("This needs a price. Choose which attribute it is, beside the products.")
+        nothing_to_show(NO_PRICE)
         return
     product, label = _pick_product(session, "The price of"), session.opened.model.roles.label(price)
     has_cost = product in costs.base and not costs.are_nothing
@@ -83,6 +90,37 @@ def curve_tab(session: ShelfSession) -> None:
         " counts what it takes from the rest of yours."
     )
     downloads(curve, "price-curve")
+
+
+def worth_tab(session: ShelfSession) -> None:
+    model, price = session.opened.model, session.draft.brief.price
+    others = {name: each for name, each in attributes_of(model).items() if name != price}
+    if price is None or not others:
+        nothing_to_show("This needs an attribute besides the price." if price else NO_PRICE)
+        return
+    change: Cell | None = None
+    with st.container(horizontal=True):
+        product = _pick_product(session, "For")
+        attribute = others[st.selectbox("A change in", list(others), width=280)]
+        if isinstance(attribute, Category):
+            now = session.draft.products[product][attribute.name]
+            levels = [level for level in attribute.levels if level not in (now, OTHER)]
+            change = st.selectbox("To", levels, width=280)
+        elif not attribute.is_yes_or_no:
+            contrasts = Contrasts(model, session.shelf.population.menus)
+            step = session.remember(
+                ("step", attribute.name), lambda: contrasts.default_change(attribute.name)
+            )
+            with st.container(width=280):
+                change = ask_value(attribute, "Of", float(step))
+    worth = session.ask(Shelf.willingness_to_pay, product, attribute.name, change, price)
+    st.markdown(markdown(worth.summary()))
+    if pd.notna(worth.estimate):
+        chart(worth_bar(worth.estimate, worth.low, worth.high, model.roles.label(price)))
+    cautions(worth.cautions())
+    st.caption("The rise in its price that, made with the change, leaves its share where it is.")
+    row = {"estimate": worth.estimate, "low": worth.low, "high": worth.high}
+    downloads(pd.DataFrame(row, pd.Index([worth.contrast.description], name="change")), "worth")
 
 
 def compare_tab(session: ShelfSession) -> None:

@@ -50,4 +50,8 @@ def brute_force(
         if allowed(shelf, shares)
     ]
     found.sort(key=lambda pair: -pair[0])
-    return [value for value, _ in found], found[0][1]
+    # The same products under other names are the same line-up.
+    distinct = {}
+    for value, shelf in found:
+        distinct.setdefault(tuple(sorted(map(tuple, shelf.to_numpy()))), value)
+    return list(distinct.values()), found[0][1]

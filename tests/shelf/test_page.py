@@ -1,14 +1,19 @@
 """The Shelf page, without a browser."""
 
 import pytest
+from bs4 import BeautifulSoup
+from pydantic import TypeAdapter
 
 import sda_core as sda
+from app.shelf.keeping import on_screen
+from app.shelf.session import SearchedDraft, ShelfSession
 from sda_core.runs.shelves import Shelves
 from sda_core.runs.workspace import Workspace
 from tests.pages import press, said, visit
 from tests.worlds import trips
 
-TABS = ["Shares", "Price curve", "Source of share", "Segments", "Compare", "Best line-up"]
+TABS = ["Shares", "Price curve", "Worth in money", "Source of share", "Segments", "Compare"]
+TABS += ["Best line-up"]
 
 
 def labelled(widgets, label):
@@ -65,6 +70,18 @@ def test_every_tab_draws_and_a_search_is_made(name, words, fitted):
     assert draft(app).products != before
     press_in_tab(app, "Undo that")
     assert draft(app).products == before
+
+
+def test_the_recommendation_is_in_the_report_after_a_reload(fitted):
+    app = press_in_tab(with_a_product(fitted("mnl")), "Find the best line-up")
+    before = next(iter(app.session_state["shelf"].values()))
+    adapter = TypeAdapter(SearchedDraft)
+    after = ShelfSession(before.start, before.start, opened=before.opened, audience=before.audience)
+    after.reload(adapter.validate_json(adapter.dump_json(before)))
+    html = sda.report(before.opened.model, before.opened.data, shelves=[on_screen(after)])
+    assert before.found.summary() in BeautifulSoup(html, "html.parser").get_text()
+    after.set_brief(maximise="share")
+    assert on_screen(after).best is None
 
 
 def test_an_impossible_rule_is_a_message_and_the_question_stays(fitted):

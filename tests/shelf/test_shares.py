@@ -156,10 +156,10 @@ def test_products_come_from_a_pasted_table_or_a_set(logit, cameras):
 
 def test_a_shelf_says_what_the_model_cannot_know(logit, cameras):
     odd = TODAY.assign(price=[130, 900, 160, 220, 160], zoom=[4, 6, 6, 10, 6])
-    beyond, twins = sda.Shelf(logit, odd, cameras).cautions()
+    beyond, _, twins = sda.Shelf(logit, odd, cameras).cautions()
     assert beyond == 'The model only saw "price" from 100 to 250, so it guesses for Pro.'
     assert twins.startswith("Rival and Cheap rival are identical")
-    assert sda.Shelf(logit, TODAY, cameras).cautions() == []
+    assert sda.Shelf(logit, TODAY.iloc[:4], cameras).cautions() == []
 
 
 def test_blank_intervals_come_with_a_reason(fitted, trains):

@@ -45,8 +45,11 @@ class Contrast:
 
 @dataclass(frozen=True, eq=False)
 class Contrasts:
+    """Steps and ties are read from the `observed` sets, if the `menus` are made up."""
+
     model: ChoiceModel
     menus: Menus
+    observed: Menus | None = None
 
     def of(
         self,
@@ -62,7 +65,7 @@ class Contrasts:
             raise SdaError("Choose an attribute of the options, other than the price.")
         change = edits.checked(known, self.default_change(attribute) if change is None else change)
         now = model.encoding.values(menus, attribute)
-        able = self._ties.free_rows(column) & now.notna().to_numpy()
+        able = self._ties.free_rows(column, menus) & now.notna().to_numpy()
         able &= (menus.sizes > 1)[menus.set_of_row] & (True if among is None else among)
         if isinstance(known, Amount) and base is not None:
             raise SdaError(f'"{attribute}" is a number, so it takes a change and no base.')
@@ -107,8 +110,8 @@ class Contrasts:
         if known.is_yes_or_no:
             return 1.0
         is_free = self._ties.free_rows(edits.own_column(self.model, attribute))
-        amounts = self.model.encoding.values(self.menus, attribute)[is_free].dropna()
-        step = _usual_step(amounts, self.menus.set_of_row[amounts.index]) or _rounded(known.scale)
+        amounts = self.model.encoding.values(self._seen, attribute)[is_free].dropna()
+        step = _usual_step(amounts, self._seen.set_of_row[amounts.index]) or _rounded(known.scale)
         is_a_cost = self.model.roles.direction(attribute) < 0 or edits.is_a_cost(
             self.model, attribute
         )
@@ -120,14 +123,18 @@ class Contrasts:
             raise SdaError(no_such("option", option, self.menus.option.unique()))
         return rows
 
+    @property
+    def _seen(self) -> Menus:
+        return self.menus if self.observed is None else self.observed
+
     @cached_property
     def _ties(self) -> Ties:
-        return Ties(self.model.columns, self.menus)
+        return Ties(self.model.columns, self._seen)
 
     def _tied_amounts(self, attribute: str, start: Cell, end: Cell) -> dict[str, Cell]:
         """A car has no headway, so an option that becomes a train takes a train's usual one."""
-        table = self.menus.table
-        at_the_end = table[(table[attribute] == end).to_numpy() & ~self.menus.is_none]
+        table = self._seen.table
+        at_the_end = table[(table[attribute] == end).to_numpy() & ~self._seen.is_none]
         usual = {
             tie.amount: float(at_the_end[tie.amount].quantile(0.5, interpolation="lower"))
             for tie in self._ties.inseparable
@@ -139,7 +146,7 @@ class Contrasts:
         """A tied amount's range leaves out the value at which it is fixed."""
         low, high, slack = known.low, known.high, 1e-9 * known.scale
         if any(tie.amount == known.name for tie in self._ties.inseparable):
-            free = self.menus.table[known.name][self._ties.free_rows(known.name)]
+            free = self._seen.table[known.name][self._ties.free_rows(known.name)]
             low, high = free.min(), free.max()
         return (amounts >= low - slack) & (amounts <= high + slack)
 

@@ -19,6 +19,7 @@ from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
+from sda_core.wording import quoted
 
 # From a model and some sets to [sets, ...].
 SetStatistic = Callable[[ChoiceModel, Menus], Tensor]
@@ -33,12 +34,13 @@ class Population:
     """A weight and a chooser for each of the data's sets. Tastes come from the model.
 
     Attributes:
+        choices: None stands for one unknown chooser, with one set.
         menus: The sets as the data has them. Edits of them keep their number and their order.
         weights: [sets]. A set of weight zero is out of view.
     """
 
     uncertainty: Uncertainty
-    data: ChoiceData
+    choices: ChoiceData | None
     menus: Menus
     weights: Floats
 
@@ -48,13 +50,31 @@ class Population:
         data = model.read(choices).first_choices()
         return cls(Uncertainty.of(model, refits), data, edits.editable(model, data), data.weights)
 
+    @classmethod
+    def of_anyone(cls, model: ChoiceModel, refits: Sequence[ChoiceModel] = ()) -> Self:
+        """Without data, for options that are `offered` under a model that reads no chooser."""
+        if traits := [trait.name for trait in model.columns.context]:
+            raise SdaError(
+                f"This model reads {quoted(traits)} of the chooser. Give their data (`choosers`)."
+            )
+        anyone = Menus.of(pd.DataFrame(index=["anyone"]), [1])
+        return cls(Uncertainty.of(model, refits), None, anyone, np.ones(1))
+
+    @property
+    def data(self) -> ChoiceData:
+        if self.choices is None:
+            raise SdaError("This needs people. Give their data (`choosers`).")
+        return self.choices
+
     @property
     def model(self) -> ChoiceModel:
         return self.uncertainty.model
 
     @property
     def intervals_cover(self) -> str:
-        sample = f"the sample of {'people' if self.data.roles.person else 'sets'}"
+        sample = ""
+        if self.choices is not None:
+            sample = f"the sample of {'people' if self.data.roles.person else 'sets'}"
         match self.uncertainty.source:
             case "refits":
                 origin = f"{len(self.uncertainty.refits)} refits"
@@ -62,17 +82,17 @@ class Population:
                 origin = "the covariance of its coefficients"
             case "members":
                 return (
-                    f"Ranges cover {sample}, and how far the ensemble's members disagree."
-                    " Members share most of their data, so these are not 95% intervals. Refits"
-                    " give those."
+                    f"Ranges cover {sample and f'{sample}, and '}how far the ensemble's members"
+                    " disagree. Members share most of their data, so these are not 95% intervals."
+                    " Refits give those."
                 )
             case None:
                 return (
                     "There are no intervals, since this model's uncertainty takes refits to find."
                 )
         return (
-            f"Intervals are 95%. They cover both {sample} and model uncertainty, from {origin},"
-            " but not the choice of model."
+            f"Intervals are 95%. They cover {sample and f'both {sample} and '}model uncertainty,"
+            f" from {origin}, but not the choice of model."
         )
 
     def within(self, sets: Flags) -> Self:
@@ -120,18 +140,22 @@ class Population:
             figures.append(Figure(average.value, {**average.loadings, **errors}))
         return Figure.stack(figures)
 
-    def averager(self) -> Callable[[Floats], Figure]:
+    def averager(self, kind_of_set: Ints | None = None) -> Callable[[Floats], Figure]:
         """From [sets in view, ...] to the mean, with the error from the sample of people alone.
 
         That is the infinitesimal jackknife: the derivative of the mean by each person's weight.
+        Given the kind of each set in view, it takes [kinds, ...] instead.
         """
         in_view = self.weights > 0
         if not in_view.any():
             raise SdaError("There are no sets here, or none with any weight.")
-        weights = self.weights[in_view] / self.weights.sum()
-        source, group, scale = self._sampling_units()
-        places = (group[in_view], np.arange(len(weights)))
-        influence = csr_array((weights * scale[in_view], places), (group.max() + 1, len(weights)))
+        if self.choices is None:
+            return lambda values: Figure(np.asarray(values[0]))
+        by_set = self.weights[in_view] / self.weights.sum()
+        kind = np.arange(len(by_set)) if kind_of_set is None else kind_of_set
+        weights, (source, group, scale) = np.bincount(kind, by_set), self._sampling_units()
+        places = (group[in_view], kind)
+        influence = csr_array((by_set * scale[in_view], places), (group.max() + 1, len(weights)))
 
         def average(values: Floats) -> Figure:
             mean = np.tensordot(weights, values, 1)

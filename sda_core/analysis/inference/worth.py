@@ -97,10 +97,12 @@ class Worth:
 class Worths:
     """What changes are worth to a population, in its own sets or in an edit of them."""
 
-    def __init__(self, population: Population, menus: Menus | None = None) -> None:
+    def __init__(
+        self, population: Population, menus: Menus | None = None, observed: Menus | None = None
+    ) -> None:
         self.population, self.model = population, population.model
         self.menus = population.menus if menus is None else menus
-        self.contrasts = Contrasts(self.model, self.menus)
+        self.contrasts = Contrasts(self.model, self.menus, observed)
 
     def of(
         self,

@@ -1,6 +1,6 @@
 """A report's section on each shelf."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -18,12 +18,12 @@ from sda_core.wording import amount, joined
 
 @dataclass(frozen=True, eq=False)
 class Priced:
-    """A shelf with its price and costs, and the result of any search."""
+    """A shelf with its price and costs, and the result of any search, or the way to get it."""
 
     shelf: Offer
     price: str | None
     cost: Cost | None = None
-    best: Best | None = None
+    best: Best | Callable[[], Best] | None = None
 
 
 Reported = Offer | Best | SavedShelf | Priced
@@ -59,13 +59,14 @@ def shelf_section(
     with collecting_cautions():
         priced = _priced(given, model, choices, refits)
         shelf, price = priced.shelf, priced.price
+        best = priced.best() if callable(priced.best) else priced.best
         return ShelfSection(
             shelf.name,
             shelf.summary(),
             tables.described(shelf, shelf.shares(price, priced.cost if price else None)),
             shelf.cautions(),
             shelf.intervals_cover,
-            None if priced.best is None else _recommendation(priced.best),
+            None if best is None else _recommendation(best),
         )
 
 
@@ -98,8 +99,7 @@ def _asked(best: Best) -> str:
                 as_typed(numbers) if len(numbers) == len(values) else ", ".join(map(str, values))
             )
             said.append(f"{product}'s {column} was tried at {tried}.")
-    costs = space.costs_on(best.products)
-    if any(costs.values()):
+    if costs := space.costs_on(best.products):
         said.append(f"A unit costs {joined(f'{amount(n)} for {own}' for own, n in costs.items())}.")
     return " ".join(said)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from sda_core.analysis.inference.figure import Figure
 from sda_core.analysis.shelf import changes, gains
 from sda_core.analysis.shelf.brief import Objective
 from sda_core.analysis.shelf.context import ContextWorth, context_worth
@@ -14,11 +15,10 @@ from sda_core.analysis.shelf.gains import Gain
 from sda_core.analysis.shelf.levers import TO_EXTRAPOLATE
 from sda_core.analysis.shelf.offer import Offer
 from sda_core.analysis.shelf.search import Method, Progress, Ranking, written
-from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import SIZE, UNSEEN, Space
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
-from sda_core.wording import counted, interval, joined
+from sda_core.wording import counted, interval, joined, percent
 
 ALTERNATIVES = 5
 
@@ -76,8 +76,8 @@ class Best:
     @cached_property
     def gain(self) -> Gain:
         """In the objective, over today's shelf: on new draws of tastes, and less the `optimism`."""
-        values = self._replicated
-        return gains.gain_from(self.space, values[:, 1] - values[:, 0], self.optimism)
+        values = self._objective
+        return gains.gain_from(self.space, values[1] - values[0] - self.optimism)
 
     @property
     def is_recommended(self) -> bool:
@@ -91,9 +91,9 @@ class Best:
 
     def alternatives(self) -> pd.DataFrame:
         """The next best, by rank: how each `differs` from the best, and how far it is `behind`."""
-        rows, values = {}, self._replicated
+        rows, values = {}, self._objective
         for rank, table in enumerate(self._finalists[1:], 2):
-            behind = gains.gain_from(self.space, values[:, 1] - values[:, rank])
+            behind = gains.gain_from(self.space, values[1] - values[rank])
             steps = changes.changes(self.space.shelf.model, self.products, table)
             rows[rank] = (changes.sentence(steps), behind.value, behind.low, behind.high)
         columns = ["differs", "behind", "behind_low", "behind_high"]
@@ -128,9 +128,8 @@ class Best:
             f"The gain to expect is {style(gain.value)}{unit}{ends}.",
         ]
         if not math.isnan(gain.chance):
-            sentences.append(
-                f"The chance that it is a gain is {gains.chance_in_words(gain.chance)}."
-            )
+            chance = percent(float(np.clip(gain.chance, 0.001, 0.999)), 0)
+            sentences.append(f"The chance that it is a gain is {chance}.")
         return " ".join(sentences)
 
     def how_found(self) -> str:
@@ -152,7 +151,7 @@ class Best:
             _, style, unit = gains.styles(self.space.brief.maximise, self.ranking)
             if self.space.shelf.model.offers.tastes:
                 said.append("The gain is estimated on draws of tastes that the search did not use.")
-            if not self.space.shelf.spread.uncertainty.others:
+            if self.space.shelf.population.uncertainty.source is None:
                 said.append("A search picks what the model's errors favour, so it may be too high.")
             elif self.optimism > 0.005 * abs(self.gain.value):
                 said.append(
@@ -199,16 +198,16 @@ class Best:
         return [*map(self.space.products, self.ranking.versions[: 1 + ALTERNATIVES])]
 
     @cached_property
-    def _replicated(self) -> Floats:
+    def _objective(self) -> Figure:
         """For today's shelf, and then by rank."""
         tables = [self.space.shelf.products, *self._finalists]
-        return gains.replicated(self.space, tables)
+        return gains.objective(self.space, tables)
 
     @cached_property
     def _shares(self) -> Floats:
         shelf = self.space.shelf
         line_ups = self.space.priced([shelf.products, self.products], "share").line_ups
-        return Simulator(shelf.model, shelf.choosers).shares(line_ups)
+        return shelf.simulator.shares(line_ups)
 
     def _totals(self, objective: Objective) -> Floats:
         """Today's, and the best line-up's. Money is NaN without a price."""
@@ -222,7 +221,7 @@ class Best:
 
     def _bought_by_chance(self) -> list[str]:
         shelf, own = self.shelf, self.space.own
-        each = Simulator(shelf.model, shelf.choosers).guessing / len(shelf.options)
+        each = shelf.simulator.guessing / len(shelf.options)
         shares = dict(zip(own, self._shares[1], strict=False))
         return [name for name in own if name in self.products.index and each > shares[name] / 2]
 

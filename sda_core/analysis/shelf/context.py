@@ -15,7 +15,7 @@ from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import Space
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.line_ups import has_context
-from sda_core.wording import interval, joined
+from sda_core.wording import interval, joined, percent
 
 # A smaller change in a share or an objective is rounding.
 NOTHING = 1e-9
@@ -68,9 +68,9 @@ def context_worth(
     plain = space.products(search(space, method, seed, on_progress, shelf.products).versions[0])
     decoys, (_, style, unit) = _decoys(space, best), gains.styles(space.brief.maximise, ranking)
     if steps := changes.changes(model, best, plain):
-        values = gains.replicated(space, [best, plain])
+        values = gains.objective(space, [best, plain])
         luck = gains.optimism(space, ranking, plain)
-        worth = gains.gain_from(space, values[:, 0] - values[:, 1], luck)
+        worth = gains.gain_from(space, values[0] - values[1] - luck)
         per = "" if unit else " per chooser"
         sentences = [
             f"Allowing for context is worth {style(worth.value)}{unit}"
@@ -83,8 +83,8 @@ def context_worth(
         gain = decoy.gain
         sentences.append(
             f"{decoy.name} earns its place only by making {decoy.helps} look better, whose share"
-            f" goes from {decoy.without:.1%} to {decoy.beside:.1%} beside it. That adds"
-            f" {style(gain.value)}{unit}{interval(gain.low, gain.high, style)}."
+            f" goes from {percent(decoy.without)} to {percent(decoy.beside)} beside it. That"
+            f" adds {style(gain.value)}{unit}{interval(gain.low, gain.high, style)}."
         )
     if not decoys:
         sentences.append("No product is there only to make another look better.")
@@ -103,7 +103,7 @@ def _decoys(space: Space, best: pd.DataFrame) -> tuple[Decoy, ...]:
         return ()
     tables = [best, *(best.drop(name) for name in own)]
     priced = space.priced(tables)
-    shares = Simulator(shelf.model, shelf.choosers).shares(priced.line_ups)
+    shares = shelf.simulator.shares(priced.line_ups)
     plain = Simulator(shelf.model, shelf.choosers, fixed=shelf.products).shares(priced.line_ups)
     values, plain_values, found = priced.values(shares), priced.values(plain), []
     for number, name in enumerate(own, 1):
@@ -112,8 +112,8 @@ def _decoys(space: Space, best: pd.DataFrame) -> tuple[Decoy, ...]:
             place = max(
                 (space.own.index(other) for other in own if other != name), key=lambda n: lifted[n]
             )
-            replicates = gains.replicated(space, [best, tables[number]])
-            gain = gains.gain_from(space, replicates[:, 0] - replicates[:, 1])
+            both = gains.objective(space, [best, tables[number]])
+            gain = gains.gain_from(space, both[0] - both[1])
             if lifted[place] > NOTHING:
                 without, beside = float(shares[number, place]), float(shares[0, place])
                 found.append(Decoy(name, space.own[place], without, beside, gain))

@@ -60,6 +60,13 @@ def by_name(figures: Mapping[str, float]) -> dict[str, float]:
     return {cells.label(name): figure for name, figure in figures.items()}
 
 
+def is_free(cost: Cost) -> bool:
+    """Whether nothing costs anything, so that there is no profit to tell from revenue."""
+    if isinstance(cost, Mapping):
+        return not any(cost.values())
+    return cost.are_nothing if isinstance(cost, Costs) else cost == 0
+
+
 def _by_number(by_level: dict[str, float]) -> dict[str, float]:
     """A yes/no attribute holds 1 and 0, while its cost may be given for "yes"."""
     marks = cells.marks(pd.Series(list(by_level), dtype=object))

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.shelf.choosers import Choosers
+from sda_core.analysis.shelf.kinds import Kinds
 from sda_core.analysis.shelf.products import attributes_of
 from sda_core.analysis.shelf.simulator import as_menus
 from sda_core.choices.encoding.attributes import AVERAGE, Amount, Attribute
 from sda_core.choices.values.cells import Flags, Floats
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.scoring.line_ups import has_context
 from sda_core.wording import amount, joined
 
 # How much further out than its attributes, taken one at a time, a combination must lie.
@@ -31,7 +30,7 @@ def range_seen(attribute: Attribute) -> str:
     return f'The model only saw "{attribute.name}" {seen}'
 
 
-def unseen_combinations(choosers: Choosers, products: pd.DataFrame) -> Flags:
+def unseen_combinations(choosers: Kinds, products: pd.DataFrame) -> Flags:
     """By product: whether it goes against the way in which attributes went together in the data.
 
     The corners of a randomised design lie outside the ellipsoid of `Support` too, but the design
@@ -40,7 +39,7 @@ def unseen_combinations(choosers: Choosers, products: pd.DataFrame) -> Flags:
     encoding = choosers.model.encoding
     if (support := encoding.support) is None:
         return np.zeros(len(products), dtype=bool)
-    traits = choosers.kinds.table.iloc[np.zeros(len(products), dtype=int)]
+    traits = choosers.menus.table.iloc[np.zeros(len(products), dtype=int)]
     inputs = encoding.encode_options(as_menus(choosers.model, products, traits))
     # An interaction follows from its factors, and may depend on the chooser.
     owners = [own.name for own in encoding.attributes for _ in own.inputs]
@@ -54,14 +53,14 @@ def unseen_combinations(choosers: Choosers, products: pd.DataFrame) -> Flags:
     return (distance > support.radius) & (distance > FURTHER * _mahalanobis(gaps, unrelated))
 
 
-def beyond_the_data(choosers: Choosers, products: pd.DataFrame) -> Flags:
+def beyond_the_data(choosers: Kinds, products: pd.DataFrame) -> Flags:
     found = unseen_combinations(choosers, products)
     for name, attribute in attributes_of(choosers.model).items():
         found |= np.array([out_of_range(attribute, cell) for cell in products[name]])
     return found
 
 
-def cautions(choosers: Choosers, products: pd.DataFrame) -> list[str]:
+def cautions(choosers: Kinds, products: pd.DataFrame) -> list[str]:
     model, notes, named = choosers.model, [], set()
     for name, attribute in attributes_of(model).items():
         if outside := [
@@ -82,8 +81,8 @@ def cautions(choosers: Choosers, products: pd.DataFrame) -> list[str]:
             f" {joined(unlabelled)}, so their average is used."
         )
     low, high = model.encoding.set_sizes
-    if not low <= len(products) <= high and has_context(model.scorer):
-        notes.append(f"{sizes_seen(model)}, so it guesses at context among {len(products)}.")
+    if not low <= len(products) <= high:
+        notes.append(f"{sizes_seen(model)}, so for a shelf of {len(products)} it guesses.")
     return notes
 
 

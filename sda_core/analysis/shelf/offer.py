@@ -2,17 +2,23 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 
 from sda_core.analysis import edits
+from sda_core.analysis.edits import Cell
+from sda_core.analysis.inference.contrast import default_base
+from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis.inference.worth import Worth, Worths
+from sda_core.analysis.market.segments import segments_of
 from sda_core.analysis.people.people import People
 from sda_core.analysis.shelf import coverage
-from sda_core.analysis.shelf.choosers import Choosers
 from sda_core.analysis.shelf.costs import Cost, Costs, by_name, check_cost, unit_costs
+from sda_core.analysis.shelf.kinds import Kinds
 from sda_core.analysis.shelf.products import (
     NONE,
     attributes_of,
@@ -20,13 +26,13 @@ from sda_core.analysis.shelf.products import (
     checked_products,
     prices_of,
 )
-from sda_core.analysis.shelf.simulator import LineUps
-from sda_core.analysis.shelf.spread import Spread
-from sda_core.choices.encoding.attributes import Amount
+from sda_core.analysis.shelf.simulator import LineUps, Simulator, as_menus
+from sda_core.choices.encoding.attributes import Amount, Category
+from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.wording import interval, joined, no_such
+from sda_core.wording import interval, joined, no_such, percent
 
 PRICES_TRIED, MOST_PRICES = 21, 200
 TINY, NOTICEABLE = 1e-12, 1e-3
@@ -46,8 +52,9 @@ class Offer:
     ) -> None:
         self.model, self.name = model, name
         self.products = checked_products(model, products)
-        self.choosers = Choosers.of(model, choosers)
-        self.spread = Spread(self.choosers, tuple(refits))
+        self.choosers = Kinds.among(model, choosers, refits)
+        self.population = self.choosers.population
+        self.simulator = Simulator(model, self.choosers)
 
     def __repr__(self) -> str:
         return f"<Shelf of {len(self.products)} under {self.model.spec.name}>"
@@ -55,6 +62,7 @@ class Offer:
     def with_products(self, products: pd.DataFrame, name: str | None = None) -> Self:
         """Other products, before the same people."""
         other = copy.copy(self)
+        vars(other).pop("figure", None)
         other.products, other.name = checked_products(self.model, products), name or self.name
         return other
 
@@ -66,7 +74,12 @@ class Offer:
     @property
     def intervals_cover(self) -> str:
         """What the intervals do and do not cover, in words."""
-        return self.spread.covers
+        return self.population.intervals_cover
+
+    @cached_property
+    def figure(self) -> Figure:
+        """The share of each of the `options`."""
+        return self.simulator.figure(self._line_up)[0]
 
     def shares(self, price: str | None = None, cost: Cost | None = None) -> pd.DataFrame:
         """By product, and then "none" if the model has it: `share`, `low` and `high`.
@@ -74,7 +87,7 @@ class Offer:
         A `price` adds each product's `revenue` per chooser, and a `cost` its `profit`, each with
         its `_low` and `_high`. Costs that go by name give a profit only to those named.
         """
-        return self._table(self.replicates(), price, cost)
+        return self._table(self.figure, price, cost)
 
     def shares_by(
         self, by: str | People, price: str | None = None, cost: Cost | None = None
@@ -84,8 +97,12 @@ class Offer:
         That is a value or band of a column that describes the chooser, or a segment of `People`.
         """
         if not isinstance(by, People):
-            found = self.spread.by_segment(self._line_up, by)
-            tables = {name: self._table(own[:, 0], price, cost) for name, own in found.items()}
+            segment = segments_of(self.model, self.population.data.menus, by)
+            tables = {}
+            for name in segment.drop_duplicates().sort_values():
+                kinds = Kinds.of(self.population.within((segment == name).to_numpy()))
+                shares = Simulator(self.model, kinds).figure(self._line_up)[0]
+                tables[str(name)] = self._table(shares, price, cost)
         elif len(by.segments):
             audiences = map(by.of_segment, by.segments.names)
             shelves = {own.name: Offer(own.model, self.products, own.data) for own in audiences}
@@ -106,15 +123,13 @@ class Offer:
         if len(self.products) == 1:
             raise SdaError(f'"{product}" is the only product, so all its share comes from "none".')
         names = self.products.index.tolist()
-        shares = self.spread.replicates(
-            LineUps.of([self.products.drop(product), self.products], names)
-        )
-        lost = shares[:, 0] - shares[:, 1]
+        without = self.simulator.figure(LineUps.of([self.products.drop(product)], names))[0]
+        lost = without - self.figure
         columns = {
-            "without": shares[0, 0],
-            "with": shares[0, 1],
-            **self.spread.estimate(lost).columns("lost"),
-            "part": lost[0] / max(shares[0, 1, place], TINY),
+            "without": without.value,
+            "with": self.figure.value,
+            **lost.columns("lost"),
+            "part": lost.value / max(self.figure.value[place], TINY),
         }
         return pd.DataFrame(columns, pd.Index(self.options, name="product")).drop(product)
 
@@ -133,10 +148,9 @@ class Offer:
         variants[price] = tried
         rows = np.tile(np.arange(len(names)), (len(tried), 1))
         rows[:, place] = len(names) + np.arange(len(tried))
-        share = self.spread.replicates(LineUps(pd.concat([self.products, variants]), rows))[
-            :, :, place
-        ]
-        amounts, ends = prices_of(self.model, variants, price), self._share_columns(share)
+        line_ups = LineUps(pd.concat([self.products, variants]), rows)
+        share = self.simulator.figure(line_ups, 1.0 * (rows >= len(names)))
+        amounts, ends = prices_of(self.model, variants, price), _share_columns(share)
         columns = {
             **ends,
             **_scaled("revenue", ends, amounts),
@@ -145,20 +159,46 @@ class Offer:
         }
         return pd.DataFrame(columns, pd.Index(amounts, name=price)).sort_index()
 
+    def willingness_to_pay(
+        self, product: str, attribute: str, change: Cell | None = None, price: str | None = None
+    ) -> Worth:
+        """The rise in one product's price that, made with the change, leaves its share as it is.
+
+        `change` is added to an amount, or is a level to switch to. None is a step that the data
+        has, the other of yes and no, or the first other level.
+        """
+        now, known = self.products.iloc[self._place(product)], attributes_of(self.model)
+        if attribute not in known:
+            raise SdaError(no_such("attribute of a product called", attribute, known))
+        if (price := price or edits.likely_price(self.model)) is None:
+            raise SdaError("This needs a price. Say which attribute it is (`price`).")
+        base, described = None, known[attribute]
+        if isinstance(described, Category):
+            base = cells.label(now[attribute])
+            change = default_base(described, base) if change is None else change
+        elif described.is_yes_or_no and change is None:
+            change = -1.0 if now[attribute] else 1.0
+        observed = None if self.population.choices is None else self.population.menus
+        worths = Worths(self.population, self.population.offered(self._options), observed)
+        worth = worths.of(attribute, change, price, base=base, option=product)
+        description = f"{worth.contrast.description} for {product}"
+        return replace(worth, contrast=replace(worth.contrast, description=description))
+
     def summary(self) -> str:
-        replicates = self.replicates()
-        shares, names = self._share_columns(replicates), self.options
-        first, *others = np.argsort(-replicates[0, : len(self.products)], kind="stable")
-        ends = interval(shares["low"][first], shares["high"][first], "{:.1%}".format)
-        people, share = self.choosers.describe(), replicates[0, first]
-        sentence = f"Offered to {people}, {names[first]} takes {share:.1%}{ends} of the choices"
+        shares, names = self.figure, self.options
+        first, *others = np.argsort(-shares.value[: len(self.products)], kind="stable")
+        share, low, high = shares[first].interval(is_share=True)
+        sentence = (
+            f"Offered to {self.choosers.describe()}, {names[first]} takes {percent(share)}"
+            f"{interval(low, high, percent)} of the choices"
+        )
         if others:
-            lead = self.spread.estimate(replicates[:, first] - replicates[:, others[0]])
-            is_close = lead.value <= np.fmax(lead.margin, NOTICEABLE)
+            gap = shares[first] - shares[others[0]]
+            is_close = gap.value <= np.fmax(gap.margin(), NOTICEABLE)
             sentence += ", not clearly ahead of" if is_close else ", ahead of"
-            sentence += f" {names[others[0]]} at {replicates[0, others[0]]:.1%}"
+            sentence += f" {names[others[0]]} at {percent(shares.value[others[0]])}"
         if self.model.encoding.has_none:
-            sentence += f'. "None of these" takes {replicates[0, -1]:.1%}'
+            sentence += f'. "None of these" takes {percent(shares.value[-1])}'
         return f"{sentence}."
 
     def cautions(self) -> list[str]:
@@ -173,9 +213,16 @@ class Offer:
                 )
         return notes
 
-    def replicates(self) -> Floats:
-        """[replicates, options]: the shares, as `Spread.estimate` takes any figure of them."""
-        return self.spread.replicates(self._line_up)[:, 0]
+    @property
+    def _options(self) -> pd.DataFrame:
+        """The products as a set has them: at the average position, and followed by any "none"."""
+        anyone = self.choosers.menus.table.iloc[np.zeros(len(self.products), dtype=int)]
+        table = as_menus(self.model, self.products, anyone).table
+        for attribute in self.model.columns.attributes:
+            if isinstance(attribute, Category):
+                table[attribute.name] = edits.labels(table[attribute.name])
+        none = [self.model.roles.none] if self.model.encoding.has_none else []
+        return table.set_axis(self.products.index).reindex([*self.products.index, *none])
 
     @property
     def _line_up(self) -> LineUps:
@@ -200,15 +247,8 @@ class Offer:
             raise SdaError(f"A price curve takes 1 to {MOST_PRICES} prices.")
         return [checked_cell(self.model, product, known, own) for own in tried]
 
-    def _share_columns(self, shares: Floats) -> dict[str, Floats]:
-        """The interval is symmetric in log-odds, so it stays between 0 and 1."""
-        odds = self.spread.estimate(logit(shares.clip(TINY, 1 - TINY)))
-        low, high = expit(odds.value - odds.margin), expit(odds.value + odds.margin)
-        share = shares[0]
-        return {"share": share, "low": np.minimum(low, share), "high": np.maximum(high, share)}
-
-    def _table(self, shares: Floats, price: str | None, cost: Cost | None) -> pd.DataFrame:
-        table = pd.DataFrame(self._share_columns(shares), pd.Index(self.options, name="product"))
+    def _table(self, shares: Figure, price: str | None, cost: Cost | None) -> pd.DataFrame:
+        table = pd.DataFrame(_share_columns(shares), pd.Index(self.options, name="product"))
         if price is None:
             if cost is not None:
                 raise SdaError("Profit needs a price. Say which attribute it is (`price`).")
@@ -219,6 +259,7 @@ class Offer:
         money = _scaled("revenue", ends, prices)
         if cost is not None:
             check_cost(self.model, cost, names.tolist())
+        if cost is not None and not (isinstance(cost, Costs) and cost.are_nothing):
             margins = np.where(
                 _has_cost(cost, names), prices - unit_costs(cost, self.products), np.nan
             )
@@ -230,6 +271,11 @@ def curve_cautions(curve: pd.DataFrame) -> list[str]:
     """For a `price_curve` along which share rises somewhere."""
     rises = (curve["share"].diff() > NOTICEABLE).any()
     return [edits.DEARER_GAINS.format(curve.index.name)] if rises else []
+
+
+def _share_columns(shares: Figure) -> dict[str, Floats]:
+    low, high = shares.bounds(is_share=True)
+    return {"share": shares.value, "low": low, "high": high}
 
 
 def _has_cost(cost: Cost, names: pd.Index) -> list[bool]:

@@ -8,17 +8,20 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from pandas.util import hash_array
 from scipy.optimize import Bounds, differential_evolution
 
 from sda_core.analysis.shelf.levers import TO_EXTRAPOLATE
-from sda_core.analysis.shelf.simulator import LineUps, Simulator
-from sda_core.analysis.shelf.space import OFF, SIZE, UNSEEN, Space
+from sda_core.analysis.shelf.simulator import Simulator
+from sda_core.analysis.shelf.space import OFF, SIZE, UNSEEN, Candidates, Space
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.wording import counted, joined, no_such
 
 Method = Literal["auto", "exhaustive", "evolution"]
 Progress = Callable[[float], object]
+Hashes = NDArray[np.uint64]
 
 # In the units of `Simulator.work`: all that "auto" spends on trying everything, and on one batch.
 AFFORDABLE, BATCH = 3e7, 4e5
@@ -109,6 +112,7 @@ class _Judge:
         self.work = len(space.names) * simulator.work
         self.versions = np.empty((0, len(space.own)), dtype=np.int64)
         self.values, self.shortfall = np.empty(0), np.empty(0)
+        self.identities, self.changed = np.empty(0, dtype=np.uint64), np.empty(0, dtype=np.intp)
         self.scored, self.least_shortfall = 0, np.inf
         self.excluded: Counter[str] = Counter()
 
@@ -124,30 +128,47 @@ class _Judge:
         broken = np.sum([*found.broken.values()], axis=0)
         fitness: Floats = -PENALTY * (1 + broken)
         if (legal := broken == 0).any():
-            line_ups = LineUps(found.line_ups.products, found.line_ups.rows[legal])
+            line_ups = found.line_ups[legal]
             shares = self.simulator.shares(line_ups)
             values = replace(found, per_sale=found.per_sale[legal]).values(shares)
             shortfall = self.space.shortfall(shares, line_ups)
             fitness[legal] = np.where(shortfall > 0, -PENALTY * shortfall - PENALTY / 1e3, values)
             self.least_shortfall = min(self.least_shortfall, shortfall.min())
-            self._keep(versions[legal], values, shortfall)
+            changed = (found.designs != self.space.designs_today).sum(axis=1)
+            identities = self._identities(found)
+            self._keep(versions[legal], values, shortfall, identities[legal], changed[legal])
         return fitness
 
-    def _keep(self, versions: Ints, values: Floats, shortfall: Floats) -> None:
+    def _identities(self, candidates: Candidates) -> Hashes:
+        """The same for line-ups that offer the same products, under whichever names.
+
+        A condensed crowd cannot be trusted to rank those whose costs differ, so they stay apart.
+        """
+        by_product = candidates.designs.view(np.uint64)
+        if self.simulator.is_condensed:
+            per_sale = np.where(by_product, candidates.per_sale, 0.0)
+            by_product = by_product ^ hash_array(per_sale.ravel()).reshape(per_sale.shape)
+        identities: Hashes = hash_array(by_product.ravel()).reshape(by_product.shape).sum(axis=1)
+        return identities
+
+    def _keep(
+        self, versions: Ints, values: Floats, shortfall: Floats, identities: Hashes, changed: Ints
+    ) -> None:
         versions = np.concatenate([self.versions, versions])
         values, shortfall = np.r_[self.values, values], np.r_[self.shortfall, shortfall]
-        # Of equals, the one with the fewest products comes first.
-        order = np.lexsort(((versions != OFF).sum(axis=1), -values))
-        order = order[~pd.DataFrame(versions[order]).duplicated().to_numpy()]
+        identities, changed = np.r_[self.identities, identities], np.r_[self.changed, changed]
+        # Of equals, the one with the fewest products comes first, and then the least changed.
+        rounded = np.round(values / (np.abs(values).max() or 1), 10)
+        order = np.lexsort((changed, (versions != OFF).sum(axis=1), -rounded))
         # Those that clearly reach the least share, just reach it and just miss it are kept apart.
-        bands = np.digitize(shortfall[order], [-SHARE_SLACK, 0, SHARE_SLACK], right=True)
-        place = pd.Series(bands).groupby(bands).cumcount().to_numpy()
-        order = order[(bands < 3) & (place < KEPT)]
-        self.versions, self.values, self.shortfall = (
-            versions[order],
-            values[order],
-            shortfall[order],
-        )
+        bands = np.digitize(shortfall, [-SHARE_SLACK, 0, SHARE_SLACK], right=True)
+        alike = pd.DataFrame({"identity": identities, "band": bands.clip(min=1)})
+        order = order[~alike.iloc[order].duplicated().to_numpy()]
+        place = pd.Series(order).groupby(bands[order]).cumcount().to_numpy()
+        order = order[(bands[order] < 3) & (place < KEPT)]
+        self.versions, self.values = versions[order], values[order]
+        self.shortfall, self.identities = shortfall[order], identities[order]
+        self.changed = changed[order]
 
 
 def _try_all(judge: _Judge, on_progress: Progress) -> None:

@@ -1,8 +1,8 @@
-"""The shares of many line-ups at once, under one model."""
+"""The shares of many line-ups at once, with their errors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import Self
 
 import numpy as np
@@ -10,20 +10,24 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from sda_core.analysis.shelf.choosers import Choosers, known_as
+from sda_core.analysis.inference.figure import Figure, Source
+from sda_core.analysis.shelf.kinds import Kinds, known_as
 from sda_core.analysis.shelf.products import attributes_of
 from sda_core.choices.encoding.attributes import AVERAGE
 from sda_core.choices.menus import Menus
-from sda_core.choices.values.cells import Floats, Ints
+from sda_core.choices.values.cells import Flags, Floats, Ints
+from sda_core.errors import caution
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.line_ups import probabilities
 from sda_core.scoring.mixtures import Draws
 
-# In each pass, which bounds the memory: choosers, options, and options times draws of tastes.
-KINDS, ROWS, CELLS = 256, 10_000, 250_000
+# In each pass, which bounds the memory: choosers, options, options times draws, and results.
+KINDS, ROWS, CELLS, SHARES = 256, 10_000, 250_000, 4_000_000
 POOLED_DRAWS = 2_048
 # Below this saving, a condensed crowd is not worth its error.
 LEAST_SAVING = 3
+# A gradient goes back through every line-up that was scored with its own.
+DIFFERENTIATED_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,9 @@ class LineUps:
         """[line-ups, places], with zero in the empty places."""
         return np.where(self.rows < 0, 0.0, by_product[self.rows])
 
+    def __getitem__(self, some: slice | Flags) -> "LineUps":
+        return LineUps(self.products, self.rows[some])
+
 
 @dataclass(frozen=True, eq=False)
 class Simulator:
@@ -55,7 +62,7 @@ class Simulator:
     """
 
     model: ChoiceModel
-    choosers: Choosers
+    choosers: Kinds
     quick: bool = False
     fixed: pd.DataFrame | None = None
 
@@ -83,21 +90,53 @@ class Simulator:
 
     def shares(self, line_ups: LineUps) -> Floats:
         """[line-ups, places], and then a place for "none" if the model has it."""
-        if not self.is_condensed:
-            return self.weighed(line_ups, self.choosers.weights[None]).squeeze(axis=0)
-        group, middles = self.choosers.groups
-        weights = np.bincount(group, self.choosers.weights).astype(float)
-        return self._summed(line_ups, middles, weights[None], self._pooled).squeeze(axis=0)
+        return self._mean(line_ups).numpy()
 
-    def weighed(self, line_ups: LineUps, weights: Floats) -> Floats:
-        """[weightings, line-ups, places]: the same for each row of weights, never condensed."""
-        total, everyone = np.zeros(1), np.arange(len(self.choosers))
-        for kinds in np.split(everyone, range(KINDS, len(everyone), KINDS)):
+    def figure(self, line_ups: LineUps, per_sale: Floats | None = None) -> Figure:
+        """`shares` with their errors. Or [line-ups]: their sum, each times its `per_sale`.
+
+        `per_sale` is [line-ups, the first places].
+        """
+        population = self.choosers.population
+        if population.uncertainty.source is None:
+            caution(population.intervals_cover)
+        by_kind = [_valued(shares, per_sale) for _, shares in self._by_kind(line_ups)]
+        mean = population.averager(self.choosers.kind_of_set)(torch.cat(by_kind).numpy())
+        return Figure(mean.value, {**mean.loadings, **self.model_errors(line_ups, per_sale)})
+
+    def model_errors(self, line_ups: LineUps, per_sale: Floats | None) -> dict[Source, Floats]:
+        """The loadings of a `figure` on the model's estimates. A condensed crowd will do."""
+
+        def statistic(some: slice, model: ChoiceModel) -> Tensor:
+            shares = Simulator(model, self.choosers, quick=True)._mean(line_ups[some])
+            return _valued(shares, None if per_sale is None else per_sale[some])
+
+        uncertainty, step = self.choosers.population.uncertainty, DIFFERENTIATED_AT_ONCE
+        parts = [
+            uncertainty.loadings(partial(statistic, slice(start, start + step)))
+            for start in range(0, len(line_ups.rows), step)
+        ]
+        return {source: np.concatenate([part[source] for part in parts]) for source in parts[0]}
+
+    def _mean(self, line_ups: LineUps) -> Tensor:
+        weights = torch.tensor(self.choosers.weights)
+        if self.is_condensed:
+            group, middles = self.choosers.groups
+            by_group = torch.tensor(group).bincount(weights)
+            return torch.tensordot(by_group, self._scored(line_ups, middles, self._pooled), 1)
+        parts = (torch.tensordot(weights[kinds], by, 1) for kinds, by in self._by_kind(line_ups))
+        return reduce(torch.add, parts)
+
+    def _by_kind(self, line_ups: LineUps) -> Iterator[tuple[Ints, Tensor]]:
+        """Some kinds at a time, with their shares."""
+        everyone = np.arange(len(self.choosers))
+        step = int(np.clip(SHARES // line_ups.rows.size, 1, KINDS))
+        for kinds in np.split(everyone, range(step, len(everyone), step)):
             draws = self.model.scorer.taste_draws(self._person[kinds])
-            total = total + self._summed(line_ups, kinds, weights[:, kinds], draws)
-        return total
+            yield kinds, self._scored(line_ups, kinds, draws)
 
-    def _summed(self, line_ups: LineUps, kinds: Ints, weights: Floats, draws: Draws) -> Floats:
+    def _scored(self, line_ups: LineUps, kinds: Ints, draws: Draws) -> Tensor:
+        """[kinds, line-ups, places]"""
         scorer, has_none = self.model.scorer, self.model.encoding.has_none
         x, rows = self._inputs(line_ups.products, kinds), line_ups.rows
         fixed = None if self.fixed is None else self._inputs(self.fixed, kinds)[:, :-1]
@@ -105,17 +144,16 @@ class Simulator:
         if has_none:
             rows = np.column_stack([rows, np.full(len(rows), len(line_ups.products))])
         each = draws.multipliers.shape[2]
-        found, sizes = np.zeros((len(weights), *rows.shape)), (rows >= 0).sum(axis=1)
+        shares, sizes = x.new_zeros(len(kinds), *rows.shape), (rows >= 0).sum(axis=1)
         for size in np.unique(sizes):
             step = max(1, min(ROWS // len(context), CELLS // (len(kinds) * each)) // size)
             alike = np.flatnonzero(sizes == size)
             for some in np.split(alike, range(step, len(alike), step)):
                 places = np.nonzero(rows[some] >= 0)[1].reshape(len(some), size)
                 options = x[:, torch.from_numpy(rows[some[:, None], places])]
-                by_kind = probabilities(scorer, options, context, draws, fixed).numpy()
-                by_kind = np.broadcast_to(by_kind, (len(kinds), *places.shape))
-                found[:, some[:, None], places] = np.tensordot(weights, by_kind, axes=1)
-        return found
+                scored = probabilities(scorer, options, context, draws, fixed)
+                shares[:, torch.from_numpy(some[:, None]), torch.from_numpy(places)] = scored
+        return shares
 
     def _inputs(self, products: pd.DataFrame, kinds: Ints) -> Tensor:
         """[kinds, products + 1, inputs], with "none" last.
@@ -123,7 +161,7 @@ class Simulator:
         One entry serves all kinds, unless an attribute interacts with the chooser's.
         """
         kinds = kinds if self._inputs_differ else kinds[:1]
-        traits = self.choosers.kinds.table.iloc[kinds.repeat(len(products))]
+        traits = self.choosers.menus.table.iloc[kinds.repeat(len(products))]
         options = products.iloc[np.tile(np.arange(len(products)), len(kinds))]
         menus = as_menus(self.model, options, traits)
         x = self.model.encoding.encode_options(menus).reshape(len(kinds), len(products), -1)
@@ -140,11 +178,11 @@ class Simulator:
 
     @cached_property
     def _context(self) -> Tensor:
-        return torch.from_numpy(self.model.encoding.encode_context(self.choosers.kinds))
+        return torch.from_numpy(self.choosers.context_for(self.model))
 
     @cached_property
     def _person(self) -> Tensor:
-        return torch.tensor(known_as(self.model, self.choosers.kinds))
+        return torch.tensor(known_as(self.model, self.choosers.menus))
 
     @cached_property
     def _pooled(self) -> Draws:
@@ -169,12 +207,19 @@ class Simulator:
         return contexts * (1 + self.model.parameters / 100) + draws / 50
 
 
+def _valued(shares: Tensor, per_sale: Floats | None) -> Tensor:
+    if per_sale is None:
+        return shares
+    return (shares[..., : per_sale.shape[1]] * torch.tensor(per_sale)).sum(dim=-1)
+
+
 def as_menus(model: ChoiceModel, products: pd.DataFrame, traits: pd.DataFrame) -> Menus:
     """One set of these products, at the average position. `traits` has a chooser for each."""
-    table = pd.DataFrame(index=range(len(products)))
-    for attribute in model.columns.attributes:
-        is_given = attribute.name in attributes_of(model) and attribute.name in products
-        table[attribute.name] = products[attribute.name].to_numpy() if is_given else AVERAGE
-    for trait in model.columns.context:
-        table[trait.name] = traits[trait.name].to_numpy()
+    given = attributes_of(model).keys() & products.columns
+    columns = {
+        each.name: products[each.name].to_numpy() if each.name in given else AVERAGE
+        for each in model.columns.attributes
+    }
+    columns |= {trait.name: traits[trait.name].to_numpy() for trait in model.columns.context}
+    table = pd.DataFrame(columns, range(len(products)))
     return Menus.of(table, [len(table)])

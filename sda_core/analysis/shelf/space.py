@@ -5,18 +5,19 @@ A line-up is a row with a version for each of the user's own products, or `OFF`.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from numbers import Real
 from typing import get_args
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array
 
 from sda_core.analysis import edits
 from sda_core.analysis.shelf import coverage
 from sda_core.analysis.shelf.brief import Brief, Objective
-from sda_core.analysis.shelf.costs import Cost, check_cost, unit_costs
+from sda_core.analysis.shelf.costs import Cost, check_cost, is_free, unit_costs
 from sda_core.analysis.shelf.levers import Levers
 from sda_core.analysis.shelf.offer import Offer
 from sda_core.analysis.shelf.products import (
@@ -51,11 +52,14 @@ class Candidates:
     Attributes:
         per_sale: [line-ups, own products]: what a sale adds to the objective.
         broken: For each rule, how often each line-up breaks it.
+        designs: [line-ups, own products]: the same number for products that the model cannot tell
+            apart, and zero where there is none.
     """
 
     line_ups: LineUps
     per_sale: Floats
     broken: dict[str, Ints]
+    designs: Ints
 
     def values(self, shares: Floats) -> Floats:
         """[..., line-ups]: the objective, from shares that are [..., line-ups, places]."""
@@ -74,6 +78,8 @@ class Space:
             )
         if brief.maximise not in get_args(Objective):
             raise SdaError(no_such("objective", brief.maximise, get_args(Objective)))
+        if brief.maximise == "profit" and is_free(cost):
+            self.brief = replace(brief, maximise="revenue")
         self.price = brief.price or edits.likely_price(model)
         if self.price is None and (brief.maximise != "share" or brief.price_order):
             raise SdaError("This needs a price. Say which attribute it is, or maximise share.")
@@ -95,7 +101,7 @@ class Space:
         self.size = math.prod(own.versions + own.is_optional for own in self.levers)
         self._sizes = self._sizes_allowed()
         self._known_costs: list[dict[int, float]] = [{} for _ in self.own]
-        self.priced([shelf.products])
+        self.designs_today = self.priced([shelf.products]).designs[0]
 
     def candidates(self, versions: Ints) -> Candidates:
         """From [line-ups, own products]."""
@@ -108,7 +114,10 @@ class Space:
         products = pd.concat([table for table in tables if len(table)])
         rivals = np.tile(np.arange(len(self.rivals)), (len(versions), 1))
         line_ups = LineUps(products, np.column_stack([*rows, rivals]))
-        return Candidates(line_ups, np.column_stack(per_sale), self._broken(line_ups))
+        designs = self._own_designs(line_ups)
+        return Candidates(
+            line_ups, np.column_stack(per_sale), self._broken(line_ups, designs), designs
+        )
 
     def priced(self, tables: list[pd.DataFrame], objective: Objective | None = None) -> Candidates:
         """Any tables of these products, whether or not the brief allows them."""
@@ -116,7 +125,8 @@ class Space:
         is_own = line_ups.products.index.isin(self.own)
         per_sale = np.zeros(len(is_own))
         per_sale[is_own] = self._per_sale(line_ups.products[is_own], objective)
-        return Candidates(line_ups, line_ups.placed(per_sale)[:, : len(self.own)], {})
+        per_sale = line_ups.placed(per_sale)[:, : len(self.own)]
+        return Candidates(line_ups, per_sale, {}, self._own_designs(line_ups))
 
     def products(self, versions: Ints) -> pd.DataFrame:
         """One line-up as a shelf's table: today's products in their order, and then new ones."""
@@ -125,8 +135,10 @@ class Space:
         order = dict.fromkeys([*self.shelf.products.index, *self.own])
         return table.loc[[name for name in order if name in table.index]]
 
-    def costs_on(self, products: pd.DataFrame) -> dict[str, float]:
-        """By name: what each of the user's own among these products costs."""
+    def costs_on(self, products: pd.DataFrame) -> dict[str, float] | None:
+        """By name: what each of the user's own among these products costs. None without costs."""
+        if is_free(self.cost):
+            return None
         own = products[products.index.isin(self.own)]
         return dict(zip(own.index, unit_costs(self.cost, own).tolist(), strict=True))
 
@@ -193,14 +205,9 @@ class Space:
         known.update(zip(versions[new].tolist(), self._per_sale(table[new]), strict=True))
         return np.array([known[version] for version in versions.tolist()])
 
-    def _broken(self, line_ups: LineUps) -> dict[str, Ints]:
+    def _broken(self, line_ups: LineUps, designs: Ints) -> dict[str, Ints]:
         products, rows, brief = line_ups.products, line_ups.rows, self.brief
         sizes, own = (rows >= 0).sum(axis=1), rows[:, : len(self.own)]
-
-        def among_own(flags: Flags) -> Ints:
-            counts: Ints = (flags[own] & (own >= 0)).sum(axis=1)
-            return counts
-
         broken = {
             EMPTY: 1 * (sizes == 0),
             SIZE: 1 * (sizes > 0) * np.abs(sizes - sizes.clip(*self._sizes)),
@@ -209,15 +216,16 @@ class Space:
             broken[ORDER] = self._out_of_order(line_ups)
         if brief.forbid:
             found = [self._matching(products, combination) for combination in brief.forbid]
-            broken[FORBIDDEN] = among_own(np.any(found, axis=0))
+            broken[FORBIDDEN] = (np.any(found, axis=0)[own] & (own >= 0)).sum(axis=1)
         if brief.distinct:
-            kind = np.where(own >= 0, self._kinds(products)[own], -1 - np.arange(own.shape[1]))
-            broken[TWINS] = (np.diff(np.sort(kind, axis=1), axis=1) == 0).sum(axis=1)
-        if not brief.extrapolate:
-            unseen = coverage.unseen_combinations(self.shelf.choosers, products)
-            broken[UNSEEN] = among_own(
-                unseen & ~self._as_today(products) if unseen.any() else unseen
+            ordered = np.sort(designs, axis=1)
+            broken[TWINS] = ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] != 0)).sum(
+                axis=1
             )
+        if not brief.extrapolate:
+            unseen = coverage.unseen_combinations(self.shelf.choosers, products)[own] & (own >= 0)
+            # What is on the shelf already may stay, however unusual it is.
+            broken[UNSEEN] = (unseen & (designs != self.designs_today)).sum(axis=1)
         return broken
 
     def _out_of_order(self, line_ups: LineUps) -> Ints:
@@ -236,15 +244,11 @@ class Space:
             found &= (edits.labels(products[name]) == cells.label(wanted)).to_numpy()
         return found
 
-    def _kinds(self, products: pd.DataFrame) -> Ints:
-        """The same number for products that the model cannot tell apart."""
-        codes = [cells.levels(products[name])[0] for name in attributes_of(self.shelf.model)]
-        return np.unique(np.column_stack(codes), axis=0, return_inverse=True)[1]
-
-    def _as_today(self, products: pd.DataFrame) -> Flags:
-        """What is on the shelf already may stay, however unusual it is."""
-        today = self.shelf.products
-        kinds = self._kinds(pd.concat([today, products]))
-        places = today.index.get_indexer(products.index)
-        same: Flags = (places >= 0) & (kinds[len(today) :] == kinds[places])
-        return same
+    def _own_designs(self, line_ups: LineUps) -> Ints:
+        """A 64-bit hash of each product's attributes, so that it holds from batch to batch."""
+        hashes = np.zeros(len(line_ups.products), dtype=np.uint64)
+        for name in attributes_of(self.shelf.model):
+            codes, levels = cells.levels(line_ups.products[name])
+            hashes = hash_array(hashes ^ hash_array(np.array(levels, dtype=object))[codes])
+        rows = line_ups.rows[:, : len(self.own)]
+        return np.where(rows < 0, 0, hashes.view(np.int64)[rows])

@@ -1,6 +1,7 @@
 """A shelf's tables, written out for people to read."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,23 +11,28 @@ from sda_core.analysis.shelf import gains
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.changes import written
 from sda_core.analysis.shelf.offer import Offer
-from sda_core.wording import amount, interval
+from sda_core.wording import amount, interval, percent, signed_points
 
 
-def _percent(share: float) -> str:
-    return f"{share * 100:z.1f}"
+def _points(share: float) -> str:
+    return percent(share).replace("%", "")
+
+
+def _difference(change: float) -> str:
+    return signed_points(change).removeprefix("+")
 
 
 STYLES = {
-    "share": ("share (%)", _percent),
+    "share": ("share (%)", _points),
     "revenue": ("revenue per chooser", amount),
     "profit": ("profit per chooser", amount),
     "gain": ("more profit than the first", amount),
-    "share_gain": ("more than the first (points)", _percent),
-    "without": ("without it (%)", _percent),
-    "with": ("with it (%)", _percent),
-    "lost": ("lost to it (points)", _percent),
-    "part": ("part of its share", "{:z.0%}".format),
+    "revenue_gain": ("more revenue than the first", amount),
+    "share_gain": ("more than the first (points)", _difference),
+    "without": ("without it (%)", _points),
+    "with": ("with it (%)", _points),
+    "lost": ("lost to it (points)", _difference),
+    "part": ("part of its share", partial(percent, decimals=0)),
 }
 
 

@@ -51,11 +51,12 @@ class Ties:
         fixers = (other for other, own in self._fixed.items() if other != name and own[name].any())
         return {other: [*self._fixed[other].index[self._fixed[other][name]]] for other in fixers}
 
-    def free_rows(self, name: str) -> Flags:
-        """The real options on which this attribute could have been otherwise."""
-        free = ~self._menus.is_none
+    def free_rows(self, name: str, menus: Menus | None = None) -> Flags:
+        """The real options, here or in other menus, on which this attribute could be otherwise."""
+        menus = self._menus if menus is None else menus
+        free = ~menus.is_none
         for other, levels in self.fixed_by(name).items():
-            free &= ~self._menus.table[other].isin(levels).to_numpy()
+            free &= ~menus.table[other].isin(levels).to_numpy()
         return free
 
     def untied(self, menus: Menus) -> tuple[Menus, list[tuple[Tie, Ints]]]:
