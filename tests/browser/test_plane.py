@@ -74,6 +74,7 @@ def test_replies_that_take_longer_than_two_seconds(page):
 
 
 def test_a_move_in_a_set_that_has_been_left_changes_nothing(page):
+    first = page.get_by_label("Set id").input_value()
     with slow_replies(page):
         page.get_by_label("Set id").fill("2")
         page.keyboard.press("Enter")
@@ -81,4 +82,7 @@ def test_a_move_in_a_set_that_has_been_left_changes_nothing(page):
         drag(page)
         await_reply(page)
     expect(page.get_by_label("Set id")).to_have_value("2")
+    page.wait_for_timeout(LONG_MS)
     expect(answer(page)).to_contain_text("This set is led by")
+    press(page, "Undo")
+    expect(page.get_by_label("Set id")).to_have_value(first)
