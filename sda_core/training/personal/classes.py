@@ -32,7 +32,7 @@ DEPTH, MOST_RANKED, SLIPS = 3, 6, (0.0001, 0.02)
 # The priors' standard deviations. Every column has the spread of the score.
 TASTE_SD, LOG_SCALE_SD = 0.5, 2.0
 ROUNDING = 1e-9
-MAX_ITER, MOST_LOG_SCALE = 150, 8.0
+MAX_ITER, MOST_LOG_SCALE, EM_STEPS = 150, 8.0, 30
 
 
 def gain_among_classes(batch: Batch, folds: int, larger: Trial, smaller: Trial) -> Tensor:
@@ -93,22 +93,17 @@ def _unweighted(batch: Batch) -> Panel:
 
 
 class _Parameters(NamedTuple):
-    """`log_scale` is measured from the smaller model's own.
-
-    The last of `log_shares` is for all the lexicographic classes, which `rule_shares` divides.
-    """
+    """`log_scale` is measured from the smaller model's own. Logit classes' shares come first."""
 
     log_scale: Tensor
     tastes: Tensor
     slopes: Tensor
     log_shares: Tensor
-    rule_shares: Tensor
     gamma: Tensor
 
 
 def _penalty(at: _Parameters) -> Tensor:
-    scaled = (at.log_scale / LOG_SCALE_SD, at.tastes / TASTE_SD)
-    standard = (*scaled, at.slopes, at.log_shares, at.rule_shares)
+    standard = (at.log_scale / LOG_SCALE_SD, at.tastes / TASTE_SD, at.slopes)
     return torch.stack([own.square().sum() for own in standard]).sum() / 2
 
 
@@ -132,14 +127,13 @@ class _Classes:
         self.score, self.context = self._standard([score]), self._standard([context])
         self.own, self.shared = self._standard(own), self._standard([score, *own, *shared])
 
-        count = 2 + rules
+        count, orders = 2 + rules, lexicographic.shape[1]
         self.usual_scale = batch.sets.centre(score).std().clamp(min=0.1).log().float()
         start = _Parameters(
             log_scale=torch.tensor([0.0] + [math.log(STEEP)] * (count - 1)),
             tastes=torch.zeros(self.own.shape[1], count),
             slopes=torch.zeros(self.shared.shape[1], 1),
-            log_shares=torch.zeros(count + 1),
-            rule_shares=torch.zeros(lexicographic.shape[1]),
+            log_shares=torch.tensor([1.0] * count + [1 / orders] * orders).log(),
             gamma=torch.zeros(1),
         )
         start.tastes[:rules, 2:] = torch.eye(rules)
@@ -150,7 +144,8 @@ class _Classes:
 
         def loss(theta: Tensor) -> Tensor:
             parameters = self._unflattened(theta)
-            return _penalty(parameters) - self.copies @ self._log_likelihood(parameters)
+            joint = self._by_class(parameters) + parameters.log_shares.log_softmax(dim=0)
+            return _penalty(parameters) - self.copies @ joint.logsumexp(dim=1)
 
         # Where people never slip, an unbounded scale would overflow.
         limit = torch.full_like(self.theta, math.inf)
@@ -164,18 +159,24 @@ class _Classes:
             memory=20,
             bounds=(-limit, limit),
         )
-        return self._log_likelihood(self._unflattened(self.theta))
+        # Beside steep classes the optimiser can stop with the shares unmoved, so EM finishes them.
+        best = self._unflattened(self.theta)
+        by_class, log_shares = self._by_class(best), best.log_shares.log_softmax(dim=0)
+        for _ in range(EM_STEPS):
+            members = self.copies @ (by_class + log_shares).softmax(dim=1)
+            log_shares = (members + ROUNDING).log().log_softmax(dim=0)
+        self.theta = flattened(best._replace(log_shares=log_shares)).double()
+        return (by_class + log_shares).logsumexp(dim=1)
 
     def _unflattened(self, theta: Tensor) -> _Parameters:
         return _Parameters(*unflattened(theta.float(), self.start))
 
-    def _log_likelihood(self, at: _Parameters) -> Tensor:
+    def _by_class(self, at: _Parameters) -> Tensor:
+        """[people, classes]: the log-likelihood of their picks."""
         common = self.score + self.shared @ at.slopes + at.gamma * self.context
         utilities = (self.usual_scale + at.log_scale).exp() * (common + self.own @ at.tastes)
-        log_shares = at.log_shares.log_softmax(dim=0)
-        by_class = self.panel.log_likelihood(self.sets.log_softmax(utilities))
-        by_rules = (self.lexicographic + at.rule_shares.log_softmax(dim=0)).logsumexp(dim=1)
-        return (torch.column_stack([by_class, by_rules]) + log_shares).logsumexp(dim=1)
+        logits = self.panel.log_likelihood(self.sets.log_softmax(utilities))
+        return torch.column_stack([logits, self.lexicographic.float()])
 
     def _standard(self, columns: list[Tensor]) -> Tensor:
         centred = self.sets.centre(torch.cat(columns, dim=1))
