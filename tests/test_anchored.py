@@ -56,7 +56,7 @@ def test_the_number_of_dimensions_can_be_fixed(hasty):
 @pytest.mark.parametrize("name", ["swissmetro", "modecanada", "electricity", "car", "shop"])
 def test_the_parts_keep_their_promises(name, pretrained):
     model = pretrained(name)
-    training, _ = sda.load_example(name).split(0.2)
+    training = sda.load_example(name)
     views, terms = sda.Dimensions(model, training), model.explain(training)
     assert (terms.weight > 0).all()
     np.testing.assert_allclose(terms.value.std(axis=0), 1, rtol=1e-6)

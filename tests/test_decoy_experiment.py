@@ -78,10 +78,9 @@ def test_a_fitted_model_gives_the_verdicts_own_table():
 
 
 def test_a_condition_or_a_response_time_is_not_quietly_taken_for_the_chooser():
-    with collecting_cautions() as notes:
-        sda.read_choices(trials(40).assign(rt=np.arange(320) % 7), **ROLES)
-    suspects = [note.split('"')[1] for note in notes if "can hide a context effect" in note]
-    assert suspects == ["condition", "rt"]
+    with collecting_cautions():
+        data = sda.read_choices(trials(40).assign(rt=np.arange(320) % 7), **ROLES)
+    assert not {"condition", "rt"} & set(data.roles.features)
 
 
 def test_labels_that_only_tell_options_apart():

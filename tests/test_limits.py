@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sda_core as sda
-from app.importing.upload import LARGEST_UPLOAD_MB
+from app.importing.tray import LARGEST_UPLOAD_MB
 from sda_core import bundle
 from sda_core.analysis import edits
 from sda_core.analysis.dimensions import attributes

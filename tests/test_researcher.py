@@ -71,7 +71,7 @@ def test_an_installed_package_adds_a_rule_that_trains_and_opens_on_the_pages(tmp
     python("-m", "pip", "install", *offline, "--target", site, package)
     trips().rename(columns={"option": "mode"}).to_csv(tmp_path / "trips.csv", index=False)
     train = samples("docs/tour.md", "sh")[0].splitlines()[1].split()[1:]
-    python("-c", "from sda_core.cli.main import main; main()", *train, "--out", "new.sda")
+    python("-c", "from sda_core.cli.main import main; main()", *train, "--out", "new.sda", "--keep")
     np.testing.assert_allclose(np.array(python("-c", OPEN_IT).split(), dtype=float), 0.75)
     assert python("-c", IN_THE_WORKER) == "finished\n"
     with pytest.raises(sda.ModelFileError, match=r'reference rule "near_best".*"near-best"'):

@@ -11,7 +11,7 @@ from tests.worlds import read_trips, trips
 
 pytestmark = [pytest.mark.slow, expects("identical attributes", "only one option")]
 
-TABLE = trips(3_000)
+TABLE = trips(3_000).drop(columns="person")
 FEATURES = ["price", "minutes", "operator"]
 ROLES = {"set_id": "trip", "item": "option", "chosen": "chosen", "attributes": FEATURES}
 

@@ -27,7 +27,7 @@ def with_constants_decided(data: ChoiceData, spec: Spec) -> Spec:
     if spec.constants is not None:
         return spec
     spec = replace(spec, constants=False)
-    if data.roles.item in data.roles.features:
+    if data.roles.item in (*data.roles.features, *data.roles.recipe.counted_for_popularity):
         return spec
     sample = data.sample_rows(SAMPLE_ROWS).with_transforms()
     codes, labels = cells.levels(sample.table[data.roles.item][~sample.is_none])

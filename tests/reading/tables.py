@@ -44,8 +44,12 @@ def read(source, **options):
 
 
 def coefficients(data):
-    """Without the clustered errors, since not every layout says who chose."""
-    return sda.fit(data, "mnl").coefficients().sort_index()[["estimate", "standard_error"]]
+    """Without the clustered errors, since not every layout says who chose.
+
+    And without constants, whose names differ by layout.
+    """
+    model = sda.fit(data, "mnl", constants=False)
+    return model.coefficients().sort_index()[["estimate", "standard_error"]]
 
 
 def assert_same_fit(data, expected):

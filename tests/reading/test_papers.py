@@ -96,7 +96,7 @@ def test_outbrain_tells_the_page_read_from_the_page_promoted(tmp_path):
     assert table["ad category"].fillna("").tolist() == promoted.tolist()
     assert (set(table["country"]), data.people) == ({"US", "GB"}, 30)
     run = Workspace().create(data, "outbrain", Settings("mnl", test=0.3))
-    training = run.request.settings.split(run.data())[0]
+    training = run.learned_from(run.data())
     model = sda.fit(training, "mnl")
     assert model.read(run.data()).table.loc[training.table.index].equals(training.table)
     np.testing.assert_allclose(

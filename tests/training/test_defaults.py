@@ -35,7 +35,7 @@ def test_the_library_the_command_and_the_page_fit_one_model(tmp_path):
     roles = "--set question --item offer --chosen chosen --person person"
     assert not run_sda("train", path, *roles.split(), "--out", tmp_path / "m.sda")
     dataset = Library(Workspace()).datasets.add(data, "Survey")
-    press(visit("train", dataset=dataset), "Train")
+    press(visit("train", dataset=dataset), "Start training")
     (run,) = Library(Workspace()).runs_on(dataset).values()
     while run.training.status().active:
         time.sleep(0.2)
