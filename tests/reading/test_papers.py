@@ -96,7 +96,8 @@ def test_outbrain_tells_the_page_read_from_the_page_promoted(tmp_path):
     assert table["ad category"].fillna("").tolist() == promoted.tolist()
     assert (set(table["country"]), data.people) == ({"US", "GB"}, 30)
     run = Workspace().create(data, "outbrain", Settings("mnl", test=0.3))
-    assert sda.fit(data, "mnl").read(run.data()).table.equals(data.table)
+    as_met = sda.fit(data, "mnl").read(run.data()).table
+    pd.testing.assert_frame_equal(as_met, data.table, check_like=True)
     model = sda.fit(data.split(0.3)[0], "mnl")
     np.testing.assert_allclose(
         model.predict(paths)["probability"], model.predict(data)["probability"]
