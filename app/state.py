@@ -36,7 +36,7 @@ class Opened:
 
     @cached_property
     def dimensions(self) -> Dimensions:
-        return Dimensions(self.model, self.data)
+        return Dimensions(self.model, self.data, self.refits)
 
     @cached_property
     def baseline(self) -> "ChoiceModel":

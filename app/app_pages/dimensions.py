@@ -11,11 +11,10 @@ from app.navigation import next_step
 from app.widgets.layout import answer, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.second_opinion import beside_the_verdict
-from sda_core.analysis.dimensions.cards.deck import has_cards
 
 opened = heading_with_run("Dimensions")
 views = opened.dimensions
-answer(views.cards().summary() if has_cards(opened.model) else views.summary())
+answer(views.summary())
 if sentences := views.context_summary():
     st.caption(sentences)
 beside_the_verdict(opened)
@@ -25,12 +24,12 @@ if not opened.model.offers.identified:
         " ones, and may swap gains with losses. Train Personal SDA for dimensions that can be read."
     )
 
-reading = {"Overview": overview_tab, "One dimension": detail_tab}
-if has_cards(opened.model):
-    reading = {"Cards": cards_tab}
-tabs = reading | {"Sets": sets_tab}
-# A card's dimension is an attribute, which always comes back.
-if opened.stability or not has_cards(opened.model):
+if views.findings.has_intervals:
+    # A card's dimension is an attribute, which always comes back.
+    tabs = {"Cards": cards_tab, "Sets": sets_tab}
+    tabs |= {"Stability": stability_tab} if opened.stability else {}
+else:
+    tabs = {"Overview": overview_tab, "One dimension": detail_tab, "Sets": sets_tab}
     tabs["Stability"] = stability_tab
 open_tab(tabs, "view", opened)
 

@@ -1,10 +1,11 @@
 """Bars with whiskers, in plain HTML: a dozen Plotly figures would take seconds to draw."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.text import html
-from sda_core.analysis.dimensions.draws import Interval
+from sda_core.analysis.inference.figure import Interval
 
 
 class Bar(NamedTuple):
@@ -15,10 +16,12 @@ class Bar(NamedTuple):
 
 
 def bars(caption: str, rows: Sequence[Bar]) -> str:
-    ends = [0.0, *(end for row in rows for end in row.figure)]
+    ends = [0.0, *(end for row in rows for end in row.figure if math.isfinite(end))]
     left, width = min(ends), (max(ends) - min(ends)) or 1
 
     def span(one: float, other: float) -> str:
+        if not math.isfinite(one + other):
+            return "display: none"
         return (
             f"left: {(min(one, other) - left) / width:.1%}; width: {abs(other - one) / width:.1%}"
         )

@@ -13,11 +13,11 @@ from app.text import html, markdown
 from app.widgets.downloads import download
 from app.widgets.layout import chart
 from app.widgets.price import choose_price
-from sda_core.analysis.dimensions.cards.card import Card, Worths
-from sda_core.analysis.dimensions.cards.deck import Cards
-from sda_core.analysis.dimensions.cards.phrases import Unit, percent
-from sda_core.analysis.dimensions.draws import Interval
+from sda_core.analysis.dimensions.cards.card import Card
+from sda_core.analysis.dimensions.cards.phrases import share
+from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.export import to_csv
+from sda_core.analysis.inference.figure import Interval
 from sda_core.charts.cards import gains_and_losses
 from sda_core.charts.palette import ACCENT, GAIN, LOSS
 from sda_core.choices.examples import EXAMPLES
@@ -35,9 +35,11 @@ def cards_tab(opened: state.Opened) -> None:
         rename(opened)
         if opened.model.offers.personal:
             next_step("people", "See how people differ")
-    shown = list(cards)[:SHOWN_AT_FIRST]
+    with st.spinner("Working out what each change is worth"):
+        shown = list(cards)[:SHOWN_AT_FIRST]
+        worths = cards.worths()
     with influence:
-        rows = [Bar(own.name, own.influence, percent(own.influence), ACCENT) for own in shown]
+        rows = [Bar(own.name, own.influence, share(own.influence), ACCENT) for own in shown]
         st.html(bars(INFLUENCE, rows))
     example = EXAMPLES.get(selection.current().dataset)
     about = f"{example.about} " if example else ""
@@ -51,7 +53,9 @@ def cards_tab(opened: state.Opened) -> None:
             _draw(card)
     if sentence := opened.dimensions.none_summary():
         st.markdown(markdown(f"{sentence} It has no place on a dimension."))
-    _downloads(cards)
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        download("The cards, as CSV", partial(to_csv, cards.table()), "cards.csv")
+        download("Every worth, as CSV", partial(to_csv, worths), "worths.csv")
 
 
 def _draw(card: Card) -> None:
@@ -72,16 +76,10 @@ def _draw(card: Card) -> None:
             chart(curve, key=f"gains_and_losses_{card.dimension}")
 
 
-def _picture(worths: Worths) -> str:
-    rows = []
-    for level, *ends in worths.table[["level", "worth", "low", "high"]].to_numpy():
-        figure = Interval(*ends)
-        text = Unit().figure(figure, signed=True) if any(figure) else "0"
-        rows.append(Bar(level, figure, text, GAIN if figure.value > 0 else LOSS))
+def _picture(worths: AttributeWorths) -> str:
+    table = worths.table[["level", "worth", "low", "high"]].to_numpy()
+    rows = [
+        Bar(level, Interval(worth, low, high), text, GAIN if worth > 0 else LOSS)
+        for (level, worth, low, high), text in zip(table, worths.in_words(), strict=True)
+    ]
     return bars(worths.heading, rows)
-
-
-def _downloads(cards: Cards) -> None:
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        download("The cards, as CSV", partial(to_csv, cards.table()), "cards.csv")
-        download("Every worth, as CSV", lambda: to_csv(cards.worths()), "worths.csv")

@@ -1,4 +1,4 @@
-"""All the dimensions at a glance, for a model that has no cards."""
+"""All the dimensions at a glance, for a model whose dimensions have no intervals."""
 
 import streamlit as st
 

@@ -8,7 +8,6 @@ from app.dimensions.one_set import draw_set
 from app.text import markdown
 from app.widgets.downloads import downloads, number
 from app.widgets.layout import chart, contained
-from sda_core.analysis.dimensions.cards.deck import has_cards
 from sda_core.charts.dimensions import set_strips
 
 ORDERS = {
@@ -57,7 +56,7 @@ def _draw(opened: state.Opened, name: str) -> None:
     if button.button("Edit it in What if", key, type="primary", width="stretch"):
         st.session_state["what_if_set"] = (opened.run.id, name)
         st.switch_page(navigation.page("what_if"))
-    if has_cards(opened.model):
+    if opened.dimensions.findings.has_intervals:
         draw_set(opened, name)
         return
     strips = browser.strips(name)

@@ -5,7 +5,6 @@ import streamlit as st
 from app import state
 from app.widgets.downloads import number, show_table
 from app.widgets.jobs import offer_refits
-from sda_core.analysis.dimensions.cards.deck import has_cards
 
 COLUMNS = {
     "name": "Name",
@@ -29,8 +28,7 @@ def stability_tab(opened: state.Opened) -> None:
         show_table(table.dropna(axis=1, how="all"), "stability", COLUMNS, decimals=2)
         st.caption(
             "Ranges span the middle 80% of the refits in which a dimension came back."
-            + ("" if has_cards(opened.model) else " They also appear as bands on the other tabs.")
-            + " Half the people support fewer dimensions than all of them, so the test is strict."
+            " Half the people support fewer dimensions than all of them, so the test is strict."
         )
     else:
         st.write(

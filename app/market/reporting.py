@@ -1,18 +1,17 @@
 """The report, with the scenarios that the user picks for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
 from app import state
 from app.market.session import MarketSession
 from app.widgets.audience import people_of
+from app.widgets.price import chosen_price
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.report.build import report
 from sda_core.analysis.report.shelves import Reported
-from sda_core.runs.library import Library
 from sda_core.runs.scenarios import Scenarios
 
 # No saved scenario can have this name.
@@ -40,7 +39,7 @@ def offer_report(session: MarketSession) -> None:
                 scenarios.append(on_offer[name])
         st.download_button(
             "Download a report",
-            partial(write_report, session.opened, state.library(), scenarios),
+            report_writer(session.opened, scenarios),
             "report.html",
             on_click="ignore",
             help="One HTML file that opens offline: data, fit, dimensions, people, scenarios,"
@@ -58,13 +57,14 @@ def _as_shown(session: MarketSession, saved: dict[str, Scenario]) -> Scenario:
     return replace(scenario, name="Unsaved scenario" if scenario.rules else "As things stand")
 
 
-def write_report(
+def report_writer(
     opened: state.Opened,
-    library: Library,
     scenarios: Sequence[Scenario] = (),
     shelves: Sequence[Reported] = (),
-) -> str:
-    return report(
+) -> Callable[[], str]:
+    """A download is written outside the session, so what is on screen is read now."""
+    library, price = state.library(), chosen_price(opened)
+    return lambda: report(
         opened.model,
         opened.data,
         scenarios,
@@ -75,4 +75,6 @@ def write_report(
         verdict=library.comparisons.verdict_on(opened.data),
         shelves=shelves,
         people=people_of(opened) if opened.model.offers.personal else None,
+        price=price,
+        views=opened.dimensions,
     )

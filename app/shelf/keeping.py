@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from app import state
-from app.market.reporting import write_report
+from app.market.reporting import report_writer
 from app.shelf.session import ShelfSession
 from app.widgets.layout import cautions
 from app.widgets.saved import save_form, saved_list
@@ -51,7 +51,7 @@ def offer_report(session: ShelfSession) -> None:
         shelves: list[Reported] = [on_screen(session), *(saved[name] for name in also)]
         st.download_button(
             "Download a report",
-            partial(write_report, session.opened, state.library(), shelves=shelves),
+            report_writer(session.opened, shelves=shelves),
             "report.html",
             on_click="ignore",
             help="One HTML file that opens offline: this shelf, its best line-up once that has been"

@@ -11,20 +11,22 @@ from sda_core.analysis.edits import likely_price
 
 def choose_price(opened: state.Opened, label: str = "Price, for revenue") -> str | None:
     names = [amount.name for amount in opened.model.columns.amounts]
-    prices = _prices()
-    price = prices.setdefault(opened.run.id, likely_price(opened.model))
     # None would read as an empty box, so "no price" is the empty text.
     chosen: str = st.selectbox(
         label,
         **tie_choice(
             f"price_{opened.run.id}",
             [*names, ""],
-            price or "",
+            chosen_price(opened) or "",
             partial(set_price, opened),
             lambda name: name or "(no price)",
         ),
     )
     return chosen or None
+
+
+def chosen_price(opened: state.Opened) -> str | None:
+    return _prices().setdefault(opened.run.id, likely_price(opened.model))
 
 
 def set_price(opened: state.Opened, name: str | None) -> None:

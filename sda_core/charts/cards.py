@@ -3,8 +3,9 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from sda_core.analysis.dimensions.cards.card import Card, Worths
+from sda_core.analysis.dimensions.cards.card import Card
 from sda_core.analysis.dimensions.cards.one_set import OneSet
+from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.charts.base import add_band, figure, literal, row_figure
 from sda_core.charts.dimensions import value_curve
 from sda_core.charts.palette import GAIN, LOSS, NEUTRAL
@@ -18,7 +19,7 @@ def card_figures(card: Card) -> dict[str, go.Figure]:
     return drawn
 
 
-def worth_figure(worths: Worths) -> go.Figure:
+def worth_figure(worths: AttributeWorths) -> go.Figure:
     drawn = value_curve(worths.table.rename(columns={"worth": "value"}), worths.label)
     return drawn.update_yaxes(title_text=literal(worths.heading), hoverformat=".3~r")
 

@@ -4,7 +4,6 @@ import plotly.graph_objects as go
 
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
 from sda_core.analysis.decoy import DecoyMap
-from sda_core.analysis.dimensions.cards.deck import has_cards
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.people.people import People
@@ -84,9 +83,8 @@ def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
     drawn = {
         "influence": dimensions.influence_bars(overview),
         "attributes": dimensions.attribute_bars(views.attributes(dimension)),
+        **cards.card_figures(views.cards()[dimension]),
     }
-    if has_cards(model):
-        drawn |= cards.card_figures(views.cards()[dimension])
     if model.offers.mechanisms:
         drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])
     is_compared = dimension - 1 in model.scorer.compared and model.offers.positive_weights

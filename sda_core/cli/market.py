@@ -48,6 +48,7 @@ def report(
     refits: Refits = 0,
     verdict: Annotated[bool, Option("--verdict", help="Also ask whether context matters.")] = False,
     shelf: Annotated[list[str] | None, Option("--shelf", metavar="SHELF", help=SHELF)] = None,
+    price: Annotated[str | None, Option(metavar="COL", help="Give worths in its units.")] = None,
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Write one HTML file that opens offline: data, fit, dimensions, scenarios and shelves."""
@@ -67,6 +68,7 @@ def report(
         stability=stability,
         verdict=reached,
         shelves=shelves,
+        price=price or True,
     )
     write_atomically(out, page.encode())
     echo(f'Wrote "{out}".', err=True)

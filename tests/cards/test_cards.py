@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import sda_core as sda
-from sda_core.analysis.dimensions.cards.phrases import Unit, percent
+from sda_core.analysis.dimensions.cards.phrases import Unit, share
 from sda_core.analysis.dimensions.cards.worth import round_amounts
-from sda_core.analysis.dimensions.draws import Figures, Interval
+from sda_core.analysis.inference.figure import Interval
 from sda_core.charts.cards import card_figures
 from sda_core.choices.examples import EXAMPLES
 from tests.cards.worlds import read
@@ -21,24 +21,25 @@ def card_of(cards, attribute):
 
 
 def said_figure(sentence):
-    """The first figure with an interval, as a reader would take it."""
-    found = re.search(r"([\d.]+)[^\d(]* \(([\d.]+)%? to ([\d.]+)%?\)", sentence)
-    return Interval(*map(float, found.groups()))
+    """The size of the first figure with an interval, as a reader would take it."""
+    found = re.search(r"([\d.]+)[^\d(]* \(-?([\d.]+)%? to -?([\d.]+)%?\)", sentence)
+    size, *ends = map(float, found.groups())
+    return Interval(size, *sorted(ends))
 
 
 def covers(figure, truth):
     """Within half as much again as its margin, so that a dozen checks seldom fail by chance."""
     margin = (figure.high - figure.low) / 2
-    return abs(figure.value - truth) < 1.5 * margin and margin < 0.6 * abs(truth)
+    return abs(figure.estimate - truth) < 1.5 * margin and margin < 0.6 * abs(truth)
 
 
 @pytest.mark.parametrize(
     ("attribute", "words", "truth"),
     [
-        ("time", "cutting time by 10 min is worth $", 3),
-        ("wait", "cutting wait by 10 min is worth $", 3),
-        ("wifi", "Having “wifi” is worth $", 5),
-        ("fare", "cutting fare by $10 takes an option's chance from 50% to", 100 / (1 + 1 / np.e)),
+        ("time", "raising time by 10 min is worth -$", 3),
+        ("wait", "raising wait by 10 min is worth -$", 3),
+        ("wifi", "having “wifi” is worth $", 5),
+        ("fare", "cutting fare by $5 takes an option's share from 50% to", 100 / (1 + np.e**-0.5)),
     ],
 )
 def test_worths_are_the_planted_ones(commuting, attribute, words, truth):
@@ -85,7 +86,7 @@ def test_money_needs_a_price_that_clearly_deters(commuting):
     for price in (None, "paint"):
         cards = commuting.cards(price)
         assert set(cards.worths()["unit"]) == {"log-odds"}
-        assert "chance from 50%" in card_of(cards, "wifi").worth
+        assert "share from 50%" in card_of(cards, "wifi").worth
     assert "Nothing is in money" in cards.basis()
     with pytest.raises(sda.SdaError, match='no numeric attribute "mode"'):
         commuting.cards("mode")
@@ -113,7 +114,9 @@ def test_shoppers_references_losses_and_weights_are_found(shop):
     assert covers(price.reference.loss_aversion, 2.25)
     assert list(card_figures(price)) == ["worth of price", "gains and losses"]
     first = found.index[0]
-    assert cards.one_set(first).references[price.name].value == pytest.approx(found["price"][first])
+    assert cards.one_set(first).references[price.name].estimate == pytest.approx(
+        found["price"][first]
+    )
 
 
 @pytest.mark.slow
@@ -133,7 +136,8 @@ def test_a_pool_speaks_in_its_main_attributes_units_and_a_turning_curve_has_no_d
     truth = (fare + fee).mean(axis=1) - fee.mean()
     errors = np.abs(views.cards().references()["fare"] - truth) / np.ptp(fare + fee, axis=1)
     assert errors.median() < 0.08
-    assert "between the extremes: 20 in place of" in warm.worth
+    assert warm.worths[0].table.set_index("amount")["worth"].idxmax() == 20
+    assert "between the extremes" in warm.worth
     assert views.overview()["rewards"][warm.dimension] == "Rewards the right warmth."
 
 
@@ -164,30 +168,30 @@ def test_the_page_shows_the_cards_and_older_models_keep_their_views(commuting):
         "Overview",
         "One dimension",
     ]
-    with pytest.raises(sda.SdaError, match="has no cards"):
-        sda.Dimensions(
-            sda.load_pretrained("shop", "sda_anchored"), sda.load_example("shop").sample(50)
-        ).cards()
 
 
-def test_a_ratios_interval_is_fiellers():
-    # 6 ± 3 over 2 ± 1, independent: the roots of (6 - 2r)² = 9 + r².
-    top, bottom = Figures(np.array([6.0, 2.0]), np.diag([3.0, 1.0]), np.inf)
-    assert top.over(bottom) == pytest.approx((3, 4 - 7**0.5, 4 + 7**0.5))
+def test_another_models_cards_lack_what_it_cannot_say(shop):
+    views = sda.Dimensions(sda.load_pretrained("shop", "sda_anchored"), shop.sample(50))
+    table = views.cards().table().sort_index()
+    np.testing.assert_allclose(table["influence"], views.overview()["influence"])
+    assert table.filter(regex="_low|_high").isna().all(axis=None)
+    assert views.cards().worths().empty
 
 
 @pytest.mark.parametrize(
     ("unit", "figure", "text"),
     [
-        ("$", (12.3456, 5.1, 19.7), "$12 (5 to 20)"),
-        ("min", (95.432, 93.91, 96.95), "95.4 min (93.9 to 97.0)"),
-        ("€", (-12345.6, -19000.1, -5000.9), "−€12,000 (−19,000 to −5,000)"),
-        ("years", (1.2, -5.1, 7.4), "1 year (−5 to 7)"),
+        ("$", (12.3456, 5.1, 19.7), "$12.3 (5.1 to 19.7)"),
+        ("min", (95.432, 93.91, 96.95), "95.4 min (93.9 to 97)"),
+        ("€", (-12345.6, -19000.1, -5000.9), "-€12,346 (-19,000 to -5,001)"),
+        ("years", (1, -5.1, 7.4), "1 year (-5.1 to 7.4)"),
+        ("", (0, 0, 0), "0"),
+        ("", (-2.24e-5, -3e-5, -1e-5), "-0.0000224 (-0.00003 to -0.00001)"),
     ],
 )
-def test_figures_have_no_more_digits_than_their_intervals_support(unit, figure, text):
+def test_figures_are_written_in_the_users_units(unit, figure, text):
     assert Unit(unit).figure(Interval(*figure)) == text
-    assert percent(Interval(0.3911, 0.3522, 0.4301)) == "39% (35% to 43%)"
+    assert share(Interval(0.3911, 0.3522, 0.4301)) == "39% (35% to 43%)"
 
 
 @pytest.mark.parametrize(
@@ -207,4 +211,4 @@ def test_a_poorly_known_level_does_not_hide_a_clear_difference():
     """In Car, few vehicles are SUVs, and trucks are plainly chosen less than cars."""
     data = sda.load_example("car").sample(1000)
     cards = sda.Dimensions(sda.load_pretrained("car", "sda_personal"), data).cards()
-    assert "truck is worth −" in card_of(cards, "body").worth
+    assert "truck is worth -" in card_of(cards, "body").worth

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import torch
 from torch import Tensor
 
 from sda_core.analysis.edits import usual_range
+from sda_core.analysis.inference.uncertainty import estimate
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute
 from sda_core.choices.encoding.encoding import Encoding
@@ -36,7 +38,8 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
         else torch.ones(len(batch.x), dtype=torch.bool)
     )
     counts = torch.from_numpy(data.weights[data.set_of_row[data.order]])[real]
-    weight_sign = model.scorer(next(batch.pieces())).weight.nan_to_num(1).mean(dim=0).sign()
+    weight = model.scorer.of_average_taste()(next(batch.pieces())).weight
+    weight_sign = weight.nan_to_num(1).mean(dim=0).sign()
     attributes, spans = model.encoding.attributes, model.encoding.spans
     sizes = np.zeros((len(attributes), model.dimensions))
     best = np.full(sizes.shape, "", dtype=object)
@@ -71,12 +74,14 @@ def attribute_shares(model: ChoiceModel, data: ChoiceData) -> pd.DataFrame:
     return table.sort_values(["dimension", "share"], ascending=[True, False], ignore_index=True)
 
 
-def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFrame:
+def value_curves(
+    model: ChoiceModel, like: Encoding | None = None, banded: bool = False
+) -> pd.DataFrame:
     """What each `amount` or `level` of an attribute adds to each dimension's `value`.
 
     Zero is the attribute's average. The points are the knots and levels of `like`, by default
     the model's own, and a straight line between knots is exact, but for an ensemble. Points in a
-    long tail are not `usual`.
+    long tail are not `usual`. `banded` adds a 95% interval, `low` and `high`.
     """
     tables = []
     for attribute in (like or model.encoding).attributes:
@@ -97,6 +102,9 @@ def value_curves(model: ChoiceModel, like: Encoding | None = None) -> pd.DataFra
             "value": _part(model, probe, span).T.flatten().numpy(),
             "usual": np.tile(usual, model.dimensions),
         }
+        if banded:
+            low, high = estimate(partial(_part, batch=probe, span=span), model).bounds()
+            columns |= {"low": low.T.ravel(), "high": high.T.ravel()}
         tables.append(pd.DataFrame(columns))
     empty = pd.DataFrame(columns=["dimension", "attribute", "amount", "level", "value", "usual"])
     return _at_home(model, pd.concat(tables, ignore_index=True)) if tables else empty
@@ -139,17 +147,21 @@ def _parts(model: ChoiceModel, batch: Batch) -> Iterator[tuple[slice, Tensor]]:
             own = (column >= span.start) & (column < span.stop)
             yield every, batch.x[:, span] @ rule.slopes[span] + along[:, own] @ extra[own]
     else:
+        average = _alone(model, batch, slice(0))
         for span in spans:
-            yield every, _part(model, batch, span)
+            yield every, _alone(model, batch, span) - average
 
 
 def _part(model: ChoiceModel, batch: Batch, span: slice) -> Tensor:
     """The values that are due to one attribute's inputs."""
-    average = torch.zeros_like(batch.x)
-    alone = average.clone()
-    alone[:, span] = batch.x[:, span]
-    values = model.scorer.values
-    return values(replace(batch, x=alone)) - values(replace(batch, x=average))
+    return _alone(model, batch, span) - _alone(model, batch, slice(0))
+
+
+def _alone(model: ChoiceModel, batch: Batch, span: slice) -> Tensor:
+    """The values with every input but these at its average."""
+    x = torch.zeros_like(batch.x)
+    x[:, span] = batch.x[:, span]
+    return model.scorer.values(replace(batch, x=x))
 
 
 def _best(attribute: Attribute, x: Tensor, part: Tensor) -> list[str]:

@@ -13,7 +13,7 @@ from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import Explanation
-from sda_core.wording import listed, no_such
+from sda_core.wording import listed, no_such, percent
 
 ORDERS = ("surprise", "context", "extreme_weight", "closeness")
 FIRST_FEW = 100
@@ -85,16 +85,15 @@ class SetBrowser:
         options, shares = _labels(found), np.exp(self.model.log_probability(found))
         pick, favourite = int(found.picks.argmax()), int(shares.argmax())
         chosen = (
-            f"was chosen most, by {_percent(found.picks[pick])}"
+            f"was chosen most, by {percent(found.picks[pick], 0)}"
             if found.is_counted
             else "was chosen"
         )
-        sentence = (
-            f"In set {set_id}, {options[pick]} {chosen}. The model gave it {_percent(shares[pick])}"
-        )
+        given = percent(shares[pick], 0)
+        sentence = f"In set {set_id}, {options[pick]} {chosen}. The model gave it {given}"
         if pick == favourite:
             return f"{sentence}, more than any other."
-        return f"{sentence}, against {_percent(shares[favourite])} for {options[favourite]}."
+        return f"{sentence}, against {percent(shares[favourite], 0)} for {options[favourite]}."
 
     @cached_property
     def _sampled_ids(self) -> list[str]:
@@ -127,7 +126,3 @@ class SetBrowser:
 
 def _labels(data: ChoiceData) -> list[str]:
     return [cells.label(cell) for cell in data.table[data.roles.item]]
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if 0.01 < share < 0.99 else f"{share:.1%}"

@@ -1,21 +1,19 @@
 """95% intervals for the figures of each dimension, from the covariance of a model's parameters."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import torch
+from torch import Tensor
 
 from sda_core.analysis.dimensions.attributes import value_curves
-from sda_core.analysis.dimensions.cards.deck import has_cards
-from sda_core.analysis.dimensions.draws import FEW_ROWS, Draws
+from sda_core.analysis.dimensions.cards.probes import FEW_ROWS
 from sda_core.analysis.dimensions.views import Dimensions
-from sda_core.choices.values.cells import Floats
+from sda_core.analysis.inference.uncertainty import estimate
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.scoring.scorer import Scorer
-
-MEASURES = ["influence", "reference", "loss_aversion"]
+from sda_core.model.tensors import encode
 
 
 class DimensionIntervals:
@@ -24,7 +22,7 @@ class DimensionIntervals:
     def __init__(self, views: Dimensions) -> None:
         if views.model.covariance is None:
             raise SdaError(f"{views.model.spec.title} has no covariance. Ask for its stability.")
-        self._views, self._draws = views, Draws(views.model)
+        self._views = views
 
     def table(self) -> pd.DataFrame:
         """By dimension: `_low` and `_high` for `influence`, `loss_aversion` and `reference`."""
@@ -37,33 +35,30 @@ class DimensionIntervals:
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        own, sample = self._views.measures, self._views.sample.sample_rows(FEW_ROWS)
+        measures, findings = self._views.measures, self._views.findings
+        batch = encode(findings.sample.some(FEW_ROWS), findings.model.encoding)
+        gap = torch.tensor(self._views.typical_gap)
 
-        def measure(scorer: Scorer) -> Floats:
-            measures = Dimensions(self._with(scorer), sample).measures[MEASURES]
-            return measures.assign(loss_aversion=np.log(measures["loss_aversion"])).to_numpy()
+        def reference_and_log_aversion(model: ChoiceModel) -> Tensor:
+            terms, sets = model.scorer(batch), batch.sets
+            worst = sets.min(terms.value)
+            extent = sets.max(terms.value) - worst
+            varies = extent > 1e-9
+            position = (terms.reference[sets.starts] - worst) / extent.where(varies, 1)
+            mean = position.where(varies, 0).sum(dim=0) / varies.sum(dim=0).clamp(min=1)
+            loss, gain = model.scorer.felt(torch.stack([-gap, gap]).nan_to_num(0))
+            return torch.stack([mean, (-loss).clamp(min=1e-12).log() - gain.clamp(min=1e-12).log()])
 
-        margins = pd.DataFrame(self._draws.figures(measure).margin, own.index, MEASURES)
-        table = pd.DataFrame(index=own.index)
-        for name in ("influence", "reference"):
-            table[f"{name}_low"] = (own[name] - margins[name]).clip(lower=0)
-            table[f"{name}_high"] = (own[name] + margins[name]).clip(upper=1)
-        factor = np.exp(margins["loss_aversion"])
+        reference, log_aversion = estimate(reference_and_log_aversion, findings.typical).margin()
+        table = pd.DataFrame(index=measures.index)
+        for name, margin in (("influence", findings.influence.margin()), ("reference", reference)):
+            table[f"{name}_low"] = (measures[name] - margin).clip(lower=0)
+            table[f"{name}_high"] = (measures[name] + margin).clip(upper=1)
         return table.assign(
-            loss_aversion_low=own["loss_aversion"] / factor,
-            loss_aversion_high=own["loss_aversion"] * factor,
+            loss_aversion_low=measures["loss_aversion"] / np.exp(log_aversion),
+            loss_aversion_high=measures["loss_aversion"] * np.exp(log_aversion),
         )
 
     @cached_property
     def _curves(self) -> pd.DataFrame:
-        own = value_curves(self._views.model)
-        drawn = self._draws.figures(lambda own: value_curves(self._with(own))["value"].to_numpy())
-        return own.assign(low=own["value"] - drawn.margin, high=own["value"] + drawn.margin)
-
-    def _with(self, scorer: Scorer) -> ChoiceModel:
-        return replace(self._views.model, scorer=scorer)
-
-
-def intervals_if_offered(views: Dimensions) -> DimensionIntervals | None:
-    """Other models' dimensions can change places, so only refits say how sure those are."""
-    return DimensionIntervals(views) if has_cards(views.model) else None
+        return value_curves(self._views.model, banded=True)

@@ -1,6 +1,5 @@
-"""How far each dimension of the personal model moves options apart within their sets."""
+"""How far each dimension moves options apart within their sets."""
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -33,7 +32,7 @@ class Sway:
         ]
         self._untied = encode(untied, model.encoding) if self._moves else None
 
-    def squares(self, scorer: Scorer) -> Floats:
+    def squares(self, scorer: Scorer) -> Tensor:
         """[sets, dimensions]: the summed squares of what each adds, about its mean in the set."""
         sets, added = self._batch.sets, _added(scorer, self._batch)
         if self._untied:
@@ -42,12 +41,14 @@ class Sway:
                 added[rows, target] += added[rows, source] - usual[rows, source]
                 added[rows, source] = usual[rows, source]
         squares = (added - sets.spread(sets.mean(added))).square()
-        return (sets.mean(squares) * sets.real_sizes[:, None]).numpy()
+        return sets.mean(squares) * sets.real_sizes[:, None]
 
-    def strength(self, scorer: Scorer, weights: Floats) -> Floats:
+    def strength(self, scorer: Scorer, weights: Floats) -> Tensor:
         """[dimensions]: their root mean square, with each set counted by its weight."""
         options = weights @ self._batch.sets.real_sizes.numpy()
-        return np.asarray(np.sqrt(weights @ self.squares(scorer) / options))
+        mean_square = torch.from_numpy(weights / options) @ self.squares(scorer)
+        # The root of zero has no gradient.
+        return mean_square.clamp(min=1e-300).sqrt()
 
 
 def _added(scorer: Scorer, batch: Batch) -> Tensor:

@@ -11,6 +11,9 @@ from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import by_numbers, no_such
 
+# Single precision, in which models are fitted, leaves errors in the seventh.
+DIGITS = 5
+
 
 def quantile(values: Floats, level: float | Floats, weights: Floats) -> Floats:
     """Along the first axis, with each value counted as so many copies."""
@@ -28,7 +31,7 @@ def trend(
     sets = pd.DataFrame({"figure": figure, "at": at, "weight": weights}).dropna(subset="at")
     sets = sets[sets["weight"] > 0]
     if at.dtype.kind == "f":
-        sets["at"] = _banded(sets["at"].round(9).to_numpy(), sets["weight"].to_numpy(), bands)
+        sets["at"] = _banded(sets["at"].to_numpy(), sets["weight"].to_numpy(), bands)
     elif at.dtype.kind in "OU":
         sets["at"] = pd.Categorical(sets["at"], sorted(set(sets["at"]), key=by_numbers))
     rows = []
@@ -55,7 +58,9 @@ def context_of_sets(model: ChoiceModel, data: ChoiceData, attribute: str) -> np.
 
 
 def _banded(amounts: Floats, weights: Floats, bands: int) -> Floats:
-    """Each amount as the mean of its band."""
+    """Each amount as the mean of its band. Those that differ by rounding error are the same."""
+    largest = np.abs(amounts).max(initial=1e-3)
+    amounts = amounts.round(DIGITS - 1 - int(np.floor(np.log10(largest))))
     if len(np.unique(amounts)) <= 2 * bands:
         return amounts
     edges = quantile(amounts, np.arange(1, bands) / bands, weights)

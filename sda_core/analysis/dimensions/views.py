@@ -1,5 +1,6 @@
 """`Dimensions`: each view of the Dimensions page, as a table."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,20 +9,17 @@ import torch
 
 from sda_core.analysis.dimensions.attributes import attribute_shares, value_curves
 from sda_core.analysis.dimensions.browser import SetBrowser
-from sda_core.analysis.dimensions.cards.deck import Cards, has_cards
+from sda_core.analysis.dimensions.cards.deck import Cards
+from sda_core.analysis.dimensions.cards.findings import Findings
 from sda_core.analysis.dimensions.evidence import context_summary
 from sda_core.analysis.dimensions.mechanisms import Mechanisms
 from sda_core.analysis.dimensions.naming import describe
 from sda_core.analysis.dimensions.opt_out import none_by_context, none_summary
-from sda_core.analysis.dimensions.sway import Sway
 from sda_core.analysis.dimensions.trends import context_of_sets, quantile, trend
-from sda_core.analysis.edits import editable, likely_price, own_amount
-from sda_core.choices.encoding.ties import Ties
-from sda_core.choices.menus import Menus
+from sda_core.analysis.edits import likely_price, own_amount
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.wording import counted
 
 SAMPLE_ROWS = 60_000
 
@@ -29,11 +27,14 @@ SAMPLE_ROWS = 60_000
 class Dimensions:
     """What a model's dimensions, numbered from 1, look like on some choices.
 
-    Views describe `sample`, which is all of the data or about `SAMPLE_ROWS` rows of it.
+    Views describe `sample`, which is all of the data or about `SAMPLE_ROWS` rows of it. Worths
+    are of all the data, with their intervals from any `refits`, as in `Market`.
     """
 
-    def __init__(self, model: ChoiceModel, choices: Choices) -> None:
-        self.model = model
+    def __init__(
+        self, model: ChoiceModel, choices: Choices, refits: Sequence[ChoiceModel] = ()
+    ) -> None:
+        self.model, self.refits = model, tuple(refits)
         self.data = model.read(choices)
         self.sample = model.encoding.with_product_columns(self.data.sample_rows(SAMPLE_ROWS))
         self.explanation = model.explain(self.sample)
@@ -56,36 +57,17 @@ class Dimensions:
 
     def summary(self) -> str:
         """The overview in a sentence, unless the model has found nothing."""
-        held_out = self.model.record.held_out
-        if held_out and held_out.no_better_than_chance:
-            return held_out.sentence()
-        table = self._overview.sort_values("influence", ascending=False)
-        first = table.iloc[0]
-        if len(table) == 1:
-            verb, rest = first["rewards"].split(" ", 1)
-            return f"The model has one dimension. It {verb.lower()} {rest}"
-        second = table.iloc[1]
-        return (
-            f"Of {counted(len(table), 'dimension')}, “{first['name']}” sways choices most, with"
-            f" {first['influence']:.0%} of the influence. “{second['name']}” follows with"
-            f" {second['influence']:.0%}."
-        )
+        return self.cards().summary()
 
     def cards(self, price: str | bool | None = True) -> Cards:
-        """A card for each dimension of the personal model.
+        """A card for each dimension. Those of the personal model have worths and intervals.
 
         Worths are in money if there is a `price`. True goes by the attributes' names.
         """
-        if not has_cards(self.model):
-            raise SdaError(
-                f"{self.model.spec.title} has no cards. Personal SDA (`sda_personal`) has."
-            )
         name = likely_price(self.model) if price is True else price
         name = own_amount(self.model, name).name if name else None
         if name not in self._cards:
-            influence = self.measures["influence"]
-            attributes = {n: self.attributes(n)["attribute"].tolist() for n in influence.index}
-            self._cards[name] = Cards(self.sets, self._ties, influence, attributes, name)
+            self._cards[name] = Cards(self.sets, self.findings, self._overview, name)
         return self._cards[name]
 
     def context_summary(self) -> str:
@@ -180,9 +162,8 @@ class Dimensions:
     @cached_property
     def measures(self) -> pd.DataFrame:
         """The numbers of the overview."""
-        terms, offers, strength = self.explanation, self.model.offers, self._strength()
-        typical = quantile(np.abs(terms.relative[self._real]), 0.75, self._counts)
-        loss, gain = self._felt(np.array([-typical, typical]))
+        offers, strength = self.model.offers, self.findings.strength
+        loss, gain = self._felt(np.array([-self.typical_gap, self.typical_gap]))
         numbers = pd.RangeIndex(1, self.model.dimensions + 1, name="dimension")
         is_compared = np.isin(numbers - 1, self.model.scorer.compared) & offers.positive_weights
         aversion, reference = pd.Series(-loss).div(gain), self._mean_of_sets(self._positions)
@@ -195,20 +176,16 @@ class Dimensions:
         }
         return pd.DataFrame(columns, numbers)
 
-    def _strength(self) -> Floats:
-        if self.model.offers.attribute_in_one_dimension and self._ties.inseparable:
-            sway = Sway(self.model, self._menus, self._ties)
-            return sway.strength(self.model.scorer.of_average_taste(), self.sample.weights)
-        within = self.explanation.among_real(self.explanation.contribution)
-        return np.asarray(np.sqrt(np.average(within**2, axis=0, weights=self._counts)))
+    @cached_property
+    def typical_gap(self) -> Floats:
+        """[dimensions]: the upper quartile of gains and losses, at which the two are compared."""
+        return quantile(np.abs(self.explanation.relative[self._real]), 0.75, self._counts)
 
     @cached_property
-    def _menus(self) -> Menus:
-        return editable(self.model, self.sample)
-
-    @cached_property
-    def _ties(self) -> Ties:
-        return Ties(self.model.columns, self._menus)
+    def findings(self) -> Findings:
+        numbers = range(1, self.model.dimensions + 1)
+        attributes = {number: self.attributes(number)["attribute"].tolist() for number in numbers}
+        return Findings(self.model, self.data, self.refits, self.explanation, attributes)
 
     @cached_property
     def _overview(self) -> pd.DataFrame:

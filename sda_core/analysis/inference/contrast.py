@@ -20,6 +20,8 @@ from sda_core.wording import amount, joined, no_such
 
 # An attribute with no more amounts than this was set by a design, which chose its steps.
 DESIGN_LEVELS = 6
+# The options at an amount are the nearest share of them, up to so many.
+NEAREST_SHARE, NEAREST_OPTIONS = 0.1, 200
 
 
 class NothingToChangeError(SdaError):
@@ -31,12 +33,13 @@ class Contrast:
     """The sets `before` and `after` a change to their `rows`. No set has more than one of those.
 
     Attributes:
-        change: A step in an amount, 1 or -1 for yes/no, or a level to switch to from `base`.
+        change: A step in an amount, 1 or -1 for yes/no, or a level to switch to.
+        base: The level that is switched from. For an amount, options near it take the step.
     """
 
     attribute: str
     change: Cell
-    base: str | None
+    base: Cell | None
     description: str
     before: Menus
     after: Menus
@@ -55,7 +58,7 @@ class Contrasts:
         self,
         attribute: str,
         change: Cell | None = None,
-        base: str | None = None,
+        base: Cell | None = None,
         among: Flags | None = None,
     ) -> Contrast:
         """In each set, one option is drawn from those `among` the rows that can take the change."""
@@ -65,10 +68,10 @@ class Contrasts:
             raise SdaError("Choose an attribute of the options, other than the price.")
         change = edits.checked(known, self.default_change(attribute) if change is None else change)
         now = model.encoding.values(menus, attribute)
-        able = self._ties.free_rows(column, menus) & now.notna().to_numpy()
+        able = self.ties.free_rows(column, menus) & now.notna().to_numpy()
         able &= (menus.sizes > 1)[menus.set_of_row] & (True if among is None else among)
-        if isinstance(known, Amount) and base is not None:
-            raise SdaError(f'"{attribute}" is a number, so it takes a change and no base.')
+        if edits.is_yes_or_no(known) and base is not None:
+            raise SdaError(f'"{attribute}" is yes or no, so it takes a change and no base.')
         values: dict[str, Cell] = {}
         wanted: Floats | Cell
         if isinstance(known, Category):
@@ -86,11 +89,15 @@ class Contrasts:
             values = self._tied_amounts(column, 1 - wanted, wanted)
             description = f"going from {'no to yes' if wanted else 'yes to no'} on {attribute}"
         else:
+            description = f"a change of {float(change):+g} in {model.roles.label(attribute)}"
+            if base is not None:
+                base = float(edits.checked(known, base))
+                able = _nearest(now.to_numpy(), base, able)
+                description += f" from about {base:g}"
             wanted = now.to_numpy() + float(change)
             able &= (wanted >= edits.least_value(model, attribute)) & (change != 0)
             stays_in_range = able & self._in_range(known, wanted)
             able = stays_in_range if stays_in_range.any() else able
-            description = f"a change of {float(change):+g} in {model.roles.label(attribute)}"
         if not able.any():
             raise NothingToChangeError(f'That would change "{attribute}" for no option.')
         rows = self._one_per_set(able)
@@ -109,7 +116,7 @@ class Contrasts:
             return default_base(known, known.levels[0])
         if known.is_yes_or_no:
             return 1.0
-        is_free = self._ties.free_rows(edits.own_column(self.model, attribute))
+        is_free = self.ties.free_rows(edits.own_column(self.model, attribute))
         amounts = self.model.encoding.values(self._seen, attribute)[is_free].dropna()
         step = _usual_step(amounts, self._seen.set_of_row[amounts.index]) or _rounded(known.scale)
         is_a_cost = self.model.roles.direction(attribute) < 0 or edits.is_a_cost(
@@ -128,7 +135,7 @@ class Contrasts:
         return self.menus if self.observed is None else self.observed
 
     @cached_property
-    def _ties(self) -> Ties:
+    def ties(self) -> Ties:
         return Ties(self.model.columns, self._seen)
 
     def _tied_amounts(self, attribute: str, start: Cell, end: Cell) -> dict[str, Cell]:
@@ -137,7 +144,7 @@ class Contrasts:
         at_the_end = table[(table[attribute] == end).to_numpy() & ~self._seen.is_none]
         usual = {
             tie.amount: float(at_the_end[tie.amount].quantile(0.5, interpolation="lower"))
-            for tie in self._ties.inseparable
+            for tie in self.ties.inseparable
             if tie.attribute == attribute and {start, end} & set(tie.levels)
         }
         return {name: value for name, value in usual.items() if math.isfinite(value)}
@@ -145,8 +152,8 @@ class Contrasts:
     def _in_range(self, known: Amount, amounts: Floats) -> Flags:
         """A tied amount's range leaves out the value at which it is fixed."""
         low, high, slack = known.low, known.high, 1e-9 * known.scale
-        if any(tie.amount == known.name for tie in self._ties.inseparable):
-            free = self._seen.table[known.name][self._ties.free_rows(known.name)]
+        if any(tie.amount == known.name for tie in self.ties.inseparable):
+            free = self._seen.table[known.name][self.ties.free_rows(known.name)]
             low, high = free.min(), free.max()
         return (amounts >= low - slack) & (amounts <= high + slack)
 
@@ -161,6 +168,17 @@ class Contrasts:
 def default_base(category: Category, level: Cell) -> str:
     """The category's base level or, for that level itself, the next."""
     return next((each for each in category.levels if each not in (level, OTHER)), OTHER)
+
+
+def _nearest(amounts: Floats, base: float, among: Flags) -> Flags:
+    """Options that are equally near are drawn at random. In a design, all are at one amount."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(among))
+    distance = np.abs(amounts[rows] - base)
+    count = math.ceil(NEAREST_SHARE * len(rows))
+    if len(np.unique(amounts[rows])) <= DESIGN_LEVELS:
+        count = int((distance == distance.min(initial=math.inf)).sum())
+    nearest = rows[distance.argsort(kind="stable")[: min(count, NEAREST_OPTIONS)]]
+    return np.isin(np.arange(len(among)), nearest)
 
 
 def _usual_step(amounts: pd.Series, sets: Ints) -> float:

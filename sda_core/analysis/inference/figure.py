@@ -34,6 +34,11 @@ class Interval(NamedTuple):
     low: float
     high: float
 
+    def through(self, function: Callable[[float], Any]) -> "Interval":
+        """After a function that only rises or only falls."""
+        estimate, *ends = (float(function(number)) for number in self)
+        return Interval(estimate, *sorted(ends))
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:

@@ -46,7 +46,7 @@ def per_group(menus: Menus, by_row: Tensor, group: Ints, groups: int) -> Tensor:
 def _distinct_sets(menus: Menus, encoding: Encoding) -> tuple[list[Batch], Ints]:
     """One set of each kind, in pieces, and where each of the menus' rows lies among them."""
     batch = encode(menus, encoding)
-    firsts, kind_of_set = _like_sets(batch, knows_people=bool(encoding.people))
+    firsts, kind_of_set = like_sets(batch, knows_people=bool(encoding.people))
     distinct = batch.take(torch.from_numpy(firsts))
     shift = distinct.sets.starts[kind_of_set] - batch.sets.starts
     places = np.empty(len(menus.table), dtype=np.intp)
@@ -54,7 +54,7 @@ def _distinct_sets(menus: Menus, encoding: Encoding) -> tuple[list[Batch], Ints]
     return list(distinct.pieces(PIECE_ROWS)), places
 
 
-def _like_sets(batch: Batch, knows_people: bool) -> tuple[Ints, Ints]:
+def like_sets(batch: Batch, knows_people: bool) -> tuple[Ints, Ints]:
     """The first set of each kind, and each set's kind, by a 64-bit hash of all that is scored."""
     starts = batch.sets.starts.numpy()
     place = np.arange(len(batch.x)) - starts[batch.sets.index.numpy()]

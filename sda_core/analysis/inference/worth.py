@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -20,14 +20,17 @@ from torch import Tensor
 from sda_core.analysis import edits, extrapolation
 from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.contrast import Contrast, Contrasts, NothingToChangeError
-from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis.inference.figure import Figure, Interval
 from sda_core.analysis.inference.population import Population
-from sda_core.analysis.inference.shares import log_shares, shares
+from sda_core.analysis.inference.shares import PIECE_ROWS, like_sets, shares
 from sda_core.choices.encoding.attributes import OTHER, Category
+from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Flags, Floats, Ints
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.tensors import encode
+from sda_core.scoring.batch import Batch
 from sda_core.wording import amount, interval
 
 # Where to look for the nearest handicap that makes up, as multiples of the price's range.
@@ -35,6 +38,8 @@ PROBES = (1 / 81, 1 / 27, 1 / 9, 1 / 3, 1, 3, 9)
 LOG_ODDS_RANGE = 9.0
 # A Newton step of this relative size leaves an error of about a thousandth.
 LAST_STEP, MOST_STEPS = 0.03, 8
+# Relative errors of a root. In money each try scores the sets, so Newton's method finishes it.
+EXACT, ROUGH = 1e-7, 0.01
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,6 +60,10 @@ class Worth:
 
     def __repr__(self) -> str:
         return f"<Worth: {self.summary()}>"
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.estimate, self.low, self.high)
 
     @property
     def unit(self) -> str:
@@ -110,32 +119,38 @@ class Worths:
         change: Cell | None = None,
         price: str | None = None,
         *,
-        base: str | None = None,
+        base: Cell | None = None,
         option: str | None = None,
     ) -> Worth:
-        """`change` is a step, 1 or -1 for yes/no, or a level to switch to from `base`."""
+        """`change` is a step, 1 or -1 for yes/no, or a level to switch to from `base`.
+
+        With a `base` amount, only the options at about that amount take the step.
+        """
+        price = price and edits.own_amount(self.model, price).name
+        among = self.in_view(attribute, price, option)
+        return self._solved(self.contrasts.of(attribute, change, base, among), price)
+
+    def in_view(self, attribute: str, price: str | None, option: str | None = None) -> Flags:
+        """The options on which the worth of a change may be measured."""
         among = (self.population.weights > 0)[self.menus.set_of_row]
         if option is not None:
             among &= self.contrasts.rows_of(option)
         if price is not None:
-            price = edits.own_amount(self.model, price).name
             if edits.own_column(self.model, attribute) == price:
                 raise SdaError("Choose an attribute of the options, other than the price.")
             among &= edits.priced_rows(self.model, self.menus, price)
         elif attribute == edits.likely_price(self.model):
             among &= edits.priced_rows(self.model, self.menus, attribute)
-        return self._solved(self.contrasts.of(attribute, change, base, among), price)
+        return np.asarray(among)
 
-    def of_everything(self, price: str | None = None) -> list[Worth]:
-        """Each amount's default step and each level against the base, where options can take it."""
-        skipped = (self.model.roles.position, price and edits.own_column(self.model, price))
-        worths = []
-        for attribute in self.model.columns.attributes:
-            levels = attribute.levels[1:] if isinstance(attribute, Category) else [None]
-            for change in levels:
-                if attribute.name not in skipped and change != OTHER:
-                    with suppress(NothingToChangeError):
-                        worths.append(self.of(attribute.name, change, price))
+    def of_attribute(self, name: str, price: str | None = None) -> list[Worth]:
+        """An amount's default step, or each level against the base, where options can take it."""
+        attribute, worths = self.model.columns.attribute(name), []
+        levels = attribute.levels[1:] if isinstance(attribute, Category) else [None]
+        for change in levels:
+            if change != OTHER:
+                with suppress(NothingToChangeError):
+                    worths.append(self.of(name, change, price))
         return worths
 
     @cached_property
@@ -147,17 +162,24 @@ class Worths:
         model, has_a_change = self.model, self.menus.per_set(contrast.rows) > 0
         population = self.population.within(has_a_change)
         sets, weights = population.sample()
-        sample, everyone = _selected(contrast, sets), _selected(contrast, has_a_change)
+        sample, is_everyone = _selected(contrast, sets), sets.sum() == has_a_change.sum()
+        rows, after = _changed_rows(contrast), _handicapped(sample, price)
+        before = self._shares_before[rows]
 
         def sample_surplus(model: ChoiceModel) -> Callable[[float], Tensor]:
-            before = shares(model, sample.before)[_changed_rows(sample)]
-            after = _handicapped(model, sample, price)
-            return lambda handicap: torch.from_numpy(weights) @ (after(handicap) - before)
+            if model is self.model:
+                start = torch.from_numpy(before[sets[self.menus.set_of_row[rows]]])
+            else:
+                start = shares(model, sample.before)[_changed_rows(sample)]
+            share = after(model)
+            return lambda handicap: torch.from_numpy(weights) @ (share(handicap) - start)
 
         known = edits.amount_named(model, price) if price else None
         extent = known.high - known.low if known else LOG_ODDS_RANGE
         surplus = sample_surplus(model)
-        root = _nearest_root(lambda handicap: float(surplus(handicap)), extent)
+        root = _nearest_root(
+            lambda handicap: float(surplus(handicap)), extent, ROUGH if price else EXACT
+        )
         # A wide secant, since a curve's kinks and dominance make the share rough at close range.
         width = abs(root) / 10 + extent / 1000
 
@@ -171,12 +193,11 @@ class Worths:
         errors = population.uncertainty.loadings(lambda each: level_and_slope(sample_surplus(each)))
         level, slope = Figure(local.numpy(), errors)
 
-        average, after = population.averager(), _handicapped(model, everyone, price)
-        before = self._shares_before[_changed_rows(contrast)]
+        everyone = after if is_everyone else _handicapped(_selected(contrast, has_a_change), price)
+        average, share = population.averager(), everyone(model)
         for _ in range(MOST_STEPS):
-            residual = average(after(root).numpy() - before)
-            # Where the sample is every set, the root is exact already.
-            step = -float(residual.value / slope.value) * (len(weights) < len(before))
+            residual = average(share(root).numpy() - before)
+            step = -float(residual.value / slope.value)
             root += step
             if abs(step) <= LAST_STEP * abs(root):
                 break
@@ -189,6 +210,8 @@ class Worths:
 
 
 def _selected(contrast: Contrast, sets: Flags) -> Contrast:
+    if sets.all():
+        return contrast
     before, after = contrast.before, contrast.after
     rows = contrast.rows[sets[before.set_of_row]]
     return replace(contrast, before=before.select(sets), after=after.select(sets), rows=rows)
@@ -206,30 +229,85 @@ def _dearer(model: ChoiceModel, menus: Menus, rows: Flags, price: str, rise: flo
 
 
 def _handicapped(
-    model: ChoiceModel, contrast: Contrast, price: str | None
-) -> Callable[[float], Tensor]:
-    """From a handicap to [sets]: the changed option's share."""
-    rows, after = _changed_rows(contrast), contrast.after
-    if price is not None:
-        return lambda rise: shares(model, _dearer(model, after, contrast.rows, price, rise))[rows]
-    logs = log_shares(model, after)[rows].clamp(max=-1e-16)
-    log_odds = logs - (-logs.expm1()).log()
-    return lambda handicap: (log_odds - handicap).sigmoid()
+    contrast: Contrast, price: str | None
+) -> Callable[[ChoiceModel], Callable[[float], Tensor]]:
+    """For a model: from a handicap to [sets], the changed option's share."""
+    encoded = cache(partial(_DistinctSets.of, contrast))
+
+    def in_log_odds(model: ChoiceModel) -> Callable[[float], Tensor]:
+        logs = encoded(model.encoding).log_shares(model).clamp(max=-1e-16)
+        log_odds = logs - (-logs.expm1()).log()
+        return lambda handicap: (log_odds - handicap).sigmoid()
+
+    if price is None:
+        return in_log_odds
+    return lambda model: (
+        lambda rise: encoded(model.encoding).dearer(model, price, rise).log_shares(model).exp()
+    )
 
 
-def _nearest_root(function: Callable[[float], float], extent: float) -> float:
+@dataclass(frozen=True, eq=False)
+class _DistinctSets:
+    """One of each kind of a contrast's sets, after the change. They are encoded once.
+
+    Attributes:
+        changed: The option that took the change in each. `places` are their rows in the batch.
+    """
+
+    batch: Batch
+    changed: Menus
+    places: Tensor
+    kind_of_set: Ints
+
+    @classmethod
+    def of(cls, contrast: Contrast, encoding: Encoding) -> "_DistinctSets":
+        batch = encode(contrast.after, encoding)
+        is_changed = torch.from_numpy(contrast.rows[contrast.after.order])
+        marked = replace(batch, x=torch.column_stack([batch.x, is_changed]))
+        firsts, kind_of_set = like_sets(marked, knows_people=bool(encoding.people))
+        distinct = marked.take(torch.from_numpy(firsts))
+        return cls(
+            batch=replace(distinct, x=distinct.x[:, :-1]),
+            changed=contrast.after.take(_changed_rows(contrast)[firsts]),
+            places=distinct.x[:, -1].nonzero()[:, 0],
+            kind_of_set=kind_of_set,
+        )
+
+    def dearer(self, model: ChoiceModel, price: str, rise: float) -> "_DistinctSets":
+        """Only the price, its transforms and any interactions are encoded again."""
+        encoding, x = model.encoding, self.batch.x.clone()
+        options = _dearer(model, self.changed, ~self.changed.is_none, price, rise)
+        for attribute, (name, span) in zip(
+            encoding.attributes, encoding.spans.items(), strict=True
+        ):
+            if edits.own_column(model, name) == price or encoding.product_named(name):
+                x[self.places, span] = torch.tensor(
+                    attribute.encode(encoding.values(options, name))
+                )
+        return replace(self, batch=replace(self.batch, x=x))
+
+    def log_shares(self, model: ChoiceModel) -> Tensor:
+        """Of the changed option, in each of the contrast's sets."""
+        logs = [model.scorer.log_probability(piece) for piece in self.batch.pieces(2 * PIECE_ROWS)]
+        return torch.cat(logs)[self.places][self.kind_of_set]
+
+
+def _nearest_root(
+    function: Callable[[float], float], extent: float, precision: float = EXACT
+) -> float:
     """Of a function that should fall, looking outwards from zero. NaN if it has none in reach."""
     function = cache(function)
+    root_between = partial(brentq, function, xtol=EXACT * extent, rtol=precision)
     if abs(function(0.0)) < 1e-14:
         return 0.0
     way = math.copysign(1, function(0.0))
     probes = [way * probe * extent for probe in (0, *PROBES)]
     for near, far in pairwise(probes):
         if way * function(far) <= 0:
-            return float(brentq(function, near, far, xtol=1e-7 * extent))
+            return float(root_between(near, far))
     # Where some people like high prices, it may dip through zero between probes and rise again.
     lowest = int(np.argmin([way * function(probe) for probe in probes]))
     near, far = probes[max(lowest - 1, 0)], probes[min(lowest + 1, len(PROBES))]
     bounds = (min(near, far), max(near, far))
     dip = minimize_scalar(lambda x: way * function(float(x)), bounds=bounds, method="bounded")
-    return float(brentq(function, near, dip.x, xtol=1e-7 * extent)) if dip.fun <= 0 else math.nan
+    return float(root_between(near, dip.x)) if dip.fun <= 0 else math.nan

@@ -86,13 +86,14 @@ class Market:
         change: float | str | None,
         price: str,
         under: Scenario | None = None,
-        base: str | None = None,
+        base: float | str | None = None,
         option: str | None = None,
     ) -> Worth:
         """The price rise that, made with the change, leaves the option's total share where it was.
 
         `change` is added to an amount, or is a level to switch to from `base`. None is a step
         that the data has. Without an `option`, one that can take the change is drawn from each set.
+        For an amount, a `base` confines that to the options at about that amount.
         """
         worths = Worths(self.population, self._under(under))
         return worths.of(attribute, change, price, base=base, option=option)

@@ -1,13 +1,12 @@
 """Gather a report's tables and sentences, and fill in the template."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import jinja2
 import pandas as pd
 
-from sda_core.analysis.dimensions.cards.deck import has_cards
-from sda_core.analysis.dimensions.intervals import intervals_if_offered
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.edits import NOT_CAUSE
@@ -16,15 +15,18 @@ from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
 from sda_core.analysis.people.people import People
-from sda_core.analysis.report.readings import in_a_unit_square, own_verdict, people_to_report
+from sda_core.analysis.report.readings import (
+    in_a_unit_square,
+    own_verdict,
+    people_to_report,
+    value_curves_drawn,
+)
 from sda_core.analysis.report.shelves import Reported, shelf_section
 from sda_core.analysis.verdict.effects import EXPLANATION
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.wording import amount, listed
-
-CURVES_DRAWN = 3
 
 
 def report(
@@ -40,18 +42,19 @@ def report(
     verdict: Verdict | None = None,
     shelves: Iterable[Reported] = (),
     people: People | None = None,
+    price: str | bool | None = True,
+    views: Dimensions | None = None,
 ) -> str:
     """HTML that needs no script and no network: data, fit, dimensions, scenarios and caveats.
 
     The fit is scored on `test`, unless `scores` from `evaluate` on held-out sets are given. With
     neither it is scored on `choices`, with a warning that the model may have seen them. Each of
     `shelves` is a `Shelf`, the result of its `best`, or a saved shelf. `sda_personal` adds its
-    cards and segments, and gives its own verdict if none is passed. Passing `people` saves looking
-    for segments again.
+    cards and segments, and gives its own verdict if none is passed. Worths are in `price`, as
+    for `Dimensions.cards`. Passing `people` or `views` saves working them out again.
     """
     data = model.read(choices)
-    views, market = Dimensions(model, data), Market(model, data, refits)
-    cards = views.cards() if has_cards(model) else None
+    views, market = views or Dimensions(model, data, refits), Market(model, data, refits)
     scored = None
     if not (scores and "top_1" in scores):
         scored = data if test is None else model.read(test)
@@ -72,8 +75,8 @@ def report(
         held_out=scored is None or test is not None,
         scores=scores,
         views=views,
-        cards=cards,
-        dimensions=[] if cards else _dimensions(views),
+        cards=views.cards(price),
+        value_curves=partial(value_curves_drawn, views),
         people=people_to_report(model, data, people),
         mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
         if model.offers.mechanisms
@@ -99,31 +102,3 @@ def _attributes(model: ChoiceModel) -> pd.DataFrame:
         for attribute in (*encoding.attributes, *encoding.context)
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("attribute")
-
-
-def _dimensions(views: Dimensions) -> list[dict[str, object]]:
-    figures, intervals = views.overview(), intervals_if_offered(views)
-    figures = figures.join(intervals.table()) if intervals else figures
-    return [_dimension(views, number, figures) for number in figures.index]
-
-
-def _dimension(views: Dimensions, number: int, overview: pd.DataFrame) -> dict[str, object]:
-    """A dimension's figures, and its main attributes' curves scaled to a unit square."""
-    curves = views.value_curves(number)
-    curves = curves[curves["usual"].astype(bool)]
-    low, high = curves["value"].min(), curves["value"].max()
-    curves["y"] = (curves["value"] - low) / ((high - low) or 1)
-    drawn = []
-    for name in views.attributes(number)["attribute"].head(CURVES_DRAWN if len(curves) else 0):
-        own = curves[curves["attribute"] == name]
-        across = (own["amount"] - own["amount"].min()) / (
-            own["amount"].max() - own["amount"].min() or 1
-        )
-        drawn.append(
-            {
-                "label": views.model.roles.label(name),
-                "points": own.assign(x=across).to_dict("records"),
-            }
-        )
-    figures = overview.to_dict("index")[number]
-    return {"number": number, "curves": drawn, **{str(name): figures[name] for name in figures}}

@@ -67,11 +67,7 @@ def test_in_log_odds_a_logits_worth_is_its_coefficient_with_that_error(groceries
         figure = worths.of(name, step).figure
         assert figure.value == pytest.approx(step * terms["estimate"][name], rel=1e-5)
         assert figure.standard_error == pytest.approx(terms["clustered_error"][name], rel=0.01)
-    assert [each.contrast.attribute for each in worths.of_everything("price")] == [
-        "organic",
-        "brand",
-        "brand",
-    ]
+    assert [len(worths.of_attribute(name, "price")) for name in ("organic", "brand")] == [1, 2]
 
 
 @pytest.mark.slow

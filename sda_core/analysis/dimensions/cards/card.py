@@ -3,38 +3,18 @@
 import math
 from dataclasses import dataclass
 
-import pandas as pd
-
-from sda_core.analysis.dimensions.cards.phrases import percent
+from sda_core.analysis.dimensions.cards.phrases import share
 from sda_core.analysis.dimensions.cards.references import Reference
 from sda_core.analysis.dimensions.cards.weights import Difference, Focus
-from sda_core.analysis.dimensions.draws import Interval
-
-
-@dataclass(frozen=True, eq=False)
-class Worths:
-    """What each `level` of an attribute is worth against the `base` level, in money or log-odds.
-
-    `table` has `level`, `worth`, `low` and `high`, and the `amount` of a level that is a number.
-    `name` is the attribute's in a sentence, and `label` on an axis.
-    """
-
-    attribute: str
-    name: str
-    label: str
-    base: str
-    unit: str
-    table: pd.DataFrame
-
-    @property
-    def heading(self) -> str:
-        against = "" if self.base == "no" else f" against {self.base}"
-        return f"Worth of {self.name}{against}, in {self.unit}"
+from sda_core.analysis.dimensions.cards.worth import AttributeWorths
+from sda_core.analysis.inference.figure import Interval
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Card:
     """A sentence is empty where its question does not arise. A finding is None without evidence.
+
+    Where a model's dimensions can change places, it has only a name, an influence and `context`.
 
     Attributes:
         worth: What a level or an amount is worth. `caveat` says what else differs along with it.
@@ -46,21 +26,21 @@ class Card:
     dimension: int
     name: str
     influence: Interval
-    worth: str
-    caveat: str
-    context: tuple[str, ...]
-    choosers: str
-    worths: tuple[Worths, ...]
-    reference: Reference | None
-    focus: Focus | None
-    difference: Difference | None
+    worth: str = ""
+    caveat: str = ""
+    context: tuple[str, ...] = ()
+    choosers: str = ""
+    worths: tuple[AttributeWorths, ...] = ()
+    reference: Reference | None = None
+    focus: Focus | None = None
+    difference: Difference | None = None
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.name}: {self.importance}", *self.sentences()])
 
     @property
     def importance(self) -> str:
-        return f"{percent(self.influence)} of the influence"
+        return f"{share(self.influence)} of the influence"
 
     def sentences(self) -> list[str]:
         return [own for own in (self.worth, self.caveat, *self.context, self.choosers) if own]

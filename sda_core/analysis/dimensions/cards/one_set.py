@@ -7,9 +7,10 @@ import pandas as pd
 
 from sda_core.analysis import edits
 from sda_core.analysis.dimensions.browser import SetBrowser
+from sda_core.analysis.dimensions.cards.findings import Findings
 from sda_core.analysis.dimensions.cards.phrases import cell_text, unit_of
-from sda_core.analysis.dimensions.cards.references import Reference, in_one_set
-from sda_core.analysis.dimensions.draws import Draws, Interval
+from sda_core.analysis.dimensions.cards.references import in_one_set
+from sda_core.analysis.inference.figure import Interval
 from sda_core.choices.menus import Menus
 from sda_core.model.choice_model import ChoiceModel
 
@@ -55,14 +56,9 @@ class OneSet:
         return pd.DataFrame(rows, columns=["term", "option", "has", "adds", *references, "weight"])
 
 
-def one_set(
-    draws: Draws,
-    sets: SetBrowser,
-    set_id: object,
-    attributes: dict[int, list[str]],
-    references: dict[int, Reference],
-) -> OneSet:
+def one_set(findings: Findings, sets: SetBrowser, set_id: object) -> OneSet:
     model, found, names = sets.model, sets.find(set_id), sets.dimension_names
+    attributes, references = findings.attributes, findings.references
     terms, menus = model.explain(found), edits.editable(model, found)
     options, real = menus.option.tolist(), ~menus.is_none
     others = np.empty((len(options), 0)) if terms.others is None else terms.others
@@ -71,11 +67,12 @@ def one_set(
     rest = pd.DataFrame((others - others[real].mean(axis=0)).T, list(terms.other_terms), options)
     if not real.all():
         # "None of these" has no place on a dimension, so all of its score goes in its own row.
-        rest.loc["none of these"] += added.sum().where(~real, 0)
+        its_term = rest[rest.index == "none of these"].sum()
+        rest.loc["none of these"] = its_term + added.sum().where(~real, 0)
         added.loc[:, ~real] = np.nan
 
     rulers = {names[number]: own.ruler for number, own in references.items() if own.ruler}
-    points = {name: in_one_set(draws, ruler, menus) for name, ruler in rulers.items()}
+    points = {name: in_one_set(findings.typical, ruler, menus) for name, ruler in rulers.items()}
     usual = sets.sampled.weight[sets.sampled.data.first_rows]
     ratios = terms.weight[0] / np.average(usual, axis=0, weights=sets.sampled.data.weights)
     return OneSet(

@@ -1,16 +1,19 @@
-"""Numbers in the user's units, with no more digits than their intervals support."""
+"""Figures in the user's units."""
 
 import math
 import re
 from dataclasses import dataclass
+from functools import partial
 
-from sda_core.analysis.dimensions.draws import Interval
+import numpy as np
+
 from sda_core.analysis.edits import Cell
+from sda_core.analysis.inference.figure import Interval
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import amount, interval, percent
 
 BEFORE_THE_NUMBER = ("$", "€", "£", "¥", "₹")
-MOST_DIGITS = 3
 # A unit of four words or more, or one that starts with a number, such as "0 mini to 3 large".
 _DESCRIPTION = re.compile(r"\W?\d|(\S+\s+){3}")
 _PLURAL = re.compile(r"^([a-z]{2,}(?:[dknrty]|th|[lrt]e))s\b")
@@ -24,15 +27,17 @@ class Unit:
 
     def on(self, number: str) -> str:
         if self.name in BEFORE_THE_NUMBER:
-            digits = number.lstrip("+−")
+            digits = number.lstrip("+-")
             return f"{number.removesuffix(digits)}{self.name}{digits}"
         if self.name == "%":
             return f"{number}%"
         name = _PLURAL.sub(r"\1", self.name) if number == "1" else self.name
         return f"{number} {name}".strip()
 
-    def exact(self, amount: float) -> str:
-        return self.on(plain(amount))
+    def exact(self, number: float) -> str:
+        """An amount from the data, which may need a fourth figure, as 12.99 does."""
+        digits = np.format_float_positional(number + 0.0, 4, fractional=False, trim="-")
+        return self.on(amount(number) if abs(number) >= 1000 else digits)
 
     def between(self, low: str, high: str) -> str:
         first = self.on(low) if self.name in BEFORE_THE_NUMBER else low
@@ -40,8 +45,11 @@ class Unit:
 
     def figure(self, figure: Interval, signed: bool = False) -> str:
         """`12 CHF (10 to 15)`."""
-        value, low, high = (rounded(number, figure, signed) for number in figure)
-        return f"{self.on(value)} ({low} to {high})"
+        if math.isnan(figure.estimate):
+            return "no figure"
+        sign = "+" if signed and figure.estimate > 0 else ""
+        ends = " (too uncertain to bound)" if math.isinf(figure.high) else interval(*figure[1:])
+        return self.on(sign + amount(figure.estimate)) + ends
 
 
 def unit_of(model: ChoiceModel, column: str) -> Unit:
@@ -65,40 +73,12 @@ def cell_text(model: ChoiceModel, column: str, cell: Cell) -> str:
     return unit_of(model, column).exact(float(cell))
 
 
-def rounded(number: float, like: Interval, signed: bool = False) -> str:
-    """To the first digit of the interval's margin, or to its second in a short number."""
-    size = max(abs(like.low), abs(like.high))
-    if not 0 < size < math.inf:
-        return plain(number)
-    margin = max((like.high - like.low) / 2, 1e-9 * size)
-    places = -math.floor(math.log10(margin / 4))
-    if margin > 10.0**-places * 10 and size * 10.0**places >= 10**MOST_DIGITS:
-        places -= 1
-    sign = "+" if signed and round(number, places) else ""
-    return f"{round(number, places):{sign}z,.{max(places, 0)}f}".replace("-", "−")
-
-
-def plain(amount: float) -> str:
-    """An amount from the data, to four figures."""
-    text = f"{amount:z,.0f}" if abs(amount) >= 1000 else f"{amount:z.4g}"
-    return text.replace("-", "−")
-
-
-def percent(figure: Interval) -> str:
-    """`39% (35% to 43%)`, with a decimal where it would read as certain or as having no margin."""
-    if figure.high - figure.low < 1e-9:
-        return f"{figure.value:.0%}"
-    if figure.value < 0.0005:
-        return f"under 0.1% (at most {max(figure.high, 0.001):.1%})"
-    middle, bottom, top = (round(100 * number) for number in figure)
-    places = int(bottom == top or middle in (0, 100))
-    value, low, high = (f"{number:.{places}%}" for number in figure)
-    return f"{value} ({low} to {high})"
+def share(figure: Interval) -> str:
+    """`39% (35% to 43%)`, with a decimal where its ends would otherwise read the same."""
+    style = partial(percent, decimals=int(0 < figure.high - figure.low < 0.01))
+    return style(figure.estimate) + interval(figure.low, figure.high, style)
 
 
 def times(figure: Interval) -> str:
-    """`2.4 times as much (2.0 to 2.8)`, with two decimals where one would hide the margin."""
-    gaps = abs(figure.low - 1), abs(figure.high - 1), figure.low, (figure.high - figure.low) / 4
-    places = 2 if min(gaps) < 0.05 else 1
-    value, low, high = (f"{number:,.{places if number < 10 else 0}f}" for number in figure)
-    return f"{value} times as much ({low} to {high})"
+    """`2.4 times as much (2.03 to 2.8)`."""
+    return f"{amount(figure.estimate)} times as much{interval(figure.low, figure.high)}"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from scipy.interpolate import make_interp_spline
+from torch import Tensor
 
 from sda_core.analysis.edits import own_column
 from sda_core.choices.encoding.attributes import Amount
@@ -22,28 +22,35 @@ class Ruler:
         encoding = model.encoding
         self.dimension, self.column = dimension, own_column(model, attribute.name)
         transform = encoding.transform_named(attribute.name)
-        self._scale = OF_NUMBERS[transform.kind] if transform else UNCHANGED
+        self.scale = OF_NUMBERS[transform.kind] if transform else UNCHANGED
         self._knots = np.array(attribute.knots)
-        self.low, self.high = self._scale.inverse(self._knots[[0, -1]])
+        self.low, self.high = self.scale.inverse(self._knots[[0, -1]])
         x = np.zeros((len(self._knots), len(encoding.inputs)))
         x[:, encoding.spans[attribute.name].start] = (
             self._knots - attribute.mean
         ) / attribute.scale
         self._batch = Batch.of(torch.from_numpy(x), [len(x)], len(encoding.context_inputs))
 
-    def values(self, scorer: Scorer, amounts: Floats) -> Floats:
-        curve = make_interp_spline(self._knots, self._at_knots(scorer), k=1)
-        return np.asarray(curve(self._scale.forward(amounts)))
+    def values(self, scorer: Scorer, amounts: Floats) -> Tensor:
+        scaled = torch.tensor(self.scale.forward(amounts))
+        return _interpolated(scaled, torch.from_numpy(self._knots), self._at_knots(scorer))
+
+    def scaled_amounts(self, scorer: Scorer, values: Tensor) -> Tensor:
+        """As the model reads them, before `scale.inverse`. The curve must not turn."""
+        at_knots, order = self._at_knots(scorer).sort()
+        return _interpolated(values, at_knots, torch.from_numpy(self._knots)[order])
 
     def amounts(self, scorer: Scorer, values: Floats) -> Floats:
-        """The curve must not turn. It is straight between its knots, and beyond them."""
-        at_knots, order = np.unique(self._at_knots(scorer), return_index=True)
-        if len(at_knots) < 2:
-            return np.full_like(values, np.nan)
-        return self._scale.inverse(make_interp_spline(at_knots, self._knots[order], k=1)(values))
+        return self.scale.inverse(self.scaled_amounts(scorer, torch.tensor(values)).numpy())
 
-    def _at_knots(self, scorer: Scorer) -> Floats:
-        return scorer.values(self._batch)[:, self.dimension - 1].numpy()
+    def _at_knots(self, scorer: Scorer) -> Tensor:
+        return scorer.values(self._batch)[:, self.dimension - 1]
+
+
+def _interpolated(x: Tensor, knots: Tensor, heights: Tensor) -> Tensor:
+    """Straight between the knots, and beyond them."""
+    left = torch.searchsorted(knots[1:-1].detach(), x.detach().contiguous())
+    return heights[left] + (x - knots[left]) * (heights.diff() / knots.diff())[left]
 
 
 def turning(model: ChoiceModel) -> set[str]:

@@ -1,115 +1,92 @@
 """What a card says."""
 
 import math
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from sda_core.analysis.dimensions.cards.phrases import (
     Unit,
     cell_text,
     named,
-    percent,
-    rounded,
+    share,
     times,
     unit_of,
 )
 from sda_core.analysis.dimensions.cards.references import Reference
 from sda_core.analysis.dimensions.cards.weights import Difference, Focus
-from sda_core.analysis.dimensions.cards.worth import Worth
-from sda_core.analysis.dimensions.draws import Figures, Interval
-from sda_core.choices.encoding.attributes import Amount
+from sda_core.analysis.dimensions.cards.worth import AttributeWorths
+from sda_core.analysis.inference.figure import Figure, Interval
+from sda_core.choices.encoding.attributes import Amount, Category
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.specs.structure import REFERENCE_POINTS, WEIGHTS
-from sda_core.wording import joined
+from sda_core.wording import amount, joined, percent
 
 LEVELS_SAID = 4
 A_REFERENCE, LOSSES = "a reference point", "losses counting more than gains"
 FOCUS = "more weight in sets that vary more on it"
 
 
-@dataclass(frozen=True)
-class Money:
-    """`rate` is the log-odds that paying one unit less brings."""
-
-    rate: Figures
-    unit: Unit
-
-    def of(self, effect: Figures) -> Interval:
-        return effect.over(self.rate)
-
-
-def of_worth(model: ChoiceModel, worth: Worth, money: Money | None, turns: bool) -> str:
-    plan, name = worth.plan, worth.plan.attribute.name
-    if worth.slope is not None and not turns:
-        return _of_a_step(model, worth, worth.slope, money)
-    order = np.argsort(-worth.by_point.value).tolist()
-    labels = [cell_text(model, name, point) for point in plan.points]
-    gaps = {
-        (one, other): worth.by_point[one] - worth.by_point[other]
-        for one, other in combinations(order, 2)
-    }
-    # The extremes may be rare levels that are poorly known, so any pair will do.
-    if not (clear := [pair for pair, gap in gaps.items() if gap.is_clear(len(gaps))]):
-        return _unclear(worth)
-    better, worse = max(clear, key=lambda pair: float(gaps[pair].value))
-    gap = gaps[better, worse]
+def of_worth(worths: AttributeWorths, turns: bool) -> str:
+    """`turns` says that an amount's curve may both rise and fall."""
     if turns:
-        return (
-            f"The best {named(model, name)} may lie between the extremes: {labels[better]} in"
-            f" place of {labels[worse]} {_brings(gap, money)}."
-        )
-    if isinstance(plan.attribute, Amount):
-        return f"{'Having' if order[0] else 'Not having'} “{name}” {_brings(gap, money)}."
-    others = [place for place in order if place != plan.base]
-    said = others if len(order) <= LEVELS_SAID else [others[0], others[-1]]
-    rest = "" if said == others else " These two are the best and the worst of the rest."
-    if len(plan.attribute.levels) > len(order):
-        rest += f" Only {len(order)} of its {len(plan.attribute.levels)} levels are compared."
-    effects = {labels[place]: worth.by_point[place] for place in said}
-    if money:
-        sums = {level: money.unit.figure(money.of(own), True) for level, own in effects.items()}
-        each = joined(f"{level} is worth {own}" for level, own in sums.items())
-        return f"Against {labels[plan.base]}, {each}.{rest}"
-    each = joined(f"{level} would have {_chance(own)}" for level, own in effects.items())
-    return f"Where {labels[plan.base]} has a chance of 50%, in its place {each}.{rest}"
+        name = named(worths.model, worths.attribute)
+        return f"The best {name} may lie between the extremes. {_of_levels(worths)}"
+    return _of_a_step(worths) if isinstance(worths.known, Amount) else _of_levels(worths)
 
 
-def of_ties(model: ChoiceModel, worth: Worth) -> str:
+def of_ties(worths: AttributeWorths) -> str:
     """What else differs between the levels that are compared."""
-    plan, said = worth.plan, []
-    if not plan.usual:
+    ties, name = worths.worths.contrasts.ties, worths.attribute
+    tied = [tie.amount for tie in ties.inseparable if tie.attribute == name]
+    if not tied:
         return ""
     sentence = (
-        f"This data cannot separate {plan.attribute.name} from {joined(plan.usual, 'or')}, so each"
-        " level is taken as it usually comes"
+        f"This data cannot separate {name} from {joined(tied, 'or')}, so each level is taken as it"
+        " usually comes"
     )
-    if len(plan.points) > LEVELS_SAID:
+    base, others = worths.against_base
+    if len(others) >= LEVELS_SAID:
         return f"{sentence}."
-    is_yes_or_no = isinstance(plan.attribute, Amount)
-    labels = ["without it", "with it"] if is_yes_or_no else [f"for {own}" for own in plan.points]
-    for other, amounts in plan.usual.items():
-        texts = (cell_text(model, other, amount) for amount in amounts)
+    menus, levels = worths.worths.menus, [base, *others]
+    medians = menus.table[~menus.is_none].groupby(name)[tied].quantile(0.5, interpolation="lower")
+    is_yes_or_no = isinstance(worths.known, Amount)
+    labels = ["without it", "with it"] if is_yes_or_no else [f"for {level}" for level in levels]
+    said = []
+    for other in tied:
+        texts = (cell_text(worths.model, other, each) for each in medians[other].reindex(levels))
         each = joined(f"{text} {label}" for text, label in zip(texts, labels, strict=True))
         said.append(f"{other} at {each}")
     return f"{sentence}: {'; '.join(said)}."
 
 
-def of_reference(model: ChoiceModel, found: Reference, columns: list[str]) -> str:
-    if not (found.ruler and found.typical and found.usual):
+def of_a_fitted_shape(model: ChoiceModel, figures: pd.Series) -> tuple[str, ...]:
+    """From a row of the overview, for a model whose dimensions have no intervals."""
+    said = [figures["rewards"]]
+    if pd.notna(aversion := figures["loss_aversion"]):
+        said.append(f"A loss is felt {amount(aversion)} times as much as a gain.")
+    if pd.notna(place := figures["reference"]) and model.offers.positive_weights:
+        said.append(
+            f"The reference lies {percent(place, 0)} of the way from a set's worst to its best."
+        )
+    return tuple(said)
+
+
+def of_reference(model: ChoiceModel, reference: Reference, columns: list[str]) -> str:
+    if not (reference.ruler and reference.typical and reference.usual):
         return "It is judged against a point within each set, for which no one amount stands."
-    column = found.ruler.column
+    column = reference.ruler.column
     unit = unit_of(model, column)
     hedge = " by this reading," if model.spec.structure.stand_ins else ""
     sentence = (
         f"In a typical set,{hedge} people judge {named(model, column)} against"
-        f" {unit.figure(found.typical)}"
+        f" {unit.figure(reference.typical)}"
     )
     if others := [name for name in columns if name != column]:
         sentence += f", for an option with average {joined(others)}"
-    low, high = (rounded(end, found.typical) for end in found.usual)
+    low, high = map(amount, reference.usual)
     if low == high:
         return f"{sentence}."
     usually = unit.between(low, high)
@@ -135,10 +112,12 @@ def of_context(model: ChoiceModel, reference: Reference | None, focus: Focus | N
     return said + _of_what_is_absent(model, absent)
 
 
-def of_dominance(beating: Figures, beaten: Figures) -> str:
+def of_dominance(beating: Figure, beaten: Figure) -> str:
     effects = {"Beating a rival outright": beating, "Being beaten outright": beaten}
     said = (
-        f"{what} {_brings(effect, None) if effect.is_clear() else 'has no clear effect'}."
+        f"{what} takes an average person's chance from 50% to {_from_half(effect.interval())}."
+        if effect.is_clear()
+        else f"{what} has no clear effect."
         for what, effect in effects.items()
     )
     return f"{' '.join(said)} That is on top of what the option's attributes bring."
@@ -157,17 +136,42 @@ def of_choosers(model: ChoiceModel, difference: Difference | None) -> str:
     return ""
 
 
-def _of_a_step(model: ChoiceModel, worth: Worth, slope: Figures, money: Money | None) -> str:
-    if not slope.is_clear():
-        return _unclear(worth)
-    plan, name = worth.plan, worth.plan.attribute.name
-    spacing = np.median(np.diff(np.array(plan.points, dtype=float)))
-    step = 10.0 ** math.floor(math.log10(spacing) + 1e-9)
-    verb, change = ("raising", step) if slope.value > 0 else ("cutting", -step)
-    return (
-        f"On average, {verb} {named(model, name)} by {unit_of(model, name).exact(step)}"
-        f" {_brings(slope.times(change), money)}."
-    )
+def _of_a_step(worths: AttributeWorths) -> str:
+    (worth,), model, name = worths.changes, worths.model, worths.attribute
+    step = float(worth.contrast.change)
+    change = f"having “{name}”"
+    if worths.is_quantity:
+        size = unit_of(model, name).exact(abs(step))
+        change = f"{'raising' if step > 0 else 'cutting'} {named(model, name)} by {size}"
+    if math.isnan(worth.estimate):
+        return f"No change of {worths.price or 'score'} makes up for {change}."
+    doubt = "" if worth.figure.is_clear() else " That is no clear effect."
+    return f"Over everyone, {change} {_brings(worth.interval, worths.money)}.{doubt}"
+
+
+def _of_levels(worths: AttributeWorths) -> str:
+    _, by_level = worths.against_base
+    valued = [level for level, worth in by_level.items() if not math.isnan(worth.estimate)]
+    ranked = sorted(valued, key=lambda level: -by_level[level].estimate)
+    if not ranked:
+        return (
+            f"No change of {worths.price or 'score'} makes up for a change of {worths.attribute}."
+        )
+    said = ranked if len(ranked) < LEVELS_SAID else [ranked[0], ranked[-1]]
+    rest = "" if said == ranked else " These two are the best and the worst of the rest."
+    if isinstance(known := worths.known, Category) and len(known.levels) > len(ranked) + 1:
+        rest += f" Only {len(ranked) + 1} of its {len(known.levels)} levels are compared."
+    # The extremes may be rare levels that are poorly known, so any pair will do.
+    figures = [Figure(np.zeros(())), *(by_level[level].figure for level in ranked)]
+    gaps = [one - other for one, other in combinations(figures, 2)]
+    if not any(gap.is_clear(len(gaps)) for gap in gaps):
+        rest += " No two clearly differ."
+    effects = {worths.text_of(level): by_level[level].interval for level in said}
+    if money := worths.money:
+        each = joined(f"{name} is worth {money.figure(by, True)}" for name, by in effects.items())
+        return f"Against {worths.base}, {each}.{rest}"
+    each = joined(f"{name} would have {_from_half(by)}" for name, by in effects.items())
+    return f"Where {worths.base} has a share of 50%, in its place {each}.{rest}"
 
 
 def _of_what_is_absent(model: ChoiceModel, absent: dict[str, list[str]]) -> list[str]:
@@ -192,18 +196,11 @@ def _of_what_is_absent(model: ChoiceModel, absent: dict[str, list[str]]) -> list
     return said
 
 
-def _unclear(worth: Worth) -> str:
-    name = worth.plan.attribute.name
-    if worth.plan.usual:
-        return f"As options usually come, an average person has no clear preference on {name}."
-    return f"The model finds no clear effect of {name} on an average person."
-
-
-def _brings(gain: Figures, money: Money | None) -> str:
+def _brings(gain: Interval, money: Unit | None) -> str:
     if money:
-        return f"is worth {money.unit.figure(money.of(gain))}"
-    return f"takes an option's chance from 50% to {_chance(gain)}"
+        return f"is worth {money.figure(gain)}"
+    return f"takes an option's share from 50% to {_from_half(gain)}"
 
 
-def _chance(effect: Figures) -> str:
-    return percent(effect.interval().through(expit))
+def _from_half(log_odds: Interval) -> str:
+    return share(log_odds.through(expit))

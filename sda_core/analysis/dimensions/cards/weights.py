@@ -6,24 +6,19 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import torch
+from torch import Tensor
 
-from sda_core.analysis.dimensions.cards.probes import Sample
-from sda_core.analysis.dimensions.draws import (
-    FEW_ROWS,
-    MANY_ROWS,
-    Draws,
-    Figures,
-    Interval,
-    Measure,
-)
+from sda_core.analysis.dimensions.cards.probes import FEW_ROWS, MANY_ROWS, Sample
 from sda_core.analysis.dimensions.sway import Sway
 from sda_core.analysis.dimensions.trends import quantile
 from sda_core.analysis.edits import Cell
+from sda_core.analysis.inference.figure import Figure, Interval
+from sda_core.analysis.inference.uncertainty import Statistic, Uncertainty, estimate
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 from sda_core.choices.encoding.ties import Ties
-from sda_core.choices.values.cells import Floats
+from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import encode
-from sda_core.scoring.scorer import Scorer
 
 # A level of the chooser's is compared with the others if it has this share of the sets.
 SMALLEST_GROUP = 0.05
@@ -53,36 +48,36 @@ class Difference:
     factor: Interval | None
 
 
-def focus(draws: Draws, sample: Sample, dimension: int, columns: list[str]) -> Focus | None:
+def focus(model: ChoiceModel, sample: Sample, dimension: int, columns: list[str]) -> Focus | None:
     """From real sets against copies with half the spread, which stay within the data."""
-    real, _ = sample.copies(sample.some_sets(FEW_ROWS, 2))
-    own = real.table[columns].mask(pd.Series(real.is_none), axis=0)
-    halved = (own + own.groupby(real.set_of_row).transform("mean")) / 2
+    real = sample.some(FEW_ROWS, 2)
+    amounts = real.table[columns].mask(pd.Series(real.is_none), axis=0)
+    halved = (amounts + amounts.groupby(real.set_of_row).transform("mean")) / 2
     narrow = replace(real, table=real.table.assign(**halved))
-    wide, close = (encode(menus, draws.model.encoding) for menus in (real, narrow))
-    varies = (own.groupby(real.set_of_row).nunique() > 1).any(axis=1).to_numpy()
+    wide, close = (encode(menus, model.encoding) for menus in (real, narrow))
+    varies = (amounts.groupby(real.set_of_row).nunique() > 1).any(axis=1).to_numpy()
     if not varies.any():
         return None
 
-    def log_factors(scorer: Scorer) -> Floats:
-        ratios = (scorer(wide).weight / scorer(close).weight)[wide.sets.starts]
-        return np.asarray(ratios.log().numpy()[varies].mean(axis=0))
+    def log_factors(model: ChoiceModel) -> Tensor:
+        ratios = (model.scorer(wide).weight / model.scorer(close).weight)[wide.sets.starts]
+        return torch.log(ratios[torch.tensor(varies)]).mean(dim=0)
 
-    factors, count = draws.figures(log_factors), draws.model.dimensions
+    factors, count = estimate(log_factors, model), model.dimensions
     alone = factors[dimension - 1]
     if count > 1:
         others = (np.arange(count) != dimension - 1) / (count - 1)
-        if (relative := alone - factors.combined(others)).is_clear():
+        if (relative := alone - others @ factors).is_clear():
             return Focus(relative.interval().through(math.exp), is_relative=True)
     return Focus(alone.interval().through(math.exp), False) if alone.is_clear() else None
 
 
-def differences(draws: Draws, sample: Sample, ties: Ties) -> dict[int, Difference]:
+def differences(model: ChoiceModel, sample: Sample, ties: Ties) -> dict[int, Difference]:
     """By dimension: the largest clear difference that one attribute of the chooser makes.
 
     The same sets are put to the same choosers, with only that attribute changed.
     """
-    traits = draws.model.columns.context
+    traits = model.columns.context
     groups = [(trait, level) for trait in traits for level in _levels(trait, sample)]
     pairs = [
         (one, other)
@@ -91,28 +86,28 @@ def differences(draws: Draws, sample: Sample, ties: Ties) -> dict[int, Differenc
     ]
     if not pairs:
         return {}
-    value = _log_sway(draws, sample, ties, groups, MANY_ROWS)(draws.model.scorer)
-    log_sway = draws.figures(_log_sway(draws, sample, ties, groups, FEW_ROWS), value)
-    found = {}
-    for column in range(draws.model.dimensions):
+    of_many, of_few = (_log_sway(model, sample, ties, groups, n) for n in (MANY_ROWS, FEW_ROWS))
+    log_sway = Figure(of_many(model).numpy(), Uncertainty.of(model).loadings(of_few))
+    by_dimension = {}
+    for column in range(model.dimensions):
         if clearest := _clearest(log_sway[:, column], pairs):
             most, least, ratio = clearest
             factor = ratio.through(np.reciprocal) if ratio.low > 0 else None
-            found[column + 1] = Difference(*groups[most], groups[least][1], factor)
-    return found
+            by_dimension[column + 1] = Difference(*groups[most], groups[least][1], factor)
+    return by_dimension
 
 
-def _clearest(log_sway: Figures, pairs: list[tuple[int, int]]) -> tuple[int, int, Interval] | None:
+def _clearest(log_sway: Figure, pairs: list[tuple[int, int]]) -> tuple[int, int, Interval] | None:
     """The two groups, and the lesser sway over the greater. That ratio may be near zero."""
     clear = []
     for pair in pairs:
         least, most = sorted(pair, key=lambda group: log_sway.value[group])
         gap = log_sway[least] - log_sway[most]
-        shortfall = Figures(np.expm1(gap.value), np.exp(gap.value) * gap.errors, gap.freedom)
+        ratio = Figure(np.exp(gap.value), (gap * np.exp(gap.value)).loadings)
         # A margin of 1 on its logarithm is as large as the sway itself.
-        if log_sway[most].margin < 1 and shortfall.is_clear(len(pairs)):
-            clear.append((most, least, shortfall.interval().through(lambda own: own + 1)))
-    return min(clear, key=lambda own: own[2].high, default=None)
+        if log_sway[most].margin() < 1 and (ratio - 1).is_clear(len(pairs)):
+            clear.append((most, least, ratio.interval()))
+    return min(clear, key=lambda pair: pair[2].high, default=None)
 
 
 def _levels(trait: Attribute, sample: Sample) -> list[Cell]:
@@ -131,17 +126,17 @@ def _levels(trait: Attribute, sample: Sample) -> list[Cell]:
 
 
 def _log_sway(
-    draws: Draws, sample: Sample, ties: Ties, groups: list[tuple[Attribute, Cell]], rows: int
-) -> Measure:
+    model: ChoiceModel, sample: Sample, ties: Ties, groups: list[tuple[Attribute, Cell]], rows: int
+) -> Statistic:
     """[groups, dimensions]: the log of each dimension's strength, up to a constant."""
-    sets = sample.some_sets(rows, len(groups))
-    menus, _ = sample.copies(np.tile(sets, len(groups)))
+    sets = sample.some(rows, len(groups))
+    menus = sets.repeated(len(groups))
     for number, (trait, level) in enumerate(groups):
         menus = menus.with_values(trait.name, menus.set_of_row // len(sets) == number, level)
-    sway = Sway(draws.model, menus, ties)
+    sway = Sway(model, menus, ties)
 
-    def measure(scorer: Scorer) -> Floats:
-        squares = sway.squares(scorer).reshape(len(groups), len(sets), -1).sum(axis=1)
-        return np.asarray(np.log(squares.clip(min=1e-300)) / 2)
+    def log_sway(model: ChoiceModel) -> Tensor:
+        squares = sway.squares(model.scorer).reshape(len(groups), len(sets), -1).sum(dim=1)
+        return squares.clamp(min=1e-300).log() / 2
 
-    return measure
+    return log_sway
