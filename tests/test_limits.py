@@ -188,7 +188,7 @@ def test_attributes_are_split_without_a_pass_over_all_for_each(rule, fitted, mon
             sda.load_example("car").sample(100),
         )
     with monkeypatch.context() as patch:
-        patch.setattr(attributes, "_part", never)
+        patch.setattr(attributes, "_alone", never)
         quickly = attributes.attribute_shares(model, data)
     monkeypatch.setattr(attributes, rule, None)
     pd.testing.assert_frame_equal(quickly, attributes.attribute_shares(model, data))

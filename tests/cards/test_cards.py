@@ -21,10 +21,9 @@ def card_of(cards, attribute):
 
 
 def said_figure(sentence):
-    """The size of the first figure with an interval, as a reader would take it."""
-    found = re.search(r"([\d.]+)[^\d(]* \(-?([\d.]+)%? to -?([\d.]+)%?\)", sentence)
-    size, *ends = map(float, found.groups())
-    return Interval(size, *sorted(ends))
+    """The first figure with an interval, as a reader would take it."""
+    found = re.search(r"([\d.]+)[^\d(]* \(([\d.]+)%? to ([\d.]+)%?\)", sentence)
+    return Interval(*map(float, found.groups()))
 
 
 def covers(figure, truth):
@@ -36,8 +35,8 @@ def covers(figure, truth):
 @pytest.mark.parametrize(
     ("attribute", "words", "truth"),
     [
-        ("time", "raising time by 10 min is worth -$", 3),
-        ("wait", "raising wait by 10 min is worth -$", 3),
+        ("time", "cutting time by 10 min is worth $", 3),
+        ("wait", "cutting wait by 10 min is worth $", 3),
         ("wifi", "having “wifi” is worth $", 5),
         ("fare", "cutting fare by $5 takes an option's share from 50% to", 100 / (1 + np.e**-0.5)),
     ],

@@ -22,6 +22,7 @@ from sda_core.wording import amount, joined, no_such
 DESIGN_LEVELS = 6
 # The options at an amount are the nearest share of them, up to so many.
 NEAREST_SHARE, NEAREST_OPTIONS = 0.1, 200
+SETS_FOR_A_DIRECTION = 300
 
 
 class NothingToChangeError(SdaError):
@@ -119,10 +120,23 @@ class Contrasts:
         is_free = self.ties.free_rows(edits.own_column(self.model, attribute))
         amounts = self.model.encoding.values(self._seen, attribute)[is_free].dropna()
         step = _usual_step(amounts, self._seen.set_of_row[amounts.index]) or _rounded(known.scale)
-        is_a_cost = self.model.roles.direction(attribute) < 0 or edits.is_a_cost(
-            self.model, attribute
+        direction = self.model.roles.direction(attribute)
+        if direction < 0 or edits.is_a_cost(self.model, attribute):
+            return -step
+        return -step if direction == 0 and self._loses_share(attribute, step) else step
+
+    def _loses_share(self, attribute: str, step: float) -> bool:
+        try:
+            contrast = self.of(attribute, step)
+        except NothingToChangeError:
+            return True
+        changed = self.menus.set_of_row[contrast.rows]
+        drawn = np.random.default_rng(0).permutation(changed)[:SETS_FOR_A_DIRECTION]
+        sets = np.isin(np.arange(len(self.menus)), drawn)
+        before, after = (
+            edits.shares(self.model, menus.select(sets)) for menus in (self.menus, contrast.after)
         )
-        return -step if is_a_cost else step
+        return bool((after - before)[contrast.rows[sets[self.menus.set_of_row]]].sum() < 0)
 
     def rows_of(self, option: str) -> Flags:
         rows = self.menus.named(cells.label(option))

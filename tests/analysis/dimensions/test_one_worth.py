@@ -81,9 +81,9 @@ def test_every_page_the_report_the_library_and_the_command_line_give_one_worth(
 
 
 def test_a_year_of_contract_has_one_figure(electricity):
-    worth = electricity.willingness_to_pay("contract length", 1, "fixed price")
+    worth = electricity.willingness_to_pay("contract length", -1, "fixed price")
     assert worth_on_card(electricity, "contract length").interval == worth.interval
-    assert worth.high < 0
+    assert worth.low > 0
 
 
 def test_a_tariff_that_has_no_fixed_price_is_not_valued_in_it(electricity):

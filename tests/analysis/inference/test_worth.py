@@ -101,7 +101,7 @@ def test_it_works_for_known_people_a_person_and_a_named_option(swissmetro):
 def test_default_steps_are_ones_that_the_data_has(electricity):
     contrasts = Worths(electricity.population).contrasts
     assert contrasts.default_change("fixed price") == -2
-    assert abs(contrasts.default_change("contract length")) == 1
+    assert contrasts.default_change("contract length") == -1
 
 
 def test_a_level_takes_the_amounts_that_are_tied_to_it(swissmetro):
