@@ -5,6 +5,7 @@ python -m benchmarks.segments STUDIES [CROWD ...]
 Each study has 600 people who make 15 choices each. Times are of the processor.
 """
 
+import re
 import sys
 import time
 
@@ -15,7 +16,6 @@ import sda_core as sda
 from benchmarks import crowds
 from benchmarks.crowds import Survey, ThreeSegments
 from sda_core.analysis.people.segments import Segments
-from sda_core.analysis.people.steps import ENDS
 from sda_core.errors import collecting_cautions
 
 # With whether the attributes' directions are declared.
@@ -52,8 +52,10 @@ def _against_the_truth(
 ) -> dict[str, float]:
     placed = segments.membership().to_numpy().argmax(axis=1)
     planted = [np.bincount(np.flatnonzero(placed == own) % 3).argmax() for own in range(3)]
-    step = np.diff(np.quantile(survey.x, ENDS, axis=(0, 1, 2)), axis=0)
-    worths, table = (crowds.SIGNS * step * truth.means[planted]).ravel(), segments.tastes()
+    table = segments.tastes()
+    ends = [re.findall(r"[\d.]+", label) for label in table.index.unique("step")]
+    step = np.array([float(high) - float(low) for high, low in ends])
+    worths = (crowds.SIGNS * step * truth.means[planted]).ravel()
     return {
         "placed": crowds.rightly_placed(placed),
         "by the truth": crowds.rightly_placed(truth.placed_by_the_truth(survey)),

@@ -23,7 +23,8 @@ from sda_core.choices.examples import EXAMPLES, load_example, table_path
 from sda_core.runs.comparisons import BUNDLED, Comparisons
 from sda_core.runs.job import Job
 from sda_core.runs.pretrained import SUFFIXES
-from sda_core.runs.run import Settings
+from sda_core.runs.run import Settings, open_run
+from sda_core.runs.segments import PeopleOfRun
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import PRETRAINED, Workspace
 from sda_core.specs.catalog import DEFAULT_MODEL, catalog
@@ -79,8 +80,16 @@ def bundle(destination: Path, *jobs: Job) -> None:
             sys.exit(f"{destination.name}: {job.kind} {status.state}. {status.message}")
         scores = {key: round(score, 4) for key, score in status.scores.items()}
         print(destination.name, job.kind, scores, flush=True)
+    if destination.parent == PRETRAINED:
+        find_segments(jobs[0].folder)
     shutil.rmtree(destination, ignore_errors=True)
     shutil.copytree(jobs[0].folder, destination, ignore=shutil.ignore_patterns("*.lock"))
+
+
+def find_segments(folder: Path) -> None:
+    """They are kept in the run's folder, where its model and data allow a search."""
+    run = open_run(folder)
+    print(PeopleOfRun(run, run.model(), run.data()).segments.summary(), flush=True)
 
 
 def main() -> None:

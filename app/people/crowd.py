@@ -13,8 +13,9 @@ from app.widgets.downloads import download, downloads, number, show_table
 from app.widgets.layout import cautions, chart
 from sda_core.analysis.export import to_csv
 from sda_core.analysis.people.segments import Segments
+from sda_core.analysis.people.sentences import of_size
 from sda_core.charts.people import MOST_ROWS, segment_figure, spread_figure, trial_figure
-from sda_core.wording import counted, interval
+from sda_core.wording import counted
 
 WORTH = (
     "A worth is the log-odds between two options that differ only as the row says: 0 is an even"
@@ -73,11 +74,10 @@ def segments_tab(opened: state.Opened) -> None:
             with drawing:
                 chart(trial_figure(trials))
             words.caption(
-                "Each number of segments is fitted to four fifths of the people and scored on the"
-                " rest, five times over. The gain is in log-likelihood per person, with two"
-                " standard errors either side. Segments are claimed only if the whole bar lies"
-                " above zero. The one crowd has bell-shaped or skewed tastes, whichever predicts"
-                " better."
+                "Each person is scored as by a fit that left them out. The gain is in"
+                " log-likelihood per person, with two standard errors either side. Segments are"
+                " claimed only if the whole bar lies above zero, whether the one crowd has"
+                " bell-shaped or skewed tastes."
             )
 
 
@@ -101,11 +101,10 @@ def _each_segment(opened: state.Opened, segments: Segments) -> None:
         places = st.columns(min(3, len(rows)))
         for place, (name, row) in zip(places, rows[first : first + 3], strict=False):
             with place.container(border=True, height="stretch"):
-                size = f"{row['size']:.0%}" + interval(
-                    row["size_low"], row["size_high"], "{:.0%}".format
-                )
                 st.markdown(f"**{markdown(name)}**")
-                st.caption(f"{size}; {counted(row['placed'], 'person', 'people')} placed here")
+                st.caption(
+                    f"{of_size(row)}; {counted(row['placed'], 'person', 'people')} placed here"
+                )
                 st.markdown(markdown(row["description"]))
                 go = partial(show_in_what_if, opened, kind=SEGMENT, segment=str(name))
                 submit("Open in What if", (opened.run.id, name), go)

@@ -12,6 +12,7 @@ from app.widgets.layout import cautions
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.people.people import People
 from sda_core.analysis.people.segments import Segments
+from sda_core.runs.segments import PeopleOfRun
 
 EVERYONE, SEGMENT, PERSON = "Everyone", "A segment", "One person"
 # With more people than this, an id is typed.
@@ -28,7 +29,7 @@ class Chosen:
 @st.cache_resource(max_entries=6, show_spinner=False, hash_funcs={state.Opened: id})
 def _people(opened: state.Opened) -> tuple[state.Opened, People]:
     """The run is held too, so that its id cannot pass to another."""
-    return opened, People(opened.model, opened.data)
+    return opened, PeopleOfRun(opened.run, opened.model, opened.data)
 
 
 def people_of(opened: state.Opened) -> People:
@@ -37,7 +38,7 @@ def people_of(opened: state.Opened) -> People:
 
 
 def segments_of(opened: state.Opened) -> Segments:
-    with st.spinner("Looking for segments. This is done once, and can take half a minute."):
+    with st.spinner("Looking for segments. This is done once for a run."):
         return people_of(opened).segments
 
 

@@ -1,5 +1,7 @@
 """`People`: the spread of tastes, one person, those who guess, and what cannot be told."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,10 +30,13 @@ def step(table, start):
 def test_the_spread_is_that_of_the_planted_tastes(people, truth, survey):
     spread = people.spread()
     for name in ("price", "zoom"):
-        low, high = survey[name].dropna().quantile([0.2, 0.8], interpolation="lower")
+        high, low = map(float, re.findall(r"[\d.]+", step(spread.index, name)))
         worths = truth[name][10:] * (high - low)
         found = spread.loc[step(spread.index, name), ["low", "median", "high"]].astype(float)
-        assert found.to_numpy() == pytest.approx(worths.quantile([0.1, 0.5, 0.9]), abs=0.6)
+        # An error of 0.6 in log-odds, between the 20th and the 80th percentile.
+        span = np.ptp(survey[name].dropna().quantile([0.2, 0.8], interpolation="lower"))
+        planted = worths.quantile([0.1, 0.5, 0.9])
+        assert found.to_numpy() == pytest.approx(planted, abs=0.6 * (high - low) / span)
     liking = spread["share_for"]
     assert liking[step(spread.index, "zoom")] == pytest.approx((truth["zoom"] > 0).mean(), abs=0.08)
     assert np.isnan(liking[step(spread.index, "price")])
@@ -130,8 +135,9 @@ def test_a_level_that_fixes_an_amount_is_worth_what_the_model_predicts_of_a_real
     people = sda.People(model, data)
     table = people.part_worths()
     assert step(table, "fixed price").startswith("fixed price: 9, against 7")
+    assert step(table, "time-of-day").endswith("with fixed price 7 (cents per kWh)")
     pair = data.table.head(2).assign(**dict.fromkeys(data.roles.features, 0))
-    pair = pair.assign(**{"fixed price": [9, 0], "time-of-day rates": [0, 1]})
+    pair = pair.assign(**{"fixed price": [7, 0], "time-of-day rates": [0, 1]})
     liking = people.spread()["share_for"][step(table, "time-of-day")]
     assert logit(liking) == pytest.approx(
         logit(model.predict(pair)["probability"].iloc[1]), abs=0.3

@@ -8,10 +8,10 @@ from scipy.special import softmax
 
 import sda_core as sda
 from benchmarks import crowds
+from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.people.answers import Answers
 from sda_core.analysis.people.describe import describe
 from sda_core.analysis.people.mixture import Mixture, fit_mixture
-from sda_core.analysis.people.segments import Segments
 from sda_core.analysis.people.steps import Step
 from tests.pages import press, said, visit
 
@@ -68,9 +68,8 @@ def test_a_segments_model_predicts_as_its_planted_tastes_do(people):
 
 
 @pytest.mark.slow
-def test_the_page_leads_from_a_segment_to_its_what_if(people, monkeypatch):
+def test_the_page_leads_from_a_segment_to_its_what_if(people):
     found = people.segments
-    monkeypatch.setattr(Segments, "among", lambda *_: found)
     app = visit("people", run=sda.keep(people.model, people.data), about="Segments")
     assert "3 segments predict held-out people clearly better" in said(app)
     assert "as much for low price" in said(app)
@@ -130,5 +129,8 @@ def test_the_mixture_recovers_tastes_and_not_the_noise_around_them():
     ],
 )
 def test_a_description_says_which_way_a_segment_differs(kind, own, others, words):
-    noise = np.array([[0.0], [0.1], [-0.1]])
-    assert words in describe([Step("x", kind, "x", "x")], own + noise, others - noise)[1]
+    noise = np.array([[0.08]])
+    worths = (
+        Figure(np.array([w]), {Source("fit"): s * noise}) for w, s in ((own, 1), (others, -1))
+    )
+    assert words in describe([Step("x", kind, "x", "x")], *worths)[1]

@@ -78,7 +78,7 @@ class Contrasts:
         if isinstance(known, Category):
             base = str(edits.checked(known, default_base(known, change) if base is None else base))
             able &= (now == base).to_numpy() & (base != change)
-            wanted, values = change, self._tied_amounts(column, base, change)
+            wanted, values = change, self.tied_amounts(column, base, change)
             description = f"a switch of {attribute} from {base or 'blank'} to {change or 'blank'}"
         elif known.is_yes_or_no:
             if change not in (1, -1):
@@ -87,7 +87,7 @@ class Contrasts:
                 )
             wanted = float(change == 1)
             able &= (now == 1 - wanted).to_numpy()
-            values = self._tied_amounts(column, 1 - wanted, wanted)
+            values = self.tied_amounts(column, 1 - wanted, wanted)
             description = f"going from {'no to yes' if wanted else 'yes to no'} on {attribute}"
         else:
             description = f"a change of {float(change):+g} in {model.roles.label(attribute)}"
@@ -152,12 +152,14 @@ class Contrasts:
     def ties(self) -> Ties:
         return Ties(self.model.columns, self._seen)
 
-    def _tied_amounts(self, attribute: str, start: Cell, end: Cell) -> dict[str, Cell]:
+    def tied_amounts(self, attribute: str, start: Cell, end: Cell) -> dict[str, Cell]:
         """A car has no headway, so an option that becomes a train takes a train's usual one."""
         table = self._seen.table
-        at_the_end = table[(table[attribute] == end).to_numpy() & ~self._seen.is_none]
+        at_the_end = (table[attribute] == end).to_numpy() & ~self._seen.is_none
         usual = {
-            tie.amount: float(at_the_end[tie.amount].quantile(0.5, interpolation="lower"))
+            tie.amount: float(table[tie.amount][at_the_end].quantile(0.5, interpolation="lower"))
+            if at_the_end.any()
+            else tie.usual
             for tie in self.ties.inseparable
             if tie.attribute == attribute and {start, end} & set(tie.levels)
         }

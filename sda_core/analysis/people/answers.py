@@ -8,7 +8,7 @@ in which the model's own crowd is N(0, I).
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import torch
@@ -23,6 +23,8 @@ from sda_core.scoring.personal.tastes import LARGEST_LOG, Tastes
 
 # Fewer will do to compare numbers of segments than to describe the best.
 DRAWS, MORE_DRAWS = 256, 1024
+# These only adapt the proposal.
+FIRST_DRAWS = 128
 # The proposal is this much wider than the posterior, to reach what another p would favour.
 WIDENING = 1.1
 # A taste could be log-normal if its mean is this many standard deviations from zero.
@@ -65,10 +67,6 @@ class Answers:
     def __len__(self) -> int:
         return len(self.weight)
 
-    def take(self, people: Tensor) -> Self:
-        draws, log_weight = self.draws[:, people], self.log_weight[people]
-        return replace(self, draws=draws, log_weight=log_weight, weight=self.weight[people])
-
 
 class Skewed(Tastes):
     """The shift is (exp(skew * eta) - 1) / skew: normal at a skew of zero, and else log-normal."""
@@ -104,7 +102,7 @@ def other_shapes(scorer: Personal) -> list[Tastes]:
 def _drawn(
     panel: Panel, columns: Tensor, tastes: Tastes, count: int, seed: int
 ) -> tuple[Tensor, Tensor, Tensor]:
-    posterior, _ = panel.posterior(columns, tastes, DRAWS, rounds=1)
+    posterior, _ = panel.posterior(columns, tastes, FIRST_DRAWS, rounds=1)
     proposal = Posterior(posterior.mean, WIDENING * posterior.root)
 
     # Each person has their own draws. A mixture could learn the errors of shared ones.
@@ -113,6 +111,7 @@ def _drawn(
     normal = mixtures.shifted_normal(mixtures.uniform_draws(tastes.size, count, 0), shifts)
     draws = proposal.drawn(normal)
     log_prior = -draws.square().sum(dim=1) / 2
-    log_weight = panel.log_weights(columns, tastes, proposal, normal) - log_prior
+    log_weight = panel.log_weights(columns.float(), lambda z: tastes(z).float(), proposal, normal)
+    log_weight -= log_prior
     log_weight -= panel.guessing[:, None] + math.log(count)
     return draws, log_weight, panel.weight

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sda_core.analysis.inference.figure import Figure
 from sda_core.analysis.people.sentences import times
 from sda_core.analysis.people.steps import Step
-from sda_core.choices.values.cells import Floats
 from sda_core.wording import joined
 
 # In standard errors. It is strict, since every step is looked at for every segment.
@@ -24,9 +24,9 @@ class _Trait:
     evidence: float
 
 
-def describe(steps: list[Step], own: Floats, others: Floats) -> tuple[str, str]:
-    """A short name and a sentence. The worths are [draws, steps], and the first is the estimate."""
-    traits = [_trait(*each) for each in zip(steps, own.T, others.T, strict=True)]
+def describe(steps: list[Step], segment: Figure, others: Figure) -> tuple[str, str]:
+    """A short name and a sentence. The figures are each step's worth."""
+    traits = [_trait(*each) for each in zip(steps, segment, others, strict=True)]
     clear = sorted(
         (trait for trait in traits if trait.evidence > CLEAR), key=lambda trait: -trait.evidence
     )[:MOST_TRAITS]
@@ -37,24 +37,27 @@ def describe(steps: list[Step], own: Floats, others: Floats) -> tuple[str, str]:
     return clear[0].name, f"Compared with everyone else, they {joined(t.phrase for t in clear)}."
 
 
-def _trait(step: Step, own: Floats, others: Floats) -> _Trait:
-    gap, thing = own - others, step.thing
-    evidence = abs(gap[0]) / max(gap.std(), 1e-9)
-    mine, theirs = (np.sign(w[0]) * (abs(w[0]) > CLEAR * w.std()) for w in (own, others))
+def _trait(step: Step, segment: Figure, others: Figure) -> _Trait:
+    gap, thing = float((segment - others).value), step.thing
+    evidence = abs(gap) / max(float((segment - others).standard_error), 1e-9)
+    mine, theirs = (
+        np.sign(worth.value) * (abs(worth.value) > CLEAR * worth.standard_error)
+        for worth in (segment, others)
+    )
     if step.kind != "amount":
-        if gap[0] > 0 and mine < 0:
+        if gap > 0 and mine < 0:
             return _Trait(f"Less put off by {thing}", f"mind {thing} less", False, evidence)
-        keen = "keener" if gap[0] > 0 else "less keen"
+        keen = "keener" if gap > 0 else "less keen"
         return _Trait(
-            f"{keen.capitalize()} on {thing}", f"are {keen} on {thing}", gap[0] > 0, evidence
+            f"{keen.capitalize()} on {thing}", f"are {keen} on {thing}", gap > 0, evidence
         )
-    way = "high" if own[0] > 0 else "low"
+    way = "high" if segment.value > 0 else "low"
     if mine and mine == -theirs:
         return _Trait(f"Prefer {way} {thing}", f"prefer {way} {thing} instead", True, evidence)
-    if mine and np.sign(gap[0]) == mine:
-        more = f"{times(own[0] / others[0])} as much" if theirs else "more"
+    if mine and np.sign(gap) == mine:
+        more = f"{times(float(segment.value / others.value))} as much" if theirs else "more"
         return _Trait(
             f"{way.capitalize()} {thing}", f"care {more} for {way} {thing}", True, evidence
         )
-    way = "high" if gap[0] < 0 else "low"
+    way = "high" if gap < 0 else "low"
     return _Trait(f"Care less for {way} {thing}", f"care less for {way} {thing}", False, evidence)

@@ -8,7 +8,7 @@ With little covariance left, the segments are latent classes.
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -20,7 +20,9 @@ from sda_core.scoring.mixtures import allowing_for_guessers
 from sda_core.training.optimise import flattened, minimise, unflattened
 
 # `TOL` is in the log-likelihood of everyone.
-MAX_ITER, TOL = 100, 0.02
+MAX_ITER, TOL = 100, 0.05
+# The optimiser's tolerance is absolute only for a loss of under one.
+LOSS_UNIT = 1e4
 # The prior is so many more people from the model's own crowd. It bears on the mean and covariance
 # of the whole mixture, so it favours no number of segments.
 PRIOR_PEOPLE = 10.0
@@ -29,6 +31,8 @@ PRIOR_PEOPLE = 10.0
 LEAST_SPREAD = 64
 # At the start, this share of the variance along the widest gap lies between the segments.
 FIRST_BETWEEN = 0.7
+# So many people's draws stay in the processor's cache.
+PEOPLE_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -82,86 +86,132 @@ class Mixture:
         return type(self)(self.sizes[order], self.means[order], self.covariance)
 
 
+class Scores(NamedTuple):
+    """Each person's log-likelihood, and its derivatives. The first axis is the people."""
+
+    log_likelihood: Tensor
+    by_logits: Tensor
+    by_means: Tensor
+    by_covariance: Tensor
+
+    @classmethod
+    def of(cls, mixture: Mixture, answers: Answers) -> "Scores":
+        """By Fisher's identity, from the weighted count, sum and scatter of each person's draws."""
+        log_likelihood, chances = mixture.posterior(answers)
+        means, precision = mixture.means, mixture.covariance.inverse()
+        counts, sums, squares = _moments(answers, chances)
+        gaps, attentive = sums - counts[:, :, None] * means, counts.sum(dim=1, keepdim=True)
+        scatter = squares - sums.mT @ means - means.T @ gaps
+        by_covariance = (precision @ scatter @ precision - attentive[:, :, None] * precision) / 2
+        return cls(
+            log_likelihood, counts - attentive * mixture.sizes, gaps @ precision, by_covariance
+        )
+
+    def matrix(self, by_spread: Tensor | None = None) -> Tensor:
+        """[people, parameters]: the logits, the means, and the covariance's lower triangle.
+
+        `by_spread` takes the place of `by_covariance`.
+        """
+        spread = self.by_covariance if by_spread is None else by_spread
+        row, column = torch.tril_indices(*spread.shape[1:])
+        return torch.cat([self.by_logits, self.by_means.flatten(1), spread[:, row, column]], dim=1)
+
+
 def fit_mixture(answers: Answers, segments: int) -> Mixture:
     """The posterior mode, by L-BFGS."""
     places, unknown = _posteriors(answers)
     start, floor = _start(places, segments), LEAST_SPREAD / answers.draws.shape[2] * unknown
-    first = [start.sizes.log(), start.means, _root_of_positive_part(start.covariance - floor)]
-    total = float(answers.weight.sum())
+    root, weight = _root_of_positive_part(start.covariance - floor), answers.weight.double()
+    row, column = torch.tril_indices(*root.shape)
+    first = [start.sizes.log(), start.means, root[row, column]]
 
-    def unpacked(theta: Tensor) -> Mixture:
-        logits, means, root = unflattened(theta, first)
-        return Mixture(logits.softmax(dim=0), means, root.tril() @ root.tril().T + floor)
+    def unpacked(theta: Tensor) -> tuple[Mixture, Tensor]:
+        logits, means, triangle = unflattened(theta, first)
+        root = torch.zeros_like(floor).index_put((row, column), triangle)
+        return Mixture(logits.softmax(dim=0), means, root @ root.T + floor), root
 
-    def loss_and_gradient(theta: Tensor) -> tuple[float, Tensor]:
-        mixture = unpacked(theta.requires_grad_())
-        with torch.no_grad():
-            likelihood, chances = mixture.posterior(answers)
-        # The expected log-density has the likelihood's gradient, and is far cheaper to trace.
-        expected, prior = _expected_log_density(mixture, answers, chances), _log_prior(mixture)
-        (gradient,) = torch.autograd.grad(-(expected + prior) / total, theta)
-        return -float(answers.weight.double() @ likelihood + prior.detach()) / total, gradient
+    def scored(theta: Tensor) -> tuple[Tensor, Tensor]:
+        mixture, root = unpacked(theta)
+        scores = Scores.of(mixture, answers)
+        return scores.log_likelihood, scores.matrix(2 * scores.by_covariance @ root)
 
-    theta = flattened(first)
-    # The optimiser's tolerance is a share of the loss.
-    tol = TOL / len(answers) / max(1, abs(loss_and_gradient(theta.clone())[0]))
-    best, _ = minimise(loss_and_gradient, theta, max_iter=MAX_ITER, tol=tol, memory=10)
-    return unpacked(best).largest_first()
+    # The search runs in standard errors, in which the likelihood is about as steep every way.
+    origin = flattened(first)
+    log_likelihood, scores = scored(origin)
+    unit = torch.linalg.cholesky(_information(scores, weight, PRIOR_PEOPLE).inverse())
+    level = float(weight @ log_likelihood)
+
+    def loss_and_gradient(moved: Tensor) -> tuple[float, Tensor]:
+        theta = origin + unit @ moved
+        log_likelihood, scores = scored(theta)
+        prior = _log_prior(unpacked(theta.requires_grad_())[0])
+        gradient = weight @ scores + torch.autograd.grad(prior, theta)[0]
+        gain = float(weight @ log_likelihood + prior.detach()) - level
+        return -gain / LOSS_UNIT, -gradient @ unit / LOSS_UNIT
+
+    best, _ = minimise(
+        loss_and_gradient,
+        torch.zeros_like(origin),
+        max_iter=MAX_ITER,
+        tol=TOL / LOSS_UNIT,
+        gradient_tol=0,
+    )
+    return unpacked(origin + unit @ best)[0].largest_first()
+
+
+def left_out(answers: Answers, mixture: Mixture) -> Tensor:
+    """Each person's log-likelihood under a fit without them, which one Newton step approximates.
+
+    Summed over people, what is taken off is about the number of parameters (Stone 1977).
+    """
+    scores, weight = Scores.of(mixture, answers), answers.weight.double()
+    matrix = scores.matrix()
+    leverage = weight * (matrix @ _information(matrix, weight).inverse() * matrix).sum(dim=1)
+    return scores.log_likelihood - leverage / (1 - leverage)
 
 
 def errors(answers: Answers, mixture: Mixture) -> Tensor:
     """The covariance of the sizes' logits, followed by each segment's mean.
 
-    The information is the outer product of people's scores. So it allows for not knowing who is in
-    which segment, nor how widely tastes spread within one.
+    It allows for not knowing who is in which segment, nor how widely tastes spread within one.
     """
-    chances, draws = mixture.posterior(answers)[1], answers.draws.permute(1, 2, 0)
-    precision, tastes = mixture.covariance.inverse(), draws.shape[2]
-    by_segment = chances.sum(dim=2).T
-    attentive = by_segment.sum(dim=1, keepdim=True)
-    by_mean, by_covariance = [], -attentive[:, :, None] * precision / 2
-    for mean, chance in zip(mixture.means, chances, strict=True):
-        slopes = (draws - mean.float()) @ precision.float()
-        weighted = chance[:, :, None] * slopes
-        by_mean.append(weighted.sum(dim=1))
-        by_covariance += weighted.mT @ slopes / 2
-    row, column = torch.tril_indices(tastes, tastes)
-    by_size = by_segment - attentive * mixture.sizes
-    scores = torch.cat([by_size, *by_mean, by_covariance[:, row, column]], dim=1).double()
-    # A unit prior settles what the answers say nothing of.
-    information = scores.T @ (answers.weight[:, None] * scores) + torch.eye(scores.shape[1])
-    wanted = len(mixture) * (1 + tastes)
+    information = _information(Scores.of(mixture, answers).matrix(), answers.weight.double())
+    wanted = len(mixture) + mixture.means.numel()
     return information.inverse()[:wanted, :wanted]
 
 
-def _expected_log_density(mixture: Mixture, answers: Answers, chances: Tensor) -> Tensor:
-    """EM's Q, from the draws' weighted count, sum and scatter."""
-    weights, draws = (chances * answers.weight[:, None]).flatten(1), answers.draws.flatten(1)
-    counts, sums = weights.sum(dim=1).double(), (draws @ weights.T).T.double()
-    squares = ((draws * weights.sum(dim=0)) @ draws.T).double()
-    means = mixture.means
-    scatter = squares - sums.T @ means - means.T @ sums + means.T @ (counts[:, None] * means)
-    return counts @ mixture.sizes.log() + _normal(mixture.covariance, scatter, counts.sum())
+def _information(scores: Tensor, weight: Tensor, prior: float = 1.0) -> Tensor:
+    """The outer product of people's scores. The prior settles what the answers say nothing of."""
+    return scores.T @ (weight[:, None] * scores) + prior * torch.eye(scores.shape[1])
 
 
 def _log_prior(mixture: Mixture) -> Tensor:
     mean = mixture.sizes @ mixture.means
     gaps = mixture.means - mean
     whole = mixture.covariance + gaps.T @ (mixture.sizes[:, None] * gaps)
-    of_crowd = _normal(whole, torch.eye(len(mean)) + mean.outer(mean), 1.0)
+    scatter = torch.eye(len(mean)) + mean.outer(mean)
+    of_crowd = -(whole.logdet() + (whole.inverse() * scatter).sum()) / 2
     return PRIOR_PEOPLE * of_crowd + mixture.sizes.log().sum()
-
-
-def _normal(covariance: Tensor, scatter: Tensor, count: Tensor | float) -> Tensor:
-    return -(count * covariance.logdet() + (covariance.inverse() * scatter).sum()) / 2
 
 
 def _posteriors(answers: Answers) -> tuple[Tensor, Tensor]:
     """Under the model's own crowd: each person's mean, and the mean of their covariances."""
-    chances = Mixture.standard(len(answers.draws)).log_terms(answers)[0].softmax(dim=1)
-    means = (chances * answers.draws).sum(dim=2)
-    gaps = (answers.draws - means[:, :, None]).flatten(1)
-    return means.T.double(), ((gaps * chances.flatten()) @ gaps.T).double() / len(answers)
+    chances = Mixture.standard(len(answers.draws)).log_terms(answers).softmax(dim=2)
+    _, means, squares = _moments(answers, chances)
+    return means[:, 0], (squares - means.mT @ means).mean(dim=0)
+
+
+def _moments(answers: Answers, chances: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """By person: their draws' weighted count and sum in each segment, and their squares in all."""
+    draws, chances = answers.draws.transpose(0, 1), chances.transpose(0, 1)
+    sums, squares = [], []
+    for some, weights in zip(
+        draws.split(PEOPLE_AT_ONCE), chances.split(PEOPLE_AT_ONCE), strict=True
+    ):
+        some = some.contiguous()
+        sums.append(weights.bmm(some.mT))
+        squares.append((some * weights.sum(dim=1, keepdim=True)).bmm(some.mT))
+    return chances.sum(dim=2).double(), torch.cat(sums).double(), torch.cat(squares).double()
 
 
 def _root_of_positive_part(matrix: Tensor) -> Tensor:

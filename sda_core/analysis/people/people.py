@@ -12,6 +12,7 @@ from sda_core.analysis.people import sentences
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.people.habits import habits, same_option
 from sda_core.analysis.people.person import Learned, Person
+from sda_core.analysis.people.search import SegmentFit, fit_segments
 from sda_core.analysis.people.segments import Segments
 from sda_core.analysis.people.spread import spread_table
 from sda_core.analysis.people.steps import Steps
@@ -24,11 +25,15 @@ from sda_core.model.people import choosers_of
 from sda_core.model.tensors import to_batch
 from sda_core.model.worths import mean_worths
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.posteriors import posteriors
 from sda_core.scoring.personal.scorer import Personal
 
 # Segments need so many people, with so many choices each on average.
 FEWEST_PEOPLE, FEWEST_ANSWERS = 30, 3
-SPREAD_PEOPLE = 2_000
+# A segment's worths are averaged over the attributes of so many people.
+CHOOSERS = 200
+# The spread pools many people's posteriors, so each may be rough.
+SPREAD_PEOPLE, SPREAD_DRAWS = 2_000, 64
 
 
 class People:
@@ -113,7 +118,12 @@ class People:
             return Segments(self.ids, self.limits())
         if len(self.ids) < FEWEST_PEOPLE or len(self.data) < FEWEST_ANSWERS * len(self.ids):
             return Segments(self.ids, sentences.too_few(FEWEST_PEOPLE, FEWEST_ANSWERS))
-        return Segments.among(self.ids, self._weights, self._steps, self._batch)
+        choosers = self._choosers[self._sample(CHOOSERS)]
+        return Segments.of(self.ids, self.segment_fit(), self._steps, self._weights, choosers)
+
+    def segment_fit(self) -> SegmentFit:
+        """The search behind `segments`. A run keeps its result."""
+        return fit_segments(as_personal(self.model.scorer), self._batch)
 
     def part_worths(self) -> pd.DataFrame:
         """By person: their `answers`, their chance of `guessing`, and the worth of each step.
@@ -171,6 +181,10 @@ class People:
     def _number(self, name: object) -> int:
         return int(self.ids.get_indexer(pd.Index([self.known_id(name)]))[0])
 
+    def _sample(self, most: int) -> Tensor:
+        """The numbers of some people, in random order."""
+        return torch.randperm(len(self._weights), generator=torch.Generator().manual_seed(0))[:most]
+
     @cached_property
     def _knowing(self) -> ChoiceModel:
         """It has people in the order of `ids`."""
@@ -219,10 +233,10 @@ class People:
 
     @cached_property
     def _spread(self) -> pd.DataFrame:
-        random = torch.Generator().manual_seed(0)
-        some = torch.randperm(len(self._weights), generator=random)[:SPREAD_PEOPLE]
+        some = self._sample(SPREAD_PEOPLE)
         weight, tastes = self._weights[some], None
         if self.is_personal:
-            tastes = self._known.known[some]
+            _, sets = next(self._batch.by_people(some, len(self._batch.x) + 1))
+            tastes = posteriors(as_personal(self.model.scorer), sets, SPREAD_DRAWS, rounds=1)
             weight = weight * (1 - tastes.guessing).clamp(min=1e-9)
         return spread_table(self._steps, self._choosers[some], weight, tastes)

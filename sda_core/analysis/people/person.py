@@ -11,7 +11,7 @@ from sda_core.analysis.people.steps import Step
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import counted, joined
+from sda_core.wording import counted, joined, percent
 
 MOST_TRAITS = 3
 
@@ -44,8 +44,8 @@ class Person:
         if self.learned is None:
             given = np.average(self.data.per_set(self.data.picks * self._shares(self.model)))
             return (
-                f"{made} On average the model gave their picks a chance of {given:.0%}. Picking at"
-                f" random would give {np.mean(1 / self.data.sizes):.0%}."
+                f"{made} On average the model gave their picks a chance of {percent(given, 0)}."
+                f" Picking at random would give {percent(np.mean(1 / self.data.sizes), 0)}."
             )
         if self.learned.guessing > 0.5:
             return (

@@ -1,20 +1,23 @@
-"""How many segments there are. Held-out people decide.
+"""How many segments there are. Each person is predicted by a fit that leaves them out.
 
 The rival to beat is one crowd, with normal or log-normal tastes, whichever predicts better: a
 mixture would otherwise win by imitating a long tail.
 """
 
 import math
-import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 
-from sda_core.analysis.people.answers import Answers
-from sda_core.analysis.people.mixture import fit_mixture
+from sda_core.analysis.people.answers import MORE_DRAWS, Answers, other_shapes
+from sda_core.analysis.people.mixture import Mixture, errors, fit_mixture, left_out
+from sda_core.scoring.batch import Batch
+from sda_core.scoring.personal.scorer import Personal
 
-FOLDS, MOST_SEGMENTS = 5, 6
+MOST_SEGMENTS = 6
+# The mixture is fitted to a random sample of so many. Everyone is then placed.
+MOST_PEOPLE, ROWS_AT_ONCE = 1_500, 20_000
 # Segments must beat one crowd by so many standard errors.
 NEEDED = 2.0
 # More must beat fewer by one standard error, and by this much in everyone's log-likelihood.
@@ -32,34 +35,81 @@ class Trial:
     gain: float
     error: float
 
+    @property
+    def is_clear(self) -> bool:
+        return self.gain > NEEDED * self.error
 
-def search(answers: Answers, other_shapes: list[Answers]) -> tuple[int, list[Trial]]:
-    """The best number of segments, where 1 is one crowd; and each number that was tried."""
-    weight = (answers.weight / answers.weight.sum()).double()
-    crowds = [_held_out(own, 1)[0] for own in (answers, *other_shapes)]
-    rival = max(crowds, key=lambda own: float(weight @ own))
-    trials = [Trial(1, 0.0, 0.0)]
-    best, of_best = trials[0], crowds[0]
-    for segments in range(2, MOST_SEGMENTS + 1):
-        scores, smallest = _held_out(answers, segments)
-        trials.append(Trial(segments, *_mean(scores - rival, weight)))
-        gain, error = _mean(scores - of_best, weight)
-        if gain > max(error, LEAST_GAIN / len(answers)) and smallest >= SMALLEST_SEGMENT:
-            best, of_best = trials[-1], scores
-        elif segments - best.segments >= PATIENCE:
+
+@dataclass(frozen=True)
+class SegmentFit:
+    """What the search found, as a run stores it. Without segments, it has only the `trials`.
+
+    Attributes:
+        sizes, means, covariance: The `Mixture`.
+        error: As `errors` gives it.
+        chances: [people, segments], in the order in which the data first names them.
+    """
+
+    trials: list[Trial]
+    sizes: list[float] = field(default_factory=list)
+    means: list[list[float]] = field(default_factory=list)
+    covariance: list[list[float]] = field(default_factory=list)
+    error: list[list[float]] = field(default_factory=list)
+    chances: list[list[float]] = field(default_factory=list)
+    version: int = 1
+
+
+def fit_segments(scorer: Personal, batch: Batch) -> SegmentFit:
+    """`batch.person` numbers people from zero."""
+    everyone = torch.arange(int(batch.person.max()) + 1)
+    drawn = torch.randperm(len(everyone), generator=torch.Generator().manual_seed(0))
+    _, sample = next(batch.by_people(drawn[:MOST_PEOPLE].sort().values, len(batch.x) + 1))
+    mixture, trials = _search(scorer, sample)
+    if len(mixture) == 1:
+        return SegmentFit(trials)
+    answers = Answers.of(scorer, sample, count=MORE_DRAWS)
+    mixture, parts = fit_mixture(answers, len(mixture)), iter([answers])
+    if len(everyone) > MOST_PEOPLE:
+        pieces = batch.by_people(everyone, ROWS_AT_ONCE)
+        parts = (Answers.of(scorer, piece, count=MORE_DRAWS) for _, piece in pieces)
+    chances = torch.cat([mixture.membership(part) for part in parts])
+    return SegmentFit(
+        trials,
+        mixture.sizes.tolist(),
+        mixture.means.tolist(),
+        mixture.covariance.tolist(),
+        errors(answers, mixture).tolist(),
+        chances.round(decimals=6).tolist(),
+    )
+
+
+def _search(scorer: Personal, batch: Batch) -> tuple[Mixture, list[Trial]]:
+    """The best mixture, which may be one crowd; and each number of segments that was tried."""
+    answers = Answers.of(scorer, batch)
+    weight, crowd = (answers.weight / answers.weight.sum()).double(), fit_mixture(answers, 1)
+    best, number, scores = crowd, 1, {1: left_out(answers, crowd)}
+    for count in range(2, MOST_SEGMENTS + 1):
+        mixture = fit_mixture(answers, count)
+        scores[count] = left_out(answers, mixture)
+        gain, error = _mean(scores[count] - scores[number], weight)
+        if gain > max(error, LEAST_GAIN / len(answers)) and mixture.sizes.min() >= SMALLEST_SEGMENT:
+            best, number = mixture, count
+        elif count - number >= PATIENCE:
             break
-    return best.segments if best.gain > NEEDED * best.error else 1, trials
 
+    def against(rival: Tensor) -> list[Trial]:
+        gains = (Trial(n, *_mean(scores[n] - rival, weight)) for n in scores if n > 1)
+        return [Trial(1, 0.0, 0.0), *gains]
 
-def _held_out(answers: Answers, segments: int) -> tuple[Tensor, float]:
-    """Each person's log-likelihood under a fit without them; and the fits' usual smallest size."""
-    fold = torch.randperm(len(answers), generator=torch.Generator().manual_seed(0)) % FOLDS
-    scores, smallest = torch.zeros(len(answers), dtype=torch.float64), []
-    for held in (fold == number for number in range(FOLDS)):
-        mixture = fit_mixture(answers.take(~held), segments)
-        scores[held] = mixture.posterior(answers.take(held))[0]
-        smallest.append(float(mixture.sizes.min()))
-    return scores, statistics.median(smallest)
+    rival = scores[1]
+    for tastes in other_shapes(scorer):
+        # A better crowd could only take away gains, so it is needed only while one is clear.
+        if any(trial.is_clear for trial in against(rival)):
+            reshaped = Answers.of(scorer, batch, tastes)
+            other = left_out(reshaped, fit_mixture(reshaped, 1))
+            rival = other if weight @ other > weight @ rival else rival
+    trials = against(rival)
+    return best if trials[number - 1].is_clear else crowd, trials
 
 
 def _mean(by_person: Tensor, weight: Tensor) -> tuple[float, float]:

@@ -7,59 +7,60 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import torch
-from scipy.special import ndtri
 from torch import Tensor
 
-from sda_core.analysis.dimensions.draws import Draws
-from sda_core.analysis.people.answers import MORE_DRAWS, Answers, other_shapes
+from sda_core.analysis.inference.figure import Figure, Source
+from sda_core.analysis.inference.uncertainty import Uncertainty
 from sda_core.analysis.people.describe import describe
-from sda_core.analysis.people.mixture import Mixture, errors, fit_mixture
-from sda_core.analysis.people.search import NEEDED, SMALLEST_SEGMENT, Trial, search
+from sda_core.analysis.people.search import SMALLEST_SEGMENT, SegmentFit, Trial
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
-from sda_core.model.people import choosers_of
-from sda_core.scoring.batch import Batch
+from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.personal.population import Population
-from sda_core.scoring.scorer import Scorer
-from sda_core.wording import counted, joined, no_such
+from sda_core.wording import counted, joined, no_such, percent
 
-# The mixture is fitted to a random sample of so many. Everyone is then placed.
-MOST_PEOPLE = 1_500
-ROWS_AT_ONCE, DRAWS, CHOOSERS = 20_000, 1_000, 200
-BOUNDS = (0.025, 0.975)
+MIXTURE = Source("mixture")
 
 
 @dataclass(frozen=True)
-class _Found:
-    """`error` is as `errors` gives it, `chances` is [people, segments], and `weight` [people].
+class _Estimates:
+    """`weight` is [people]. Worths are averaged over the attributes of some `choosers`."""
 
-    `choosers` has the attributes of some people, over whom a segment's worths are averaged.
-    """
-
+    fit: SegmentFit
     steps: Steps
-    mixture: Mixture
-    error: Tensor
-    chances: Tensor
     weight: Tensor
     choosers: Tensor
 
-    def worths(self, means: Tensor, scorer: Scorer | None = None) -> Floats:
-        """[..., segments, steps], from [..., segments, tastes]."""
-        tastes = self.steps.scorer.tastes
-        assert tastes is not None
-        columns = self.steps.columns(self.choosers, scorer).mean(dim=0)
-        worths: Floats = (columns @ tastes(means.mT)).mT.numpy()
-        return worths
+    @cached_property
+    def sizes(self) -> Figure:
+        """[segments]"""
+        logits = Figure(np.log(self.fit.sizes), {MIXTURE: self._root[: len(self.fit.sizes)]})
+        return logits.map(lambda each: each.softmax(dim=0))
 
     @cached_property
-    def curve_errors(self) -> Floats:
-        """[draws, segments, steps]: the error of the model's curves, which segments share."""
-        found = Draws(self.steps.model).figures(partial(self.worths, self.mixture.means))
-        normal = np.random.default_rng(1).normal(size=(DRAWS, 1, 1))
-        normal[0] = 0
-        errors: Floats = normal * found.margin / ndtri(BOUNDS[1])
-        return errors
+    def worths(self) -> Figure:
+        """[segments, steps], without the error of the model's curves, which segments share."""
+        means = np.array(self.fit.means)
+        loadings = self._root[len(means) :].reshape(*means.shape, -1)
+        return Figure(means, {MIXTURE: loadings}).map(partial(self._worths, self.steps.model))
+
+    @cached_property
+    def worths_with_curves(self) -> Figure:
+        means = torch.tensor(self.fit.means, dtype=torch.float64)
+        errors = Uncertainty.of(self.steps.model).loadings(partial(self._worths, means=means))
+        return Figure(self.worths.value, {**self.worths.loadings, **errors})
+
+    @cached_property
+    def _root(self) -> Floats:
+        return np.linalg.cholesky(self.fit.error)
+
+    def _worths(self, model: ChoiceModel, means: Tensor) -> Tensor:
+        """Everyone's spread is only the unit of the means, so its errors are not theirs."""
+        assert self.steps.scorer.tastes is not None
+        columns = self.steps.columns(self.choosers, model.scorer).mean(dim=0)
+        worths: Tensor = (columns @ self.steps.scorer.tastes(means.T)).T
+        return worths
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,30 +70,18 @@ class Segments:
     people: pd.Index
     why_none: str = ""
     _trials: tuple[Trial, ...] = ()
-    _found: _Found | None = None
+    _estimates: _Estimates | None = None
 
     @classmethod
-    def among(cls, people: pd.Index, weight: Tensor, steps: Steps, batch: Batch) -> Self:
-        """`batch.person` gives places among the `people`."""
-        scorer, everyone = steps.scorer, torch.arange(len(people))
-        drawn = torch.randperm(len(people), generator=torch.Generator().manual_seed(0))
-        _, sample = next(batch.by_people(drawn[:MOST_PEOPLE].sort().values, len(batch.x) + 1))
-        rivals = [Answers.of(scorer, sample, tastes) for tastes in other_shapes(scorer)]
-        count, trials = search(Answers.of(scorer, sample), rivals)
-        if count == 1:
-            return cls(people, _one_crowd(steps, trials), tuple(trials))
-        answers = Answers.of(scorer, sample, count=MORE_DRAWS)
-        mixture, parts = fit_mixture(answers, count), iter([answers])
-        if len(people) > MOST_PEOPLE:
-            pieces = batch.by_people(everyone, ROWS_AT_ONCE)
-            parts = (Answers.of(scorer, piece, count=MORE_DRAWS) for _, piece in pieces)
-        chances = torch.cat([mixture.membership(part) for part in parts])
-        choosers = choosers_of(batch)[drawn[:CHOOSERS]]
-        found = _Found(steps, mixture, errors(answers, mixture), chances, weight, choosers)
-        return cls(people, "", tuple(trials), found)
+    def of(
+        cls, people: pd.Index, fit: SegmentFit, steps: Steps, weight: Tensor, choosers: Tensor
+    ) -> Self:
+        if not fit.sizes:
+            return cls(people, _one_crowd(steps, fit.trials), tuple(fit.trials))
+        return cls(people, "", tuple(fit.trials), _Estimates(fit, steps, weight, choosers))
 
     def __len__(self) -> int:
-        return len(self._found.mixture) if self._found else 0
+        return len(self._estimates.fit.sizes) if self._estimates else 0
 
     def __repr__(self) -> str:
         return f"<Segments: {self.summary()}>"
@@ -102,25 +91,23 @@ class Segments:
         return [f"{number}. {name}" for number, (name, _) in enumerate(self._words, 1)]
 
     def summary(self) -> str:
-        if (found := self._found) is None:
+        if (estimates := self._estimates) is None:
             return self.why_none
-        sizes = found.mixture.sizes.tolist()
-        each = (f"{n} ({size:.0%})" for (n, _), size in zip(self._words, sizes, strict=True))
-        placed = found.weight @ found.chances.amax(dim=1) / found.weight.sum()
+        sized = zip(self._words, estimates.fit.sizes, strict=True)
+        each = (f"{name} ({percent(size, 0)})" for (name, _), size in sized)
+        placed = np.average(np.max(estimates.fit.chances, axis=1), weights=estimates.weight.numpy())
         return (
             f"{counted(len(self), 'segment')} predict held-out people clearly better than one"
-            f" crowd does: {joined(each)}. By the model's own reckoning, about {placed:.0%} of"
-            f" people are placed in the right one.{_beyond_attributes(found.steps)}"
+            f" crowd does: {joined(each)}. By the model's own reckoning, the share of people who"
+            f" are placed in the right one is {percent(placed, 0)}."
+            f"{_beyond_attributes(estimates.steps)}"
         )
 
     def table(self) -> pd.DataFrame:
         """By segment: `size` with its 95% interval, the people `placed` in it, a `description`."""
-        sizes = self._draws[0]
-        low, high = np.quantile(sizes, BOUNDS, axis=0)
+        sizes = self._estimates.sizes if self._estimates else Figure(np.zeros(0))
         columns = {
-            "size": sizes[0],
-            "size_low": low,
-            "size_high": high,
+            **sizes.columns("size", is_share=True),
             "placed": self.placed().value_counts().reindex(self.names, fill_value=0).to_numpy(),
             "description": [sentence for _, sentence in self._words],
         }
@@ -128,17 +115,16 @@ class Segments:
 
     def tastes(self) -> pd.DataFrame:
         """By segment and step: its `worth` in log-odds to a typical member, with a 95% interval."""
-        worths = self._draws[1] + (self._found.curve_errors if self._found else 0)
-        steps = self._found.steps.index.tolist() if self._found else []
-        low, high = np.quantile(worths, BOUNDS, axis=0)
-        columns = {"worth": worths[0].ravel(), "worth_low": low.ravel(), "worth_high": high.ravel()}
+        estimates = self._estimates
+        worths = estimates.worths_with_curves if estimates else Figure(np.zeros(0))
+        steps = estimates.steps.index.tolist() if estimates else []
         index = pd.MultiIndex.from_product([self.names, steps], names=["segment", "step"])
-        return pd.DataFrame(columns, index)
+        return pd.DataFrame(worths.columns("worth"), index)
 
     def membership(self) -> pd.DataFrame:
         """A row per person and a column per segment: the chance that they belong to it."""
-        chances = self._found.chances.numpy() if self._found else None
-        return pd.DataFrame(chances, self.people, self.names, copy=True)
+        chances = self._estimates.fit.chances if self._estimates else None
+        return pd.DataFrame(chances, self.people, self.names)
 
     def placed(self) -> pd.Series:
         """Each person's likeliest segment. Empty if there are no segments."""
@@ -156,43 +142,32 @@ class Segments:
 
     def own_tastes(self, name: str) -> tuple[Population, Tensor]:
         """One segment's tastes, and the covariance of the estimate of their mean."""
-        if self._found is None:
+        if self._estimates is None:
             raise SdaError(self.why_none)
         if name not in self.names:
             raise SdaError(no_such("segment", name, self.names))
-        number, mixture = self.names.index(name), self._found.mixture
-        size = mixture.means.shape[1]
+        number, fit = self.names.index(name), self._estimates.fit
+        means, covariance, error = (
+            torch.tensor(each, dtype=torch.float64)
+            for each in (fit.means, fit.covariance, fit.error)
+        )
+        size, guessers = means.shape[1], self._estimates.steps.scorer.guessers
         span = slice(len(self) + number * size, len(self) + (number + 1) * size)
-        error, guessers = self._found.error[span, span], self._found.steps.scorer.guessers
-        root = torch.linalg.cholesky(mixture.covariance)
-        return Population(mixture.means[number][None], root[None], guessers[None]), error
-
-    @cached_property
-    def _draws(self) -> tuple[Floats, Floats]:
-        """Sizes, [draws, segments], and worths, [draws, segments, steps]. Draw 0 is the fit."""
-        if (found := self._found) is None:
-            return np.zeros((1, 0)), np.zeros((1, 0, 0))
-        mixture = found.mixture
-        normal = torch.from_numpy(np.random.default_rng(0).normal(size=(DRAWS, len(found.error))))
-        normal[0] = 0
-        offsets = normal @ torch.linalg.cholesky(found.error).T
-        sizes = (mixture.sizes.log() + offsets[:, : len(self)]).softmax(dim=1)
-        means = mixture.means + offsets[:, len(self) :].reshape(DRAWS, len(self), -1)
-        return sizes.numpy(), found.worths(means)
+        root = torch.linalg.cholesky(covariance)
+        return Population(means[number][None], root[None], guessers[None]), error[span, span]
 
     @cached_property
     def _words(self) -> list[tuple[str, str]]:
-        if self._found is None:
+        if (estimates := self._estimates) is None:
             return []
-        sizes, worths = self._draws
-        weighted = sizes[:, :, None] * worths
-        others = (weighted.sum(axis=1, keepdims=True) - weighted) / (1 - sizes[:, :, None])
-        steps = self._found.steps.all
-        return [describe(steps, worths[:, k], others[:, k]) for k in range(len(self))]
+        sizes, worths = estimates.sizes[:, None], estimates.worths
+        weighted = sizes * worths
+        others = (weighted - weighted.sum()) / (sizes - 1.0)
+        return [describe(estimates.steps.all, *each) for each in zip(worths, others, strict=True)]
 
 
 def _one_crowd(steps: Steps, trials: list[Trial]) -> str:
-    if any(trial.gain > NEEDED * trial.error for trial in trials):
+    if any(trial.is_clear for trial in trials):
         return (
             "No segments are claimed. Some number of them predicts held-out people better than one"
             f" crowd does, but it has a segment of under {SMALLEST_SEGMENT:.0%} of people, or"

@@ -1,5 +1,7 @@
 """What `People` says of the spread, of those who answer at random, and of what it cannot tell."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -7,7 +9,7 @@ import pandas as pd
 from sda_core.analysis.people.steps import Step
 from sda_core.choices.encoding.encoding import NONE_INPUT
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import counted, joined, listed, quoted
+from sda_core.wording import counted, interval, joined, listed, percent, quoted
 
 # So many of a person's picks on one option would hardly come by chance.
 MOSTLY = 0.85
@@ -150,6 +152,12 @@ def of_habits(model: ChoiceModel, habits: pd.DataFrame) -> str:
         "People seem to have tastes of their own: someone who departs from this model in one choice"
         f" tends to depart the same way in their others, on {_some(names)}."
     )
+
+
+def of_size(segment: Mapping[Any, Any]) -> str:
+    """`34% (30% to 38%)`, from a row of `Segments.table`."""
+    whole = partial(percent, decimals=0)
+    return whole(segment["size"]) + interval(segment["size_low"], segment["size_high"], whole)
 
 
 def of_collinear(names: list[str]) -> list[str]:

@@ -9,13 +9,13 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from sda_core.analysis.dimensions.draws import Draws
+from sda_core.analysis.inference.uncertainty import estimate
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values.cells import Flags, Floats
+from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.narrowed import as_personal
 from sda_core.scoring.personal.panel import Posterior
 from sda_core.scoring.personal.scorer import Personal
-from sda_core.scoring.scorer import Scorer
 
 ENDS = (0.1, 0.9)
 DRAWS, FEWER_DRAWS, FEWER_CHOOSERS = 30_000, 2_000, 200
@@ -27,7 +27,7 @@ def spread_table(
     steps: Steps, choosers: Tensor, weight: Tensor, known: Posterior | None
 ) -> pd.DataFrame:
     """Without `known` tastes, each chooser is a typical person with their attributes."""
-    worths = _worths(steps, steps.scorer, choosers, known, DRAWS)
+    worths = _worths(steps.columns(choosers), steps.scorer, known, DRAWS).numpy()
     pooled, weights = worths.transpose(1, 0, 2).reshape(len(steps.all), -1), weight.numpy()
     weights = weights.repeat(worths.shape[2])
     low, median, high = np.quantile(
@@ -50,16 +50,13 @@ def spread_table(
     return table
 
 
-def _worths(
-    steps: Steps, scorer: Personal, choosers: Tensor, known: Posterior | None, draws: int
-) -> Floats:
-    """[choosers, steps, draws for each]"""
-    columns = steps.columns(choosers, scorer)
+def _worths(columns: Tensor, scorer: Personal, known: Posterior | None, draws: int) -> Tensor:
+    """[choosers, steps, draws for each], from `Steps.columns`."""
     if known is None or scorer.tastes is None:
-        return columns[:, :, -1:].numpy()
-    shape = (*known.mean.shape, max(1, draws // len(choosers)))
+        return columns[:, :, -1:]
+    shape = (*known.mean.shape, max(1, draws // len(columns)))
     normal = torch.randn(shape, generator=torch.Generator().manual_seed(0), dtype=torch.float64)
-    worths: Floats = (columns @ scorer.tastes(known.drawn(normal))).numpy()
+    worths: Tensor = columns @ scorer.tastes(known.drawn(normal))
     return worths
 
 
@@ -75,29 +72,30 @@ def _evidence(steps: Steps, choosers: Tensor, is_panel: bool) -> tuple[Flags, li
         identity = torch.eye(steps.scorer.tastes.size, dtype=torch.float64)
         crowd = Posterior(identity.new_zeros(len(choosers), len(identity)), identity)
     ranks = _standard(pd.DataFrame(choosers.numpy().round(9)).rank().to_numpy())
+    typical = steps.columns(choosers)[:, :, -1].numpy()
+    correlations = _standard(typical).T @ ranks / len(ranks)
+    # Only these pairs of a step and a context input could be reported, so only they need errors.
+    strong = np.argwhere(abs(correlations) >= GOES_WITH)
 
-    def measure(drawn: Scorer) -> Floats:
-        """[steps, 1 + context inputs]: the squared width, and the covariance with each input."""
-        scorer = as_personal(drawn)
-        worths = _worths(steps, scorer, choosers, crowd, FEWER_DRAWS)
+    def statistic(model: ChoiceModel) -> Tensor:
+        """Each step's squared width, and then the covariance of each strong pair."""
+        columns = steps.columns(choosers, model.scorer)
+        worths = _worths(columns, as_personal(model.scorer), crowd, FEWER_DRAWS)
         # The mean deviation. A quantile follows one draw, whose own noise would pass for error.
-        width = np.abs(worths - worths.mean(axis=(0, 2), keepdims=True)).mean(axis=(0, 2))
-        typical = _worths(steps, scorer, choosers, None, 1)[:, :, 0]
-        return np.column_stack([width**2, typical.T @ ranks / len(ranks)])
+        width = (worths - worths.mean(dim=(0, 2), keepdim=True)).abs().mean(dim=(0, 2))
+        covariances = columns[:, :, -1].T @ torch.from_numpy(ranks) / len(ranks)
+        return torch.cat([width**2, covariances[tuple(torch.from_numpy(strong.T))]])
 
-    found = Draws(steps.model).figures(measure)
-    typical = _standard(_worths(steps, steps.scorer, choosers, None, 1)[:, :, 0])
-    correlations = typical.T @ ranks / len(ranks)
-    tests = count * (len(phrases) + is_panel)
-    higher_with: list[str | None] = []
-    for step, own in enumerate(correlations):
-        clear = [
-            n for n in np.flatnonzero(abs(own) >= GOES_WITH) if found[step, 1 + n].is_clear(tests)
-        ]
-        best = max(clear, key=abs(own).__getitem__, default=None)
-        higher_with.append(None if best is None else phrases[best][int(own[best] < 0)])
+    figure, tests = estimate(statistic, steps.model), count * (len(phrases) + is_panel)
+    clear = [
+        pair for pair, each in zip(strong, figure[count:], strict=True) if each.is_clear(tests)
+    ]
+    higher_with: list[str | None] = [None] * count
+    # The strongest comes last, and so stays.
+    for step, trait in sorted(clear, key=lambda pair: abs(correlations[tuple(pair)])):
+        higher_with[step] = phrases[trait][int(correlations[step, trait] < 0)]
     differ = [
-        bool(higher_with[n]) or (is_panel and found[n, 0].is_clear(tests)) for n in range(count)
+        bool(higher_with[n]) or (is_panel and figure[n].is_clear(tests)) for n in range(count)
     ]
     return np.array(differ), higher_with
 

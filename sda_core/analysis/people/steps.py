@@ -1,11 +1,12 @@
 """The steps in which tastes are told: more of an amount, a yes, a level, or "none of these".
 
 A step's worth to a person is the log-odds between two options that differ only by that step, and
-are otherwise average.
+are otherwise average. `Contrasts` gives an amount's step, and the amounts that go with a level.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,12 +15,12 @@ import torch
 from torch import Tensor
 
 from sda_core.analysis import edits
+from sda_core.analysis.inference.contrast import Contrasts
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import AVERAGE, Amount, Category
 from sda_core.choices.encoding.encoding import NONE_INPUT
-from sda_core.choices.encoding.ties import Ties
+from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats
-from sda_core.choices.values.transforms import undo
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.narrowed import as_personal
 from sda_core.model.tensors import encode
@@ -27,8 +28,6 @@ from sda_core.model.worths import worth_columns
 from sda_core.scoring.scorer import Scorer
 from sda_core.wording import amount, joined
 
-# An amount's step runs between these quantiles of the options on offer.
-ENDS = (0.2, 0.8)
 SAMPLE_ROWS = 50_000
 # An attribute is collinear if the others explain this share of its variance within sets.
 COLLINEAR = 0.9
@@ -54,13 +53,19 @@ class Steps:
 
     def __init__(self, model: ChoiceModel, data: ChoiceData) -> None:
         self.model, self.scorer = model, as_personal(model.scorer)
-        self._menus = edits.editable(model, data.sample_rows(SAMPLE_ROWS))
-        self._x = model.encoding.encode_options(self._menus)
-        self._ties = Ties(model.columns, self._menus)
-        listed = list(self._listed())
-        self.all = [step for step, _ in listed]
-        self.index = pd.Index([step.label for step in self.all], name="step")
-        self.pairs = torch.from_numpy(np.stack([pair for _, pair in listed]))
+        self._data = data
+
+    @cached_property
+    def all(self) -> list[Step]:
+        return [step for step, _ in self._with_pairs]
+
+    @cached_property
+    def index(self) -> pd.Index:
+        return pd.Index([step.label for step in self.all], name="step")
+
+    @cached_property
+    def pairs(self) -> Tensor:
+        return torch.from_numpy(np.stack([pair for _, pair in self._with_pairs]))
 
     def columns(self, choosers: Tensor, scorer: Scorer | None = None) -> Tensor:
         """[choosers, steps, columns]. Times a person's multipliers, it gives each step's worth."""
@@ -80,8 +85,8 @@ class Steps:
         """The attributes that hardly vary by themselves. A step allows for ties, so not those."""
         batch, encoding = encode(self._menus, self.model.encoding), self.model.encoding
         centred = batch.sets.among_real(batch.x).numpy()
-        gram, found = centred.T @ centred, []
-        tied = {name for tie in self._ties.inseparable for name in (tie.amount, tie.attribute)}
+        gram, found, ties = centred.T @ centred, [], self._contrasts.ties.inseparable
+        tied = {name for tie in ties for name in (tie.amount, tie.attribute)}
         for name in dict.fromkeys(step.attribute for step in self.all if step.kind != "none"):
             own = np.zeros(len(gram), dtype=bool)
             own[encoding.spans[name]] = True
@@ -90,6 +95,18 @@ class Steps:
             if name not in tied and explained.trace() > COLLINEAR * gram[own][:, own].trace():
                 found.append(name)
         return found
+
+    @cached_property
+    def _menus(self) -> Menus:
+        return edits.editable(self.model, self._data.sample_rows(SAMPLE_ROWS))
+
+    @cached_property
+    def _contrasts(self) -> Contrasts:
+        return Contrasts(self.model, self._menus)
+
+    @cached_property
+    def _with_pairs(self) -> list[tuple[Step, Floats]]:
+        return list(self._listed())
 
     def _listed(self) -> Iterator[tuple[Step, Floats]]:
         """With each step, the inputs of its two options: [2, inputs]."""
@@ -111,23 +128,33 @@ class Steps:
 
     def _of_amount(self, attribute: Amount) -> tuple[Step, Floats]:
         encoding, name = self.model.encoding, attribute.name
-        column, is_free = edits.own_column(self.model, name), ~self._menus.is_none
-        for tie in self._ties.inseparable:
-            is_free &= ~(tie.rows(self._menus) & (tie.amount == column))
-        values = encoding.values(self._menus, name)[is_free].dropna()
-        ends = np.array([attribute.low, attribute.high])
-        if values.nunique() > 1:
-            usual = np.quantile(values, ENDS, method="inverted_cdf")
-            ends = usual if usual[0] < usual[1] else np.array([values.min(), values.max()])
+        column, span = edits.own_column(self.model, name), encoding.spans[name]
         pair = np.zeros((2, len(encoding.inputs)))
-        pair[:, encoding.spans[name].start] = (ends - attribute.mean) / attribute.scale
-        if transform := encoding.transform_named(name):
-            ends = undo(ends, transform.kind)
-        low, high = (amount(end or 0.0) for end in ends.round(12))
-        label = f"{column}: {high}, against {low}{self._unit(column)}"
+        if encoding.product_named(name):
+            ends = attribute.mean + np.array([0, attribute.scale])
+            pair[:, span] = attribute.encode(pd.Series(ends))
+        else:
+            ends = self._ends(column)
+            pair[:, span] = self._encoded(column, ends)[:, span]
+        label = f"{column}: {amount(ends[1])}, against {amount(ends[0])}{self._unit(column)}"
         if sum(edits.own_column(self.model, own.name) == column for own in encoding.attributes) > 1:
             label, column = f"{label}, through {name}", name
         return Step(name, "amount", label, column), pair
+
+    def _ends(self, column: str) -> Floats:
+        """The usual step up from the median amount, or up to the highest if that is too near."""
+        step = abs(float(self._contrasts.default_change(column)))
+        amounts = self._menus.table[column]
+        free = amounts[self._contrasts.ties.free_rows(column)].dropna()
+        free = free if len(free) else amounts.dropna()
+        start = min(free.quantile(0.5, interpolation="lower"), free.max() - step)
+        return max(start, free.min()) + np.array([0, step])
+
+    def _encoded(self, column: str, amounts: Floats) -> Floats:
+        """[amounts, inputs]: one real option, with each of these amounts."""
+        table = self._menus.table.iloc[[self._menus.is_none.argmin()] * len(amounts)]
+        menus = Menus.of(table.assign(**{column: amounts}), [len(amounts)])
+        return self.model.encoding.encode_options(menus)
 
     def _unit(self, column: str) -> str:
         return self.model.roles.label(column).removeprefix(column)
@@ -150,22 +177,18 @@ class Steps:
     def _between(
         self, attribute: Amount | Category, levels: list[float] | list[str]
     ) -> tuple[Floats, str]:
-        """A level that fixes an amount takes that along. The other option has the usual amount."""
-        encoding, amounts = self.model.encoding, []
+        """Where a level fixes an amount, each option has the usual amount of its own level."""
+        encoding, notes = self.model.encoding, []
         pair = np.zeros((2, len(encoding.inputs)))
         pair[:, encoding.spans[attribute.name]] = attribute.encode(pd.Series(levels))
-        for tie in self._ties.inseparable:
-            fixes = [level in tie.levels for level in levels]
-            if tie.attribute != attribute.name or not any(fixes):
-                continue
-            table = self._menus.table
-            usual = (table[tie.amount] - tie.usual).abs().to_numpy()
-            for side, level in enumerate(levels):
-                rows = tie.rows(self._menus) & (table[tie.attribute] == level).to_numpy()
-                row = rows.argmax() if fixes[side] else np.nanargmin(usual)
+        ties = [tie for tie in self._contrasts.ties.inseparable if tie.attribute == attribute.name]
+        for side, level in enumerate(levels):
+            usual = self._contrasts.tied_amounts(attribute.name, levels[1 - side], level)
+            for column, value in usual.items():
+                inputs = self._encoded(column, np.array([value]))[0]
                 for name, span in encoding.spans.items():
-                    if edits.own_column(self.model, name) == tie.amount:
-                        pair[side, span] = self._x[row, span]
-            if not all(fixes):
-                amounts.append(f"{tie.amount} {amount(tie.usual)}{self._unit(tie.amount)}")
-        return pair, f" with {joined(amounts)}" if amounts else ""
+                    if edits.own_column(self.model, name) == column:
+                        pair[side, span] = inputs[span]
+                if not any(tie.amount == column and level in tie.levels for tie in ties):
+                    notes.append(f"{column} {amount(float(value))}{self._unit(column)}")
+        return pair, f" with {joined(notes)}" if notes else ""

@@ -15,6 +15,7 @@ from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
 from sda_core.analysis.people.people import People
+from sda_core.analysis.people.sentences import of_size
 from sda_core.analysis.report.readings import (
     in_a_unit_square,
     own_verdict,
@@ -65,7 +66,7 @@ def report(
         undefined=jinja2.StrictUndefined,
     )
     templates.filters |= {"amount": amount, "readable": readable, "known": pd.notna}
-    templates.filters |= {"in_a_unit_square": in_a_unit_square}
+    templates.filters |= {"in_a_unit_square": in_a_unit_square, "of_size": of_size}
     return templates.get_template("report.html").render(
         title=title,
         model=model,
