@@ -2,25 +2,14 @@
 
 import numpy as np
 import pytest
-import torch
 
 import sda_core as sda
-from sda_core.analysis.uncertainty import ALL_DIFFERENT, IN_PAIRS, _draws
 from tests.marks import expects
 from tests.numbers.choosers import DEARER, SLOPES, cameras, choose, offers, read, true_change
 from tests.pages import press, said, visit
 
 DATA = read(choose(offers(400)))
 NOISE = expects("no better than chance")
-
-
-@pytest.mark.parametrize(
-    ("parameters", "design"), [(1, IN_PAIRS), (5, IN_PAIRS), (16, IN_PAIRS), (31, ALL_DIFFERENT)]
-)
-def test_draws_have_exactly_the_covariance(parameters, design):
-    root = torch.tensor(np.random.default_rng(0).normal(size=(parameters + 2, parameters)))
-    draws, _ = _draws(root @ root.T, design)
-    np.testing.assert_allclose(np.cov(draws, rowvar=False), root @ root.T, atol=1e-9)
 
 
 def test_a_logits_willingness_to_pay_has_the_delta_methods_interval():

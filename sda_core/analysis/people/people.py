@@ -32,8 +32,8 @@ from sda_core.scoring.personal.scorer import Personal
 FEWEST_PEOPLE, FEWEST_ANSWERS = 30, 3
 # A segment's worths are averaged over the attributes of so many people.
 CHOOSERS = 200
-# The spread pools many people's posteriors, so each may be rough.
-SPREAD_PEOPLE, SPREAD_DRAWS = 2_000, 64
+# The spread pools many people's posteriors, so each may be rougher.
+SPREAD_PEOPLE, SPREAD_DRAWS = 2_000, 256
 
 
 class People:

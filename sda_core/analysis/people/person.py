@@ -45,7 +45,7 @@ class Person:
             given = np.average(self.data.per_set(self.data.picks * self._shares(self.model)))
             return (
                 f"{made} On average the model gave their picks a chance of {percent(given, 0)}."
-                f" Picking at random would give {percent(np.mean(1 / self.data.sizes), 0)}."
+                f" Picking at random would give {percent(float(np.mean(1 / self.data.sizes)), 0)}."
             )
         if self.learned.guessing > 0.5:
             return (

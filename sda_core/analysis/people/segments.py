@@ -53,7 +53,7 @@ class _Estimates:
 
     @cached_property
     def _root(self) -> Floats:
-        return np.linalg.cholesky(self.fit.error)
+        return np.linalg.cholesky(self.fit.error).astype(float)
 
     def _worths(self, model: ChoiceModel, means: Tensor) -> Tensor:
         """Everyone's spread is only the unit of the means, so its errors are not theirs."""

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 from sda_core.analysis import edits
+from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.contrast import Contrasts
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import AVERAGE, Amount, Category
@@ -148,11 +149,11 @@ class Steps:
         free = amounts[self._contrasts.ties.free_rows(column)].dropna()
         free = free if len(free) else amounts.dropna()
         start = min(free.quantile(0.5, interpolation="lower"), free.max() - step)
-        return max(start, free.min()) + np.array([0, step])
+        return max(float(start), float(free.min())) + np.array([0, step])
 
     def _encoded(self, column: str, amounts: Floats) -> Floats:
         """[amounts, inputs]: one real option, with each of these amounts."""
-        table = self._menus.table.iloc[[self._menus.is_none.argmin()] * len(amounts)]
+        table = self._menus.table.iloc[[int(self._menus.is_none.argmin())] * len(amounts)]
         menus = Menus.of(table.assign(**{column: amounts}), [len(amounts)])
         return self.model.encoding.encode_options(menus)
 
@@ -174,9 +175,7 @@ class Steps:
             thing = f'{name} "{level}"'
             yield Step(name, "either" if is_either else "level", label, thing, note), pair
 
-    def _between(
-        self, attribute: Amount | Category, levels: list[float] | list[str]
-    ) -> tuple[Floats, str]:
+    def _between(self, attribute: Amount | Category, levels: list[Cell]) -> tuple[Floats, str]:
         """Where a level fixes an amount, each option has the usual amount of its own level."""
         encoding, notes = self.model.encoding, []
         pair = np.zeros((2, len(encoding.inputs)))

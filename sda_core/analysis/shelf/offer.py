@@ -149,7 +149,7 @@ class Offer:
         rows = np.tile(np.arange(len(names)), (len(tried), 1))
         rows[:, place] = len(names) + np.arange(len(tried))
         line_ups = LineUps(pd.concat([self.products, variants]), rows)
-        share = self.simulator.figure(line_ups, 1.0 * (rows >= len(names)))
+        share = self.simulator.figure(line_ups, (rows >= len(names)).astype(float))
         amounts, ends = prices_of(self.model, variants, price), _share_columns(share)
         columns = {
             **ends,

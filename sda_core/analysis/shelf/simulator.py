@@ -123,9 +123,9 @@ class Simulator:
         if self.is_condensed:
             group, middles = self.choosers.groups
             by_group = torch.tensor(group).bincount(weights)
-            return torch.tensordot(by_group, self._scored(line_ups, middles, self._pooled), 1)
-        parts = (torch.tensordot(weights[kinds], by, 1) for kinds, by in self._by_kind(line_ups))
-        return reduce(torch.add, parts)
+            return by_group.matmul(self._scored(line_ups, middles, self._pooled).movedim(0, 1))
+        parts = (weights[kinds] @ shares.movedim(0, 1) for kinds, shares in self._by_kind(line_ups))
+        return reduce(Tensor.add, parts)
 
     def _by_kind(self, line_ups: LineUps) -> Iterator[tuple[Ints, Tensor]]:
         """Some kinds at a time, with their shares."""

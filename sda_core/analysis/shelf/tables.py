@@ -22,7 +22,7 @@ def _difference(change: float) -> str:
     return signed_points(change).removeprefix("+")
 
 
-STYLES = {
+STYLES: dict[str, tuple[str, gains.Style]] = {
     "share": ("share (%)", _points),
     "revenue": ("revenue per chooser", amount),
     "profit": ("profit per chooser", amount),

@@ -9,6 +9,7 @@ from sda_core.analysis.inference.figure import Figure
 from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.offer import Offer
 from sda_core.analysis.shelf.products import prices_of
+from sda_core.choices.values.cells import Floats
 
 
 def totals(shelves: Mapping[str, tuple[Offer, Costs]], price: str | None) -> pd.DataFrame:
@@ -29,7 +30,8 @@ def totals(shelves: Mapping[str, tuple[Offer, Costs]], price: str | None) -> pd.
             prices = prices_of(shelf.model, products, price)
             per_sale += [prices, prices - costs.of(products)]
         by_shelf.append(np.array(per_sale) @ shelf.figure[places])
-    figure, columns = Figure.stack(by_shelf), {}
+    figure = Figure.stack(by_shelf)
+    columns: dict[str, Floats] = {}
     for number, measure in enumerate(measures):
         columns |= figure[:, number].columns(measure, is_share=measure == "share")
     last = figure[:, len(measures) - 1]
