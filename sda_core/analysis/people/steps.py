@@ -149,7 +149,8 @@ class Steps:
         free = amounts[self._contrasts.ties.free_rows(column)].dropna()
         free = free if len(free) else amounts.dropna()
         start = min(free.quantile(0.5, interpolation="lower"), free.max() - step)
-        return max(float(start), float(free.min())) + np.array([0, step])
+        start = max(start, free.min())
+        return np.array([start, start + step])
 
     def _encoded(self, column: str, amounts: Floats) -> Floats:
         """[amounts, inputs]: one real option, with each of these amounts."""
