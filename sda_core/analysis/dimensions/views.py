@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from sda_core.analysis.dimensions.attributes import attribute_shares, value_curves
+from sda_core.analysis.dimensions.attributes import value_curves
 from sda_core.analysis.dimensions.browser import SetBrowser
 from sda_core.analysis.dimensions.cards.deck import Cards
 from sda_core.analysis.dimensions.cards.findings import Findings
@@ -38,6 +38,7 @@ class Dimensions:
         self.data = model.read(choices)
         self.sample = model.encoding.with_product_columns(self.data.sample_rows(SAMPLE_ROWS))
         self.explanation = model.explain(self.sample)
+        self.findings = Findings(model, self.data, self.refits, self.explanation)
         self._real = ~self.sample.is_none
         self._counts = self.sample.weights[self.sample.set_of_row[self._real]]
         self._cards: dict[str | None, Cards] = {}
@@ -67,7 +68,7 @@ class Dimensions:
         name = likely_price(self.model) if price is True else price
         name = own_amount(self.model, name).name if name else None
         if name not in self._cards:
-            self._cards[name] = Cards(self.sets, self.findings, self._overview, name)
+            self._cards[name] = Cards(self.findings, lambda: self.sets, self.overview, name)
         return self._cards[name]
 
     def context_summary(self) -> str:
@@ -76,7 +77,7 @@ class Dimensions:
 
     def attributes(self, dimension: int) -> pd.DataFrame:
         """Each attribute's `share` of the dimension, and which way is `best`."""
-        return self._of(self._shares, dimension)
+        return self._of(self.findings.attribute_shares, dimension)
 
     def value_curves(self, dimension: int) -> pd.DataFrame:
         """The `value` of each `amount` or `level` of each attribute, in the user's units."""
@@ -182,19 +183,9 @@ class Dimensions:
         return quantile(np.abs(self.explanation.relative[self._real]), 0.75, self._counts)
 
     @cached_property
-    def findings(self) -> Findings:
-        numbers = range(1, self.model.dimensions + 1)
-        attributes = {number: self.attributes(number)["attribute"].tolist() for number in numbers}
-        return Findings(self.model, self.data, self.refits, self.explanation, attributes)
-
-    @cached_property
     def _overview(self) -> pd.DataFrame:
-        words = describe(self.model, self._shares).rename_axis("dimension")
+        words = describe(self.model, self.findings.attribute_shares).rename_axis("dimension")
         return words[["name"]].join(self.measures).assign(rewards=words["rewards"])
-
-    @cached_property
-    def _shares(self) -> pd.DataFrame:
-        return attribute_shares(self.model, self.sample)
 
     @cached_property
     def _curves(self) -> pd.DataFrame:

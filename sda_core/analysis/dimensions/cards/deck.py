@@ -1,7 +1,7 @@
 """`Cards`: what a model has learned, dimension by dimension."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -35,9 +35,10 @@ class Cards:
     Intervals are 95%, and take the model's structure as given.
     """
 
-    sets: SetBrowser
     findings: Findings
-    overview: pd.DataFrame
+    # Called when they are needed, which they are not for worths alone.
+    get_sets: Callable[[], SetBrowser]
+    get_overview: Callable[[], pd.DataFrame]
     price: str | None
 
     def __iter__(self) -> Iterator[Card]:
@@ -57,7 +58,15 @@ class Cards:
 
     @property
     def model(self) -> ChoiceModel:
-        return self.sets.model
+        return self.findings.model
+
+    @property
+    def sets(self) -> SetBrowser:
+        return self.get_sets()
+
+    @cached_property
+    def overview(self) -> pd.DataFrame:
+        return self.get_overview()
 
     @property
     def influence(self) -> pd.Series:
@@ -135,10 +144,13 @@ class Cards:
     def worths(self) -> pd.DataFrame:
         """By attribute and `level`: its `worth` against the base, and the `unit` of that."""
         columns = ["attribute", "level", "worth", "low", "high", "unit"]
+        # A position, or a label that stands in for one, is on no card.
+        place = self.model.spec.structure.position
+        position = None if place is None else self.model.encoding.attributes[place].name
+        names = [attribute.name for attribute in self.model.columns.attributes]
         tables = [
             worths.table.assign(attribute=worths.attribute, unit=worths.unit)[columns]
-            for dimension in self._ranked
-            for worths in self._worths_on(dimension)
+            for worths in self._worths_on(name for name in names if name != position)
         ]
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 
@@ -187,7 +199,7 @@ class Cards:
             if reference:
                 context.append(sentences.of_reference(model, reference, columns))
             context += sentences.of_context(model, reference, focus)
-        worths = self._worths_on(dimension)
+        worths = self._worths_on(findings.columns(dimension))
         return Card(
             *heading,
             worth=" ".join(self._say_worth(name) for name in self.attributes[dimension]),
@@ -200,9 +212,10 @@ class Cards:
             difference=difference,
         )
 
-    def _worths_on(self, dimension: int) -> tuple[AttributeWorths, ...]:
-        """For each of its columns that varies by itself."""
-        columns = self.findings.columns(dimension) if self.findings.has_intervals else []
+    def _worths_on(self, columns: Iterable[str]) -> tuple[AttributeWorths, ...]:
+        """For each that varies by itself."""
+        if not self.findings.has_intervals:
+            return ()
         asked = (self.findings.worths_of(column, self._money) for column in columns)
         return tuple(worths for worths in asked if worths.changes)
 

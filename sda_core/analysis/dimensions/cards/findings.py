@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
+import pandas as pd
 from torch import Tensor
 
 from sda_core.analysis import edits
+from sda_core.analysis.dimensions.attributes import attribute_shares
 from sda_core.analysis.dimensions.cards import weights
 from sda_core.analysis.dimensions.cards.probes import FEW_ROWS, Sample
 from sda_core.analysis.dimensions.cards.references import Reference, references
@@ -40,8 +42,6 @@ class Findings:
     data: ChoiceData
     refits: tuple[ChoiceModel, ...]
     sampled: Explanation
-    # By dimension, the main one first.
-    attributes: dict[int, list[str]]
 
     @property
     def has_intervals(self) -> bool:
@@ -59,6 +59,16 @@ class Findings:
     @cached_property
     def ties(self) -> Ties:
         return Ties(self.model.columns, self.sample.menus)
+
+    @cached_property
+    def attribute_shares(self) -> pd.DataFrame:
+        return attribute_shares(self.model, self.sampled.data)
+
+    @cached_property
+    def attributes(self) -> dict[int, list[str]]:
+        """By dimension, the main one first."""
+        shares, numbers = self.attribute_shares, range(1, self.model.dimensions + 1)
+        return {each: [*shares["attribute"][shares["dimension"] == each]] for each in numbers}
 
     def columns(self, dimension: int) -> list[str]:
         """The user's own columns behind a dimension. An interaction has none."""
