@@ -101,7 +101,8 @@ def worth_tab(session: ShelfSession) -> None:
     change: Cell | None = None
     with st.container(horizontal=True):
         product = _pick_product(session, "For")
-        attribute = others[st.selectbox("A change in", list(others), width=280)]
+        amounts_first = sorted(others, key=lambda name: isinstance(others[name], Category))
+        attribute = others[st.selectbox("A change in", amounts_first, width=280)]
         if isinstance(attribute, Category):
             now = session.draft.products[product][attribute.name]
             levels = [level for level in attribute.levels if level not in (now, OTHER)]

@@ -117,13 +117,16 @@ class Contrasts:
             return default_base(known, known.levels[0])
         if known.is_yes_or_no:
             return 1.0
-        is_free = self.ties.free_rows(edits.own_column(self.model, attribute))
-        amounts = self.model.encoding.values(self._seen, attribute)[is_free].dropna()
-        step = _usual_step(amounts, self._seen.set_of_row[amounts.index]) or _rounded(known.scale)
-        direction = self.model.roles.direction(attribute)
+        step, direction = self.usual_step(known), self.model.roles.direction(attribute)
         if direction < 0 or edits.is_a_cost(self.model, attribute):
             return -step
         return -step if direction == 0 and self._loses_share(attribute, step) else step
+
+    def usual_step(self, known: Amount) -> float:
+        """The size of a step that the data has."""
+        is_free = self.ties.free_rows(edits.own_column(self.model, known.name))
+        amounts = self.model.encoding.values(self._seen, known.name)[is_free].dropna()
+        return _usual_step(amounts, self._seen.set_of_row[amounts.index]) or _rounded(known.scale)
 
     def _loses_share(self, attribute: str, step: float) -> bool:
         try:

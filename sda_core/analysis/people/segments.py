@@ -1,7 +1,7 @@
 """`Segments`: kinds of people, where held-out people show that one crowd will not do."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -43,24 +43,30 @@ class _Estimates:
         """[segments, steps], without the error of the model's curves, which segments share."""
         means = np.array(self.fit.means)
         loadings = self._root[len(means) :].reshape(*means.shape, -1)
-        return Figure(means, {MIXTURE: loadings}).map(partial(self._worths, self.steps.model))
+        columns = self._columns(self.steps.model)
+        return Figure(means, {MIXTURE: loadings}).map(lambda each: self._shifts(each) @ columns)
 
     @cached_property
     def worths_with_curves(self) -> Figure:
-        means = torch.tensor(self.fit.means, dtype=torch.float64)
-        errors = Uncertainty.of(self.steps.model).loadings(partial(self._worths, means=means))
+        """Everyone's spread is only the unit of the means, so its errors are not theirs."""
+        shifts = self._shifts(torch.tensor(self.fit.means, dtype=torch.float64))
+        errors = Uncertainty.of(self.steps.model).loadings(
+            lambda each: shifts @ self._columns(each)
+        )
         return Figure(self.worths.value, {**self.worths.loadings, **errors})
 
     @cached_property
     def _root(self) -> Floats:
         return np.linalg.cholesky(self.fit.error).astype(float)
 
-    def _worths(self, model: ChoiceModel, means: Tensor) -> Tensor:
-        """Everyone's spread is only the unit of the means, so its errors are not theirs."""
+    def _columns(self, model: ChoiceModel) -> Tensor:
+        """[columns, steps]"""
+        return self.steps.columns(self.choosers, model.scorer).mean(dim=0).T
+
+    def _shifts(self, means: Tensor) -> Tensor:
+        """[segments, columns]"""
         assert self.steps.scorer.tastes is not None
-        columns = self.steps.columns(self.choosers, model.scorer).mean(dim=0)
-        worths: Tensor = (columns @ self.steps.scorer.tastes(means.T)).T
-        return worths
+        return self.steps.scorer.tastes.forward(means.T).T
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -144,7 +144,7 @@ class Steps:
 
     def _ends(self, column: str) -> Floats:
         """The usual step up from the median amount, or up to the highest if that is too near."""
-        step = abs(float(self._contrasts.default_change(column)))
+        step = self._contrasts.usual_step(edits.own_amount(self.model, column))
         amounts = self._menus.table[column]
         free = amounts[self._contrasts.ties.free_rows(column)].dropna()
         free = free if len(free) else amounts.dropna()
