@@ -62,6 +62,7 @@ SAVED = {
     "empty rows": f"\n{HEADER}\n\n,,,,,,,\n   \n{BODY},,,,,,,\n\n",
     "stray spaces": CLEAN.replace(",", " ,\u00a0"),
     "capitals": f"{HEADER.upper()}\n{BODY}",
+    "padded with NUL": CLEAN.replace("bus", "bus\0"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator under the header": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
     "R's row numbers": f"{HEADER}\n" + TRIPS.to_csv(header=False),

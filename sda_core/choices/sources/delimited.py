@@ -3,10 +3,7 @@
 import codecs
 import csv
 import io
-import re
-from pathlib import Path
 from statistics import mode
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
@@ -22,15 +19,6 @@ from sda_core.wording import counted
 USUAL_ENCODINGS = ["utf-8", "cp1252"]
 _SPACES = " \t\r\n\0\u00a0\u200b\u2009\u202f\u3000\ufeff"
 _HEAD_BYTES = 2**20
-# DuckDB is slow on very wide rows. The start of one shows its separator well enough.
-_PAST_ANY_TABLE = re.compile(rf"^((?:[^,;\t|]*+[,;\t|]){{{2 * limits.COLUMNS}}}).*")
-# By default DuckDB fetches and loads any extension that a query could use.
-_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-# Padding lets titles and other short rows pass. Left to guess, it takes apostrophes for quotes.
-_SNIFF = """
-    SELECT Delimiter, len(Columns)
-    FROM sniff_csv(?, quote = '', null_padding = true, all_varchar = true)
-"""
 
 
 def read_delimited(name: str, content: bytes, options: FileOptions) -> tuple[pd.DataFrame, str]:
@@ -76,28 +64,16 @@ def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
 
 
 def _separator(name: str, lines: list[str]) -> str:
-    import duckdb
+    import clevercsv
 
-    # Quoted text and blank lines say nothing about the separator, and mislead DuckDB.
-    unquoted = re.sub(r'"[^"]*"', "_", "".join(lines))
-    rows = [line for line in re.split(r"[\r\n]+", unquoted) if line.strip()]
-    sample = [_PAST_ANY_TABLE.sub(r"\1", line) for line in rows[: header.ROWS_SEARCHED]]
-    uneven = DataError(
-        f'The rows of "{name}" do not split evenly at commas, semicolons, tabs or bars. If it is a'
-        " table, set the separator."
-    )
-    with TemporaryDirectory() as folder, duckdb.connect(config={**_OFFLINE, "threads": 1}) as db:
-        path = Path(folder, "sample.csv")
-        # DuckDB skips any first rows that do not suit a separator, even the header. Given the
-        # rows twice, it meets the header among the data, and must account for it.
-        path.write_text("\n".join(sample * 2) + "\n", encoding="utf-8")
-        try:
-            separator, fields = db.execute(_SNIFF, [str(path)]).fetchall()[0]
-        except duckdb.Error as error:
-            raise uneven from error
-    if fields == 1:
-        raise uneven
-    return str(separator)
+    sample = "".join(lines[: header.ROWS_SEARCHED]).replace("\0", "")
+    dialect = clevercsv.Detector().detect(sample, list(",;\t|"))
+    if not (dialect and dialect.delimiter):
+        raise DataError(
+            f'The rows of "{name}" do not split evenly at commas, semicolons, tabs or bars. If it'
+            " is a table, set the separator."
+        )
+    return str(dialect.delimiter)
 
 
 def _as_wide_as_the_data(names: list[str], rows: list[list[str]]) -> list[str]:
