@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any, TypeVar, cast
 
-from sda_core.analysis.lessons.typed_in import Typed
+from sda_core.teaching.typed_in import Typed
 
 Value = TypeVar("Value")
 

@@ -13,8 +13,8 @@ import sda_core as sda
 from benchmarks.speed import timed
 from benchmarks.trees import boosted
 from sda_core.analysis.evaluate import scores_by_set
-from sda_core.analysis.lessons.shop import hand_set_model, simulate_shop
 from sda_core.choices.values.cells import Floats
+from sda_core.teaching.shop import hand_set_model, simulate_shop
 
 DATASETS, FOLDS = ("swissmetro", "modecanada", "electricity", "car"), 5
 POINTS, SPACE = 10, 5

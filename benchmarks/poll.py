@@ -24,8 +24,8 @@ from playwright.sync_api import expect
 
 from benchmarks.browsing import ADDRESS, chromium
 from benchmarks.phones import ACCEPTED, Phone
-from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs.votes import Poll, Votes
+from sda_core.teaching.poll.ready import READY
 
 STUDENTS, ROUNDS = 300, 3
 # Each acknowledged ballot's number, and the place that it ticked on every menu.

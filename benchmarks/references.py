@@ -12,9 +12,9 @@ import torch
 
 import sda_core as sda
 from sda_core.analysis.dimensions.cards.deck import Cards
-from sda_core.analysis.lessons.shop import hand_set_model, simulate_shop
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values.cells import Floats
+from sda_core.teaching.shop import hand_set_model, simulate_shop
 
 LOSS_AVERSION, NEAR = 2.25, 0.05
 

@@ -17,10 +17,10 @@ from playwright.sync_api import Browser, Page, expect
 
 from benchmarks.browsing import chromium, serving
 from sda_core import bundle
-from sda_core.analysis.lessons.shop import draw_picks, hand_set_model
 from sda_core.runs.run import Settings
 from sda_core.runs.worker import work
 from sda_core.runs.workspace import VARIABLE, Workspace
+from sda_core.teaching.shop import draw_picks, hand_set_model
 
 ROUNDS = 9
 SIZES = (3, 50)

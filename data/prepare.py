@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.lessons.studies import THIRD_OPTIONS
+from sda_core.teaching.studies import THIRD_OPTIONS
 
 PURPOSES = ("commute", "shopping", "business", "leisure")
 SWISSMETRO_CODES = {

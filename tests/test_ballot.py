@@ -13,9 +13,9 @@ from app.live import routes
 from app.live.room import LECTURER_COOKIE, votes_of
 from benchmarks.phones import THANKS, Phone
 from benchmarks.poll import audit, classroom, vote_at_once
-from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs.classroom import Classroom
 from sda_core.runs.votes import Votes
+from sda_core.teaching.poll.ready import READY
 
 STUDY = READY["attraction"]
 

@@ -4,8 +4,8 @@ import pytest
 
 import sda_core as sda
 from sda_core.analysis.decoy import decoy_map
-from sda_core.analysis.lessons.shop import hand_set_model
 from sda_core.charts.decoy import decoy_figure
+from sda_core.teaching.shop import hand_set_model
 
 PAIR = pd.DataFrame({"option": ["A", "B"], "price": [300, 200], "quality": [4, 3]})
 

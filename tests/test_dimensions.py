@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import sda_core as sda
-from sda_core.analysis.lessons.shop import hand_set_model
 from sda_core.runs.refits import stored_stability
 from sda_core.runs.run import open_run
 from sda_core.runs.workspace import PRETRAINED
+from sda_core.teaching.shop import hand_set_model
 from tests.marks import expects
 from tests.worlds import World, read_trips, shelf, shop_context, shop_scores, trips
 

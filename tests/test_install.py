@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.phones import THANKS, Phone
-from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs.votes import Votes
+from sda_core.teaching.poll.ready import READY
 from tests.browser.server import Server
 from tests.worlds import trips
 

@@ -9,13 +9,15 @@ from scipy import stats
 
 import sda_core as sda
 from sda_core import bundle
-from sda_core.analysis.lessons import effects, shopper
-from sda_core.analysis.lessons.claims import EFFECTS
-from sda_core.analysis.lessons.decoys import ON_THE_PLANE, best_decoy, decoy_sentence, pair_map
-from sda_core.analysis.lessons.hands import show_of_hands
-from sda_core.analysis.lessons.learner import recover
-from sda_core.analysis.lessons.shop import hand_set_model, shopper_model, simulate_shop
-from sda_core.analysis.lessons.shopper import (
+from sda_core.charts.hands import chance_figure
+from sda_core.specs import classics
+from sda_core.teaching import effects, shopper
+from sda_core.teaching.claims import EFFECTS
+from sda_core.teaching.decoys import ON_THE_PLANE, best_decoy, decoy_sentence, pair_map
+from sda_core.teaching.hands import show_of_hands
+from sda_core.teaching.learner import recover
+from sda_core.teaching.shop import hand_set_model, shopper_model, simulate_shop
+from sda_core.teaching.shopper import (
     DECOY,
     OPENING,
     PLAIN,
@@ -25,17 +27,15 @@ from sda_core.analysis.lessons.shopper import (
     Shopper,
     on_the_scale,
 )
-from sda_core.analysis.lessons.storefront import USUAL, Scale, Storefront
-from sda_core.analysis.lessons.studies import (
+from sda_core.teaching.storefront import USUAL, Scale, Storefront
+from sda_core.teaching.studies import (
     NOGUCHI_STEWART,
     NOGUCHI_STEWART_EVERYONE,
     contrast_between,
 )
-from sda_core.analysis.lessons.tour import STEPS
-from sda_core.analysis.lessons.view import Reveal, View, menu_shares
-from sda_core.analysis.theory.gap import Errors
-from sda_core.charts.hands import chance_figure
-from sda_core.specs import classics
+from sda_core.teaching.theory.gap import Errors
+from sda_core.teaching.tour import STEPS
+from sda_core.teaching.view import Reveal, View, menu_shares
 
 EXTREME = on_the_scale("C", -1, 2)
 CROWD = (A, B, Option("C", 480, 4.4), Option("D", 90, 1.5))

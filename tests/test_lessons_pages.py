@@ -12,11 +12,11 @@ from app.lessons.scenes import Effects, Live, Principles, Theory
 from app.lessons.stage import arithmetic
 from app.lessons.welcome import WHAT
 from sda_core import SdaError, bundle
-from sda_core.analysis.lessons.shop import shopper_model
-from sda_core.analysis.lessons.shopper import DECOY, A, B, Option, Shopper
-from sda_core.analysis.lessons.storefront import Storefront
-from sda_core.analysis.lessons.view import View
 from sda_core.choices.examples import EXAMPLES
+from sda_core.teaching.shop import shopper_model
+from sda_core.teaching.shopper import DECOY, A, B, Option, Shopper
+from sda_core.teaching.storefront import Storefront
+from sda_core.teaching.view import View
 from tests import pages
 
 PAGES = {"principles": Principles, "context_effects": Effects, "theory": Theory}

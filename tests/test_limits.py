@@ -16,12 +16,12 @@ from app.importing.tray import LARGEST_UPLOAD_MB
 from sda_core import bundle
 from sda_core.analysis import edits
 from sda_core.analysis.dimensions import attributes
-from sda_core.analysis.lessons.shop import hand_set_model
 from sda_core.analysis.market import rules
 from sda_core.analysis.market.scenario import Change, Launch, Where, Withdraw
 from sda_core.choices import limits
 from sda_core.choices.menus import Menus
 from sda_core.model import file as model_file
+from sda_core.teaching.shop import hand_set_model
 from tests.worlds import read_trips, trips
 
 TRIPS = trips(60)

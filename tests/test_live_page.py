@@ -4,7 +4,7 @@ import pytest
 
 from app.lessons.scenes import Live
 from sda_core import SdaError
-from sda_core.analysis.lessons.poll.ready import READY
+from sda_core.teaching.poll.ready import READY
 from tests.pages import press, said, visit
 
 

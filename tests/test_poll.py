@@ -12,20 +12,20 @@ from scipy import stats
 
 import sda_core as sda
 from sda_core.analysis.export import to_csv
-from sda_core.analysis.lessons.contrast import contrast
-from sda_core.analysis.lessons.poll.ballots import Ballot, Question, deal, tally, votes_table
-from sda_core.analysis.lessons.poll.class_size import size_sentence, students_needed
-from sda_core.analysis.lessons.poll.dials import fit_dials, shop_menu
-from sda_core.analysis.lessons.poll.finding import Finding
-from sda_core.analysis.lessons.poll.ready import READY
-from sda_core.analysis.lessons.poll.rehearsal import chances, rehearse, simulated_picks
-from sda_core.analysis.lessons.poll.study import Attribute, Offer, Product, Study
-from sda_core.analysis.lessons.shop import shopper_model
-from sda_core.analysis.lessons.shopper import DECOY, OPENING, A, B, Shopper
-from sda_core.analysis.lessons.view import menu_shares
 from sda_core.choices.cleaning.guess import guess_roles
 from sda_core.choices.recipes.recipe import FileOptions
 from sda_core.choices.sources.tables import open_tables
+from sda_core.teaching.contrast import contrast
+from sda_core.teaching.poll.ballots import Ballot, Question, deal, tally, votes_table
+from sda_core.teaching.poll.class_size import size_sentence, students_needed
+from sda_core.teaching.poll.dials import fit_dials, shop_menu
+from sda_core.teaching.poll.finding import Finding
+from sda_core.teaching.poll.ready import READY
+from sda_core.teaching.poll.rehearsal import chances, rehearse, simulated_picks
+from sda_core.teaching.poll.study import Attribute, Offer, Product, Study
+from sda_core.teaching.shop import shopper_model
+from sda_core.teaching.shopper import DECOY, OPENING, A, B, Shopper
+from sda_core.teaching.view import menu_shares
 
 TRIALS = 1_000
 ATTRACTION = READY["attraction"]

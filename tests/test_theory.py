@@ -6,12 +6,12 @@ import pytest
 import torch
 
 import sda_core as sda
-from sda_core.analysis.lessons.shop import shopper_model, simulate_shop
-from sda_core.analysis.lessons.shopper import Shopper
-from sda_core.analysis.theory import regions
-from sda_core.analysis.theory.basis import basis_sentence, triple_basis
-from sda_core.analysis.theory.bounds import bound
-from sda_core.analysis.theory.gap import measure_gap
+from sda_core.teaching.shop import shopper_model, simulate_shop
+from sda_core.teaching.shopper import Shopper
+from sda_core.teaching.theory import regions
+from sda_core.teaching.theory.basis import basis_sentence, triple_basis
+from sda_core.teaching.theory.bounds import bound
+from sda_core.teaching.theory.gap import measure_gap
 from tests.marks import expects
 
 

@@ -8,13 +8,13 @@ import pytest
 
 import sda_core as sda
 from benchmarks.choosers import simulate
-from sda_core.analysis.lessons.studies import COUNTS
 from sda_core.analysis.verdict.triples import targets_and_rivals
 from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.read import declare
 from sda_core.errors import collecting_cautions
 from sda_core.runs.comparisons import Comparisons
 from sda_core.runs.workspace import Workspace
+from sda_core.teaching.studies import COUNTS
 from tests.worlds import read_trips, trips
 
 pytestmark = pytest.mark.slow

@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 from sda_core import SdaError
-from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs import votes as module
 from sda_core.runs.votes import Votes
 from sda_core.runs.votes_file import connect
+from sda_core.teaching.poll.ready import READY
 
 STUDY = READY["attraction"]
 

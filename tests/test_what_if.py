@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sda_core as sda
-from sda_core.analysis.lessons.shop import hand_set_model
 from sda_core.scoring.aggregator import Aggregator
+from sda_core.teaching.shop import hand_set_model
 from tests.marks import EVERY_MODEL
 from tests.worlds import shelf, shop_context, shop_scores, trips
 

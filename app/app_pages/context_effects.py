@@ -4,7 +4,7 @@ from app.lessons import decoy, effect, hands
 from app.lessons.link import Linked
 from app.lessons.scenes import Effects
 from app.navigation import next_step
-from sda_core.analysis.lessons.claims import EFFECTS
+from sda_core.teaching.claims import EFFECTS
 
 page = Linked(Effects)
 lessons = {name: known.title for name, known in EFFECTS.items()}

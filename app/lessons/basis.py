@@ -6,8 +6,8 @@ from app.components.readout import Bar, Bars, Piece, Table, readout
 from app.lessons.link import Linked
 from app.lessons.scenes import Theory
 from app.widgets.layout import answer
-from sda_core.analysis.theory.basis import BASIS, basis_sentence, triple_basis
 from sda_core.charts.palette import OPTIONS
+from sda_core.teaching.theory.basis import BASIS, basis_sentence, triple_basis
 
 
 def show(page: Linked[Theory]) -> None:

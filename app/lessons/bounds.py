@@ -6,8 +6,8 @@ from app.lessons.link import Linked
 from app.lessons.models import errors
 from app.lessons.scenes import ATTRIBUTE_COUNTS, SAMPLE_SIZES, Theory
 from app.widgets.layout import answer, chart
-from sda_core.analysis.theory.bounds import bound
 from sda_core.charts.theory import gap_figure
+from sda_core.teaching.theory.bounds import bound
 
 TITLES = {"sdw": "Theorem 2: set weights (SDW)", "sdr": "Theorem 3: set references (SDR)"}
 FORMULAS = {

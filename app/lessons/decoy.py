@@ -16,15 +16,15 @@ from app.lessons.stage import beside_the_plane, share_bars
 from app.text import markdown
 from app.widgets.layout import answer, chart
 from sda_core.analysis.decoy import decoy_map
-from sda_core.analysis.lessons.decoys import ON_THE_PLANE, best_decoy, decoy_sentence, pair_map
-from sda_core.analysis.lessons.shopper import Shopper, presets
-from sda_core.analysis.lessons.view import View
 from sda_core.charts.decoy import decoy_figure
 from sda_core.charts.dominance import mark_decoys
 from sda_core.choices.examples import EXAMPLES
 from sda_core.choices.values import cells
 from sda_core.runs.run import open_run
 from sda_core.runs.workspace import PRETRAINED
+from sda_core.teaching.decoys import ON_THE_PLANE, best_decoy, decoy_sentence, pair_map
+from sda_core.teaching.shopper import Shopper, presets
+from sda_core.teaching.view import View
 
 # The change in share that gets the full colour. It is fixed, so that shoppers can be compared.
 FULL_COLOUR = 0.3

@@ -10,10 +10,10 @@ from app.lessons.scenes import Effects
 from app.lessons.stage import cross_hair
 from app.text import markdown
 from app.widgets.layout import answer
-from sda_core.analysis.lessons.claims import Effect
-from sda_core.analysis.lessons.effects import Account
-from sda_core.analysis.lessons.shopper import LABELS
-from sda_core.analysis.lessons.view import View
+from sda_core.teaching.claims import Effect
+from sda_core.teaching.effects import Account
+from sda_core.teaching.shopper import LABELS
+from sda_core.teaching.view import View
 
 
 def stacks(title: str, effect: Effect, account: Account, aside: str) -> Bars:

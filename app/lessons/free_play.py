@@ -13,7 +13,7 @@ from app.lessons.stage import beside_the_plane, stage
 from app.lessons.welcome import welcome
 from app.text import markdown
 from app.typed import tie_choice
-from sda_core.analysis.lessons.shopper import (
+from sda_core.teaching.shopper import (
     LIMITS,
     REFERENCE_RULES,
     WEIGHT_RULES,
@@ -21,7 +21,7 @@ from sda_core.analysis.lessons.shopper import (
     preset_of,
     presets,
 )
-from sda_core.analysis.lessons.storefront import USUAL, Storefront
+from sda_core.teaching.storefront import USUAL, Storefront
 
 COLUMNS = (1, 3.7)
 HOW = (

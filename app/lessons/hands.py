@@ -6,10 +6,10 @@ from app.lessons.link import Linked
 from app.lessons.scenes import Effects
 from app.text import markdown
 from app.widgets.layout import answer, chart
-from sda_core.analysis.lessons.hands import show_of_hands
-from sda_core.analysis.lessons.shopper import DECOY, A, B
 from sda_core.charts.hands import chance_figure, shares_figure
 from sda_core.errors import SdaError
+from sda_core.teaching.hands import show_of_hands
+from sda_core.teaching.shopper import DECOY, A, B
 
 MENUS = {"first": f"{A} or {B}", "second": f"A, B or {DECOY}"}
 

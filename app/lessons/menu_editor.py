@@ -10,10 +10,10 @@ import streamlit as st
 
 from app.actions import action
 from app.components.plane import Axis, Move, Point, plane
-from sda_core.analysis.lessons.shopper import LABELS, Menu, Option
-from sda_core.analysis.lessons.storefront import USUAL, Scale, Storefront
-from sda_core.analysis.lessons.typed_in import CURRENCIES
 from sda_core.charts.palette import option_colours
+from sda_core.teaching.shopper import LABELS, Menu, Option
+from sda_core.teaching.storefront import USUAL, Scale, Storefront
+from sda_core.teaching.typed_in import CURRENCIES
 
 COLOURS = option_colours(LABELS)
 # Where the button may put a new option: on the line where a star costs $100.

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import streamlit as st
 
-from sda_core.analysis.lessons.claims import EFFECTS
-from sda_core.analysis.lessons.effects import Accounts, compare
-from sda_core.analysis.lessons.learner import Recovery, recover
-from sda_core.analysis.lessons.shop import shopper_model
-from sda_core.analysis.lessons.shopper import OPENING, Shopper
-from sda_core.analysis.theory.gap import Errors, measure_gap
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.teaching.claims import EFFECTS
+from sda_core.teaching.effects import Accounts, compare
+from sda_core.teaching.learner import Recovery, recover
+from sda_core.teaching.shop import shopper_model
+from sda_core.teaching.shopper import OPENING, Shopper
+from sda_core.teaching.theory.gap import Errors, measure_gap
 
 # One fit at a time, so that a whole class pressing a button leaves the processor free for drags.
 _FITTING = threading.Lock()

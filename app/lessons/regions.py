@@ -7,8 +7,8 @@ from app.lessons.link import Linked
 from app.lessons.scenes import Theory
 from app.text import markdown
 from app.widgets.layout import answer
-from sda_core.analysis.theory import regions
 from sda_core.charts.palette import ACCENT, GAIN, LOSS, OPTIONS, faded
+from sda_core.teaching.theory import regions
 
 REGION_COLOURS = (ACCENT, OPTIONS[0], OPTIONS[1])
 MODELS = {"single score": "best single score", "aggregator": "aggregator"}

@@ -11,9 +11,10 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_core import from_json
 
-from sda_core.analysis.lessons.claims import EFFECTS
-from sda_core.analysis.lessons.poll.study import MOST_PRODUCTS, Study
-from sda_core.analysis.lessons.shopper import (
+from sda_core.errors import SdaError
+from sda_core.teaching.claims import EFFECTS
+from sda_core.teaching.poll.study import MOST_PRODUCTS, Study
+from sda_core.teaching.shopper import (
     DECOY,
     FOUR_PRINCIPLES,
     LABELS,
@@ -27,10 +28,9 @@ from sda_core.analysis.lessons.shopper import (
     Option,
     Shopper,
 )
-from sda_core.analysis.lessons.storefront import USUAL, Storefront
-from sda_core.analysis.lessons.tour import STEPS
-from sda_core.analysis.lessons.typed_in import Typed
-from sda_core.errors import SdaError
+from sda_core.teaching.storefront import USUAL, Storefront
+from sda_core.teaching.tour import STEPS
+from sda_core.teaching.typed_in import Typed
 
 VERSION = "2"
 SHOPPERS = (30, 100, 300, 1_000, 3_000, 10_000)

@@ -12,7 +12,7 @@ from app.lessons.menu_editor import MenuEditor
 from app.lessons.scenes import Principles
 from app.text import markdown
 from app.typed import tie, tie_optional
-from sda_core.analysis.lessons.typed_in import LONGEST_NAME, LONGEST_UNIT
+from sda_core.teaching.typed_in import LONGEST_NAME, LONGEST_UNIT
 
 AXES = {"price": "Price", "quality": "Quality"}
 

@@ -9,11 +9,11 @@ from app.components.plane import Reference
 from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table
 from app.lessons.menu_editor import COLOURS, MenuEditor, points
 from app.widgets.layout import answer
-from sda_core.analysis.lessons.shopper import Menu
-from sda_core.analysis.lessons.storefront import USUAL, Storefront
-from sda_core.analysis.lessons.view import View, menu_shares, plain_model
 from sda_core.charts.palette import ACCENT
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.teaching.shopper import Menu
+from sda_core.teaching.storefront import USUAL, Storefront
+from sda_core.teaching.view import View, menu_shares, plain_model
 
 HEIGHT = 370
 # The weight bars' full length, unless a weight exceeds it.

@@ -11,9 +11,9 @@ from app.lessons.models import model_of
 from app.lessons.scenes import TOUR_START, Principles
 from app.lessons.stage import stage
 from app.text import markdown
-from sda_core.analysis.lessons.shopper import PLAIN
-from sda_core.analysis.lessons.tour import GUESSES, STEPS, Step
-from sda_core.analysis.lessons.view import Reveal, View
+from sda_core.teaching.shopper import PLAIN
+from sda_core.teaching.tour import GUESSES, STEPS, Step
+from sda_core.teaching.view import Reveal, View
 
 WORDS = {"rises": "Rises", "stays": "Stays", "falls": "Falls"}
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from jinja2 import Environment
 from starlette.responses import HTMLResponse
 
-from sda_core.analysis.lessons.poll.ballots import Ballot
 from sda_core.runs.classroom import BALLOT_PATH
 from sda_core.runs.votes import Poll
+from sda_core.teaching.poll.ballots import Ballot
 
 HEADERS = {
     "Cache-Control": "no-store",

@@ -1,7 +1,7 @@
 """A study's menus, as a table."""
 
 from app.components.readout import Table, readout
-from sda_core.analysis.lessons.poll.study import MENUS, Study
+from sda_core.teaching.poll.study import MENUS, Study
 
 
 def menus_table(study: Study) -> None:

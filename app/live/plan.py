@@ -14,11 +14,11 @@ from app.notices import tell
 from app.text import markdown
 from app.typed import tie
 from app.widgets.layout import answer
-from sda_core.analysis.lessons.poll.class_size import size_sentence
-from sda_core.analysis.lessons.poll.ready import READY
-from sda_core.analysis.lessons.poll.study import Study
 from sda_core.errors import SdaError
 from sda_core.runs.votes import Votes
+from sda_core.teaching.poll.class_size import size_sentence
+from sda_core.teaching.poll.ready import READY
+from sda_core.teaching.poll.study import Study
 from sda_core.wording import counted
 
 WITH_PHONES = "sda app --teach --votes class.db --address 0.0.0.0"

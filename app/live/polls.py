@@ -11,9 +11,9 @@ from app.notices import tell
 from app.text import markdown
 from app.widgets.downloads import download
 from sda_core.analysis.export import to_csv
-from sda_core.analysis.lessons.poll.ballots import votes_table
-from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs.votes import Poll, Votes
+from sda_core.teaching.poll.ballots import votes_table
+from sda_core.teaching.poll.ready import READY
 from sda_core.wording import counted
 
 STATES = {"ready": "not opened yet", "open": "open", "closed": "closed", "revealed": "revealed"}

@@ -13,9 +13,9 @@ from app.lessons.scenes import Live
 from app.live import result
 from app.live.polls import delete_poll, download_votes
 from app.text import html, markdown
-from sda_core.analysis.lessons.poll.finding import Finding
 from sda_core.runs.classroom import BALLOT_PATH, Classroom
 from sda_core.runs.votes import Poll, Votes
+from sda_core.teaching.poll.finding import Finding
 from sda_core.wording import counted
 
 LOCAL = ("127.0.0.1", "localhost")

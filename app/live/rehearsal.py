@@ -13,11 +13,11 @@ from app.live.projector import count
 from app.text import markdown
 from app.widgets.downloads import download
 from sda_core.analysis.export import to_csv
-from sda_core.analysis.lessons.poll.ballots import Ballot, votes_table
-from sda_core.analysis.lessons.poll.finding import Finding
-from sda_core.analysis.lessons.poll.rehearsal import rehearse
-from sda_core.analysis.lessons.poll.study import Study
-from sda_core.analysis.lessons.shopper import preset_of
+from sda_core.teaching.poll.ballots import Ballot, votes_table
+from sda_core.teaching.poll.finding import Finding
+from sda_core.teaching.poll.rehearsal import rehearse
+from sda_core.teaching.poll.study import Study
+from sda_core.teaching.shopper import preset_of
 
 
 def show(page: Linked[Live]) -> None:

@@ -13,12 +13,12 @@ from app.lessons.stage import signed
 from app.live.menus import menus_table
 from app.text import markdown
 from app.widgets.layout import answer, chart
-from sda_core.analysis.lessons.poll.dials import Dial, fit_dials
-from sda_core.analysis.lessons.poll.finding import Finding
-from sda_core.analysis.lessons.poll.study import Study
-from sda_core.analysis.lessons.shopper import OPENING
 from sda_core.charts.palette import PALE
 from sda_core.charts.poll import effect_figure
+from sda_core.teaching.poll.dials import Dial, fit_dials
+from sda_core.teaching.poll.finding import Finding
+from sda_core.teaching.poll.study import Study
+from sda_core.teaching.shopper import OPENING
 from sda_core.wording import counted
 
 METHOD = (

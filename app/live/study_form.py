@@ -11,8 +11,8 @@ from app.lessons.link import Linked
 from app.lessons.scenes import Live
 from app.text import markdown
 from app.typed import tie, tie_choice
-from sda_core.analysis.lessons.poll.study import LETTERS, MOST_PRODUCTS, Product, Study
-from sda_core.analysis.lessons.typed_in import LONGEST_NAME, LONGEST_UNIT
+from sda_core.teaching.poll.study import LETTERS, MOST_PRODUCTS, Product, Study
+from sda_core.teaching.typed_in import LONGEST_NAME, LONGEST_UNIT
 
 Item = TypeVar("Item")
 ORDINALS = ("First", "Second")

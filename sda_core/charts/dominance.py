@@ -3,10 +3,10 @@
 import plotly.graph_objects as go
 
 from sda_core.analysis.decoy import DecoyMap
-from sda_core.analysis.lessons.decoys import Better, best_decoy
 from sda_core.charts.base import literal
 from sda_core.charts.decoy import EDGE, SPOT
 from sda_core.charts.palette import ACCENT
+from sda_core.teaching.decoys import Better, best_decoy
 
 
 def mark_decoys(drawn: go.Figure, found: DecoyMap, better: Better) -> go.Figure:

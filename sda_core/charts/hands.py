@@ -2,9 +2,9 @@
 
 import plotly.graph_objects as go
 
-from sda_core.analysis.lessons.hands import Poll
 from sda_core.charts.base import figure
 from sda_core.charts.palette import ACCENT, NEUTRAL, OPTIONS, faded
+from sda_core.teaching.hands import Poll
 
 HEIGHT = 340
 WIDEST_BAR = 0.15

@@ -4,10 +4,10 @@ import textwrap
 
 import plotly.graph_objects as go
 
-from sda_core.analysis.lessons.contrast import Contrast, points_between
-from sda_core.analysis.lessons.poll.study import Published
 from sda_core.charts.base import literal, row_figure
 from sda_core.charts.palette import ACCENT, NEUTRAL
+from sda_core.teaching.contrast import Contrast, points_between
+from sda_core.teaching.poll.study import Published
 
 # Labels wrap at this many letters, which leaves room for the lines on a phone.
 LABEL_WIDTH = 13

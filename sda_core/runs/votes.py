@@ -13,11 +13,11 @@ from pathlib import Path
 from random import SystemRandom
 from typing import Any, Literal, Self, get_args
 
-from sda_core.analysis.lessons.poll.ballots import Ballot, Question, could_be_dealt, deal
-from sda_core.analysis.lessons.poll.study import Study
 from sda_core.errors import SdaError
 from sda_core.records import damaged
 from sda_core.runs.votes_file import VotesFileError, connect, prepare
+from sda_core.teaching.poll.ballots import Ballot, Question, could_be_dealt, deal
+from sda_core.teaching.poll.study import Study
 
 MOST_POLLS, MOST_BALLOTS = 500, 5_000
 _POLLS = "SELECT id, study, made, state FROM polls"

@@ -6,12 +6,12 @@ import re
 import pytest
 
 from app.lessons.scenes import Principles
-from sda_core.analysis.lessons.hands import show_of_hands
-from sda_core.analysis.lessons.poll.ballots import Ballot, Question
-from sda_core.analysis.lessons.poll.finding import Finding
-from sda_core.analysis.lessons.poll.ready import READY
-from sda_core.analysis.lessons.shopper import PLAIN
 from sda_core.charts.hands import chance_figure
+from sda_core.teaching.hands import show_of_hands
+from sda_core.teaching.poll.ballots import Ballot, Question
+from sda_core.teaching.poll.finding import Finding
+from sda_core.teaching.poll.ready import READY
+from sda_core.teaching.shopper import PLAIN
 from tests.pages import press, visit
 
 

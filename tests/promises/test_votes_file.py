@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from sda_core.analysis.lessons.poll.ballots import votes_table
 from sda_core.runs.votes import Votes
+from sda_core.teaching.poll.ballots import votes_table
 
 
 def test_version_1(tmp_path):

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from sda_core import SdaError
-from sda_core.analysis.lessons.poll.ballots import tally, votes_table
-from sda_core.analysis.lessons.poll.ready import READY
 from sda_core.runs import votes_file
 from sda_core.runs.votes import Votes
+from sda_core.teaching.poll.ballots import tally, votes_table
+from sda_core.teaching.poll.ready import READY
 
 VERSION_1 = Path(__file__).parents[1] / "promises" / "votes-1.db"
 

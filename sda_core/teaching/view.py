@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from sda_core.analysis.lessons.shop import PRICE, QUALITY, shelves_of, shopper_model
-from sda_core.analysis.lessons.shopper import PLAIN, Menu
-from sda_core.analysis.lessons.storefront import USUAL, Storefront
-from sda_core.analysis.lessons.tour import Step, direction
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import TERMS
+from sda_core.teaching.shop import PRICE, QUALITY, shelves_of, shopper_model
+from sda_core.teaching.shopper import PLAIN, Menu
+from sda_core.teaching.storefront import USUAL, Storefront
+from sda_core.teaching.tour import Step, direction
 from sda_core.wording import joined
 
 CURVE_POINTS = 41

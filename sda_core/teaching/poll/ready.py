@@ -1,7 +1,7 @@
 """Three published designs, ready to run. The products are our own."""
 
-from sda_core.analysis.lessons.claims import EFFECTS, Effect
-from sda_core.analysis.lessons.poll.study import (
+from sda_core.teaching.claims import EFFECTS, Effect
+from sda_core.teaching.poll.study import (
     ONLY_ON,
     Attribute,
     Offer,
@@ -9,7 +9,7 @@ from sda_core.analysis.lessons.poll.study import (
     Published,
     Study,
 )
-from sda_core.analysis.lessons.studies import contrast_between
+from sda_core.teaching.studies import contrast_between
 
 _PRICE = Attribute(name="Price", unit="$", more_is_better=False)
 _SCORE = Attribute(name="Test score", unit="out of 100", more_is_better=True)

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.lessons.claims import Effect
-from sda_core.analysis.lessons.contrast import p_words
-from sda_core.analysis.lessons.learner import climb
-from sda_core.analysis.lessons.shop import ENCODING, ROLES, shopper_model
-from sda_core.analysis.lessons.shopper import OPENING, Shopper
-from sda_core.analysis.lessons.studies import Experiment, contrast_between
-from sda_core.analysis.lessons.tour import direction
-from sda_core.analysis.lessons.view import menu_shares, pair_share, plain_model
 from sda_core.choices.data import ChoiceData
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import shape_of
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.specs.catalog import catalog
+from sda_core.teaching.claims import Effect
+from sda_core.teaching.contrast import p_words
+from sda_core.teaching.learner import climb
+from sda_core.teaching.shop import ENCODING, ROLES, shopper_model
+from sda_core.teaching.shopper import OPENING, Shopper
+from sda_core.teaching.studies import Experiment, contrast_between
+from sda_core.teaching.tour import direction
+from sda_core.teaching.view import menu_shares, pair_share, plain_model
 from sda_core.training.fit import fit_baseline
 from sda_core.wording import counted, signed_points
 

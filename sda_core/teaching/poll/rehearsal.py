@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from sda_core.analysis.lessons.poll.ballots import Ballot, deal
-from sda_core.analysis.lessons.poll.dials import shop_menu
-from sda_core.analysis.lessons.poll.study import MENUS, Study
-from sda_core.analysis.lessons.shop import shopper_model
-from sda_core.analysis.lessons.shopper import OPENING, PLAIN, Shopper
-from sda_core.analysis.lessons.view import menu_shares
+from sda_core.teaching.poll.ballots import Ballot, deal
+from sda_core.teaching.poll.dials import shop_menu
+from sda_core.teaching.poll.study import MENUS, Study
+from sda_core.teaching.shop import shopper_model
+from sda_core.teaching.shopper import OPENING, PLAIN, Shopper
+from sda_core.teaching.view import menu_shares
 
 # For each product and menu, the chance of each option, in the order of their letters.
 Chances = Sequence[Sequence[Sequence[float]]]

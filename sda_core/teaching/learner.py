@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.lessons.shop import PRICE, shop_model, shopper_model, simulate_shop
-from sda_core.analysis.lessons.shopper import Shopper
 from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.scorer import Scorer
 from sda_core.specs.solvers import QuasiNewton
+from sda_core.teaching.shop import PRICE, shop_model, shopper_model, simulate_shop
+from sda_core.teaching.shopper import Shopper
 from sda_core.training.fit import fit_baseline
 from sda_core.training.likelihood import maximise
 from sda_core.training.loop import log_loss

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from sda_core import bundle
-from sda_core.analysis.lessons.contrast import Contrast, contrast
-from sda_core.analysis.lessons.shopper import A, B, Menu, Option, on_the_scale
+from sda_core.teaching.contrast import Contrast, contrast
+from sda_core.teaching.shopper import A, B, Menu, Option, on_the_scale
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from sda_core.analysis.theory.bounds import THEOREMS
 from sda_core.errors import SdaError
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import Shape
 from sda_core.specs.catalog import catalog
+from sda_core.teaching.theory.bounds import THEOREMS
 from sda_core.wording import no_such
 
 MOST_SETS, MOST_ATTRIBUTES = 1_000, 64

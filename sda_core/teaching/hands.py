@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from sda_core.analysis.lessons.contrast import LEVEL, p_words
 from sda_core.errors import SdaError
+from sda_core.teaching.contrast import LEVEL, p_words
 
 MOST_HANDS = 2_000
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from sda_core.analysis.lessons.studies import (
+from sda_core.teaching.studies import (
     ARIELY,
     ARIELY_LEVEL,
     NOGUCHI_STEWART,

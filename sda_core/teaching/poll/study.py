@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from sda_core.analysis.lessons.typed_in import Measure, Name, Number, Typed
 from sda_core.errors import SdaError
+from sda_core.teaching.typed_in import Measure, Name, Number, Typed
 
 MOST_PRODUCTS, LETTERS, FARTHEST = 8, "ABCDEF", 100
 MENUS = (0, 1)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sda_core.analysis.lessons.shopper import DECOY, OPENING, PLAIN, A, B, Menu, Option, Shopper
+from sda_core.teaching.shopper import DECOY, OPENING, PLAIN, A, B, Menu, Option, Shopper
 
 GUESSES = ("rises", "stays", "falls")
 # A change that would not show in a whole percentage.

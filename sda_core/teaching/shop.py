@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import torch
 
-from sda_core.analysis.lessons.shopper import Menu, Shopper
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.encoding.encoding import Encoding
@@ -23,6 +22,7 @@ from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.decoys import WithDominance
 from sda_core.scoring.scorer import Scorer
 from sda_core.specs.spec import PAPER, Spec
+from sda_core.teaching.shopper import Menu, Shopper
 
 ROLES = EXAMPLES["shop"].roles
 # One unit of cheapness is $100 below $300, and one unit of quality is a star above three.

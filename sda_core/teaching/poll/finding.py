@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from sda_core.analysis.lessons.contrast import Contrast, contrast, points_between
-from sda_core.analysis.lessons.poll.ballots import Ballot, tally
-from sda_core.analysis.lessons.poll.class_size import expected_change, students_needed
-from sda_core.analysis.lessons.poll.study import Study
 from sda_core.choices.values.cells import Floats
+from sda_core.teaching.contrast import Contrast, contrast, points_between
+from sda_core.teaching.poll.ballots import Ballot, tally
+from sda_core.teaching.poll.class_size import expected_change, students_needed
+from sda_core.teaching.poll.study import Study
 from sda_core.wording import counted
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.lessons.poll.study import LETTERS, MENUS, Study
 from sda_core.choices.values.cells import Floats
+from sda_core.teaching.poll.study import LETTERS, MENUS, Study
 
 
 class Question(NamedTuple):

@@ -5,9 +5,9 @@ from bisect import bisect_left
 import numpy as np
 from scipy import stats
 
-from sda_core.analysis.lessons.contrast import LEVEL, independent_variance
-from sda_core.analysis.lessons.poll.study import MENUS, Study
 from sda_core.choices.values.cells import Floats
+from sda_core.teaching.contrast import LEVEL, independent_variance
+from sda_core.teaching.poll.study import MENUS, Study
 
 POWER = 0.8
 # Without a published effect: the change to look for, and the share that each other option takes.

@@ -7,9 +7,9 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.theory.basis import BASIS, Scored, aggregate
 from sda_core.choices.values.cells import Flags, Floats
 from sda_core.errors import SdaError
+from sda_core.teaching.theory.basis import BASIS, Scored, aggregate
 
 HOTELS = pd.DataFrame(
     {

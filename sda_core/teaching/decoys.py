@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from sda_core.analysis.decoy import NO_EFFECT, DecoyMap, Spot, map_of
-from sda_core.analysis.lessons.shop import shelves_of
-from sda_core.analysis.lessons.shopper import PRICES, STARS, Menu
 from sda_core.choices.values.cells import Flags
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.teaching.shop import shelves_of
+from sda_core.teaching.shopper import PRICES, STARS, Menu
 
 MAP_STEPS = 46
 # For x and y: 1 where more is better, and -1 where less is.

@@ -6,9 +6,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sda_core.analysis.lessons.shopper import PRICES, STARS, Menu, Option
-from sda_core.analysis.lessons.typed_in import Measure, Name, Number, Typed
 from sda_core.choices.values.cells import Floats
+from sda_core.teaching.shopper import PRICES, STARS, Menu, Option
+from sda_core.teaching.typed_in import Measure, Name, Number, Typed
 
 Letter = Annotated[str, Field(pattern="^[A-F]$")]
 NARROWEST = 0.01

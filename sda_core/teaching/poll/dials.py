@@ -8,12 +8,12 @@ from scipy import stats
 from scipy.special import log_softmax
 from torch import Tensor
 
-from sda_core.analysis.lessons.contrast import LEVEL
-from sda_core.analysis.lessons.poll.study import LETTERS, MENUS, Study
-from sda_core.analysis.lessons.shop import shopper_model
-from sda_core.analysis.lessons.shopper import LIMITS, OPENING, Menu, Shopper, on_the_scale
-from sda_core.analysis.lessons.view import View
 from sda_core.choices.values.cells import Floats
+from sda_core.teaching.contrast import LEVEL
+from sda_core.teaching.poll.study import LETTERS, MENUS, Study
+from sda_core.teaching.shop import shopper_model
+from sda_core.teaching.shopper import LIMITS, OPENING, Menu, Shopper, on_the_scale
+from sda_core.teaching.view import View
 from sda_core.training.optimise import minimise
 
 # Where each dial does nothing.
