@@ -14,7 +14,7 @@ from tests.marks import expects
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Samples on the other pages read files that only the reader has. The tour's are in test_researcher.
+# Samples on the other pages read files that only the reader has. The tour has its own test.
 RUNNABLE = [
     "README.md",
     "docs/architecture.md",

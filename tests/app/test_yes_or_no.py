@@ -11,8 +11,8 @@ from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.products import read_products
 from sda_core.analysis.what_if.as_rules import rules_from
 from sda_core.choices.sources.tables import Upload
+from tests.choices import tables
 from tests.pages import visit
-from tests.reading import tables
 
 pytestmark = pytest.mark.filterwarnings("ignore::sda_core.errors.DataWarning")
 TABLE = tables.trips().drop(columns=["class", "time"])

@@ -11,7 +11,7 @@ from sda_core.runs.datasets import Datasets
 from sda_core.runs.workspace import Workspace
 from tests.browser.actions import answer, choose, choose_model, go_to, press, select, settle, upload
 from tests.browser.server import Server
-from tests.reading.tables import assert_same_fit, read, trips, wide
+from tests.choices.tables import assert_same_fit, read, trips, wide
 
 TRIPS = trips()
 # What is left of <b>x</b>, <i>y</i> and *a* once they are taken for markup.

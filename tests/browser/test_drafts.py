@@ -24,7 +24,7 @@ from tests.browser.actions import (
     visit,
 )
 from tests.browser.server import Server
-from tests.reading import tables
+from tests.choices import tables
 
 pytestmark = pytest.mark.filterwarnings("ignore::sda_core.errors.DataWarning")
 TABLE = tables.trips()

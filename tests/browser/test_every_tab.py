@@ -7,7 +7,7 @@ import sda_core as sda
 from app.navigation import LEARN, WORK
 from tests.browser.actions import settle
 from tests.browser.server import Server
-from tests.personal.shoppers import answers, read, tastes
+from tests.training.personal.shoppers import answers, read, tastes
 
 GROUPS = '[role="tablist"], [role="radiogroup"], [data-testid="stCheckbox"]'
 CHOICES = '[role="tab"], button[role="radio"], label:has(input)'

@@ -9,7 +9,7 @@ from sda_core.runs.workspace import Workspace
 from tests.browser.actions import answer, choose, go_to, press, select, settle
 from tests.browser.server import Server
 from tests.browser.test_data_page import train
-from tests.reading import exports
+from tests.choices import exports
 
 
 @pytest.fixture(scope="module")

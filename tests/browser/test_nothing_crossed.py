@@ -27,7 +27,7 @@ from tests.browser.actions import (
 from tests.browser.actions import choose_model as choose_to_train
 from tests.browser.server import Server
 from tests.browser.slow_line import SLOW_LINE, await_reply, slow_replies
-from tests.reading import tables
+from tests.choices import tables
 from tests.worlds import read_trips, trips
 
 pytestmark = pytest.mark.filterwarnings("ignore::sda_core.errors.DataWarning")

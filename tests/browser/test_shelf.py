@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import answer, go_to, press, select, settle, type_in_cell
 from tests.browser.server import Server
 from tests.browser.test_exports import keep_and_train, upload
-from tests.reading import exports
+from tests.choices import exports
 
 PASTED = "name\tbrand\tprice\nOurs\tBölt\t3\nAcme's\tAcme\t4\n<b>Core</b>\tCore\t2.5\n"
 COST = 2

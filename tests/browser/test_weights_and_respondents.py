@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import sda_core as sda
 from tests.browser.actions import answer, choose, select, settle, unfold, upload
 from tests.browser.server import Server
-from tests.reading.tables import read, trips
+from tests.choices.tables import read, trips
 
 TRIPS = trips()
 

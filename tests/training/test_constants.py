@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import sda_core as sda
+from tests.choosers import SLOPES, choose, offers, read
 from tests.marks import expects
-from tests.numbers.choosers import SLOPES, choose, offers, read
 
 pytestmark = expects("identical attributes", "The attributes are")
 X = offers(1_000)
@@ -20,7 +20,7 @@ def price_slope(data, **options):
 
 @expects("learned little")
 def test_named_brands():
-    path = Path(__file__).parents[1] / "numbers" / "files" / "brands-without-constants.csv"
+    path = Path(__file__).parents[1] / "choices" / "files" / "brands-without-constants.csv"
     data = sda.read_choices(path, layout="wide", chosen="choice")
     assert price_slope(data) == pytest.approx(-0.993, abs=5e-4)
     assert price_slope(data, constants=False) > -0.7

@@ -13,8 +13,8 @@ from sda_core.model.held_out import Gain
 from sda_core.runs.library import Library
 from sda_core.runs.workspace import Workspace
 from sda_core.training.distributed import find_device
+from tests.choosers import choose, offers, read
 from tests.marks import expects
-from tests.numbers.choosers import choose, offers, read
 from tests.pages import press, visit
 from tests.terminal import run_sda
 

@@ -13,8 +13,8 @@ from scipy.special import expit, logit
 import sda_core as sda
 from sda_core.cli.main import main
 from sda_core.wording import amount
+from tests.analysis.dimensions.worlds import read
 from tests.analysis.inference.test_worth import gain_and_remainder
-from tests.cards.worlds import read
 from tests.pages import said, visit
 
 pytestmark = pytest.mark.slow

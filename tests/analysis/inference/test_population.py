@@ -13,7 +13,7 @@ import sda_core as sda
 from sda_core.analysis.inference.population import Population
 from sda_core.analysis.inference.shares import per_set, shares
 from sda_core.analysis.inference.uncertainty import estimate
-from tests.numbers.choosers import choose, offers, read
+from tests.choosers import choose, offers, read
 from tests.worlds import read_trips, trips
 
 

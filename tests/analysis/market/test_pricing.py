@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sda_core as sda
-from tests.numbers.choosers import choose, offers, read
+from tests.choosers import choose, offers, read
 from tests.pages import said, visit
 
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from sda_core.analysis.people.mixture import fit_mixture, left_out
-from tests.personal.test_segments import seen_through_noise
+from tests.training.personal.test_segments import seen_through_noise
 
 
 def test_one_newton_step_costs_people_what_refitting_without_them_does():

@@ -8,7 +8,7 @@ from benchmarks.shelf_worlds import TODAY
 from sda_core.analysis.inference.population import Population
 from sda_core.analysis.inference.shares import shares
 from sda_core.analysis.shelf.products import products_in
-from tests.shelf.by_hand import predicted
+from tests.analysis.shelf.by_hand import predicted
 
 
 def test_scoring_like_choosers_once_gives_the_interval_of_scoring_every_set(personal, cameras):
@@ -20,10 +20,10 @@ def test_scoring_like_choosers_once_gives_the_interval_of_scoring_every_set(pers
     assert quick.margin() == pytest.approx(slow.margin(), rel=0.05)
 
 
-def test_under_a_logit_a_worth_is_the_ratio_of_coefficients(logit, cameras):
-    slope = logit.coefficients()["estimate"]
+def test_under_a_logit_a_worth_is_the_ratio_of_coefficients(plain_logit, cameras):
+    slope = plain_logit.coefficients()["estimate"]
     for choosers in (None, cameras):
-        shelf = sda.Shelf(logit, TODAY, choosers)
+        shelf = sda.Shelf(plain_logit, TODAY, choosers)
         worth = shelf.willingness_to_pay("Pro", "zoom", 2)
         assert worth.estimate == pytest.approx(-2 * slope["zoom"] / slope["price"], rel=1e-4)
         assert worth.low < worth.estimate < worth.high

@@ -8,7 +8,7 @@ import sda_core as sda
 from benchmarks.shelf_worlds import TODAY
 from sda_core.analysis.shelf import tables
 from sda_core.analysis.shelf.costs import Costs
-from tests.shelf.by_hand import predicted
+from tests.analysis.shelf.by_hand import predicted
 
 PRICES = [100, 130, 160, 190, 220]
 TRIPLETS = {name: {"price": PRICES, "zoom": [6], "acme": [1]} for name in "ABC"}
@@ -22,8 +22,8 @@ def three(prices):
 
 @pytest.mark.parametrize("method", ["exhaustive", "evolution"])
 @pytest.mark.parametrize("cost", [50, {"A": 50, "B": 60, "C": 70}])
-def test_the_next_best_are_other_products_and_not_the_same_renamed(logit, method, cost):
-    found = sda.Shelf(logit, three(PRICES[:3])).best(TRIPLETS, cost=cost, method=method)
+def test_the_next_best_are_other_products_and_not_the_same_renamed(plain_logit, method, cost):
+    found = sda.Shelf(plain_logit, three(PRICES[:3])).best(TRIPLETS, cost=cost, method=method)
     offers = [
         tuple(sorted(found.space.products(each)["price"][:3])) for each in found.ranking.versions
     ]
@@ -31,26 +31,29 @@ def test_the_next_best_are_other_products_and_not_the_same_renamed(logit, method
     assert (found.alternatives()["behind"] > 1e-6).all()
 
 
-def test_the_best_shelf_is_not_told_to_swap_its_names(logit):
+def test_the_best_shelf_is_not_told_to_swap_its_names(plain_logit):
     best = (
-        sda.Shelf(logit, three(PRICES[:3])).best(TRIPLETS, cost=50).products["price"][:3].tolist()
+        sda.Shelf(plain_logit, three(PRICES[:3]))
+        .best(TRIPLETS, cost=50)
+        .products["price"][:3]
+        .tolist()
     )
     for today in (best, best[::-1]):
-        assert sda.Shelf(logit, three(today)).best(TRIPLETS, cost=50).changes == []
+        assert sda.Shelf(plain_logit, three(today)).best(TRIPLETS, cost=50).changes == []
 
 
 @pytest.mark.parametrize("cost", [0.0, {"Pro": 0}, Costs({"Pro": 0.0})])
-def test_a_search_without_costs_is_for_revenue(logit, cameras, cost):
-    found = sda.Shelf(logit, TODAY).best({"Pro": {"price": PRICES}}, cost=cost)
+def test_a_search_without_costs_is_for_revenue(plain_logit, cameras, cost):
+    found = sda.Shelf(plain_logit, TODAY).best({"Pro": {"price": PRICES}}, cost=cost)
     assert "profit" not in found.shares()
     assert "profit" not in found.summary() + tables.alternatives(found).to_csv()
-    assert "profit" not in sda.report(logit, cameras, shelves=[found])
-    shares = predicted(logit, [found.products], cameras).loc[0]
+    assert "profit" not in sda.report(plain_logit, cameras, shelves=[found])
+    shares = predicted(plain_logit, [found.products], cameras).loc[0]
     assert found.revenue == pytest.approx(shares["Pro"] * found.products["price"]["Pro"])
 
 
-def test_a_shelf_of_a_size_that_no_set_had_is_warned_of_under_any_model(logit):
-    assert logit.encoding.set_sizes == (4, 4)
-    cautions = [sda.Shelf(logit, TODAY.iloc[:size]).cautions() for size in (3, 4, 5)]
+def test_a_shelf_of_a_size_that_no_set_had_is_warned_of_under_any_model(plain_logit):
+    assert plain_logit.encoding.set_sizes == (4, 4)
+    cautions = [sda.Shelf(plain_logit, TODAY.iloc[:size]).cautions() for size in (3, 4, 5)]
     assert [len(each) for each in cautions] == [1, 0, 1]
     assert "sets of 4 options, so for a shelf of 5" in cautions[2][0]

@@ -1,0 +1,213 @@
+"""What the cards say of choosers whose tastes are known."""
+
+import re
+
+import numpy as np
+import pytest
+
+import sda_core as sda
+from sda_core.analysis.dimensions.cards.phrases import Unit, share
+from sda_core.analysis.dimensions.cards.worth import round_amounts
+from sda_core.analysis.inference.figure import Interval
+from sda_core.charts.cards import card_figures
+from sda_core.choices.examples import EXAMPLES
+from tests.analysis.dimensions.worlds import read
+from tests.marks import expects
+from tests.pages import visit
+
+
+def card_of(cards, attribute):
+    return next(card for card in cards if attribute in cards.attributes[card.dimension])
+
+
+def said_figure(sentence):
+    """The first figure with an interval, as a reader would take it."""
+    found = re.search(r"([\d.]+)[^\d(]* \(([\d.]+)%? to ([\d.]+)%?\)", sentence)
+    return Interval(*map(float, found.groups()))
+
+
+def covers(figure, truth):
+    """Within half as much again as its margin, so that a dozen checks seldom fail by chance."""
+    margin = (figure.high - figure.low) / 2
+    return abs(figure.estimate - truth) < 1.5 * margin and margin < 0.6 * abs(truth)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "words", "truth"),
+    [
+        ("time", "cutting time by 10 min is worth $", 3),
+        ("wait", "cutting wait by 10 min is worth $", 3),
+        ("wifi", "having “wifi” is worth $", 5),
+        ("fare", "cutting fare by $5 takes an option's share from 50% to", 100 / (1 + np.e**-0.5)),
+    ],
+)
+def test_worths_are_the_planted_ones(commuting, attribute, words, truth):
+    sentence = card_of(commuting.cards(), attribute).worth
+    assert words in sentence
+    assert covers(said_figure(sentence.split(words)[1]), truth)
+
+
+def test_an_amount_that_a_level_fixes_is_credited_to_that_level(commuting):
+    cards = commuting.cards()
+    worths = cards.worths().set_index(["attribute", "level"])[["worth", "low", "high"]]
+    # The car's $2, and the $6 of the usual 20 minutes that it does not wait.
+    assert covers(Interval(*worths.loc["mode", "car"]), 8)
+    assert covers(Interval(*worths.loc["mode", "train"]), 4)
+    assert "wait at 20 min for bus" in card_of(cards, "mode").caveat
+    assert worths.loc["wait"].index.tolist() == ["10 min", "20 min", "30 min"]
+
+    table = commuting.data.table
+    added = -0.03 * table["wait"].where(table["mode"] != "car", 20)
+    sway = (added - added.groupby(table["task"]).transform("mean")).std()
+    strength = commuting.overview()["strength"][card_of(cards, "wait").dimension]
+    assert strength == pytest.approx(sway, rel=0.3)
+
+
+def test_only_real_differences_between_choosers_are_told(commuting):
+    cards = commuting.cards()
+    time = card_of(cards, "time")
+    assert "where “purpose” is business than where that is leisure" in time.choosers
+    assert covers(said_figure(time.choosers), 2)
+    assert [card.name for card in cards if card.difference] == ["Time"]
+    assert card_of(cards, "wifi").choosers.startswith("No evidence")
+
+
+def test_logit_choosers_get_no_figure_for_context(commuting):
+    cards = commuting.cards()
+    assert card_of(cards, "fare").context[0].startswith("No evidence of a reference point")
+    assert card_of(cards, "mode").context == ()
+    assert cards.table().filter(regex="reference|loss|weight").isna().all(axis=None)
+    assert cards.references().shape == (3000, 0)
+    assert cards.one_set(0).references == {}
+
+
+def test_money_needs_a_price_that_clearly_deters(commuting):
+    for price in (None, "paint"):
+        cards = commuting.cards(price)
+        assert set(cards.worths()["unit"]) == {"log-odds"}
+        assert "share from 50%" in card_of(cards, "wifi").worth
+    assert "Nothing is in money" in cards.basis()
+    with pytest.raises(sda.SdaError, match='no numeric attribute "mode"'):
+        commuting.cards("mode")
+    with pytest.raises(sda.SdaError, match="no dimension 9"):
+        cards[9]
+
+
+def test_one_set_adds_up_to_the_predicted_shares(commuting):
+    seen, rows = commuting.cards().one_set(7), commuting.data.table.query("task == 7")
+    odds = np.exp(seen.table().groupby("option", sort=False)["adds"].sum())
+    np.testing.assert_allclose(odds / odds.sum(), commuting.model.predict(rows)["probability"])
+    assert seen.options.loc["Low fare"].tolist() == [f"${fare:g}" for fare in rows["fare"]]
+
+
+@pytest.mark.slow
+def test_shoppers_references_losses_and_weights_are_found(shop):
+    """They judge against the set's mean, and weigh by the root of its range."""
+    cards = sda.Dimensions(sda.load_pretrained("shop", "sda_personal"), shop).cards()
+    found, by_set = cards.references(), shop.table.groupby("visit")
+    for name in ("price", "quality"):
+        sets = by_set[name].agg(["mean", np.ptp]).rename(str).loc[found.index]
+        assert ((found[name] - sets["mean"]).abs() / sets["ptp"]).median() < 0.08
+        assert covers(card_of(cards, name).focus.factor, 2**0.5)
+    price = card_of(cards, "price")
+    assert covers(price.reference.loss_aversion, 2.25)
+    assert list(card_figures(price)) == ["worth of price", "gains and losses"]
+    first = found.index[0]
+    assert cards.one_set(first).references[price.name].estimate == pytest.approx(
+        found["price"][first]
+    )
+
+
+@pytest.mark.slow
+@expects("identical attributes")
+def test_a_pool_speaks_in_its_main_attributes_units_and_a_turning_curve_has_no_direction():
+    random, shape = np.random.default_rng(0), (3000, 4)
+    fare, fee, warmth = (random.uniform(*ends, shape) for ends in ((50, 150), (0, 40), (10, 30)))
+    saved = (fare + fee).mean(axis=1, keepdims=True) - fare - fee
+    utility = 0.02 * np.where(saved > 0, saved, 4 * saved) - 0.03 * (warmth - 20) ** 2
+    columns = {"fare": fare, "fee": fee, "warmth": warmth}
+    data = read(utility, random, columns, units={"fare": "$", "fee": "$"})
+    views = sda.Dimensions(sda.fit(data, "sda_personal", groups=[["fare", "fee"]]), data)
+    pool, warm = (card_of(views.cards(), name) for name in ("fare", "warmth"))
+
+    assert (pool.name, warm.name) == ("Fare + fee", "Warmth")
+    assert "for an option with average fee" in pool.context[0]
+    truth = (fare + fee).mean(axis=1) - fee.mean()
+    errors = np.abs(views.cards().references()["fare"] - truth) / np.ptp(fare + fee, axis=1)
+    assert errors.median() < 0.08
+    assert warm.worths[0].table.set_index("amount")["worth"].idxmax() == 20
+    assert "between the extremes" in warm.worth
+    assert views.overview()["rewards"][warm.dimension] == "Rewards the right warmth."
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_names_are_distinct_and_no_card_denies_its_own(example):
+    data = sda.load_example(example).sample(1000)
+    cards = sda.Dimensions(sda.load_pretrained(example, "sda_personal"), data).cards()
+    assert len({card.name.lower() for card in cards}) == len(cards)
+    directed = [card for card in cards if card.name.startswith(("Low ", "High "))]
+    assert directed
+    for card in directed:
+        steps = card.worths[0].table["worth"].diff().dropna()
+        assert (np.sign(steps) == (1 if card.name.startswith("High") else -1)).all(), card.name
+
+
+def test_the_page_shows_the_cards_and_older_models_keep_their_views(commuting):
+    app = visit("dimensions", run=sda.keep(commuting.model, commuting.data))
+    assert [tab.label for tab in app.tabs] == ["Cards", "Sets"]
+
+    def drawn():
+        return " ".join(own.proto.body for own in app.get("html"))
+
+    assert card_of(commuting.cards(), "wifi").worth in drawn()
+    next(box for box in app.selectbox if box.label == "Price, for money").select("").run()
+    assert "is worth $" not in drawn()
+    assert [tab.label for tab in visit("dimensions", run="shop").tabs][:2] == [
+        "Overview",
+        "One dimension",
+    ]
+
+
+def test_another_models_cards_lack_what_it_cannot_say(shop):
+    views = sda.Dimensions(sda.load_pretrained("shop", "sda_anchored"), shop.sample(50))
+    table = views.cards().table().sort_index()
+    np.testing.assert_allclose(table["influence"], views.overview()["influence"])
+    assert table.filter(regex="_low|_high").isna().all(axis=None)
+    assert views.cards().worths().empty
+
+
+@pytest.mark.parametrize(
+    ("unit", "figure", "text"),
+    [
+        ("$", (12.3456, 5.1, 19.7), "$12.3 (5.1 to 19.7)"),
+        ("min", (95.432, 93.91, 96.95), "95.4 min (93.9 to 97)"),
+        ("€", (-12345.6, -19000.1, -5000.9), "-€12,346 (-19,000 to -5,001)"),
+        ("years", (1, -5.1, 7.4), "1 year (-5.1 to 7.4)"),
+        ("", (0, 0, 0), "0"),
+        ("", (-2.24e-5, -3e-5, -1e-5), "-0.0000224 (-0.00003 to -0.00001)"),
+    ],
+)
+def test_figures_are_written_in_the_users_units(unit, figure, text):
+    assert Unit(unit).figure(Interval(*figure)) == text
+    assert share(Interval(0.3911, 0.3522, 0.4301)) == "39% (35% to 43%)"
+
+
+@pytest.mark.parametrize(
+    ("amounts", "shown"),
+    [
+        ([7, 9, 9], [7, 9]),
+        (np.linspace(31, 279, 100), [50, 100, 150, 200, 250]),
+        (np.geomspace(1, 1000, 100), [3, 10, 30, 100, 300]),
+    ],
+)
+def test_pictures_use_round_amounts_within_the_data(amounts, shown):
+    assert round_amounts(np.array(amounts), np.ones(len(amounts))).tolist() == shown
+
+
+@pytest.mark.slow
+def test_a_poorly_known_level_does_not_hide_a_clear_difference():
+    """In Car, few vehicles are SUVs, and trucks are plainly chosen less than cars."""
+    data = sda.load_example("car").sample(1000)
+    cards = sda.Dimensions(sda.load_pretrained("car", "sda_personal"), data).cards()
+    assert "truck is worth -" in card_of(cards, "body").worth
