@@ -12,6 +12,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from numpy.polynomial.hermite_e import hermegauss
+from scipy.optimize import brentq
 from scipy.special import softmax
 
 import sda_core as sda
@@ -30,6 +31,17 @@ def true_shares(x: Floats, spread: float, percent: float = 0.0) -> Floats:
     dearer = x.copy()
     dearer[:, 0, 0] *= 1 + percent / 100
     return np.average(softmax(dearer @ slopes.T, axis=1), 2, np.outer(weights, weights).ravel())
+
+
+def true_worth(x: Floats, spread: float, options: pd.DataFrame) -> float:
+    """The price rise that, with one more of quality, leaves these options' total share alone."""
+    changed = np.zeros((SETS, 3), dtype=bool)
+    changed[options["set"].astype(int), options["option"].map("abc".index)] = True
+
+    def total(quality: float, rise: float) -> float:
+        return float(true_shares(x + changed[:, :, None] * [rise, quality], spread)[changed].sum())
+
+    return brentq(lambda rise: total(1, rise) - total(0, 0), 0, 3)
 
 
 def study(name: str, seed: int, people: int, spread: float) -> dict[str, bool]:
@@ -62,7 +74,7 @@ def study(name: str, seed: int, people: int, spread: float) -> dict[str, bool]:
     intervals = {
         "change in share": (*change, shares(10)[:, 0].mean() - first),
         "elasticity": (*elasticity, (shares(0.01)[:, 0].mean() / first - 1) / 1e-4),
-        "willingness to pay": (worth.low, worth.high, -SLOPES[1] / SLOPES[0]),
+        "willingness to pay": (worth.low, worth.high, true_worth(x, spread, worth.options)),
         "best price": (best.low, best.high, PRICE_CHANGES[np.argmax(revenues)]),
         "share in one set": (*one_set, shares()[0, 0]),
     }

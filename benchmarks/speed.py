@@ -1,6 +1,6 @@
 """Fitting speed against peers, on the Amadeus shape. It needs xlogit and LightGBM.
 
-python -m benchmarks.speed [logit] [default] [epoch]
+python -m benchmarks.speed [logit] [anchored] [epoch]
 """
 
 import sys
@@ -58,15 +58,15 @@ def logit() -> None:
     report("mnl, log-likelihood", ours, "xlogit", timed(theirs))
 
 
-def default() -> None:
+def anchored() -> None:
     from benchmarks.trees import boosted
 
     training, test = read(generate(AMADEUS)), read(generate(AMADEUS, 10_000, seed=1))
-    model, seconds = timed(lambda: sda.fit(training))
+    model, seconds = timed(lambda: sda.fit(training, "sda_anchored"))
     ours = float(sda.evaluate(model, test)["log_loss"]), seconds
     logs, seconds = timed(lambda: boosted(training, test, bags=1))
     theirs = -float(logs @ test.picks) / len(test)
-    report("default fit, log-loss", ours, "LightGBM", (theirs, seconds))
+    report("sda_anchored, log-loss", ours, "LightGBM", (theirs, seconds))
 
 
 def epoch() -> None:
@@ -105,6 +105,6 @@ def epoch() -> None:
 
 
 if __name__ == "__main__":
-    races = {"logit": logit, "default": default, "epoch": epoch}
+    races = {"logit": logit, "anchored": anchored, "epoch": epoch}
     for wanted in sys.argv[1:] or races:
         races[wanted]()
