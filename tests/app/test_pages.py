@@ -75,7 +75,7 @@ def test_no_page_or_analysis_asks_which_model_it_has():
     which = r"spec\.(scorer|fitter|width|value|reference|curve|weight|is_|has_|by_attribute)"
     which += r"|spec\.name (==|!=|in) |isinstance\([\w.]*scorer"
     root = bundle.APP.parent
-    folders = [bundle.APP, root / "sda_core" / "analysis", root / "sda_core" / "charts"]
+    folders = [bundle.APP, *(root / "sda_core" / own for own in ("analysis", "teaching", "charts"))]
     sources = [path for own in folders for path in (*own.rglob("*.py"), *own.rglob("*.html"))]
     asking = [path.name for path in sources if re.search(which, path.read_text(encoding="utf-8"))]
     # These two build models of their own from a spec, and are given none.

@@ -40,7 +40,7 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore::optuna.exceptions.ExperimentalWarning", "ignore:Heartbeat of storage"
 )
 PLAN = Plan("models", ("mnl",), (), 1, 0.2, 0)
-V1 = Path(__file__).with_name("promises") / "v1" / "workspace"
+V1 = Path(__file__).parents[1] / "promises" / "v1" / "workspace"
 
 
 @pytest.fixture

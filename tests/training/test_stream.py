@@ -11,7 +11,7 @@ from tests.worlds import read_trips, trips
 
 pytestmark = [pytest.mark.slow, expects("identical attributes", "only one option")]
 
-TABLE = trips(3_000).drop(columns="person")
+TABLE = trips(3_000)
 FEATURES = ["price", "minutes", "operator"]
 ROLES = {"set_id": "trip", "item": "option", "chosen": "chosen", "attributes": FEATURES}
 
@@ -34,6 +34,8 @@ def test_the_pieces_hold_every_set_whole_and_once(path):
 
 def test_a_streamed_logit_is_the_exact_one(path):
     table = TABLE.dropna(subset="minutes").groupby("trip").filter(lambda s: s["chosen"].any())
+    # A person whose sets straddle two pieces would count as two.
+    table = table.drop(columns="person")
     table.to_parquet(path, row_group_size=1_001)
     stream, whole = sda.stream_choices(path, **ROLES), sda.read_choices(table, **ROLES)
     streamed, exact = sda.fit(stream, "mnl"), sda.fit(whole, "mnl")

@@ -18,7 +18,7 @@ from sda_core.wording import counted
 # In this order, since statistics take a short file's few accents for the wrong code page.
 USUAL_ENCODINGS = ["utf-8", "cp1252"]
 _SPACES = " \t\r\n\0\u00a0\u200b\u2009\u202f\u3000\ufeff"
-_HEAD_BYTES = 2**20
+_HEAD_BYTES, _SAMPLE_CHARACTERS = 2**20, 2**16
 
 
 def read_delimited(name: str, content: bytes, options: FileOptions) -> tuple[pd.DataFrame, str]:
@@ -66,7 +66,7 @@ def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
 def _separator(name: str, lines: list[str]) -> str:
     import clevercsv
 
-    sample = "".join(lines[: header.ROWS_SEARCHED]).replace("\0", "")
+    sample = "".join(lines)[:_SAMPLE_CHARACTERS].replace("\0", "")
     dialect = clevercsv.Detector().detect(sample, list(",;\t|"))
     if not (dialect and dialect.delimiter):
         raise DataError(
