@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from statistics import mode
 
 import pandas as pd
@@ -18,7 +19,7 @@ from sda_core.wording import counted
 # In this order, since statistics take a short file's few accents for the wrong code page.
 USUAL_ENCODINGS = ["utf-8", "cp1252"]
 _SPACES = " \t\r\n\0\u00a0\u200b\u2009\u202f\u3000\ufeff"
-_HEAD_BYTES, _SAMPLE_CHARACTERS = 2**20, 2**16
+_HEAD_BYTES = 2**20
 
 
 def read_delimited(name: str, content: bytes, options: FileOptions) -> tuple[pd.DataFrame, str]:
@@ -66,7 +67,9 @@ def _as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
 def _separator(name: str, lines: list[str]) -> str:
     import clevercsv
 
-    sample = "".join(lines)[:_SAMPLE_CHARACTERS].replace("\0", "")
+    # The lines of one long quoted cell can look more like a table than the table does.
+    unquoted = re.sub(r'"[^"]*"|\0', "_", "".join(lines))
+    sample = "\n".join(unquoted.splitlines()[: header.ROWS_SEARCHED])
     dialect = clevercsv.Detector().detect(sample, list(",;\t|"))
     if not (dialect and dialect.delimiter):
         raise DataError(
