@@ -24,11 +24,6 @@ def _test_sentence(run: Run, scores: dict[str, float]) -> str:
     sentence = (
         f"On held-out {unseen}, it picks the chosen option {scores['top_1']:.0%} of the time."
     )
-    if run.request.settings.is_baseline or not scores["mnl_log_loss"]:
+    if run.request.settings.is_baseline:
         return sentence
-    change = scores["log_loss"] / scores["mnl_log_loss"] - 1
-    logit = f"A plain logit does so {scores['mnl_top_1']:.0%} of the time."
-    if abs(change) < 0.005:
-        return f"{sentence} {logit} By log-loss, the two are level."
-    side = "better" if change < 0 else "worse"
-    return f"{sentence} {logit} By log-loss, this model is {abs(change):.0%} {side}."
+    return f"{sentence} A plain logit does so {scores['mnl_top_1']:.0%} of the time."

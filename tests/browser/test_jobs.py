@@ -47,7 +47,7 @@ def test_the_analyst_goes_from_an_export_to_a_report(page, tmp_path):
         select(page, "More is never better", "price")
         press(page, "Start training")
         expect(page.get_by_role("heading", name="survey.csv")).to_be_visible()
-        expect(answer(page)).to_contain_text("% better", timeout=180_000)
+        expect(page.get_by_text("beats a plain logit")).to_be_visible(timeout=180_000)
         press(page, "Browse its dimensions")
         press(page, "Rename the dimensions")
         page.get_by_label("Dimension 1", exact=True).fill("What sells")

@@ -25,7 +25,7 @@ def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page, swissmetro):
     page.reload()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     expect(page.get_by_text("training sets", exact=True)).to_be_visible()
-    expect(answer(page)).to_contain_text("% better", timeout=180_000)
+    expect(page.get_by_text("beats a plain logit")).to_be_visible(timeout=180_000)
 
     press(page, "Browse its dimensions")
     expect(answer(page)).to_contain_text(re.compile("sways? choices most"))

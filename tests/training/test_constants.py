@@ -48,6 +48,13 @@ def test_a_favoured_position(name):
     np.testing.assert_allclose(model.predict(alike)["probability"], 1 / 3)
 
 
+@expects("not seen in training")
+def test_named_products_are_scored_by_a_model_with_constants_for_places():
+    table = choose(X, FIRST_FAVOURED, names="123")
+    alike = table.head(3).assign(item=["Basic", "Pro", "Max"], price=3, quality=3)
+    np.testing.assert_allclose(sda.fit(read(table), "mnl").predict(alike)["probability"], 1 / 3)
+
+
 def test_labels_that_mean_nothing_seldom_get_constants():
     tables = (choose(offers(200, seed), seed=seed) for seed in range(20))
     assert not any(sda.fit(read(table), "mnl").spec.constants for table in tables)

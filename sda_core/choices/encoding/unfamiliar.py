@@ -10,6 +10,7 @@ from sda_core.choices.encoding.attributes import OTHER, Amount, Category
 from sda_core.choices.encoding.encoding import Attributes
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags, Floats
+from sda_core.choices.values.placeholders import are_placeholders
 from sda_core.errors import DataError, caution
 from sda_core.wording import amount, counted, listed, quoted
 
@@ -29,6 +30,9 @@ def check_familiar(columns: Attributes, data: ChoiceData) -> None:
     for name, attribute in columns.by_name.items():
         if isinstance(attribute, Amount):
             problems += _of_an_amount(attribute, cells.numbers(options[name]))
+        elif name == data.roles.item and are_placeholders(set(attribute.levels) - {OTHER}):
+            # Its constants are for places in a list, so named products take the average one.
+            continue
         elif attribute in columns.attributes:
             problems += _of_a_category(attribute, options[name], len(data))
     if problems:
