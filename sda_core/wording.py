@@ -1,4 +1,4 @@
-"""Small phrases shared by messages and computed sentences."""
+"""Small phrases, and the one way in which each kind of number is written."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -63,9 +63,30 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{share:z.{decimals}%}"
 
 
-def points(change: float) -> str:
+def whole_percent(share: float) -> str:
+    """`22%`."""
+    return percent(share, 0)
+
+
+def signed_amount(change: float) -> str:
+    """`+2.52`. No change has no sign."""
+    return f"+{amount(change)}" if round(change, 12) > 0 else amount(change)
+
+
+def points(change: float, decimals: int = 1) -> str:
     """The size of a change in share: `1.8 points`."""
-    return f"{abs(change) * 100:.1f} points"
+    return f"{abs(change) * 100:.{decimals}f} points"
+
+
+def signed_points(change: float, decimals: int = 1) -> str:
+    """`+1.8`, for a change in share."""
+    return f"{change * 100:+z.{decimals}f}"
+
+
+def about_times(ratio: float) -> str:
+    """`about 2.5 times`: to the nearest half, unless that would hide it."""
+    rounded = round(2 * ratio) / 2 if ratio > 1.75 else round(ratio, 1)
+    return "about twice" if rounded == 2 else f"about {rounded:g} times"
 
 
 def interval(low: float, high: float, style: Callable[[float], str] = amount) -> str:
@@ -75,6 +96,13 @@ def interval(low: float, high: float, style: Callable[[float], str] = amount) ->
     return f" ({style(low)} to {style(high)})"
 
 
-def signed_points(change: float) -> str:
-    """`+1.8`, for a change in share."""
-    return f"{change * 100:+z.1f}"
+def with_interval(
+    estimate: float, low: float, high: float, style: Callable[[float], str] = amount
+) -> str:
+    """`2.3 (1.2 to 3.4)`."""
+    return style(estimate) + interval(low, high, style)
+
+
+def share_with_interval(share: float, low: float, high: float) -> str:
+    """`39% (35% to 43%)`, with a decimal where its ends would otherwise read the same."""
+    return with_interval(share, low, high, percent if 0 < high - low < 0.01 else whole_percent)

@@ -1,5 +1,7 @@
 """A table of shares, written out for people to read."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from sda_core.wording import amount, interval, percent, signed_points
@@ -13,7 +15,7 @@ def _signed(change: float) -> str:
     return f"+{amount(change)}" if change > 0 else amount(change)
 
 
-STYLES = {
+STYLES: dict[str, tuple[str, Callable[[float], str]]] = {
     "before": ("before (%)", _in_percent),
     "after": ("after (%)", _in_percent),
     "change": ("change (points)", signed_points),
