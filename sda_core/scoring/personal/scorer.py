@@ -304,27 +304,21 @@ class Personal(Aggregator):
     # Explanations.
 
     def forward(self, batch: Batch) -> Terms:
-        """The dimensions show a typical stranger's terms, with the curves that all options share.
-
-        Under its own curve, a slower option could come out ahead on "Low time". So what an option's
-        own curves add goes with its position, into the term for its label.
-        """
-        shown = whole = self.utility(self.ingredients(batch), self.outright(batch))
-        if self.value.options:
-            shown = self.utility(self.ingredients(batch, own_curves=False))
+        """The dimensions show a typical stranger's terms, with any curves of the option's own."""
+        utility = self.utility(self.ingredients(batch), self.outright(batch))
         typical = self._multipliers(self.stranger_mean[:, :, None])[0, :-2, 0]
-        shift = (shown.by_taste * typical) @ self.dimension_of_taste
-        of_typical = batch.sets.log_softmax(whole.score + shift.sum(dim=1))
+        shift = (utility.by_taste * typical) @ self.dimension_of_taste
+        of_typical = batch.sets.log_softmax(utility.score + shift.sum(dim=1))
         others = {
-            self._label_term: whole.position + whole.terms.score - shown.terms.score,
-            "none of these": whole.none + shift[:, -1],
-            "dominance": whole.dominance,
-            "people differ": self._crowd(batch, whole.columns) - of_typical,
+            "position": utility.position,
+            "none of these": utility.none + shift[:, -1],
+            "dominance": utility.dominance,
+            "people differ": self._crowd(batch, utility.columns) - of_typical,
         }
         present = [others[name] for name in self.other_terms]
-        return shown.terms._replace(
-            perceived=shown.terms.perceived + shift[:, :-2] / shown.terms.weight,
-            contribution=shown.terms.contribution + shift[:, :-2],
+        return utility.terms._replace(
+            perceived=utility.terms.perceived + shift[:, :-2] / utility.terms.weight,
+            contribution=utility.terms.contribution + shift[:, :-2],
             others=torch.column_stack(present) if present else None,
         )
 
@@ -334,17 +328,9 @@ class Personal(Aggregator):
             "people differ": self.tastes is not None or bool(self.guessers),
             "dominance": bool(self.shape.structure.dominance),
             "none of these": self.shape.has_none,
-            self._label_term: bool(self._label_term),
+            "position": self.shape.structure.position is not None,
         }
         return tuple(name for name in present if present[name])
-
-    @property
-    def _label_term(self) -> str:
-        present = {
-            "position": self.shape.structure.position is not None,
-            "the option's own curves": bool(self.value.options and self.layout.graded),
-        }
-        return " and ".join(name for name in present if present[name])
 
     def terms_by_taste(
         self, ingredients: Ingredients, outright: Tensor, person: Tensor

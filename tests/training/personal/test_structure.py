@@ -200,15 +200,15 @@ def test_figures_have_intervals_without_refits(model, survey):
     assert [sentence for sentence in said if sentence not in page] == []
 
 
-def test_low_time_never_prefers_the_slower_option(swissmetro):
+def test_low_time_never_prefers_the_slower_of_one_mode(swissmetro):
     model = sda.load_pretrained("swissmetro", "sda_personal")
     names = sda.Dimensions(model, swissmetro.sample(300)).overview()["name"]
     data = swissmetro.sample(500)
     explained = model.explain(data)
-    assert explained.other_terms[-1] == "the option's own curves"
-    added = explained.contribution[:, names.tolist().index("Low time")]
-    in_order = data.table.assign(added=added).sort_values(["trip", "time"])
-    assert in_order.groupby("trip")["added"].diff().max() <= 1e-9
+    assert explained.other_terms == ("people differ",)
+    value = explained.value[:, names.tolist().index("Low time")]
+    in_order = data.table.assign(value=value).sort_values("time")
+    assert in_order.groupby("mode")["value"].diff().max() <= 1e-9
 
     terms = explained.to_frame().groupby(["trip", "mode"], sort=False, observed=True)
     odds = np.exp(terms["contribution"].sum())
