@@ -11,7 +11,7 @@ import pandas as pd
 import torch
 
 import sda_core as sda
-from sda_core.analysis.dimensions.cards.deck import Cards
+from sda_core.analysis.dimensions.deck import Cards
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values.cells import Floats
 from sda_core.teaching.shop import hand_set_model, simulate_shop

@@ -1,6 +1,7 @@
 """How each older stored format becomes today's. They run on the JSON, before it is checked.
 
-A field that is new needs only a default. A migration is for one whose name or meaning has changed.
+A stored dataclass gives a field a default only where our code relies on it. What an older record
+lacks is supplied here, as is any field whose name or meaning has changed.
 """
 
 from collections.abc import Callable
@@ -80,6 +81,47 @@ def _runs_kept_their_first_fit(request: Json) -> None:
     request["settings"]["final_fit"] = False
 
 
+def _lacked(path: str, **defaults: object) -> Callable[[Json], None]:
+    """A step that supplies missing fields of the record, or of its part called `path`."""
+
+    def supply(record: Json) -> None:
+        part = record[path] if path else record
+        part.update(defaults | part)
+
+    return supply
+
+
+def _each_set_was_one_choice(model: Json) -> None:
+    record = model["record"]
+    record["choices"] = record.get("choices") or record["sets"]
+
+
+def _effects_had_no_control(comparison: Json) -> None:
+    for effect in (comparison.get("verdict") or {}).get("effects", ()):
+        effect.setdefault("control", None)
+
+
+def _the_first_verdicts_had_gains_alone(comparison: Json) -> None:
+    """Which mechanisms they kept follows from those, by the rule of that release."""
+    if not (verdict := comparison.get("verdict")):
+        return
+    verdict["is_from_first_release"] = verdict.get("kept") is None
+    if not verdict["is_from_first_release"]:
+        return
+
+    def exceeds(gain: Json | None, least: float) -> bool:
+        return gain is not None and gain["low"] > 0 and gain["mean"] >= least
+
+    gains = {"reference points": "only_references", "set-dependent weights": "only_weights"}
+    kept, stand_ins = [], []
+    if exceeds(verdict["context"], 0.003):
+        kept = [name for name, gain in gains.items() if exceeds(verdict[gain], 0.0015)]
+        if not kept:
+            kept, stand_ins = ["reference points"], ["set-dependent weights"]
+    verdict.update(kept=kept, stand_ins=stand_ins, tested=[*gains], imitated=[], shift=None)
+    verdict.update(effects=[], needs_directions=False)
+
+
 _TENSORS = {
     "curves": "option_slopes",
     "shifts": "situation_slopes",
@@ -98,4 +140,12 @@ _STEPS: list[tuple[tuple[str, ...], int, Callable[[Json], None]]] = [
     (_WITH_ROLES, 3, _roles_were_settled),
     (("Header",), 3, _none_was_against_an_average_option),
     (("Request",), 3, _runs_kept_their_first_fit),
+    (("Header",), 2, _lacked("record", settings=None, converged=None, notes=[], clusters=None)),
+    (("Header",), 3, _lacked("record", held_out=None, ladder=None)),
+    (("Header",), 3, _each_set_was_one_choice),
+    (("Request", "ComparisonRequest", "DatasetRecord"), 2, _lacked("", fingerprint=None)),
+    (("DatasetRecord",), 3, _lacked("", data_checksum=None, former_titles=[], earlier=[])),
+    (("ComparisonRequest", "Comparison"), 2, _lacked("plan", hold_out="people")),
+    (("Comparison",), 3, _effects_had_no_control),
+    (("Comparison",), 3, _the_first_verdicts_had_gains_alone),
 ]

@@ -24,7 +24,7 @@ if not opened.model.offers.identified:
         " ones, and may swap gains with losses. Train Personal SDA for dimensions that can be read."
     )
 
-if views.findings.has_intervals:
+if opened.model.offers.attribute_in_one_dimension:
     # A card's dimension is an attribute, which always comes back.
     tabs = {"Cards": cards_tab, "Sets": sets_tab}
     tabs |= {"Stability": stability_tab} if opened.stability else {}

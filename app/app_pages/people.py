@@ -19,6 +19,7 @@ if limits := people.limits():
 
 offered = [
     ("Spread", crowd.spread_tab, people.has_spread),
+    ("Importances", individuals.importances_tab, people.is_personal),
     ("Segments", crowd.segments_tab, people.is_personal),
     ("Habits", crowd.habits_tab, people.has_repeats and not people.is_personal),
     ("One person", individuals.person_tab, people.has_repeats),

@@ -7,8 +7,8 @@ from app.widgets.downloads import downloads
 from app.widgets.layout import chart
 from app.widgets.second_opinion import beside_the_run
 from sda_core.analysis.compare.comparison import Comparison
-from sda_core.analysis.verdict.effects import EXPLANATION
 from sda_core.analysis.verdict.result import Verdict
+from sda_core.analysis.verdict.sentences import EFFECTS_EXPLAINED
 from sda_core.charts import compare as charts
 
 
@@ -30,7 +30,7 @@ def verdict_tab(found: Comparison) -> None:
             "These sets of three may show attraction, compromise or similarity. To measure them,"
             " start a new comparison and say which way each attribute is better."
         )
-    elif verdict.kept:
+    elif verdict.kept and not verdict.is_from_first_release:
         st.caption(
             "Too few sets test attraction, compromise or similarity. That takes three options that"
             " are equal in every attribute without a direction, their name included if it is one."
@@ -46,7 +46,7 @@ def _effects(verdict: Verdict) -> None:
     with figures:
         st.table(verdict.effects_in_words())
         downloads(verdict.effects_table(), "effects")
-    st.caption(EXPLANATION)
+    st.caption(EFFECTS_EXPLAINED)
 
 
 def _ladder(verdict: Verdict) -> None:

@@ -14,17 +14,20 @@ from app.widgets.downloads import download
 from app.widgets.layout import chart
 from app.widgets.price import choose_price
 from sda_core.analysis.dimensions.cards.card import Card
-from sda_core.analysis.dimensions.cards.phrases import share
+from sda_core.analysis.dimensions.cards.units import Unit
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.export import to_csv
 from sda_core.analysis.inference.figure import Interval
 from sda_core.charts.cards import gains_and_losses
 from sda_core.charts.palette import ACCENT, GAIN, LOSS
 from sda_core.choices.examples import EXAMPLES
+from sda_core.wording import share_with_interval
 
 STYLE = Path(__file__).with_name("cards.css")
 SHOWN_AT_FIRST = 12
-INFLUENCE = "Influence: how far each dimension moves the odds between these options"
+# Of more than three times this many levels, so many of the best and of the worst are drawn.
+LEVELS_AT_EACH_END = 6
+INFLUENCE = "Influence: how far each dimension moves a person's odds between these options"
 
 
 def cards_tab(opened: state.Opened) -> None:
@@ -39,7 +42,10 @@ def cards_tab(opened: state.Opened) -> None:
         shown = list(cards)[:SHOWN_AT_FIRST]
         worths = cards.worths()
     with influence:
-        rows = [Bar(own.name, own.influence, share(own.influence), ACCENT) for own in shown]
+        rows = [
+            Bar(card.name, card.influence, share_with_interval(*card.influence), ACCENT)
+            for card in shown
+        ]
         st.html(bars(INFLUENCE, rows))
     example = EXAMPLES.get(selection.current().dataset)
     about = f"{example.about} " if example else ""
@@ -60,10 +66,14 @@ def cards_tab(opened: state.Opened) -> None:
 
 def _draw(card: Card) -> None:
     said = [("worth", card.worth), ("caveat", card.caveat)]
+    said += [("caveat", text) for text in card.cautions]
     said += [("more", text) for text in (*card.context, card.choosers)]
     words = "".join(f'<p class="{kind}">{html(text)}</p>' for kind, text in said if text)
     heading = f"<h3>{html(card.name)} <small>{card.importance}</small></h3>"
     pictures = "".join(map(_picture, card.worths))
+    if by_option := card.by_option:
+        rows = [Bar(name, by, Unit().figure(by), ACCENT) for name, by in by_option.effects.items()]
+        pictures += bars(f"That step's effect by {by_option.category}, in log-odds", rows)
     drawn = f'<div class="card"><div>{heading}{words}</div><div>{pictures}</div></div>'
     with st.container(border=True):
         if card.reference is None or card.reference.curve is None:
@@ -82,4 +92,8 @@ def _picture(worths: AttributeWorths) -> str:
         Bar(level, Interval(worth, low, high), text, GAIN if worth > 0 else LOSS)
         for (level, worth, low, high), text in zip(table, worths.in_words(), strict=True)
     ]
-    return bars(worths.heading, rows)
+    heading, ends = worths.heading, LEVELS_AT_EACH_END
+    if len(rows) > 3 * ends:
+        heading += f": the best and the worst of {len(rows)}. The download has all."
+        rows = rows[:ends] + rows[-ends:]
+    return bars(heading, rows)

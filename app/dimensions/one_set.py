@@ -8,7 +8,7 @@ from app.dimensions.cards import STYLE
 from app.text import html
 from app.widgets.downloads import downloads
 from app.widgets.layout import chart
-from sda_core.analysis.dimensions.cards.one_set import OneSet
+from sda_core.analysis.dimensions.one_set import OneSet
 from sda_core.charts.cards import one_set_strips
 
 MOST_OPTIONS = 12

@@ -56,7 +56,7 @@ def _draw(opened: state.Opened, name: str) -> None:
     if button.button("Edit it in What if", key, type="primary", width="stretch"):
         st.session_state["what_if_set"] = (opened.run.id, name)
         st.switch_page(navigation.page("what_if"))
-    if opened.dimensions.findings.has_intervals:
+    if opened.model.offers.attribute_in_one_dimension:
         draw_set(opened, name)
         return
     strips = browser.strips(name)

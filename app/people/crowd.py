@@ -13,9 +13,8 @@ from app.widgets.downloads import download, downloads, number, show_table
 from app.widgets.layout import cautions, chart
 from sda_core.analysis.export import to_csv
 from sda_core.analysis.people.segments import Segments
-from sda_core.analysis.people.sentences import of_size
 from sda_core.charts.people import MOST_ROWS, segment_figure, spread_figure, trial_figure
-from sda_core.wording import counted
+from sda_core.wording import counted, share_with_interval
 
 WORTH = (
     "A worth is the log-odds between two options that differ only as the row says: 0 is an even"
@@ -102,9 +101,8 @@ def _each_segment(opened: state.Opened, segments: Segments) -> None:
         for place, (name, row) in zip(places, rows[first : first + 3], strict=False):
             with place.container(border=True, height="stretch"):
                 st.markdown(f"**{markdown(name)}**")
-                st.caption(
-                    f"{of_size(row)}; {counted(row['placed'], 'person', 'people')} placed here"
-                )
+                size = share_with_interval(row["size"], row["size_low"], row["size_high"])
+                st.caption(f"{size}; {counted(row['placed'], 'person', 'people')} placed here")
                 st.markdown(markdown(row["description"]))
                 go = partial(show_in_what_if, opened, kind=SEGMENT, segment=str(name))
                 submit("Open in What if", (opened.run.id, name), go)

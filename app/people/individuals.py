@@ -13,7 +13,7 @@ from app.widgets.audience import PERSON, people_of, pick_person
 from app.widgets.downloads import downloads, number, show_table
 from app.widgets.layout import chart
 from sda_core.analysis.people.person import Person
-from sda_core.charts.people import person_figure
+from sda_core.charts.people import importance_figure, person_figure
 
 MOST_SHOWN = 1_000
 
@@ -55,6 +55,22 @@ def guessers_tab(opened: state.Opened) -> None:
         "Someone whose tastes are weak, or who follows a rule that the model lacks, can look the"
         " same, and a guesser with few answers can be missed. Read a person's choices before you"
         " leave them out. The fit already gives random answers little weight."
+    )
+
+
+def importances_tab(opened: state.Opened) -> None:
+    people = people_of(opened)
+    with st.spinner("Learning each person's tastes"):
+        table = people.importances()
+    st.markdown(markdown(people.importances_summary()))
+    chart(importance_figure(table))
+    downloads(table, "importances")
+    shares = {str(name): number(str(name), "percent") for name in table}
+    st.dataframe(table.head(MOST_SHOWN).round(2), column_config=shares)
+    cut = f" The download has all {len(table):,} people." if len(table) > MOST_SHOWN else ""
+    st.caption(
+        "An importance is an attribute's share of how far the options that a person saw moved their"
+        f" odds. Strong likes and strong dislikes both count.{cut}"
     )
 
 

@@ -4,8 +4,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sda_core.analysis.dimensions.cards.card import Card
-from sda_core.analysis.dimensions.cards.one_set import OneSet
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
+from sda_core.analysis.dimensions.one_set import OneSet
 from sda_core.charts.base import add_band, figure, literal, row_figure
 from sda_core.charts.dimensions import value_curve
 from sda_core.charts.palette import GAIN, LOSS, NEUTRAL

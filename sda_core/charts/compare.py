@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
-from sda_core.analysis.verdict.result import RUNGS, WITHOUT_CONTEXT
+from sda_core.analysis.verdict.evidence import WITHOUT_CONTEXT
+from sda_core.analysis.verdict.result import RUNGS
 from sda_core.charts.base import figure, row_figure
 from sda_core.charts.palette import ACCENT, NEUTRAL, faded, option_colours
 

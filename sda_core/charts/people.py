@@ -1,4 +1,4 @@
-"""Figures of how people differ. Each has a row for every step, and its worth across."""
+"""Figures of how people differ. Most have a row for every step, and its worth across."""
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,17 +14,8 @@ def spread_figure(spread: pd.DataFrame, is_personal: bool = True) -> go.Figure:
     """From `People.spread`. Of too many steps, those that are worth most to anyone are drawn."""
     spread = _largest(spread, spread[["median", "low", "high"]].abs().max(axis=1))
     drawn, wide = _rows(spread.index), spread[spread["differ"]]
-    drawn.add_bar(
-        x=wide["high"] - wide["low"],
-        base=wide["low"],
-        y=wide.index.map(literal),
-        customdata=wide[["low", "high"]],
-        orientation="h",
-        width=0.5,
-        name="the middle 80% of people" + ("" if is_personal else ", by their attributes alone"),
-        marker_color=faded(ACCENT, 0.4),
-        hovertemplate="%{customdata[0]:.2f} to %{customdata[1]:.2f}<extra></extra>",
-    )
+    name = "the middle 80% of people" + ("" if is_personal else ", by their attributes alone")
+    _add_ranges(drawn, wide["low"], wide["high"], name)
     _add_dots(drawn, spread["median"], "the median person", ACCENT)
     return drawn
 
@@ -51,6 +42,16 @@ def person_figure(tastes: pd.DataFrame) -> go.Figure:
     return drawn
 
 
+def importance_figure(importances: pd.DataFrame) -> go.Figure:
+    """From `People.importances`: the largest on average come first."""
+    table = importances[importances.mean().nlargest(MOST_ROWS).index]
+    low, median, high = (table.quantile(level) for level in (0.1, 0.5, 0.9))
+    drawn = _rows(table.columns, title="importance").update_xaxes(tickformat=".0%")
+    _add_ranges(drawn, low, high, "the middle 80% of people")
+    _add_dots(drawn, median, "the median person", ACCENT)
+    return drawn
+
+
 def trial_figure(trials: pd.DataFrame) -> go.Figure:
     """From `Segments.trials`."""
     drawn = figure("segments", "gain over one crowd", height=240).update_xaxes(dtick=1)
@@ -69,11 +70,25 @@ def _largest(table: pd.DataFrame, size: pd.Series) -> pd.DataFrame:
     return table[size.rank(ascending=False, method="first") <= MOST_ROWS]
 
 
-def _rows(steps: pd.Index, row_height: int = 34) -> go.Figure:
-    drawn = row_figure(WORTH, len(steps), row_height).update_layout(showlegend=True)
+def _rows(steps: pd.Index, row_height: int = 34, title: str = WORTH) -> go.Figure:
+    drawn = row_figure(title, len(steps), row_height).update_layout(showlegend=True)
     drawn.update_yaxes(categoryorder="array", categoryarray=steps.map(literal))
     drawn.update_xaxes(rangemode="tozero", showgrid=True)
     return drawn.add_vline(0, line={"color": NEUTRAL, "width": 1})
+
+
+def _add_ranges(drawn: go.Figure, low: pd.Series, high: pd.Series, name: str) -> None:
+    drawn.add_bar(
+        x=high - low,
+        base=low,
+        y=low.index.map(literal),
+        customdata=pd.concat([low, high], axis=1, keys=["low", "high"]),
+        orientation="h",
+        width=0.5,
+        name=name,
+        marker_color=faded(ACCENT, 0.4),
+        hovertemplate="%{customdata[0]:.2f} to %{customdata[1]:.2f}<extra></extra>",
+    )
 
 
 def _add_dots(drawn: go.Figure, worth: pd.Series, name: str, colour: str) -> None:

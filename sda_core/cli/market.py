@@ -52,6 +52,9 @@ def report(
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Write one HTML file that opens offline: data, fit, dimensions, scenarios and shelves."""
+    from sda_core.runs.segments import people_of_kept_model
+    from sda_core.runs.workspace import Workspace
+
     check_destination("--out", out, [model, file, *map(Path, [*(scenarios or ()), *(shelf or ())])])
     found, fitted = [_find(name, workspace) for name in scenarios or ()], sda.load(model)
     shelves = [find_shelf(fitted, name, workspace) for name in shelf or ()]
@@ -68,6 +71,7 @@ def report(
         stability=stability,
         verdict=reached,
         shelves=shelves,
+        people=people_of_kept_model(Workspace(workspace), model, fitted, data),
         price=price or True,
     )
     write_atomically(out, page.encode())

@@ -79,12 +79,18 @@ def people(
     save: Annotated[
         Path | None, Option(metavar="MODEL", help="Also save a model that holds their tastes.")
     ] = None,
+    importances: Annotated[
+        bool, Option("--importances", help="Write what matters most to each of them instead.")
+    ] = False,
 ) -> None:
     """Write each person's part-worths, learned from their answers, as CSV."""
     check_destination("--out", out, [model, *files])
     check_destination("--save", save, [model, *files, out])
     knowing = _loaded(model, files, file_flags)
-    _write(knowing.people().reset_index(allow_duplicates=True), out)
+    table = knowing.people()
+    if importances:
+        table = sda.People(knowing, file_flags.open(files, knowing.roles.recipe.file)).importances()
+    _write(table.reset_index(allow_duplicates=True), out)
     if save:
         knowing.save(save)
 

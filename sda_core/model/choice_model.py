@@ -154,10 +154,7 @@ class ChoiceModel:
     @property
     def bic(self) -> float:
         """With one observation for each choice: a set counts by its frequency."""
-        return (
-            math.log(self.record.choices or self.record.sets) * self.parameters
-            - 2 * self.log_likelihood
-        )
+        return math.log(self.record.choices) * self.parameters - 2 * self.log_likelihood
 
     @cached_property
     def members(self) -> tuple[Self, ...]:

@@ -39,7 +39,7 @@ class FitRecord:
         log_likelihood: Over all the `sets` that were given to `fit`, with survey weights that
             average one.
         parameters: Given where a fitter learns fewer numbers than its scorer holds.
-        settings, converged: None in a model that was stored without them.
+        settings, converged: None in a model that was set by hand, or stored without them.
         notes: The warnings that the fit gave.
         clusters: How many independent choosers the clustered errors rest on.
         choices: The sets' total frequency.
@@ -50,13 +50,13 @@ class FitRecord:
     sets: int
     seed: int
     log_likelihood: float
-    history: tuple[Epoch, ...] = ()
-    coefficients: tuple[Coefficient, ...] = ()
-    parameters: int | None = None
-    settings: FitSettings | None = None
-    converged: bool | None = None
-    notes: tuple[str, ...] = ()
-    clusters: float | None = None
-    choices: float | None = None
-    held_out: HeldOut | None = None
-    ladder: Ladder | None = None
+    history: tuple[Epoch, ...]
+    coefficients: tuple[Coefficient, ...]
+    parameters: int | None
+    settings: FitSettings | None
+    converged: bool | None
+    notes: tuple[str, ...]
+    clusters: float | None
+    choices: float
+    held_out: HeldOut | None
+    ladder: Ladder | None

@@ -32,8 +32,8 @@ class ComparisonRequest:
     plan: Plan
     verdict: bool
     created: datetime
-    example: str | None = None
-    fingerprint: str | None = None
+    example: str | None
+    fingerprint: str | None
     data_checksum: str | None = None
     version: int = 3
 

@@ -39,10 +39,10 @@ class DatasetRecord:
     roles: Roles
     notes: tuple[str, ...]
     created: datetime
-    fingerprint: str | None = None
-    data_checksum: str | None = None
-    former_titles: tuple[FormerTitle, ...] = ()
-    earlier: tuple[str, ...] = ()
+    fingerprint: str | None
+    data_checksum: str | None
+    former_titles: tuple[FormerTitle, ...]
+    earlier: tuple[str, ...]
     version: int = 3
 
     def title_at(self, time: datetime) -> str:

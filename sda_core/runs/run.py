@@ -73,8 +73,8 @@ class Request:
     roles: Roles
     settings: Settings
     created: datetime
-    example: str | None = None
-    fingerprint: str | None = None
+    example: str | None
+    fingerprint: str | None
     data_checksum: str | None = None
     version: int = 3
 

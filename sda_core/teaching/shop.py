@@ -79,7 +79,21 @@ def shopper_model(shopper: Shopper) -> ChoiceModel:
 
 
 def shop_model(scorer: Scorer, sets: int = 0, log_likelihood: float = 0.0) -> ChoiceModel:
-    record = FitRecord(sets, seed=0, log_likelihood=log_likelihood)
+    record = FitRecord(
+        sets,
+        seed=0,
+        log_likelihood=log_likelihood,
+        history=(),
+        coefficients=(),
+        parameters=None,
+        settings=None,
+        converged=None,
+        notes=(),
+        clusters=None,
+        choices=sets,
+        held_out=None,
+        ladder=None,
+    )
     return ChoiceModel(scorer, ENCODING, ROLES, record, {1: "Cheapness", 2: "Quality"})
 
 

@@ -15,6 +15,7 @@ from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.placeholders import are_placeholders, are_roles
 from sda_core.errors import collecting_cautions
+from sda_core.model.clusters import clustered_covariance
 from sda_core.specs.spec import Spec
 
 SAMPLE_ROWS, FEWEST_ROWS, FEWEST_PEOPLE = 30_000, 10, 30
@@ -82,7 +83,8 @@ def _label_effects(data: ChoiceData, attributes: Floats, flags: Floats) -> tuple
     effects = directions[free].T @ (picks @ axes / sizes[free])
     scores = np.zeros((people, tested))
     np.add.at(scores, data.person_of_set[data.set_of_row], axes * picks[:, None])
-    mean, covariance = scores.mean(axis=0), np.atleast_2d(np.cov(scores, rowvar=False))
-    hotelling = people * mean @ np.linalg.pinv(covariance, hermitian=True) @ mean
+    mean = scores.mean(axis=0)
+    covariance = clustered_covariance((scores - mean) / people, people)
+    hotelling = mean @ np.linalg.pinv(covariance, hermitian=True) @ mean
     f_ratio = hotelling * (people - tested) / (tested * (people - 1))
     return effects, float(fdtrc(tested, people - tested, f_ratio))

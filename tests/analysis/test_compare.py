@@ -37,7 +37,11 @@ def test_means_errors_and_paired_differences(found):
         assert row["log_loss_error"] == pytest.approx(expected.std(ddof=1) * widening, abs=1e-5)
     assert list(found.table().index) == ["lam", "mnl", "random"]
     assert list(found.table()["parameters"][1:]) == [5, 0]
-    assert "cannot be told from chance" in found.summary()
+    ranking, lead = found.ranking()
+    assert ranking[-1].model == "random"
+    assert lead.mean == pytest.approx(abs((lam - logit).mean()), abs=1e-5)
+    # Student's t, with two degrees of freedom.
+    assert lead.margin == pytest.approx(4.303 * (lam - logit).std(ddof=1) * widening, abs=1e-4)
 
 
 def test_random_guessing_by_set_size_and_its_calibration(found):
@@ -79,7 +83,7 @@ def test_the_layout_by_dimensions_fits_only_what_a_model_can_have():
     parameters = found.table()["parameters"]
     assert list(parameters.index) == [("sdw", 1), ("sdw", 3), ("mnl", 1)]
     assert parameters["sdw", 3] > parameters["sdw", 1]
-    assert "dimension" in found.summary()
+    assert found.ranking()[0][0][:2] == found.table()["log_loss"].idxmin()
 
 
 def test_one_failure_is_shown_and_loses_nothing(monkeypatch):

@@ -10,8 +10,8 @@ from sda_core.analysis.compare.comparison import Comparison
 from sda_core.analysis.decoy import DecoyMap
 from sda_core.analysis.dimensions.browser import SetBrowser
 from sda_core.analysis.dimensions.cards.card import Card
-from sda_core.analysis.dimensions.cards.deck import Cards
-from sda_core.analysis.dimensions.cards.one_set import OneSet
+from sda_core.analysis.dimensions.deck import Cards
+from sda_core.analysis.dimensions.one_set import OneSet
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.people.audience import Audience

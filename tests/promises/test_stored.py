@@ -12,6 +12,8 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
+from sda_core.analysis.compare.comparison import Comparison
+from sda_core.records import parse_record
 from sda_core.runs.comparisons import Comparisons
 from sda_core.runs.datasets import Datasets
 from sda_core.runs.refits import stored_refits, stored_stability
@@ -79,3 +81,18 @@ def test_a_comparison(stored):
     found = Comparisons(stored).open(Comparisons(stored).ids()[0]).so_far()
     assert found.table()["log_loss"].to_dict() == pytest.approx(EXPECTED["compared"])
     assert found.verdict.log_loss == pytest.approx(EXPECTED["ladder"])
+    assert (found.verdict.kept, found.verdict.is_from_first_release) == ((), True)
+
+
+@pytest.mark.parametrize(
+    ("weights", "references", "mechanism"),
+    [(0.01, 0.01, "both"), (0.01, -0.01, "weights"), (-0.01, -0.01, "either")],
+)
+def test_a_first_verdict_keeps_its_mechanism(weights, references, mechanism):
+    (path,) = V1.glob("workspace/comparisons/*/compare.result.json")
+    record = json.loads(path.read_text(encoding="utf-8"))
+    gains = {"context": 0.02, "only_weights": weights, "only_references": references}
+    for name, gain in gains.items():
+        record["verdict"][name] = {"mean": gain, "low": gain - 0.005, "high": gain + 0.005}
+    verdict = parse_record(json.dumps(record).encode(), Comparison, "comparison", "old").verdict
+    assert (verdict.conclusion, verdict.mechanism) == ("context", mechanism)

@@ -39,7 +39,7 @@ from tests.worlds import read_trips, trips
 pytestmark = pytest.mark.filterwarnings(
     "ignore::optuna.exceptions.ExperimentalWarning", "ignore:Heartbeat of storage"
 )
-PLAN = Plan("models", ("mnl",), (), 1, 0.2, 0)
+PLAN = Plan("models", ("mnl",), (), 1, 0.2, 0, None, (), "people")
 V1 = Path(__file__).parents[1] / "promises" / "v1" / "workspace"
 
 

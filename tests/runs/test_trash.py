@@ -49,7 +49,9 @@ def files(folder):
 
 def test_every_kind_comes_back_byte_for_byte(data, run, workspace):
     own, trash = Workspace(), Trash(Workspace())
-    compared = Comparisons(own).create(data, "trips", Plan("models", ("mnl",), (), 1, 0.2, 0), True)
+    compared = Comparisons(own).create(
+        data, "trips", Plan("models", ("mnl",), (), 1, 0.2, 0, None, (), "people"), True
+    )
     compared.job.write(Status("cancelled"))
     dataset = Datasets(own).add(data, "My trips")
     Scenarios(own).save(sda.Scenario("../Dear", ()))

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from sda_core.analysis.compare import sentences
 from sda_core.analysis.compare.plan import Plan, Result
+from sda_core.analysis.compare.sentences import Lead, Place
 from sda_core.analysis.export import to_latex, to_markdown
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.errors import SdaError
 from sda_core.model.held_out import Gain
-from sda_core.wording import counted, no_such
+from sda_core.wording import no_such
 
 # Each measure's heading, its factor and its decimals, as a paper would print it.
 MEASURES = {
@@ -32,7 +34,7 @@ class Comparison:
     plan: Plan
     results: tuple[Result, ...] = ()
     verdict: Verdict | None = None
-    version: int = 2
+    version: int = 3
 
     def __repr__(self) -> str:
         return f"{self.summary()}\n{self.printed().to_string()}"
@@ -107,11 +109,7 @@ class Comparison:
     def cautions(self) -> list[str]:
         """A sentence for each model whose fit did not always converge."""
         unfinished = Counter(own.cell.model for own in self.results if own.converged is False)
-        return [
-            f"{self.plan.spec(model).title} stopped before it had converged in"
-            f" {counted(fits, 'fit')}, so its scores may not be its best."
-            for model, fits in unfinished.items()
-        ]
+        return sentences.of_unfinished(self.plan, unfinished)
 
     def calibration(self) -> pd.DataFrame:
         """By band of probability: what was `predicted` for its options, and what was `observed`."""
@@ -160,34 +158,24 @@ class Comparison:
         return to_latex(self.printed(titles))
 
     def summary(self) -> str:
+        return sentences.of_ranking(self.plan, *self.ranking())
+
+    def ranking(self) -> tuple[list[Place], Lead | None]:
+        """By log-loss, the best first, at the largest set size; and its lead, if it has a rival."""
         losses = self.by_split()["log_loss"]
         if losses.empty:
-            return "No model has been scored."
+            return [], None
         if self.plan.layout != "dimensions":
             steps = losses.index.get_level_values(1)
             losses = losses[steps == steps.max()]
         by_model = losses.unstack("split")
-        best, *others = by_model.mean(axis=1).sort_values(kind="stable").index
-        what = " more choices by the same people" if self.plan.hold_out == "sets" else ""
-        name, loss = self._name(*best), f"a log-loss of {by_model.loc[best].mean():.3f}"
-        if not others:
-            return f"{name} predicts{what} with {loss}."
-        sentence = f"{name} predicts{what} best, with {loss}"
-        lead = (by_model.loc[others[0]] - by_model.loc[best]).dropna()
-        reach = stdtrit(len(lead) - 1, 0.975) * lead.std() * self._widening(len(lead))
-        judged = "is more than" if lead.mean() > reach else "cannot be told from"
-        return (
-            f"{sentence}. Its lead of {lead.mean():.3f} over {self._name(*others[0])} {judged}"
-            f" chance on {counted(len(lead), 'split')}."
-        )
-
-    def _name(self, model: str, at: int) -> str:
-        title = self.plan.spec(model).title
-        return (
-            f"{title} with {counted(at, 'dimension')}"
-            if self.plan.layout == "dimensions"
-            else title
-        )
+        means = by_model.mean(axis=1).sort_values(kind="stable")
+        ranking = [Place(*row) for row in means.reset_index().itertuples(index=False)]
+        if len(ranking) == 1:
+            return ranking, None
+        gaps = (by_model.loc[means.index[1]] - by_model.loc[means.index[0]]).dropna()
+        margin = stdtrit(len(gaps) - 1, 0.975) * gaps.std() * self._widening(len(gaps))
+        return ranking, Lead(gaps.mean(), margin, len(gaps))
 
     def _widening(self, splits: "int | pd.DataFrame") -> "float | pd.DataFrame":
         return (1 / splits + self.plan.test / (1 - self.plan.test)) ** 0.5

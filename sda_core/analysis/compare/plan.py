@@ -95,9 +95,9 @@ class Plan:
     splits: int
     test: float
     seed: int
-    search: Search | None = None
-    own: tuple[Spec, ...] = ()
-    hold_out: str = "people"
+    search: Search | None
+    own: tuple[Spec, ...]
+    hold_out: str
 
     @property
     def step_name(self) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from sda_core.analysis.dimensions import sentences
 from sda_core.analysis.dimensions.context import context_dependence
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
@@ -13,7 +14,7 @@ from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import Explanation
-from sda_core.wording import listed, no_such, percent
+from sda_core.wording import listed, no_such
 
 ORDERS = ("surprise", "context", "extreme_weight", "closeness")
 FIRST_FEW = 100
@@ -81,19 +82,10 @@ class SetBrowser:
 
     def describe(self, set_id: object) -> str:
         """What was chosen in a set, and what the model expected."""
-        found = self.find(set_id)
-        options, shares = _labels(found), np.exp(self.model.log_probability(found))
-        pick, favourite = int(found.picks.argmax()), int(shares.argmax())
-        chosen = (
-            f"was chosen most, by {percent(found.picks[pick], 0)}"
-            if found.is_counted
-            else "was chosen"
+        data = self.find(set_id)
+        return sentences.of_set(
+            set_id, data, _labels(data), np.exp(self.model.log_probability(data))
         )
-        given = percent(shares[pick], 0)
-        sentence = f"In set {set_id}, {options[pick]} {chosen}. The model gave it {given}"
-        if pick == favourite:
-            return f"{sentence}, more than any other."
-        return f"{sentence}, against {percent(shares[favourite], 0)} for {options[favourite]}."
 
     @cached_property
     def _sampled_ids(self) -> list[str]:

@@ -1,5 +1,7 @@
 """How often "none of these" is picked. It has no place on a dimension, so it is shown apart."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -8,9 +10,13 @@ from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.explanation import Explanation
-from sda_core.wording import amount
 
-WORTH_SAYING = 0.05
+
+class NoneShare(NamedTuple):
+    """Where it is offered: `overall`, and as `none_by_context` gives it for each attribute."""
+
+    overall: float
+    by_context: dict[str, pd.DataFrame]
 
 
 def none_by_context(model: ChoiceModel, terms: Explanation, attribute: str) -> pd.DataFrame:
@@ -18,23 +24,14 @@ def none_by_context(model: ChoiceModel, terms: Explanation, attribute: str) -> p
     return trend(shares, context_of_sets(model, terms.data, attribute), weights, "share")
 
 
-def none_summary(model: ChoiceModel, terms: Explanation) -> str:
+def none_share(model: ChoiceModel, terms: Explanation) -> NoneShare | None:
     if not terms.data.is_none.any():
-        return ""
+        return None
     shares, weights = _by_set(terms)
-    share = np.average(shares, weights=weights)
-    overall = f"By the model, “None of these” takes {share:.0%} where it is offered."
-    trends = {own.name: none_by_context(model, terms, own.name) for own in model.encoding.context}
-    gaps = {name: np.ptp(found["share"]) for name, found in trends.items()}
-    if max(gaps.values(), default=0) < WORTH_SAYING:
-        return overall
-    name = max(gaps, key=gaps.__getitem__)
-    ranked = trends[name].sort_values("share")
-    low, *_, high = (
-        f"{share:.0%} ({at if isinstance(at, str) else amount(at)})"
-        for share, at in zip(ranked["share"], ranked["at"], strict=True)
-    )
-    return f"{overall} By {model.roles.label(name)}, that runs from {low} to {high}."
+    trends = {
+        each.name: none_by_context(model, terms, each.name) for each in model.encoding.context
+    }
+    return NoneShare(float(np.average(shares, weights=weights)), trends)
 
 
 def _by_set(terms: Explanation) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 from scipy.optimize import linear_sum_assignment
 
+from sda_core.analysis.dimensions import sentences
 from sda_core.analysis.dimensions.attributes import value_curves
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.choices.data import ChoiceData
@@ -74,12 +75,7 @@ class Stability:
         return band.set_axis(["low", "high"], axis=1)
 
     def summary(self) -> str:
-        stable = int(self.table()["stable"].sum())
-        verb = "comes" if stable == 1 else "come"
-        return (
-            f"{stable} of {self.dimensions} {verb} back in at least {STABLE_SHARE:.0%} of"
-            f" {self.refits} refits, each on a random half of the people."
-        )
+        return sentences.of_stability(self.table()["stable"], STABLE_SHARE, self.refits)
 
 
 def stability(

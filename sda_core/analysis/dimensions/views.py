@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import torch
 
+from sda_core.analysis.dimensions import sentences
 from sda_core.analysis.dimensions.attributes import value_curves
 from sda_core.analysis.dimensions.browser import SetBrowser
-from sda_core.analysis.dimensions.cards.deck import Cards
 from sda_core.analysis.dimensions.cards.findings import Findings
-from sda_core.analysis.dimensions.evidence import context_summary
+from sda_core.analysis.dimensions.deck import Cards
 from sda_core.analysis.dimensions.mechanisms import Mechanisms
-from sda_core.analysis.dimensions.naming import describe
-from sda_core.analysis.dimensions.opt_out import none_by_context, none_summary
+from sda_core.analysis.dimensions.opt_out import none_by_context, none_share
+from sda_core.analysis.dimensions.sway import importances
 from sda_core.analysis.dimensions.trends import context_of_sets, quantile, trend
 from sda_core.analysis.edits import likely_price, own_amount
 from sda_core.choices.values.cells import Floats
@@ -49,10 +49,10 @@ class Dimensions:
     def overview(self) -> pd.DataFrame:
         """By dimension: `name`, `influence`, `loss_aversion`, `reference`, `weight`, `rewards`.
 
-        Influence is a share of the summed `strength`: how far a dimension typically moves an
-        option's log-odds within its set. Loss aversion compares a typical loss with an equal gain.
-        The reference runs from 0 at a set's worst option to 1 at its best. A part that the model
-        lacks is NaN.
+        `strength` is how far a dimension typically moves an option's log-odds within its set, and
+        influence is its share of a person's summed strength. Both are means over people. Loss
+        aversion compares a typical loss with an equal gain. The reference runs from 0 at a set's
+        worst option to 1 at its best. A part that the model lacks is NaN.
         """
         return self._overview.copy()
 
@@ -73,7 +73,7 @@ class Dimensions:
 
     def context_summary(self) -> str:
         """Which kinds of context held-out people support. Empty if the model does not test that."""
-        return context_summary(self.model)
+        return sentences.of_context_tests(self.model)
 
     def attributes(self, dimension: int) -> pd.DataFrame:
         """Each attribute's `share` of the dimension, and which way is `best`."""
@@ -140,7 +140,7 @@ class Dimensions:
 
     def none_summary(self) -> str:
         """How often "none of these" is picked, and by whom. Empty if it is never offered."""
-        return none_summary(self.model, self.explanation)
+        return sentences.of_none(self.model, none_share(self.model, self.explanation))
 
     def mechanisms(self) -> pd.DataFrame:
         """For an ensemble: each dimension's influence, split among the ways in which it acts."""
@@ -169,8 +169,8 @@ class Dimensions:
         is_compared = np.isin(numbers - 1, self.model.scorer.compared) & offers.positive_weights
         aversion, reference = pd.Series(-loss).div(gain), self._mean_of_sets(self._positions)
         columns = {
-            "influence": strength / (strength.sum() or 1),
-            "strength": strength,
+            "influence": importances(strength).numpy(),
+            "strength": strength.mean(dim=1).numpy(),
             "loss_aversion": np.where(is_compared & offers.gain_loss_curve, aversion, np.nan),
             "reference": np.where(is_compared & offers.reference_points, reference, np.nan),
             "weight": self._mean_of_sets(self._weights),
@@ -184,7 +184,9 @@ class Dimensions:
 
     @cached_property
     def _overview(self) -> pd.DataFrame:
-        words = describe(self.model, self.findings.attribute_shares).rename_axis("dimension")
+        words = sentences.names_and_rewards(self.model, self.findings.attribute_shares).rename_axis(
+            "dimension"
+        )
         return words[["name"]].join(self.measures).assign(rewards=words["rewards"])
 
     @cached_property

@@ -147,6 +147,12 @@ class Figure:
         """Whether a single number differs from zero. Without a known error, it does not."""
         return bool(abs(self.value) > np.maximum(self.margin(comparisons), NEGLIGIBLE))
 
+    def any_two_differ(self) -> bool:
+        """Whether two of a row of numbers clearly do, allowing for the number of pairs."""
+        one, other = np.triu_indices(len(self.value), 1)
+        gaps = self[one] - self[other]
+        return bool((abs(gaps.value) > np.maximum(gaps.margin(len(one) or 1), NEGLIGIBLE)).any())
+
     def ratio_interval(self, divisor: "Figure") -> Interval:
         """Fieller's interval, which is unbounded unless the divisor is clear of zero."""
         top, bottom = float(self.value), float(divisor.value)

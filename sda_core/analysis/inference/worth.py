@@ -80,11 +80,16 @@ class Worth:
 
     def summary(self) -> str:
         change = self.contrast.description
-        if math.isnan(self.estimate):
+        if math.isnan(self.estimate) and self.price:
+            in_log_odds = Worths(self.population, self.contrast.before).solved(self.contrast, None)
             return (
-                f"Under this model, no change of {self.price or 'score'} makes up for {change}:"
-                " too many people pay it no heed, or like it high."
+                f"No sum of money can be put on {change}. Under this model, so many people ignore"
+                f" {self.price}, or like it high, that no change in it brings the share back to"
+                f" where it was. {in_log_odds.summary()} For a sum of money, train Personal SDA"
+                f" with less {self.price} declared better."
             )
+        if math.isnan(self.estimate):
+            return f"Under this model, {change} moves shares too far for its worth to be measured."
         sentence = (
             f"Over all the people and sets, {change} is worth {amount(self.estimate)} {self.unit}"
             f"{interval(self.low, self.high)}."
@@ -128,7 +133,7 @@ class Worths:
         """
         price = price and edits.own_amount(self.model, price).name
         among = self.in_view(attribute, price, option)
-        return self._solved(self.contrasts.of(attribute, change, base, among), price)
+        return self.solved(self.contrasts.of(attribute, change, base, among), price)
 
     def in_view(self, attribute: str, price: str | None, option: str | None = None) -> Flags:
         """The options on which the worth of a change may be measured."""
@@ -157,7 +162,7 @@ class Worths:
     def _shares_before(self) -> Floats:
         return shares(self.model, self.menus).numpy()
 
-    def _solved(self, contrast: Contrast, price: str | None) -> Worth:
+    def solved(self, contrast: Contrast, price: str | None) -> Worth:
         """The root is found on a sample of sets, and Newton's method carries it to all of them."""
         model, has_a_change = self.model, self.menus.per_set(contrast.rows) > 0
         population = self.population.within(has_a_change)

@@ -8,6 +8,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from sda_core.analysis import edits
+from sda_core.analysis.dimensions.sway import Sway, importances
 from sda_core.analysis.people import sentences
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.people.habits import habits, same_option
@@ -16,6 +18,7 @@ from sda_core.analysis.people.search import SegmentFit, fit_segments
 from sda_core.analysis.people.segments import Segments
 from sda_core.analysis.people.spread import spread_table
 from sda_core.analysis.people.steps import Steps
+from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags
 from sda_core.errors import DataError, SdaError
@@ -132,6 +135,17 @@ class People:
         """
         return self._attention.join(self._worths)
 
+    def importances(self) -> pd.DataFrame:
+        """By person: each dimension's share of how far the options that they saw moved their odds.
+
+        A row sums to one. It is their posterior mean, if they were not guessing. The mean over
+        people is about the influence that `Dimensions` gives.
+        """
+        return self._importances.copy()
+
+    def importances_summary(self) -> str:
+        return sentences.of_importances(self._importances, self._weights.numpy())
+
     def guessers(self) -> pd.DataFrame:
         """Those more likely than not to have answered at random, with the chance of `guessing`.
 
@@ -196,6 +210,18 @@ class People:
     def _worths(self) -> pd.DataFrame:
         worths = mean_worths(self._known, self._steps.pairs, self._choosers).numpy()
         return pd.DataFrame(worths, self.ids, self._steps.index)
+
+    @cached_property
+    def _importances(self) -> pd.DataFrame:
+        model, menus = self._knowing, edits.editable(self.model, self.data)
+        sway = Sway(model, menus, Ties(model.columns, menus))
+        strengths = sway.by_group(model.scorer, np.ones(len(menus)), self._of_set, are_known=True)
+        names = [
+            model.names.get(number)
+            or " + ".join(model.encoding.attributes[n].name for n in members)
+            for number, members in enumerate(model.spec.structure.dimensions, 1)
+        ]
+        return pd.DataFrame(torch.stack([*map(importances, strengths)]).numpy(), self.ids, names)
 
     @property
     def _attention(self) -> pd.DataFrame:

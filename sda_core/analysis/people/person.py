@@ -1,19 +1,16 @@
 """`Person`: one person's tastes, beside their choices."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
+from sda_core.analysis.people import sentences
 from sda_core.analysis.people.steps import Step
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import counted, joined, percent
-
-MOST_TRAITS = 3
 
 
 @dataclass(frozen=True)
@@ -40,21 +37,7 @@ class Person:
         return f"<Person: {self.summary()}>"
 
     def summary(self) -> str:
-        made = f"Person {self.name} made {counted(len(self.data), 'choice')}."
-        if self.learned is None:
-            given = np.average(self.data.per_set(self.data.picks * self._shares(self.model)))
-            return (
-                f"{made} On average the model gave their picks a chance of {percent(given, 0)}."
-                f" Picking at random would give {percent(float(np.mean(1 / self.data.sizes)), 0)}."
-            )
-        if self.learned.guessing > 0.5:
-            return (
-                f"{made} Picking at random explains them better than the model's tastes do, so the"
-                " tastes below may mean little."
-            )
-        if not self._traits:
-            return f"{made} On no one taste do they clearly differ from the median person."
-        return f"{made} Compared with the median person, they {joined(self._traits)}."
+        return sentences.of_person(self.name, len(self.data), self._about)
 
     def tastes(self) -> pd.DataFrame:
         """By step: its `worth` in log-odds, with a 95% interval; and everyone's `median`.
@@ -87,28 +70,17 @@ class Person:
     def _shares(self, model: ChoiceModel) -> Floats:
         return edits.shares(model, self.data.menus)
 
-    @cached_property
-    def _traits(self) -> list[str]:
-        """Where their whole interval lies to one side of the median, the clearest first."""
-        assert self.learned is not None
-        table, found = self.tastes(), []
-        differ = self.learned.spread["differ"]
-        for step, row, varies in zip(
-            self.learned.steps, table.to_dict("records"), differ, strict=True
-        ):
-            low, high, median = row["worth_low"], row["worth_high"], row["median"]
-            if varies and not low <= median <= high:
-                evidence = abs(row["worth"] - median) / (high - low)
-                found.append((-evidence, _phrase(step, row["worth"], median, low * high > 0)))
-        return [phrase for _, phrase in sorted(found)[:MOST_TRAITS]]
-
-
-def _phrase(step: Step, own: float, median: float, is_sure_of_sign: bool) -> str:
-    if step.kind != "amount":
-        if median < own < 0:
-            return f"mind {step.thing} less"
-        return f"are {'keener' if own > median else 'less keen'} on {step.thing}"
-    usual, theirs = ("high" if worth > 0 else "low" for worth in (median, own))
-    if theirs != usual and is_sure_of_sign:
-        return f"prefer {theirs} {step.thing} instead"
-    return f"care {'more' if (own - median) * median > 0 else 'less'} for {usual} {step.thing}"
+    @property
+    def _about(self) -> str:
+        data, learned = self.data, self.learned
+        if learned is None:
+            chances = data.per_set(data.picks * self._shares(self.model))
+            return sentences.of_picks(float(chances.mean()), float(np.mean(1 / data.sizes)))
+        # A taste is unusual if its whole interval lies to one side of the median.
+        table = self.tastes().reset_index()
+        low, high, median = table["worth_low"], table["worth_high"], table["median"]
+        is_unusual = learned.spread["differ"].to_numpy() & ~median.between(low, high)
+        evidence = (table["worth"] - median).abs() / (high - low)
+        clearest = evidence[is_unusual].sort_values(ascending=False).index
+        steps = [learned.steps[number] for number in clearest]
+        return sentences.of_tastes(steps, table.loc[clearest], learned.guessing)

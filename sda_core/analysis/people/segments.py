@@ -11,14 +11,14 @@ from torch import Tensor
 
 from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.inference.uncertainty import Uncertainty
-from sda_core.analysis.people.describe import describe
-from sda_core.analysis.people.search import SMALLEST_SEGMENT, SegmentFit, Trial
+from sda_core.analysis.people import sentences
+from sda_core.analysis.people.search import SegmentFit, Trial
 from sda_core.analysis.people.steps import Steps
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.personal.population import Population
-from sda_core.wording import counted, joined, no_such, percent
+from sda_core.wording import no_such
 
 MIXTURE = Source("mixture")
 
@@ -83,7 +83,7 @@ class Segments:
         cls, people: pd.Index, fit: SegmentFit, steps: Steps, weight: Tensor, choosers: Tensor
     ) -> Self:
         if not fit.sizes:
-            return cls(people, _one_crowd(steps, fit.trials), tuple(fit.trials))
+            return cls(people, sentences.of_one_crowd(steps.model, fit), tuple(fit.trials))
         return cls(people, "", tuple(fit.trials), _Estimates(fit, steps, weight, choosers))
 
     def __len__(self) -> int:
@@ -99,15 +99,9 @@ class Segments:
     def summary(self) -> str:
         if (estimates := self._estimates) is None:
             return self.why_none
-        sized = zip(self._words, estimates.fit.sizes, strict=True)
-        each = (f"{name} ({percent(size, 0)})" for (name, _), size in sized)
         placed = np.average(np.max(estimates.fit.chances, axis=1), weights=estimates.weight.numpy())
-        return (
-            f"{counted(len(self), 'segment')} predict held-out people clearly better than one"
-            f" crowd does: {joined(each)}. By the model's own reckoning, the share of people who"
-            f" are placed in the right one is {percent(placed, 0)}."
-            f"{_beyond_attributes(estimates.steps)}"
-        )
+        names = [name for name, _ in self._words]
+        return sentences.of_segments(estimates.steps.model, names, estimates.fit, float(placed))
 
     def table(self) -> pd.DataFrame:
         """By segment: `size` with its 95% interval, the people `placed` in it, a `description`."""
@@ -169,24 +163,7 @@ class Segments:
         sizes, worths = estimates.sizes[:, None], estimates.worths
         weighted = sizes * worths
         others = (weighted - weighted.sum()) / (sizes - 1.0)
-        return [describe(estimates.steps.all, *each) for each in zip(worths, others, strict=True)]
-
-
-def _one_crowd(steps: Steps, trials: list[Trial]) -> str:
-    if any(trial.is_clear for trial in trials):
-        return (
-            "No segments are claimed. Some number of them predicts held-out people better than one"
-            f" crowd does, but it has a segment of under {SMALLEST_SEGMENT:.0%} of people, or"
-            f" hardly beats a smaller number that does not.{_beyond_attributes(steps)}"
-        )
-    return (
-        f"There is no clear evidence of segments. Up to {trials[-1].segments} were tried, and none"
-        " clearly predicts held-out people better than one crowd whose tastes shade into each"
-        f" other.{_beyond_attributes(steps)}"
-    )
-
-
-def _beyond_attributes(steps: Steps) -> str:
-    if not steps.scorer.shape.structure.chooser_inputs:
-        return ""
-    return " This concerns only the differences that the chooser's attributes do not explain."
+        return [
+            sentences.of_segment(estimates.steps.all, *each)
+            for each in zip(worths, others, strict=True)
+        ]

@@ -1,25 +1,34 @@
-"""What `People` says of the spread, of those who answer at random, and of what it cannot tell."""
+"""What `People` says: of the spread, of segments, of one person, and of what it cannot tell."""
 
-from collections.abc import Mapping
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis.people.search import SMALLEST_SEGMENT, SegmentFit
 from sda_core.analysis.people.steps import Step
 from sda_core.choices.encoding.encoding import NONE_INPUT
+from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import counted, interval, joined, listed, percent, quoted
+from sda_core.wording import about_times, counted, joined, listed, quoted, whole_percent
 
 # So many of a person's picks on one option would hardly come by chance.
 MOSTLY = 0.85
 # People are divided on a step if at least this share are on each side of it.
 MINORITY = 0.25
+# In standard errors. It is strict, since every step is looked at for every segment.
+CLEAR = 3.0
+MOST_TRAITS = 3
 PROBABLY_GUESSING = (
     "This person probably answered at random, so the model draws their shares towards even ones."
 )
 
 Rows = dict[Step, dict[Any, Any]]
+
+
+# The crowd.
 
 
 def of_spread(steps: list[Step], spread: pd.DataFrame, collinear: list[str], is_panel: bool) -> str:
@@ -70,7 +79,7 @@ def _difference_in_degree(rows: Rows) -> str:
         return ""
     step = max(ratios, key=ratios.__getitem__)
     return (
-        f" To one person in ten, {step.thing} counts {times(ratios[step])} as much as to the"
+        f" To one person in ten, {step.thing} counts {about_times(ratios[step])} as much as to the"
         " median person, or more."
     )
 
@@ -87,16 +96,21 @@ def _for_whom(rows: Rows) -> str:
     return f" For example, higher {thing} {effect} among those with {whom}."
 
 
-def times(ratio: float) -> str:
-    """`about 2.5 times`: to the nearest half, unless that would hide it."""
-    rounded = round(2 * ratio) / 2 if ratio > 1.75 else round(ratio, 1)
-    return "about twice" if rounded == 2 else f"about {rounded:g} times"
-
-
 def _some(names: list[str]) -> str:
     # "People differ on none of these" would say the opposite.
     names = [f'their taste for "{name}"' if name == NONE_INPUT else name for name in names]
     return joined(names) if len(names) <= 5 else listed(names, 4)
+
+
+def of_importances(importances: pd.DataFrame, weights: Floats) -> str:
+    """`importances` has a row for each person."""
+    means = pd.Series(np.average(importances, axis=0, weights=weights), importances.columns)
+    first = means.idxmax()
+    leads = np.average(importances.idxmax(axis=1) == first, weights=weights)
+    return (
+        f"On average {first} matters most, with {whole_percent(means.max())} of a person's"
+        f" importance. It comes first for {whole_percent(leads)} of people."
+    )
 
 
 def limits(model: ChoiceModel, people: int, has_repeats: bool) -> str:
@@ -154,12 +168,6 @@ def of_habits(model: ChoiceModel, habits: pd.DataFrame) -> str:
     )
 
 
-def of_size(segment: Mapping[Any, Any]) -> str:
-    """`34% (30% to 38%)`, from a row of `Segments.table`."""
-    whole = partial(percent, decimals=0)
-    return whole(segment["size"]) + interval(segment["size_low"], segment["size_high"], whole)
-
-
 def of_collinear(names: list[str]) -> list[str]:
     if not names:
         return []
@@ -188,3 +196,129 @@ def of_guessers(guessers: pd.DataFrame, chances: pd.Series) -> str:
 
 def no_such_person(name: str, ids: pd.Index) -> str:
     return f'There is no person "{name}". The ids are {quoted(ids, 3)}.'
+
+
+# One person.
+
+
+def of_person(name: str, answers: int, about: str) -> str:
+    return f"Person {name} made {counted(answers, 'choice')}. {about}"
+
+
+def of_picks(chance: float, at_random: float) -> str:
+    return (
+        f"On average the model gave their picks a chance of {whole_percent(chance)}. Picking at"
+        f" random would give {whole_percent(at_random)}."
+    )
+
+
+def of_tastes(steps: list[Step], unusual: pd.DataFrame, guessing: float) -> str:
+    """`unusual` has the rows of `Person.tastes` for these steps, the clearest first."""
+    if guessing > 0.5:
+        return (
+            "Picking at random explains them better than the model's tastes do, so the tastes below"
+            " may mean little."
+        )
+    if not steps:
+        return "On no one taste do they clearly differ from the median person."
+    traits = (
+        _against_the_median(
+            step, row["worth"], row["median"], row["worth_low"] * row["worth_high"] > 0
+        )
+        for step, row in zip(steps[:MOST_TRAITS], unusual.to_dict("records"), strict=False)
+    )
+    return f"Compared with the median person, they {joined(traits)}."
+
+
+def _against_the_median(step: Step, worth: float, median: float, is_sure_of_sign: bool) -> str:
+    if step.kind != "amount":
+        if median < worth < 0:
+            return f"mind {step.thing} less"
+        return f"are {'keener' if worth > median else 'less keen'} on {step.thing}"
+    usual, theirs = ("high" if each > 0 else "low" for each in (median, worth))
+    if theirs != usual and is_sure_of_sign:
+        return f"prefer {theirs} {step.thing} instead"
+    return f"care {'more' if (worth - median) * median > 0 else 'less'} for {usual} {step.thing}"
+
+
+# Segments.
+
+
+def of_segments(model: ChoiceModel, names: list[str], fit: SegmentFit, placed: float) -> str:
+    """`placed` is the expected share of people whose likeliest segment is their own."""
+    each = (f"{name} ({whole_percent(size)})" for name, size in zip(names, fit.sizes, strict=True))
+    return (
+        f"{counted(len(names), 'segment')} predict held-out people clearly better than one crowd"
+        f" does: {joined(each)}. By the model's own reckoning, the share of people who are placed"
+        f" in the right one is {whole_percent(placed)}.{_beyond_attributes(model)}"
+    )
+
+
+def of_one_crowd(model: ChoiceModel, fit: SegmentFit) -> str:
+    if any(trial.is_clear for trial in fit.trials):
+        return (
+            "No segments are claimed. Some number of them predicts held-out people better than one"
+            f" crowd does, but it has a segment of under {whole_percent(SMALLEST_SEGMENT)} of"
+            f" people, or hardly beats a smaller number that does not."
+            f"{_beyond_attributes(model)}"
+        )
+    return (
+        f"There is no clear evidence of segments. Up to {fit.trials[-1].segments} were tried, and"
+        " none clearly predicts held-out people better than one crowd whose tastes shade into each"
+        f" other.{_beyond_attributes(model)}"
+    )
+
+
+def _beyond_attributes(model: ChoiceModel) -> str:
+    if not model.spec.structure.chooser_inputs:
+        return ""
+    return " This concerns only the differences that the chooser's attributes do not explain."
+
+
+@dataclass(frozen=True)
+class _Trait:
+    """`phrase` completes "Compared with everyone else, they …"."""
+
+    name: str
+    phrase: str
+    is_keen: bool
+    evidence: float
+
+
+def of_segment(steps: list[Step], segment: Figure, others: Figure) -> tuple[str, str]:
+    """A short name and a sentence. The figures are each step's worth."""
+    traits = [_trait(*each) for each in zip(steps, segment, others, strict=True)]
+    clear = sorted(
+        (trait for trait in traits if trait.evidence > CLEAR), key=lambda trait: -trait.evidence
+    )[:MOST_TRAITS]
+    if not clear:
+        return "Middling", "No one taste clearly sets them apart from everyone else."
+    # What people want names them better than what they can do without.
+    clear.sort(key=lambda trait: not trait.is_keen)
+    return clear[0].name, f"Compared with everyone else, they {joined(t.phrase for t in clear)}."
+
+
+def _trait(step: Step, segment: Figure, others: Figure) -> _Trait:
+    gap, thing = float((segment - others).value), step.thing
+    evidence = abs(gap) / max(float((segment - others).standard_error), 1e-9)
+    mine, theirs = (
+        np.sign(worth.value) * (abs(worth.value) > CLEAR * worth.standard_error)
+        for worth in (segment, others)
+    )
+    if step.kind != "amount":
+        if gap > 0 and mine < 0:
+            return _Trait(f"Less put off by {thing}", f"mind {thing} less", False, evidence)
+        keen = "keener" if gap > 0 else "less keen"
+        return _Trait(
+            f"{keen.capitalize()} on {thing}", f"are {keen} on {thing}", gap > 0, evidence
+        )
+    way = "high" if segment.value > 0 else "low"
+    if mine and mine == -theirs:
+        return _Trait(f"Prefer {way} {thing}", f"prefer {way} {thing} instead", True, evidence)
+    if mine and np.sign(gap) == mine:
+        more = f"{about_times(float(segment.value / others.value))} as much" if theirs else "more"
+        return _Trait(
+            f"{way.capitalize()} {thing}", f"care {more} for {way} {thing}", True, evidence
+        )
+    way = "high" if gap < 0 else "low"
+    return _Trait(f"Care less for {way} {thing}", f"care less for {way} {thing}", False, evidence)

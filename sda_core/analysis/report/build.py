@@ -15,7 +15,6 @@ from sda_core.analysis.market.market import Market
 from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.market.tables import readable
 from sda_core.analysis.people.people import People
-from sda_core.analysis.people.sentences import of_size
 from sda_core.analysis.report.readings import (
     in_a_unit_square,
     own_verdict,
@@ -23,11 +22,11 @@ from sda_core.analysis.report.readings import (
     value_curves_drawn,
 )
 from sda_core.analysis.report.shelves import Reported, shelf_section
-from sda_core.analysis.verdict.effects import EXPLANATION
 from sda_core.analysis.verdict.result import Verdict
+from sda_core.analysis.verdict.sentences import EFFECTS_EXPLAINED
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.wording import amount, listed
+from sda_core.wording import amount, listed, percent, share_with_interval
 
 
 def report(
@@ -66,7 +65,8 @@ def report(
         undefined=jinja2.StrictUndefined,
     )
     templates.filters |= {"amount": amount, "readable": readable, "known": pd.notna}
-    templates.filters |= {"in_a_unit_square": in_a_unit_square, "of_size": of_size}
+    templates.filters |= {"in_a_unit_square": in_a_unit_square}
+    templates.globals |= {"percent": percent, "share_with_interval": share_with_interval}
     return templates.get_template("report.html").render(
         title=title,
         model=model,
@@ -84,7 +84,7 @@ def report(
         else None,
         stability=stability,
         verdict=verdict or own_verdict(model, data),
-        effects_explained=EXPLANATION,
+        effects_explained=EFFECTS_EXPLAINED,
         outcomes=[market.simulate(scenario) for scenario in scenarios],
         shelves=[shelf_section(shelf, model, data, refits) for shelf in shelves],
         caveats=[NOT_CAUSE, market.intervals_cover],

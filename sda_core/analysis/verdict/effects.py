@@ -11,20 +11,8 @@ from sda_core.choices.values.cells import Floats, Ints
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import Gain
 from sda_core.training.fit import fit_baseline
-from sda_core.wording import interval
 
 FEWEST_SETS, MOST_ROWS = 30, 300_000
-TARGETS = {
-    "attraction": "an option that outright beats a third",
-    "compromise": "the middle option of three",
-    "similarity": "an option whose rival has a near twin",
-}
-EXPLANATION = (
-    "Each figure is a target's share of the choices between it and its rival, with a 95% interval"
-    " by person. The target outright beats a third option (attraction), lies between the other two"
-    " (compromise), or has a rival with a near twin (similarity). Curves and differing tastes can"
-    " also beat a logit here, so these alone do not show that context matters."
-)
 
 
 @dataclass(frozen=True)
@@ -41,7 +29,7 @@ class ClassicEffect:
     fitted: float
     logit: float
     excess: Gain
-    control: Control | None = None
+    control: Control | None
 
     @property
     def size(self) -> Gain:
@@ -64,30 +52,6 @@ class ClassicEffect:
             row |= {"alone": self.control.share, "lift": lift.mean}
             row |= {"lift_low": lift.low, "lift_high": lift.high}
         return row
-
-    def in_words(self) -> dict[str, str]:
-        row = self.row()
-        observed = interval(row["low"], row["high"], "{:.0%}".format)
-        words = {
-            "Sets": f"{self.sets:,}",
-            "Observed": f"{self.observed.mean:.0%}{observed}",
-            "Fitted": f"{self.fitted:.0%}",
-            "Plain logit": f"{self.logit:.0%}",
-            "Points over the logit": _points(self.excess),
-        }
-        if self.control:
-            words["The pair alone"] = f"{self.control.share:.0%}"
-            words["Points over that"] = _points(self.control.lift)
-        return words
-
-    def sentence(self) -> str:
-        otherwise = f"where a plain logit expects {self.logit:.0%}"
-        if self.control:
-            otherwise = f"against {self.control.share:.0%} when the two are offered alone"
-        return (
-            f"The data shows {self.name}: {TARGETS[self.name]} wins {self.observed.mean:.0%} of the"
-            f" choices between it and its rival, {otherwise}."
-        )
 
 
 def classic_effects(data: ChoiceData, model: ChoiceModel) -> tuple[ClassicEffect, ...]:
@@ -112,11 +76,6 @@ def needs_directions(data: ChoiceData) -> bool:
     """Whether the effects might be measured, if only it were known which way is better."""
     amounts = [name for name in data.roles.features if name not in data.roles.categories]
     return len(directed(data)) < 2 <= len(amounts) and len(rows_in_sets_of(data, 3)) >= FEWEST_SETS
-
-
-def _points(change: Gain) -> str:
-    written = "{:+z.0f}".format
-    return written(100 * change.mean) + interval(100 * change.low, 100 * change.high, written)
 
 
 def _measured(

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from sda_core.analysis.verdict.effects import classic_effects, needs_directions
-from sda_core.analysis.verdict.result import FEWEST_PEOPLE, Verdict
+from sda_core.analysis.verdict.evidence import FEWEST_PEOPLE
+from sda_core.analysis.verdict.result import Verdict
 from sda_core.choices.cleaning.features import without
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts.counts import by_pick
@@ -76,6 +77,7 @@ def verdict(
         shift=ladder.shift,
         effects=classic_effects(data, model),
         needs_directions=needs_directions(data),
+        is_from_first_release=False,
     )
 
 

@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from torch import Tensor
 
 from sda_core.choices.values.cells import Floats
+from sda_core.model.clusters import clustered_covariance
 from sda_core.teaching.contrast import LEVEL
 from sda_core.teaching.poll.study import LETTERS, MENUS, Study
 from sda_core.teaching.shop import shopper_model
@@ -83,7 +84,7 @@ def fit_dials(study: Study, picks: Floats) -> list[Dial]:
     information = np.einsum("pmo,pmok,pmol->kl", shown * np.exp(logs), centred, centred)
     covariance = np.linalg.inv(information + prior)
     influence = np.einsum("spmo,pmok->sk", picks, centred) @ covariance
-    variance = np.maximum(covariance.diagonal(), (influence**2).sum(axis=0))
+    variance = np.maximum(covariance, clustered_covariance(influence, len(picks))).diagonal()
     reach = np.sqrt(variance) * stats.t.isf(LEVEL / 2, len(picks) - 1)
     return [
         Dial(name, rest + slope, rest + slope - half, rest + slope + half)

@@ -1,14 +1,12 @@
 """What the cards say of choosers whose tastes are known."""
 
-import re
-
 import numpy as np
 import pytest
 
 import sda_core as sda
-from sda_core.analysis.dimensions.cards.phrases import Unit, share
+from sda_core.analysis.dimensions.cards.units import Unit
 from sda_core.analysis.dimensions.cards.worth import round_amounts
-from sda_core.analysis.inference.figure import Interval
+from sda_core.analysis.inference.figure import Figure, Interval
 from sda_core.charts.cards import card_figures
 from sda_core.choices.examples import EXAMPLES
 from tests.analysis.dimensions.worlds import read
@@ -20,31 +18,41 @@ def card_of(cards, attribute):
     return next(card for card in cards if attribute in cards.attributes[card.dimension])
 
 
-def said_figure(sentence):
-    """The first figure with an interval, as a reader would take it."""
-    found = re.search(r"([\d.]+)[^\d(]* \(([\d.]+)%? to ([\d.]+)%?\)", sentence)
-    return Interval(*map(float, found.groups()))
-
-
 def covers(figure, truth):
     """Within half as much again as its margin, so that a dozen checks seldom fail by chance."""
     margin = (figure.high - figure.low) / 2
     return abs(figure.estimate - truth) < 1.5 * margin and margin < 0.6 * abs(truth)
 
 
+def worth_of(cards, attribute):
+    (worth,) = card_of(cards, attribute).worths[0].changes
+    return worth
+
+
 @pytest.mark.parametrize(
-    ("attribute", "words", "truth"),
+    ("attribute", "step", "price", "truth"),
     [
-        ("time", "cutting time by 10 min is worth $", 3),
-        ("wait", "cutting wait by 10 min is worth $", 3),
-        ("wifi", "having “wifi” is worth $", 5),
-        ("fare", "cutting fare by $5 takes an option's share from 50% to", 100 / (1 + np.e**-0.5)),
+        ("time", -10, "fare", 3),
+        ("wait", -10, "fare", 3),
+        ("wifi", 1, "fare", 5),
+        ("fare", -5, None, 0.5),
     ],
 )
-def test_worths_are_the_planted_ones(commuting, attribute, words, truth):
-    sentence = card_of(commuting.cards(), attribute).worth
-    assert words in sentence
-    assert covers(said_figure(sentence.split(words)[1]), truth)
+def test_worths_are_the_planted_ones(commuting, attribute, step, price, truth):
+    worth = worth_of(commuting.cards(), attribute)
+    assert (worth.contrast.change, worth.price) == (step, price)
+    assert covers(worth.interval, truth)
+
+
+def test_a_card_says_its_own_figures_and_cautions(commuting):
+    cards = commuting.cards()
+    card, worth = card_of(cards, "wifi"), worth_of(cards, "wifi")
+    assert Unit("$").figure(worth.interval) in card.worth
+    # Fares run up to $50, and wifi adds $5 to them.
+    assert len(card.cautions) == 1
+    assert [*card.cautions] == worth.cautions()
+    assert card.cautions[0] in card.sentences()
+    assert card_of(cards, "fare").cautions == ()
 
 
 def test_an_amount_that_a_level_fixes_is_credited_to_that_level(commuting):
@@ -66,15 +74,14 @@ def test_an_amount_that_a_level_fixes_is_credited_to_that_level(commuting):
 def test_only_real_differences_between_choosers_are_told(commuting):
     cards = commuting.cards()
     time = card_of(cards, "time")
-    assert "where “purpose” is business than where that is leisure" in time.choosers
-    assert covers(said_figure(time.choosers), 2)
+    assert (time.difference.most, time.difference.least) == ("business", "leisure")
+    assert covers(time.difference.factor, 2)
     assert [card.name for card in cards if card.difference] == ["Time"]
-    assert card_of(cards, "wifi").choosers.startswith("No evidence")
 
 
 def test_logit_choosers_get_no_figure_for_context(commuting):
     cards = commuting.cards()
-    assert card_of(cards, "fare").context[0].startswith("No evidence of a reference point")
+    assert not any(card.reference or card.focus for card in cards)
     assert card_of(cards, "mode").context == ()
     assert cards.table().filter(regex="reference|loss|weight").isna().all(axis=None)
     assert cards.references().shape == (3000, 0)
@@ -85,8 +92,7 @@ def test_money_needs_a_price_that_clearly_deters(commuting):
     for price in (None, "paint"):
         cards = commuting.cards(price)
         assert set(cards.worths()["unit"]) == {"log-odds"}
-        assert "share from 50%" in card_of(cards, "wifi").worth
-    assert "Nothing is in money" in cards.basis()
+        assert covers(worth_of(cards, "wifi").interval, 0.5)
     with pytest.raises(sda.SdaError, match='no numeric attribute "mode"'):
         commuting.cards("mode")
     with pytest.raises(sda.SdaError, match="no dimension 9"):
@@ -131,12 +137,11 @@ def test_a_pool_speaks_in_its_main_attributes_units_and_a_turning_curve_has_no_d
     pool, warm = (card_of(views.cards(), name) for name in ("fare", "warmth"))
 
     assert (pool.name, warm.name) == ("Fare + fee", "Warmth")
-    assert "for an option with average fee" in pool.context[0]
+    assert pool.reference.ruler.column == "fare"
     truth = (fare + fee).mean(axis=1) - fee.mean()
     errors = np.abs(views.cards().references()["fare"] - truth) / np.ptp(fare + fee, axis=1)
     assert errors.median() < 0.08
     assert warm.worths[0].table.set_index("amount")["worth"].idxmax() == 20
-    assert "between the extremes" in warm.worth
     assert views.overview()["rewards"][warm.dimension] == "Rewards the right warmth."
 
 
@@ -190,7 +195,6 @@ def test_another_models_cards_lack_what_it_cannot_say(shop):
 )
 def test_figures_are_written_in_the_users_units(unit, figure, text):
     assert Unit(unit).figure(Interval(*figure)) == text
-    assert share(Interval(0.3911, 0.3522, 0.4301)) == "39% (35% to 43%)"
 
 
 @pytest.mark.parametrize(
@@ -210,4 +214,6 @@ def test_a_poorly_known_level_does_not_hide_a_clear_difference():
     """In Car, few vehicles are SUVs, and trucks are plainly chosen less than cars."""
     data = sda.load_example("car").sample(1000)
     cards = sda.Dimensions(sda.load_pretrained("car", "sda_personal"), data).cards()
-    assert "truck is worth -" in card_of(cards, "body").worth
+    _, by_level = card_of(cards, "body").worths[0].against_base
+    assert by_level["truck"].high < 0
+    assert Figure.stack([worth.figure for worth in by_level.values()]).any_two_differ()

@@ -151,11 +151,8 @@ def test_a_price_cut_is_a_step_that_the_data_has_and_its_share_is_the_crowds(dri
         for each in (table, table.assign(cost=table["cost"] + step * rows))
     )
     log_odds = brentq(lambda handicap: (expit(logit(after) - handicap) - before).sum(), 0, 20)
-    cards = sda.Dimensions(drivers.model, drivers.data).cards()
-    share, low, high = map(float, re.search(r"to (\d+)% \((\d+)% to (\d+)%", repr(cards)).groups())
     assert worth.estimate == pytest.approx(log_odds, rel=0.003)
-    assert share == pytest.approx(100 * expit(log_odds), abs=0.6)
-    assert low < share < high < 100
+    assert 0 < worth.low < worth.estimate < worth.high < logit(0.995)
 
 
 def test_among_two_segments_a_shelf_breaks_even_at_the_cards_worth():

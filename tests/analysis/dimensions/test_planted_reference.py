@@ -7,6 +7,7 @@ import pytest
 
 import sda_core as sda
 from benchmarks.references import bargain_hunters, reference_price
+from sda_core.analysis.dimensions.cards.units import Unit
 from tests.marks import expects
 from tests.pages import visit
 
@@ -18,7 +19,8 @@ def test_the_page_finds_a_planted_reference_price():
     prices = data.table["price"].to_numpy().reshape(-1, 4)
     truth, allowed = reference_price(prices), 0.05 * np.ptp(prices, axis=1)
     model = sda.fit(data, "sda_personal")
-    found = sda.Dimensions(model, data).cards().references()["price"]
+    cards = sda.Dimensions(model, data).cards()
+    found = cards.references()["price"]
     assert (np.abs(found - truth) < allowed).all()
 
     app = visit("dimensions", run=sda.keep(model, data))
@@ -29,8 +31,11 @@ def test_the_page_finds_a_planted_reference_price():
     def dollars(pattern):
         return float(re.search(pattern, drawn())[1])
 
-    typical = dollars(r"people judge price against \$([\d.]+)")
-    assert typical == pytest.approx(np.median(truth), abs=np.median(allowed))
+    typical = next(
+        card.reference.typical for card in cards if cards.attributes[card.dimension] == ["price"]
+    )
+    assert typical.estimate == pytest.approx(np.median(truth), abs=np.median(allowed))
+    assert Unit("$").figure(typical) in drawn()
     app.session_state["view"] = "Sets"
     app.run().text_input[0].input("17")
     app.session_state["view"] = "Sets"

@@ -10,6 +10,8 @@ import pytest
 import sda_core as sda
 from sda_core.analysis.inference.population import Population
 from sda_core.analysis.inference.worth import Worths, _nearest_root
+from sda_core.wording import amount
+from tests.analysis.dimensions import worlds
 
 
 @pytest.fixture(scope="module")
@@ -122,3 +124,25 @@ def test_a_price_with_no_clear_effect_leaves_the_interval_without_ends(groceries
 def test_a_root_in_a_narrow_dip_between_probes_is_found():
     assert _nearest_root(lambda rise: (rise - 0.6) ** 2 - 0.01, 1) == pytest.approx(0.5)
     assert np.isnan(_nearest_root(lambda rise: (rise - 0.6) ** 2 + 0.01, 1))
+
+
+def test_where_many_like_high_prices_there_is_no_sum_of_money_but_there_are_log_odds():
+    random, person = np.random.default_rng(0), np.arange(200).repeat(10)[:, None]
+    price, organic = random.uniform(1, 5, (2000, 3)), random.integers(0, 2, (2000, 3))
+    utility = random.normal(-0.15, 1, 200)[person] * price + 2 * organic
+    columns = {"price": price, "organic": organic, "who": person}
+    data = worlds.read(utility, random, columns, person="who", attributes=["price", "organic"])
+    market = sda.Market(sda.fit(data, "mixed_mnl"), data)
+    worth = market.willingness_to_pay("organic", 1, "price")
+    table, rows = data.table, worth.contrast.rows
+
+    def share(table):
+        return market.model.predict(table)["probability"][rows].sum()
+
+    better = table.assign(organic=table["organic"] + rows)
+    dearer = (better.assign(price=table["price"] + rise * rows) for rise in (1, 2, 4, 8))
+    assert min(map(share, dearer)) > share(table)
+    assert np.isnan(worth.estimate)
+    in_log_odds = Worths(worth.population).of("organic", 1)
+    assert in_log_odds.low > 0
+    assert amount(in_log_odds.estimate) in worth.summary()

@@ -70,7 +70,7 @@ def test_a_fitted_model_gives_the_verdicts_own_table():
     with collecting_cautions():
         model = sda.fit(data, "sda_personal")
     found = sda.verdict(data, model=model)
-    assert "when the two are offered alone" in found.summary()
+    assert found.effects_table()["lift_low"]["attraction"] > 0
     columns = ["observed", "logit", "alone", "lift"]
     pd.testing.assert_frame_equal(
         found.effects_table()[columns], sda.verdict(data).effects_table()[columns]

@@ -40,14 +40,14 @@ def test_beating_a_logit_is_not_taken_for_context(kind, rung):
     found = verdict_on(kind)
     assert found.conclusion == "no sign"
     assert found.steps[rung].low > 0.005
-    assert "no context effect" in found.caveats()[0]
+    assert found.gains(rung)
 
 
 @pytest.mark.parametrize("kind", ["lexicographic", "some follow one"])
 def test_people_who_follow_rules_are_not_taken_for_context(kind):
     found = verdict_on(kind, 1_500)
     assert found.kept == ()
-    assert any("follow rules" in caveat for caveat in found.caveats())
+    assert found.imitated
     # No bar may contradict the headline.
     assert found.table()["gain"].iloc[3:].max() < 0.01
 
@@ -97,7 +97,8 @@ def test_the_classic_effects_are_the_experimenters_own(on_decoys):
     assert table["sets"].to_dict() == decided.to_dict()
     assert table["observed"].to_dict() == pytest.approx((totals["target"] / decided).to_dict())
     assert table["logit"].tolist() == pytest.approx([0.5] * 3, abs=0.01)
-    assert "The data shows attraction" in on_decoys.summary()
+    assert table["excess_low"].idxmax() == "attraction"
+    assert table["excess_low"]["attraction"] > 0
 
 
 def test_each_kind_of_triple_is_told_apart():
@@ -134,7 +135,7 @@ def test_the_model_and_the_verdict_make_one_test(decoys, on_decoys):
     read = sda.verdict(decoys, model=model)
     assert (read.summary(), read.context) == (on_decoys.summary(), on_decoys.context)
     assert on_decoys.beside(model) == ""
-    assert "the verdict keeps no context" in replace(on_decoys, kept=()).beside(model)
+    assert replace(on_decoys, kept=()).beside(model)
     with pytest.raises(sda.SdaError, match="made no test"):
         sda.verdict(decoys, model=sda.fit(decoys, "mnl"))
 
@@ -155,7 +156,7 @@ def test_a_rung_that_cannot_be_tested_is_blank():
 
 def test_a_small_table_is_too_little_to_tell():
     found = sda.verdict(read_trips(trips(200), none="option 1"))
-    assert "too little data" in found.summary()
+    assert found.conclusion == "too little data"
     assert {"mnl", "flexible", "tastes", "weights", "references", "both"} <= set(found.log_loss)
 
 

@@ -40,7 +40,7 @@ def test_the_spread_is_that_of_the_planted_tastes(people, truth, survey):
     liking = spread["share_for"]
     assert liking[step(spread.index, "zoom")] == pytest.approx((truth["zoom"] > 0).mean(), abs=0.08)
     assert np.isnan(liking[step(spread.index, "price")])
-    assert people.summary().startswith("People clearly differ on")
+    assert spread["differ"].sum() >= 3
 
 
 @pytest.mark.slow
@@ -64,9 +64,9 @@ def test_people_are_said_to_differ_on_just_the_attributes_on_which_they_do():
 def test_people_who_are_alike_are_not_said_to_differ():
     data = crowds.Survey.of(crowds.alike, seed=0, people=200).read()
     people = sda.People(sda.fit(data, "sda_personal"), data)
-    assert "no clear evidence that people differ" in people.summary()
+    assert not people.spread()["differ"].any()
     assert people.spread()[["low", "high", "share_for"]].isna().all(axis=None)
-    assert "no clear sign" in sda.People(sda.fit(data, "mnl"), data).summary()
+    assert not sda.People(sda.fit(data, "mnl"), data).habits()["clear"].any()
 
 
 def test_part_worths_follow_each_persons_tastes_and_their_intervals_hold_them(people, truth):
@@ -85,10 +85,9 @@ def test_those_named_as_guessers_are_mostly_the_planted_ones(people):
     named = people.guessers().index
     assert named.isin(GUESSERS).sum() >= 4
     assert (~named.isin(GUESSERS)).sum() <= 2
-    assert "Picking at random explains them better" in people.person(named[0]).summary()
+    assert people.person(named[0]).learned.guessing > 0.5
     assert people.of_person(named[0]).cautions
     assert not people.of_person(30).cautions
-    assert f"For {len(named)} of 200 people" in people.guessers_summary()
 
 
 def test_a_persons_model_predicts_any_set_as_given_does_for_them(people, knowing, survey):
@@ -147,9 +146,9 @@ def test_a_level_that_fixes_an_amount_is_worth_what_the_model_predicts_of_a_real
 def test_a_logit_shows_habits_and_says_what_it_cannot_tell(survey):
     people = sda.People(sda.fit(read(survey), "mnl"), read(survey))
     assert people.habits()["clear"]["brand = Acme"]
-    assert "seem to have tastes of their own" in people.summary()
-    assert "Train Personal SDA" in people.segments.summary()
-    assert "Picking at random would give 25%" in people.person(30).summary()
+    assert len(people.segments) == 0
+    assert people.segments.summary() == people.limits() != ""
+    assert people.person(30).tastes().empty
     with pytest.raises(sda.SdaError, match="does not learn each person's own tastes"):
         people.part_worths()
 
@@ -161,7 +160,7 @@ def test_without_a_person_column_tastes_vary_only_with_the_chooser(pretrained):
     assert cars.groupby("large cities")["chosen"].mean().is_monotonic_decreasing
     assert spread["higher_with"][step(spread.index, "mode: car")] == 'lower "large cities"'
     assert spread["share_for"].isna().all()
-    assert "no person column" in people.segments.summary()
+    assert len(people.segments) == 0
     with pytest.raises(sda.SdaError, match="no person column"):
         people.of_person(1)
 
@@ -176,7 +175,7 @@ def test_users_text_stays_text_in_figures(people):
 @pytest.mark.parametrize(
     ("run", "tabs", "words"),
     [
-        ("decoys-personal", 5, "no clear evidence of segments"),
+        ("decoys-personal", 6, "no clear evidence of segments"),
         ("electricity", 2, "does not learn each person's own tastes"),
         ("car-personal", 1, "no person column"),
         ("shop-personal", 0, "gives them all the same chances"),

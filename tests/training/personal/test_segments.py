@@ -10,8 +10,8 @@ import sda_core as sda
 from benchmarks import crowds
 from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.people.answers import Answers
-from sda_core.analysis.people.describe import describe
 from sda_core.analysis.people.mixture import Mixture, fit_mixture
+from sda_core.analysis.people.sentences import of_segment
 from sda_core.analysis.people.steps import Step
 from tests.pages import press, said, visit
 
@@ -71,8 +71,8 @@ def test_a_segments_model_predicts_as_its_planted_tastes_do(people):
 def test_the_page_leads_from_a_segment_to_its_what_if(people):
     found = people.segments
     app = visit("people", run=sda.keep(people.model, people.data), about="Segments")
-    assert "3 segments predict held-out people clearly better" in said(app)
-    assert "as much for low price" in said(app)
+    assert found.summary() in said(app)
+    assert found.table()["description"].iloc[0] in said(app)
     press(app, "Open in What if")
     assert not app.exception
     assert f'Segment "{found.names[0]}"' in said(app)
@@ -83,7 +83,7 @@ def test_the_page_leads_from_a_segment_to_its_what_if(people):
 def test_one_crowd_has_no_segments(tastes):
     data = crowds.Survey.of(tastes, seed=0, people=300).read()
     people = sda.People(sda.fit(data, "sda_personal"), data)
-    assert "People clearly differ on" in people.summary()
+    assert people.spread()["differ"].all()
     assert len(people.segments) == 0
     assert len(people.segments.trials()) >= 3
     assert people.segments.membership().shape == (300, 0)
@@ -133,4 +133,4 @@ def test_a_description_says_which_way_a_segment_differs(kind, own, others, words
     worths = (
         Figure(np.array([w]), {Source("fit"): s * noise}) for w, s in ((own, 1), (others, -1))
     )
-    assert words in describe([Step("x", kind, "x", "x")], *worths)[1]
+    assert words in of_segment([Step("x", kind, "x", "x")], *worths)[1]

@@ -1,1 +1,1 @@
-"""A card for each dimension of the personal model, and one set as that model sees it."""
+"""The figures on a dimension's card."""

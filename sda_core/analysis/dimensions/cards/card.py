@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from sda_core.analysis.dimensions.cards.phrases import share
+from sda_core.analysis.dimensions.cards.by_option import ByOption
 from sda_core.analysis.dimensions.cards.references import Reference
 from sda_core.analysis.dimensions.cards.weights import Difference, Focus
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.inference.figure import Interval
+from sda_core.wording import share_with_interval
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,10 +18,12 @@ class Card:
     Where a model's dimensions can change places, it has only a name, an influence and `context`.
 
     Attributes:
-        worth: What a level or an amount is worth. `caveat` says what else differs along with it.
+        worth: What a level or an amount is worth. `caveat` says how to read that.
+        cautions: Where finding that worth takes the options beyond the data.
         context: What it is compared with, how losses count, and whether its weight moves.
         choosers: For whom it matters most.
         worths: A table for each of its attributes.
+        by_option: How its effect differs among options such as travel modes.
     """
 
     dimension: int
@@ -28,9 +31,11 @@ class Card:
     influence: Interval
     worth: str = ""
     caveat: str = ""
+    cautions: tuple[str, ...] = ()
     context: tuple[str, ...] = ()
     choosers: str = ""
     worths: tuple[AttributeWorths, ...] = ()
+    by_option: ByOption | None = None
     reference: Reference | None = None
     focus: Focus | None = None
     difference: Difference | None = None
@@ -40,10 +45,11 @@ class Card:
 
     @property
     def importance(self) -> str:
-        return f"{share(self.influence)} of the influence"
+        return f"{share_with_interval(*self.influence)} of the influence"
 
     def sentences(self) -> list[str]:
-        return [own for own in (self.worth, self.caveat, *self.context, self.choosers) if own]
+        said = (self.worth, self.caveat, *self.cautions, *self.context, self.choosers)
+        return [sentence for sentence in said if sentence]
 
     def figures(self) -> dict[str, object]:
         """Its row of `Cards.table`."""

@@ -3,22 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
+import torch
 from torch import Tensor
 
 from sda_core.analysis import edits
 from sda_core.analysis.dimensions.attributes import attribute_shares
 from sda_core.analysis.dimensions.cards import weights
+from sda_core.analysis.dimensions.cards.by_option import ByOption, by_option
 from sda_core.analysis.dimensions.cards.probes import FEW_ROWS, Sample
 from sda_core.analysis.dimensions.cards.references import Reference, references
 from sda_core.analysis.dimensions.cards.ruler import ruler_of
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
-from sda_core.analysis.dimensions.sway import Sway
-from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis.dimensions.sway import Sway, importances
+from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.inference.population import Population
-from sda_core.analysis.inference.uncertainty import Uncertainty
+from sda_core.analysis.inference.uncertainty import MODEL, Uncertainty, estimate
 from sda_core.analysis.inference.worth import Worths
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.ties import Ties
@@ -33,20 +36,16 @@ WorthsOf = Callable[[str, str | None], AttributeWorths]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    """Worths are over everyone in `data`. The rest are an average person's, in the `sampled` sets.
+    """Worths are over everyone in `data`. The rest are of the `sampled` sets.
 
-    Only worths use the `refits`, since a refit may have other dimensions.
+    Only worths use the `refits`, since a refit may have other dimensions. Where an attribute can
+    lie in several dimensions, no `columns` are any one's, so all that follows from them is empty.
     """
 
     model: ChoiceModel
     data: ChoiceData
     refits: tuple[ChoiceModel, ...]
     sampled: Explanation
-
-    @property
-    def has_intervals(self) -> bool:
-        """They need dimensions that keep their attributes wherever the parameters lie."""
-        return self.model.offers.attribute_in_one_dimension and self.model.covariance is not None
 
     @cached_property
     def typical(self) -> ChoiceModel:
@@ -70,43 +69,61 @@ class Findings:
         shares, numbers = self.attribute_shares, range(1, self.model.dimensions + 1)
         return {each: [*shares["attribute"][shares["dimension"] == each]] for each in numbers}
 
-    def columns(self, dimension: int) -> list[str]:
-        """The user's own columns behind a dimension. An interaction has none."""
-        names = (edits.own_column(self.model, name) for name in self.attributes[dimension])
-        return [name for name in dict.fromkeys(names) if name in self.model.columns.by_name]
+    @cached_property
+    def columns(self) -> dict[int, list[str]]:
+        """By dimension: the user's own columns that are in it alone. An interaction has none."""
+        if not self.model.offers.attribute_in_one_dimension:
+            return {}
+        by_dimension = {}
+        for dimension, attributes in self.attributes.items():
+            names = dict.fromkeys(edits.own_column(self.model, name) for name in attributes)
+            by_dimension[dimension] = [name for name in names if name in self.model.columns.by_name]
+        return by_dimension
+
+    @property
+    def compared(self) -> list[int]:
+        """The dimensions with columns to which any reference point and curve apply."""
+        return [each + 1 for each in self.model.scorer.compared if self.columns.get(each + 1)]
 
     def worths_of(self, column: str, price: str | None) -> AttributeWorths:
-        """In log-odds for the price itself, and for an attribute whose levels fix the price."""
+        """In log-odds for the price itself, and where the options that change have no price."""
         fixers = [tie.attribute for tie in self.ties.inseparable if tie.amount == price]
-        return self._worths_of(column, None if column in (price, *fixers) else price)
+        if column not in (price, *fixers) and (in_money := self._worths_of(column, price)).changes:
+            return in_money
+        return self._worths_of(column, None)
 
     @cached_property
-    def strength(self) -> Floats:
-        """[dimensions]: the root mean square of what each adds, about its mean in the set."""
+    def strength(self) -> Tensor:
+        """[dimensions, draws of tastes]: the root mean square of what each adds, within sets."""
         data = self.sampled.data
-        if self.model.offers.attribute_in_one_dimension and self.ties.inseparable:
-            sway = Sway(self.model, self.sample.menus, self.ties)
-            return sway.strength(self.typical.scorer, data.weights).numpy()
+        if self.columns:
+            return self._sway.strength(self.model.scorer, data.weights)
         within = self.sampled.among_real(self.sampled.contribution)
         counts = data.weights[data.set_of_row[~data.is_none]]
-        return np.asarray(np.sqrt(np.average(within**2, axis=0, weights=counts)))
+        return torch.from_numpy(np.average(within**2, axis=0, weights=counts)).sqrt()[:, None]
 
     @cached_property
     def influence(self) -> Figure:
-        """[dimensions]: each one's share of the summed strength."""
+        """[dimensions]: the mean of people's importances. Without a covariance, errors are NaN."""
+        value = importances(self.strength).numpy()
+        if self.model.covariance is None:
+            return Figure(value, {Source(MODEL): np.full((len(value), 1), np.nan)})
         menus = self.sample.some(FEW_ROWS)
         sway = Sway(self.model, menus, self.ties)
 
-        def shares(model: ChoiceModel) -> Tensor:
-            strength = sway.strength(model.scorer, np.ones(len(menus)))
-            return strength / strength.sum()
+        def influence(model: ChoiceModel) -> Tensor:
+            return importances(sway.strength(model.scorer, np.ones(len(menus))))
 
-        value = self.strength / (self.strength.sum() or 1)
-        return Figure(value, Uncertainty.of(self.typical).loadings(shares))
+        return Figure(value, Uncertainty.of(self.model).loadings(influence))
+
+    @cached_property
+    def importances_at_average_taste(self) -> Floats:
+        """[dimensions]: less than the influence where likings cancel in the average."""
+        return importances(self._sway.strength(self.typical.scorer, self.sample.weights)).numpy()
 
     @cached_property
     def references(self) -> dict[int, Reference]:
-        if not (self.has_intervals and self.model.offers.reference_points):
+        if not (self.compared and self.model.offers.reference_points):
             return {}
         rulers = {each: ruler_of(self.model, each, self.attributes[each]) for each in self.compared}
         # The edited copies would repeat any warning that the data has given already.
@@ -117,20 +134,35 @@ class Findings:
     def focuses(self) -> dict[int, weights.Focus | None]:
         with collecting_cautions():
             return {
-                each: weights.focus(self.typical, self.sample, each, self.columns(each))
+                each: weights.focus(self.typical, self.sample, each, self.columns[each])
                 for each in self.compared
-                if self.model.offers.set_weights and self.columns(each)
+                if self.model.offers.set_weights
+            }
+
+    @cached_property
+    def by_option(self) -> dict[int, ByOption | None]:
+        """Of each dimension's main attribute."""
+        with collecting_cautions():
+            return {
+                each: by_option(self.typical, self.sample, each, self.columns[each][0])
+                for each in self.compared
             }
 
     @cached_property
     def differences(self) -> dict[int, weights.Difference]:
         with collecting_cautions():
-            return weights.differences(self.typical, self.sample, self.ties)
+            return weights.differences(self.typical, self.sample, self.ties) if self.columns else {}
 
-    @property
-    def compared(self) -> list[int]:
-        """The dimensions to which any reference point and curve apply."""
-        return [column + 1 for column in self.model.scorer.compared]
+    @cached_property
+    def dominance(self) -> Figure | None:
+        """In log-odds: the effects of beating a rival outright, and of being beaten."""
+        if not (self.columns and self.model.offers.dominance):
+            return None
+        return estimate(lambda model: cast(Tensor, model.scorer.dominance_effects), self.typical)
+
+    @cached_property
+    def _sway(self) -> Sway:
+        return Sway(self.model, self.sample.menus, self.ties)
 
     @cached_property
     def _worths_of(self) -> WorthsOf:

@@ -128,15 +128,15 @@ def _levels(trait: Attribute, sample: Sample) -> list[Cell]:
 def _log_sway(
     model: ChoiceModel, sample: Sample, ties: Ties, groups: list[tuple[Attribute, Cell]], rows: int
 ) -> Statistic:
-    """[groups, dimensions]: the log of each dimension's strength, up to a constant."""
+    """[groups, dimensions]: the log of each dimension's strength."""
     sets = sample.some(rows, len(groups))
     menus = sets.repeated(len(groups))
     for number, (trait, level) in enumerate(groups):
         menus = menus.with_values(trait.name, menus.set_of_row // len(sets) == number, level)
-    sway = Sway(model, menus, ties)
+    sway, group_of_set = Sway(model, menus, ties), np.arange(len(menus)) // len(sets)
 
     def log_sway(model: ChoiceModel) -> Tensor:
-        squares = sway.squares(model.scorer).reshape(len(groups), len(sets), -1).sum(dim=1)
-        return squares.clamp(min=1e-300).log() / 2
+        strengths = sway.by_group(model.scorer, np.ones(len(menus)), group_of_set)
+        return torch.stack([strength[:, 0] for strength in strengths]).log()
 
     return log_sway

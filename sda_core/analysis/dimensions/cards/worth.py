@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.dimensions.cards.phrases import Unit, cell_text, named, unit_of
+from sda_core.analysis.dimensions.cards.units import Unit, cell_text, named, unit_of
 from sda_core.analysis.dimensions.trends import quantile
 from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.contrast import DESIGN_LEVELS, NothingToChangeError
@@ -71,6 +71,13 @@ class AttributeWorths:
         # The edited copies would repeat any warning that the data has given already.
         with collecting_cautions():
             return self.worths.of_attribute(self.attribute, self.price)
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Those of its largest worth, whose price moves furthest from the data."""
+        largest = max(self.changes, key=lambda worth: np.nan_to_num(abs(worth.estimate)))
+        with collecting_cautions():
+            return largest.cautions()
 
     @cached_property
     def against_base(self) -> tuple[Cell, dict[Cell, Worth]]:

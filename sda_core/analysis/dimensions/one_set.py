@@ -8,8 +8,8 @@ import pandas as pd
 from sda_core.analysis import edits
 from sda_core.analysis.dimensions.browser import SetBrowser
 from sda_core.analysis.dimensions.cards.findings import Findings
-from sda_core.analysis.dimensions.cards.phrases import cell_text, unit_of
 from sda_core.analysis.dimensions.cards.references import in_one_set
+from sda_core.analysis.dimensions.cards.units import cell_text, unit_of
 from sda_core.analysis.inference.figure import Interval
 from sda_core.choices.menus import Menus
 from sda_core.model.choice_model import ChoiceModel

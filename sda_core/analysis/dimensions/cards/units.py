@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.figure import Interval
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import amount, interval, percent
+from sda_core.wording import amount, interval, signed_amount
 
 BEFORE_THE_NUMBER = ("$", "€", "£", "¥", "₹")
 # A unit of four words or more, or one that starts with a number, such as "0 mini to 3 large".
@@ -47,9 +46,8 @@ class Unit:
         """`12 CHF (10 to 15)`."""
         if math.isnan(figure.estimate):
             return "no figure"
-        sign = "+" if signed and figure.estimate > 0 else ""
         ends = " (too uncertain to bound)" if math.isinf(figure.high) else interval(*figure[1:])
-        return self.on(sign + amount(figure.estimate)) + ends
+        return self.on((signed_amount if signed else amount)(figure.estimate)) + ends
 
 
 def unit_of(model: ChoiceModel, column: str) -> Unit:
@@ -71,14 +69,3 @@ def cell_text(model: ChoiceModel, column: str, cell: Cell) -> str:
     if attribute.is_yes_or_no and cell in (0, 1):
         return "yes" if cell else "no"
     return unit_of(model, column).exact(float(cell))
-
-
-def share(figure: Interval) -> str:
-    """`39% (35% to 43%)`, with a decimal where its ends would otherwise read the same."""
-    style = partial(percent, decimals=int(0 < figure.high - figure.low < 0.01))
-    return style(figure.estimate) + interval(figure.low, figure.high, style)
-
-
-def times(figure: Interval) -> str:
-    """`2.4 times as much (2.03 to 2.8)`."""
-    return f"{amount(figure.estimate)} times as much{interval(figure.low, figure.high)}"

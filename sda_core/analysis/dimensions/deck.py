@@ -1,0 +1,174 @@
+"""`Cards`: what a model has learned, dimension by dimension."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sda_core.analysis.dimensions import sentences
+from sda_core.analysis.dimensions.browser import SetBrowser
+from sda_core.analysis.dimensions.cards.card import Card
+from sda_core.analysis.dimensions.cards.findings import Findings
+from sda_core.analysis.dimensions.cards.worth import AttributeWorths
+from sda_core.analysis.dimensions.one_set import OneSet, one_set
+from sda_core.analysis.inference.figure import Interval
+from sda_core.model.choice_model import ChoiceModel
+
+# With a wider margin on the price's effect, as a share of that, sums of money say next to nothing.
+WIDEST_MARGIN = 0.6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cards:
+    """Made by `Dimensions.cards`. It yields cards by influence, and `cards[1]` is dimension 1's.
+
+    Intervals are 95%, and take the model's structure as given.
+    """
+
+    findings: Findings
+    # Called when they are needed, which they are not for worths alone.
+    get_sets: Callable[[], SetBrowser]
+    get_overview: Callable[[], pd.DataFrame]
+    price: str | None
+
+    def __iter__(self) -> Iterator[Card]:
+        return (self._cards[dimension] for dimension in self._ranked)
+
+    def __len__(self) -> int:
+        return len(self.influence)
+
+    def __getitem__(self, dimension: int) -> Card:
+        self.model.check_dimension(dimension)
+        return self._cards[dimension]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(
+            filter(None, [self.summary(), self.dominance(), *map(str, self), self.basis()])
+        )
+
+    @property
+    def model(self) -> ChoiceModel:
+        return self.findings.model
+
+    @property
+    def sets(self) -> SetBrowser:
+        return self.get_sets()
+
+    @cached_property
+    def overview(self) -> pd.DataFrame:
+        return self.get_overview()
+
+    @property
+    def influence(self) -> pd.Series:
+        return self.overview["influence"]
+
+    @property
+    def attributes(self) -> dict[int, list[str]]:
+        """By dimension, the main one first."""
+        return self.findings.attributes
+
+    def summary(self) -> str:
+        """Which dimension matters most, or which few the data cannot put in order."""
+        return sentences.of_influence(self.model, self.overview, self._leaders)
+
+    def basis(self) -> str:
+        """What every card takes for granted: whose figures they are, and how money is reckoned."""
+        return sentences.of_basis(self.findings, self.price, self._money)
+
+    def dominance(self) -> str:
+        """What it does to an option to dominate a rival, or be dominated. Empty if that is off."""
+        return sentences.of_dominance(self.findings.dominance)
+
+    def table(self) -> pd.DataFrame:
+        """By dimension: its figures, each with `_low` and `_high`. Blank means no evidence."""
+        rows = {card.dimension: card.figures() for card in self}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("dimension")
+
+    def worths(self) -> pd.DataFrame:
+        """By attribute and `level`: its `worth` against the base, and the `unit` of that."""
+        columns = ["attribute", "level", "worth", "low", "high", "unit"]
+        # A position, or a label that stands in for one, is on no card.
+        names = [each.name for each in self.model.columns.attributes if each.name in self._on_cards]
+        tables = [
+            worths.table.assign(attribute=worths.attribute, unit=worths.unit)[columns]
+            for worths in self._worths_on(names)
+        ]
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
+
+    def references(self) -> pd.DataFrame:
+        """By sampled set: the reference point of each attribute that has one, in its own units."""
+        terms = self.sets.sampled
+        rulers = (reference.ruler for reference in self.findings.references.values())
+        by_set = terms.reference[terms.data.first_rows]
+        amounts = {
+            ruler.column: ruler.amounts(self.model.scorer, by_set[:, ruler.dimension - 1])
+            for ruler in filter(None, rulers)
+        }
+        return pd.DataFrame(amounts, pd.Index(terms.data.set_names(), name="set"))
+
+    def one_set(self, set_id: object) -> OneSet:
+        """Any set of the data, as the model sees it."""
+        return one_set(self.findings, self.sets, set_id)
+
+    @cached_property
+    def _ranked(self) -> list[int]:
+        return self.influence.sort_values(ascending=False, kind="stable").index.tolist()
+
+    @property
+    def _leaders(self) -> dict[int, Interval]:
+        """The influence of the first dimension, and of those that are not clearly behind it."""
+        first, *rest = self._ranked
+        gaps = self.findings.influence[first - 1] - self.findings.influence
+        close = [other for other in rest if gaps.value[other - 1] <= gaps.margin()[other - 1]]
+        return {each: self._influence_of(each) for each in (first, *close)}
+
+    def _influence_of(self, dimension: int) -> Interval:
+        return Interval(*np.clip(self.findings.influence[dimension - 1].interval(), 0, 1).tolist())
+
+    @cached_property
+    def _cards(self) -> dict[int, Card]:
+        return {dimension: self._card(dimension) for dimension in self.attributes}
+
+    def _card(self, dimension: int) -> Card:
+        model, findings, row = self.model, self.findings, self.overview.iloc[dimension - 1]
+        heading = dimension, row["name"], self._influence_of(dimension)
+        if dimension not in findings.columns:
+            return Card(*heading, context=sentences.of_a_fitted_shape(model, row))
+        worths = self._worths_on(findings.columns[dimension])
+        difference = findings.differences.get(dimension)
+        return Card(
+            *heading,
+            worth=sentences.of_worths(findings, dimension, self._money),
+            caveat=sentences.of_caveats(findings, dimension, worths),
+            cautions=tuple(note for each in worths for note in each.cautions),
+            context=sentences.of_context(findings, dimension),
+            choosers=sentences.of_choosers(model, difference),
+            worths=worths,
+            by_option=findings.by_option.get(dimension),
+            reference=findings.references.get(dimension),
+            focus=findings.focuses.get(dimension),
+            difference=difference,
+        )
+
+    @property
+    def _on_cards(self) -> list[str]:
+        return [name for names in self.findings.columns.values() for name in names]
+
+    def _worths_on(self, columns: Iterable[str]) -> tuple[AttributeWorths, ...]:
+        """For each that varies by itself."""
+        asked = (self.findings.worths_of(column, self._money) for column in columns)
+        return tuple(worths for worths in asked if worths.changes)
+
+    @cached_property
+    def _money(self) -> str | None:
+        """The price, if it clearly deters."""
+        if self.price is None or self.price not in self._on_cards:
+            return None
+        for step in self.findings.worths_of(self.price, None).changes:
+            deterrence = -math.copysign(1, float(step.contrast.change)) * step.estimate
+            if step.figure.margin() < WIDEST_MARGIN * deterrence:
+                return self.price
+        return None

@@ -1,0 +1,88 @@
+"""What the ladder found, and the rule that turns it into a conclusion."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from sda_core.analysis.verdict.effects import ClassicEffect
+from sda_core.model.held_out import SMALLEST_CLAIM, Gain
+from sda_core.model.ladder import Shift
+from sda_core.specs.structure import DOMINANCE, WEIGHTS
+
+WITHOUT_CONTEXT = ("mnl", "flexible", "tastes")
+# In log-loss. More would matter.
+NEGLIGIBLE = 0.01
+# With less than this the upper rungs shrink to nothing even where there is an effect.
+ENOUGH_SETS, ENOUGH_MENUS = 2_000, 20
+FEWEST_PEOPLE = 10
+# Learning a mechanism costs held-out log-likelihood: half a unit for each of about ten parameters.
+COST_OF_LEARNING = 5
+Mechanism = Literal["weights", "references", "both", "either", "dominance"]
+
+
+@dataclass(frozen=True, repr=False)
+class Evidence:
+    """Gains are in log-loss for each choice, on held-out people.
+
+    Attributes:
+        context: What context adds to the best rung that ignores the set.
+        only_weights, only_references: What each adds to the other, if both were fitted together.
+        kept: The mechanisms that earned their place.
+        stand_ins: Those that were not kept, but explain the choices about as well.
+        imitated: The rungs that gained only until people were allowed to follow rules.
+        shift: How far context moves shares, if any was kept.
+        needs_directions: There are sets of three, but `effects` cannot be told without directions.
+        is_from_first_release: Its tests did not allow for position, or for people who follow rules.
+    """
+
+    log_loss: dict[str, float]
+    steps: dict[str, Gain]
+    context: Gain
+    only_weights: Gain | None
+    only_references: Gain | None
+    sets: int
+    sets_offered: int
+    people: int | None
+    menus: int
+    kept: tuple[str, ...]
+    tested: tuple[str, ...]
+    stand_ins: tuple[str, ...]
+    imitated: tuple[str, ...]
+    shift: Shift | None
+    effects: tuple[ClassicEffect, ...]
+    needs_directions: bool
+    is_from_first_release: bool
+
+    @property
+    def conclusion(self) -> Literal["context", "no sign", "too little data"]:
+        if self.kept:
+            return "context"
+        enough = self.tested and self.sets >= ENOUGH_SETS and self.menus >= ENOUGH_MENUS
+        return "no sign" if enough and self.context.high < NEGLIGIBLE else "too little data"
+
+    @property
+    def mechanism(self) -> Mechanism | None:
+        """Dominance is named only where it acts alone. `kept` has them all."""
+        kept = {*self.kept} - {DOMINANCE}
+        if not kept:
+            return "dominance" if self.kept else None
+        if len(kept) == 2:
+            return "both"
+        if {*self.stand_ins} - {DOMINANCE}:
+            return "either"
+        return "weights" if WEIGHTS in kept else "references"
+
+    @property
+    def most_points(self) -> int:
+        """Pinsker's inequality: the share that changes hands is at most sqrt(divergence / 2)."""
+        divergence = max(self.context.high, 0) + COST_OF_LEARNING / self.sets
+        return max(math.ceil(100 * math.sqrt(divergence / 2)), 2)
+
+    @property
+    def has_a_hint(self) -> bool:
+        """Whether any rung that sees the set has an interval above zero."""
+        return any(step.low > 0 for rung, step in self.steps.items() if rung not in WITHOUT_CONTEXT)
+
+    def gains(self, rung: str) -> bool:
+        # Without the flexible rung, the gain of tastes includes that of curves.
+        return "flexible" in self.steps and self.steps[rung].exceeds(SMALLEST_CLAIM)
