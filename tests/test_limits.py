@@ -16,8 +16,8 @@ from app.importing.tray import LARGEST_UPLOAD_MB
 from sda_core import bundle
 from sda_core.analysis import edits
 from sda_core.analysis.dimensions import attributes
-from sda_core.analysis.market import rules
-from sda_core.analysis.market.scenario import Change, Launch, Where, Withdraw
+from sda_core.analysis.scenarios import rules
+from sda_core.analysis.scenarios.scenario import Change, Launch, Where, Withdraw
 from sda_core.choices import limits
 from sda_core.choices.menus import Menus
 from sda_core.model import file as model_file
@@ -173,7 +173,7 @@ def test_rules_together_do_what_they_do_one_by_one(market):
     pd.testing.assert_frame_equal(together.table, in_turn.table)
     assert together.option.tolist() == in_turn.option.tolist()
     assert together.set_of_row.tolist() == in_turn.set_of_row.tolist()
-    with pytest.raises(sda.SdaError, match=r"Rule 2 .*no other option has"):
+    with pytest.raises(sda.SdaError, match=r"Rule 2 .*already an option called"):
         rules.after(model, menus, [steps[0], steps[0]])
 
 

@@ -15,7 +15,7 @@ from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, contained, open_tab
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
-from sda_core.analysis.edits import NOT_CAUSE
+from sda_core.analysis.scenarios.sentences import NOT_CAUSE
 
 opened = heading_with_run("Market")
 session = market_session(opened, pick_audience(opened))

@@ -10,9 +10,10 @@ from app.shelf.session import shelf_session
 from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, cautions, contained, open_tab
+from app.widgets.option_table import option_table
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
-from sda_core.analysis.edits import NOT_CAUSE
+from sda_core.analysis.scenarios.sentences import NOT_CAUSE
 from sda_core.analysis.shelf.shelf import Shelf
 
 opened = heading_with_run("Shelf")
@@ -26,7 +27,7 @@ with settings:
 
 with products:
     with st.container(key="under_headline"):
-        editor.product_table(session)
+        option_table(session, "product")
     editor.product_buttons(session)
     with contained():
         cautions(session.ask(Shelf.cautions))

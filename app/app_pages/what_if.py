@@ -11,9 +11,9 @@ from app.what_if.session import current_session
 from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, cautions, contained, open_tab
+from app.widgets.option_table import option_table
 from app.widgets.run_picker import heading_with_run
 from app.widgets.share_bars import share_bars
-from sda_core.analysis.what_if.as_rules import differences, rules_from
 from sda_core.specs.catalog import is_plain_logit
 
 opened = heading_with_run("What if")
@@ -62,7 +62,7 @@ with editing:
     if how == "Drag":
         editor.drag_editor(session)
     elif draft.options:
-        editor.table_editor(session)
+        option_table(session, "option")
     editor.option_buttons(session)
 
 if draft.options:
@@ -74,11 +74,17 @@ if draft.options:
     }
     open_tab(questions, "ask", session)
 
-if rules := rules_from(draft):
+if rules := draft.rules:
 
     def carry() -> None:
-        market_session(opened).carry(rules, session.set_id or "", differences(draft))
+        market_session(opened).carry(rules, session.set_id or "")
         st.switch_page(navigation.page("market"))
 
-    submit("Make these edits in every set", opened.run.id, carry, icon=":material/arrow_forward:")
+    submit(
+        "Make these edits in every set",
+        opened.run.id,
+        carry,
+        icon=":material/arrow_forward:",
+        help="Numbers move by the same amounts, and options go by their names in the data.",
+    )
 navigation.next_step("market", "Next: try a change on the whole market")

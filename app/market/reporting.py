@@ -9,9 +9,9 @@ from app import state
 from app.market.session import MarketSession
 from app.widgets.audience import people_of
 from app.widgets.price import chosen_price
-from sda_core.analysis.market.scenario import Scenario
 from sda_core.analysis.report.build import report
 from sda_core.analysis.report.shelves import Reported
+from sda_core.analysis.scenarios.scenario import Scenario
 from sda_core.runs.scenarios import Scenarios
 
 # No saved scenario can have this name.

@@ -1,7 +1,6 @@
 """Writing a scenario's rules."""
 
 from functools import partial
-from typing import Literal
 
 import streamlit as st
 
@@ -9,11 +8,10 @@ from app.actions import action, submit
 from app.market.session import MarketSession
 from app.text import field_label, markdown
 from sda_core.analysis import edits
-from sda_core.analysis.market.rules import sentence
-from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
+from sda_core.analysis.scenarios import sentences
+from sda_core.analysis.scenarios.scenario import Change, How, Launch, Rule, Where, Withdraw
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 
-How = Literal["percent", "amount", "to"]
 HOW: dict[How, str] = {"percent": "by a percentage", "amount": "by an amount", "to": "to a value"}
 YES_OR_NO = {"yes": 1.0, "no": 0.0}
 
@@ -22,7 +20,7 @@ def rule_list(session: MarketSession) -> None:
     rules, idle = session.scenario.rules, session.idle_rules
     for number, rule in enumerate(rules):
         text, button = st.columns([7, 1], vertical_alignment="center")
-        text.markdown(markdown(f"{number + 1}. {sentence(session.opened.model, rule)}"))
+        text.markdown(markdown(f"{number + 1}. {sentences.rule(session.opened.model, rule)}"))
         if number + 1 in idle:
             text.caption(markdown(f"{session.audience.title} has no set that this rule changes."))
         with button:

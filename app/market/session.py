@@ -15,10 +15,10 @@ from app.widgets.audience import EVERYONE
 from app.widgets.price import set_price
 from sda_core.analysis.edits import own_column
 from sda_core.analysis.market.market import Market
-from sda_core.analysis.market.outcome import Outcome
-from sda_core.analysis.market.rules import sentence
-from sda_core.analysis.market.scenario import Rule, Scenario
 from sda_core.analysis.people.audience import Audience
+from sda_core.analysis.scenarios import sentences
+from sda_core.analysis.scenarios.outcome import Outcome
+from sda_core.analysis.scenarios.scenario import Rule, Scenario
 from sda_core.errors import SdaError
 from sda_core.runs.scenarios import Scenarios
 from sda_core.wording import counted
@@ -145,16 +145,16 @@ class MarketSession(MarketDraft):
 
     def drop(self, number: int) -> None:
         rules = self.scenario.rules
-        with self._undoable(f"Removed: {sentence(self.opened.model, rules[number])}."):
+        with self._undoable(f"Removed: {sentences.rule(self.opened.model, rules[number])}."):
             self._adopt(replace(self.scenario, rules=rules[:number] + rules[number + 1 :]))
 
-    def carry(self, rules: tuple[Rule, ...], set_id: str, notes: Sequence[str]) -> None:
+    def carry(self, rules: tuple[Rule, ...], set_id: str) -> None:
         """Add one set's edits to any unsaved rules, in place of that same set's earlier edits."""
         now, earlier, joins = self.scenario, self.carried.get(set_id, ()), self.unsaved
         others = tuple(rule for rule in now.rules if joins and rule not in earlier)
         place = f", after the {counted(len(others), 'rule')} that you had" if others else ""
         said = f"Your edits are now {counted(len(rules), 'rule')}{place}."
-        with self._undoable(" ".join([said, *notes])):
+        with self._undoable(said):
             self._adopt(replace(now, name=now.name if joins else "", rules=(*others, *rules)))
             if not joins:
                 self.saved, self.carried = None, {}

@@ -9,13 +9,14 @@ from app.market.session import MarketSession
 from app.text import markdown
 from app.widgets.downloads import downloads
 from app.widgets.layout import cautions, chart, nothing_to_show
+from app.widgets.money import show_price_curve, show_worth
 from app.widgets.share_bars import share_bars
 from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.contrast import Contrasts
-from sda_core.analysis.market.groups import OTHERS
 from sda_core.analysis.market.market import Market
-from sda_core.analysis.market.pricing import elasticity_cautions
-from sda_core.analysis.market.tables import readable
+from sda_core.analysis.market.sentences import elasticity_cautions
+from sda_core.analysis.scenarios.groups import OTHERS
+from sda_core.analysis.scenarios.tables import readable
 from sda_core.charts import market as charts
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.runs.scenarios import Scenarios
@@ -45,9 +46,7 @@ def segments_tab(session: MarketSession) -> None:
     column = st.selectbox("Segments of", columns)
     table = session.outcome.by_segment(column)
     if session.played.rules:
-        chart(
-            charts.grouped_changes(table, session.opened.model.roles.label(column), session.colours)
-        )
+        chart(charts.grouped_bars(table, session.opened.model.roles.label(column), session.colours))
     st.dataframe(readable(table))
     downloads(table, "segments")
 
@@ -103,17 +102,12 @@ def willingness_tab(session: MarketSession) -> None:
     worth = session.markets.ask(
         Market.willingness_to_pay, attribute.name, change, price, session.played, base
     )
-    st.markdown(markdown(worth.summary()))
-    if pd.notna(worth.estimate):
-        chart(charts.worth_bar(worth.estimate, worth.low, worth.high, model.roles.label(price)))
-    cautions(worth.cautions())
-    st.caption(
+    show_worth(
+        worth,
+        model.roles.label(price),
         "The price rise that, made with the change, leaves the total share where it was. One"
-        " option in each set takes both, and never one whose price is zero."
+        " option in each set takes both, and never one whose price is zero.",
     )
-    row = {"estimate": worth.estimate, "low": worth.low, "high": worth.high}
-    table = pd.DataFrame(row, pd.Index([worth.contrast.description], name="change"))
-    downloads(table, "willingness-to-pay")
 
 
 def best_price_tab(session: MarketSession) -> None:
@@ -139,14 +133,10 @@ def best_price_tab(session: MarketSession) -> None:
         for column, label, end in zip(controls[2:], ("From", "Up to"), ends, strict=False)
     )
     cost = controls[4].number_input("Unit cost", value=0.0, step=1.0, format="%g")
-    found = session.markets.ask(
+    prices = session.markets.ask(
         Market.best_price, option, price, between, how, cost, session.played, session.by
     )
-    st.markdown(markdown(found.summary()))
-    label = f"change in {price} (%)" if how == "percent" else model.roles.label(price)
-    chart(charts.profit_curve(found.curve, found.setting, label, found.earnings))
-    cautions(found.cautions)
-    downloads(found.curve, "best-price")
+    show_price_curve(prices, model.roles.label(price), 0 if how == "percent" else None)
     navigation.next_step("shelf", "To price several named products together, use Shelf")
 
 
@@ -161,6 +151,6 @@ def compare_tab(session: MarketSession) -> None:
             Market.compare, [session.as_played(saved[name]) for name in names], session.by
         )
         colours = session.opened.colours(table.index.unique("option").tolist())
-        chart(charts.grouped_changes(table, "scenario", colours))
+        chart(charts.grouped_bars(table, "scenario", colours))
         st.dataframe(readable(table))
         downloads(table, "scenarios")

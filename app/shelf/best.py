@@ -37,20 +37,23 @@ def best_tab(session: ShelfSession) -> None:
 
 def _controls(session: ShelfSession) -> None:
     draft, run_id = session.draft, session.opened.run.id
+    labels = {name: name for name in get_args(Objective)}
+    if draft.costs.are_nothing:
+        # Profit is then revenue, and it becomes profit again with the first cost.
+        labels = {"profit": "revenue", "share": "share"}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         objective = tie_choice(
             f"maximise_{run_id}",
-            get_args(Objective),
-            draft.brief.maximise,
+            labels,
+            draft.brief.maximise if draft.brief.maximise in labels else "profit",
             lambda name: session.set_brief(maximise=name),
+            labels.__getitem__,
         )
         st.selectbox("Maximise", width=140, **objective)
         action("Find the best line-up", run_id, session.start_search, type="primary")
     if not session.found:
         size = Space(session.shelf, draft.brief, draft.costs).size
         st.caption(f"Line-ups to choose from: {written(size)}.")
-        if draft.brief.maximise == "profit" and draft.costs.are_nothing:
-            st.caption("No costs are given, so the search is for revenue.")
 
 
 def _search(session: ShelfSession) -> None:

@@ -10,12 +10,11 @@ from app.actions import action, submit
 from app.shelf.session import ShelfSession
 from app.text import field_label, markdown
 from app.typed import tie
-from app.widgets.cells import levels_of
-from sda_core.analysis.edits import is_yes_or_no, worded
+from app.widgets.option_table import levels_of
+from sda_core.analysis.edits import is_yes_or_no, shown, worded
 from sda_core.analysis.shelf.brief import Cell
-from sda_core.analysis.shelf.changes import shown
 from sda_core.analysis.shelf.levers import suggested
-from sda_core.analysis.shelf.products import attributes_of, checked_name
+from sda_core.analysis.shelf.products import attributes_of
 from sda_core.analysis.shelf.saved import as_typed, typed_numbers
 from sda_core.choices.encoding.attributes import Amount, Attribute
 from sda_core.errors import SdaError
@@ -83,9 +82,7 @@ def _set_vary(session: ShelfSession, vary: dict[str, dict[str, tuple[Cell, ...]]
 
 def _add(session: ShelfSession, typed: str) -> None:
     """It begins as a copy of the user's first product, and may be left off."""
-    draft, name = session.draft, checked_name(session.opened.model, typed)
-    if name in (*draft.products, *draft.brief.vary):
-        raise SdaError(f'There is a product called "{name}" already.')
+    draft, name = session.draft, session.unused_name(typed)
     like = next(own for own in (*draft.brief.vary, *draft.products) if own in draft.products)
     values = {column: (cell,) for column, cell in draft.products[like].items()}
     _set_vary(session, draft.brief.vary | {name: values | draft.brief.vary.get(like, {})})

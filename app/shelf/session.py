@@ -8,17 +8,21 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
-from app import drafts, replaced, state
+from app import drafts, state
 from app.notices import dismiss, undoable
+from app.widgets.option_table import Editable
 from app.widgets.price import set_price
 from sda_core.analysis.people.audience import Audience
+from sda_core.analysis.scenarios.rules import new_name
+from sda_core.analysis.scenarios.scenario import Rule, Withdraw
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.brief import Brief, Cell
 from sda_core.analysis.shelf.costs import Costs
-from sda_core.analysis.shelf.products import products_in
+from sda_core.analysis.shelf.products import checked_name, products_in
 from sda_core.analysis.shelf.saved import SavedShelf
 from sda_core.analysis.shelf.shelf import Shelf
 from sda_core.runs.shelves import Shelves
+from sda_core.wording import quoted
 
 ANSWERS_KEPT = 32
 Answer = TypeVar("Answer")
@@ -59,17 +63,13 @@ class SearchedDraft(ShelfDraft):
 
 
 @dataclass(kw_only=True)
-class ShelfSession(SearchedDraft):
-    """A change that the shelf cannot take raises, and leaves it as it is.
-
+class ShelfSession(SearchedDraft, Editable):
+    """
     Attributes:
-        table_key: A new one makes the table forget cells that the draft does not hold.
         searching, searched: The `question` that is being answered, and the one that `best` answers.
     """
 
-    opened: state.Opened
     audience: Audience
-    table_key: str = field(default_factory=replaced.new_key)
     searching: Question | None = None
     best: Best | None = None
     answers: dict[str, Any] = field(default_factory=dict)
@@ -77,6 +77,10 @@ class ShelfSession(SearchedDraft):
     @property
     def shelf(self) -> Shelf:
         return self.shelf_of(self.draft)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.draft.table
 
     @property
     def question(self) -> Question:
@@ -100,7 +104,7 @@ class ShelfSession(SearchedDraft):
 
     @property
     def colours(self) -> dict[str, str]:
-        return self.opened.colours([*self.draft.products, *self.draft.brief.vary])
+        return self.opened.colours(self.draft.names)
 
     def shelf_of(self, saved: SavedShelf) -> Shelf:
         base = self.remember("people", lambda: self._first_shelf(saved))
@@ -121,6 +125,18 @@ class ShelfSession(SearchedDraft):
         self.answers = dict([*self.answers.items()][-ANSWERS_KEPT:]) | {name: found}
         return found
 
+    def apply(self, *rules: Rule) -> None:
+        for rule in rules:
+            gone = rule.options if isinstance(rule, Withdraw) else ()
+            said = f"{quoted(gone)} is off the shelf." if gone else None
+            self.replace_draft(self.draft.edited(self.opened.model, rule), said)
+
+    def rename(self, name: str, new: str) -> None:
+        self.replace_draft(self.draft.renamed({name: self.unused_name(new)}))
+
+    def unused_name(self, typed: str) -> str:
+        return new_name(self.opened.model, checked_name(self.opened.model, typed), self.draft.names)
+
     def set_products(self, products: pd.DataFrame, said: str | None = None) -> None:
         self.replace_draft(self.draft.with_products(self.opened.model, products), said)
 
@@ -129,9 +145,6 @@ class ShelfSession(SearchedDraft):
         with self.undoable(said):
             self.draft = draft
         self.redraw()
-
-    def redraw(self) -> None:
-        self.table_key = replaced.new_key()
 
     def undoable(self, text: str | None) -> AbstractContextManager[None]:
         def draft() -> ShelfDraft:

@@ -9,19 +9,19 @@ from app.shelf.session import ShelfSession
 from app.text import markdown
 from app.widgets.audience import people_of, segments_of
 from app.widgets.downloads import downloads
-from app.widgets.layout import cautions, chart, nothing_to_show
-from sda_core.analysis.edits import Cell
+from app.widgets.layout import chart, nothing_to_show
+from app.widgets.money import show_price_curve, show_worth
+from sda_core.analysis.edits import Cell, unused
 from sda_core.analysis.inference.contrast import Contrasts
-from sda_core.analysis.market.segments import segment_columns
+from sda_core.analysis.scenarios.segments import segment_columns
+from sda_core.analysis.scenarios.tables import readable
 from sda_core.analysis.shelf.costs import Costs
-from sda_core.analysis.shelf.offer import curve_cautions
 from sda_core.analysis.shelf.products import attributes_of
-from sda_core.analysis.shelf.saved import SavedShelf, unused
+from sda_core.analysis.shelf.saved import SavedShelf
 from sda_core.analysis.shelf.shelf import Shelf
-from sda_core.analysis.shelf.tables import readable
 from sda_core.analysis.shelf.totals import totals
 from sda_core.charts import shelf as charts
-from sda_core.charts.market import worth_bar
+from sda_core.charts.market import grouped_bars
 from sda_core.choices.encoding.attributes import OTHER, Category
 
 # No column can have this name.
@@ -55,7 +55,7 @@ def segments_tab(session: ShelfSession) -> None:
         st.info(markdown(segments.summary()))
         return
     table = session.ask(Shelf.shares_by, by or people_of(opened), *_money(session))
-    chart(charts.grouped_shares(table, opened.model.roles.label(by or "segment"), session.colours))
+    chart(grouped_bars(table, opened.model.roles.label(by or "segment"), session.colours))
     _table(table, "shelf-segments")
 
 
@@ -76,20 +76,13 @@ def curve_tab(session: ShelfSession) -> None:
         nothing_to_show(NO_PRICE)
         return
     product, label = _pick_product(session, "The price of"), session.opened.model.roles.label(price)
-    has_cost = product in costs.base and not costs.are_nothing
-    curve = session.ask(Shelf.price_curve, product, price, None, costs if has_cost else 0.0)
-    now = session.shelf.products[price][product]
-    for column, figure in zip(
-        st.columns(2, gap="large"), ("share", "profit" if has_cost else "revenue"), strict=True
-    ):
-        with column:
-            chart(charts.price_curve(curve, figure, label, now))
-    cautions(curve_cautions(curve))
+    cost = costs if product in costs.base else 0.0
+    prices = session.ask(Shelf.best_price, product, price, None, cost)
+    show_price_curve(prices, label, session.shelf.products[price][product])
     st.caption(
         "The other products stand still. This counts one product alone, while Best line-up also"
         " counts what it takes from the rest of yours."
     )
-    downloads(curve, "price-curve")
 
 
 def worth_tab(session: ShelfSession) -> None:
@@ -115,13 +108,8 @@ def worth_tab(session: ShelfSession) -> None:
             with st.container(width=280):
                 change = ask_value(attribute, "Of", float(step))
     worth = session.ask(Shelf.willingness_to_pay, product, attribute.name, change, price)
-    st.markdown(markdown(worth.summary()))
-    if pd.notna(worth.estimate):
-        chart(worth_bar(worth.estimate, worth.low, worth.high, model.roles.label(price)))
-    cautions(worth.cautions())
-    st.caption("The rise in its price that, made with the change, leaves its share where it is.")
-    row = {"estimate": worth.estimate, "low": worth.low, "high": worth.high}
-    downloads(pd.DataFrame(row, pd.Index([worth.contrast.description], name="change")), "worth")
+    meaning = "The rise in its price that, made with the change, leaves its share where it is."
+    show_worth(worth, model.roles.label(price), meaning)
 
 
 def compare_tab(session: ShelfSession) -> None:
@@ -142,7 +130,7 @@ def compare_tab(session: ShelfSession) -> None:
 
         table = pd.concat({name: shares(name) for name in names}, names=["shelf"])
         products = [*session.colours, *table.index.unique("product")]
-        chart(charts.grouped_shares(table, "shelf", session.opened.colours(products)))
+        chart(grouped_bars(table, "shelf", session.opened.colours(products)))
         if all(saved[name].own_costs.base for name in names):
             st.markdown("**Your products together**")
             _table(_totals(session, {name: saved[name] for name in names}), "totals")

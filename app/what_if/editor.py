@@ -1,7 +1,6 @@
-"""Editing the set: in a table, by dragging, and with buttons."""
+"""Editing the set by dragging and with buttons, and editing its chooser."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,16 +11,9 @@ from app.notices import acting
 from app.text import markdown
 from app.typed import take_changes, tie, tie_choice
 from app.what_if.session import Session
-from app.what_if.steps import Edit, Step
-from app.widgets.cells import as_text, as_texts, column_for, levels_of
-from sda_core.analysis.edits import checked, price_first
-from sda_core.analysis.what_if.what_if import WhatIf
-from sda_core.choices.encoding.attributes import Attribute
-from sda_core.errors import SdaError
-
-TALLEST = 290
-# The key of the editor's first column, which must differ from every attribute's name.
-OPTION = "\N{ZERO WIDTH SPACE}option"
+from app.what_if.steps import Step
+from app.widgets.option_table import TALLEST, as_text, copy_or_remove, levels_of
+from sda_core.analysis.scenarios.scenario import Change
 
 
 def toolbar(session: Session) -> None:
@@ -51,39 +43,13 @@ def _undo(session: Session) -> None:
         session.undo()
 
 
-def table_editor(session: Session) -> None:
-    draft, key = session.draft, session.table_key
-    attributes = draft.model.columns.attributes
-    names = price_first(draft.model, [attribute.name for attribute in attributes])
-    table = as_texts(draft.model, draft.after.loc[draft.options, names])
-    columns = {attribute.name: _column(session, attribute, table) for attribute in attributes}
-    st.data_editor(
-        table.reset_index(names=OPTION),
-        key=key,
-        on_change=partial(_fold_in, session, key),
-        column_config={OPTION: st.column_config.TextColumn("option", pinned=True), **columns},
-        hide_index=True,
-        height=TALLEST if len(table) > 7 else "auto",
-    )
-
-
 def option_buttons(session: Session) -> None:
-    run_id, names = session.opened.run.id, session.draft.after.index.tolist()
-    key = f"option_{run_id}"
-
-    def with_chosen(edit: Edit) -> None:
-        # Read at the click: the box may have been changed since the button was drawn.
-        session.edit(Step(edit, st.session_state[key]))
-
+    draft = session.draft
     with st.container(horizontal=True, vertical_alignment="center"):
-        action("Add an option", run_id, partial(session.edit, Step("add")))
-        if names:
+        action("Add an option", session.opened.run.id, partial(session.edit, Step("add")))
+        if draft.options:
             st.space("stretch")
-            st.selectbox(
-                "Option to copy or remove", names, key=key, label_visibility="collapsed", width=170
-            )
-            action("Copy", run_id, partial(with_chosen, "add"))
-            action("Remove", (run_id, names), partial(with_chosen, "remove"))
+            copy_or_remove(session, "option", draft.after.index.tolist(), draft.names)
 
 
 def chooser_editor(session: Session) -> None:
@@ -92,7 +58,8 @@ def chooser_editor(session: Session) -> None:
         return
 
     def change(name: str, value: float | str | None) -> None:
-        session.edit(Step("change", session.draft.options[0], {name: value}), redraw=False)
+        rule = Change(name, "to", "" if value is None else value)
+        session.edit(Step("apply", rules=(rule,)), redraw=False)
 
     with st.popover("The chooser"):
         for trait in draft.model.columns.context:
@@ -133,7 +100,8 @@ def _plane(session: Session, x: str, y: str) -> None:
     draft = session.draft
 
     def move(to: Move) -> None:
-        session.move(Step("change", to.label, {x: to.x, y: to.y}), to.drag)
+        rules = Change(x, "to", to.x, (to.label,)), Change(y, "to", to.y, (to.label,))
+        session.move(Step("apply", rules=rules), to.drag)
 
     def about() -> object:
         return [step for step in session.steps if step.edit == "start"]
@@ -150,37 +118,3 @@ def _plane(session: Session, x: str, y: str) -> None:
     )
     key = f"plane_{session.opened.run.id}"
     plane(points, *axes, key=key, about=about, on_move=move, height=TALLEST)
-
-
-def _column(session: Session, attribute: Attribute, table: pd.DataFrame) -> Any:
-    label = session.draft.model.roles.label(attribute.name)
-    return column_for(attribute, "counts as" if label == "option" else label, table[attribute.name])
-
-
-def _is_new(draft: WhatIf, option: str, column: str, cell: str | None) -> bool:
-    attribute, held = draft.model.columns.attribute(column), draft.after[column][option]
-    return bool((cell or "") != as_text(attribute, held) and checked(attribute, cell) != held)
-
-
-def _fold_in(session: Session, key: str) -> None:
-    """The editor reports every cell edited since it was drawn. Apply those that are new."""
-    if key != session.table_key:
-        with acting():
-            # Its rows may no longer be the draft's options.
-            raise SdaError("The set changed while you were typing. Type that cell again.")
-        return
-    for row, edited in st.session_state[key]["edited_rows"].items():
-        for column, cell in edited.items():
-            with acting():
-                _take_cell(session, session.draft.options[int(row)], column, cell)
-
-
-def _take_cell(session: Session, option: str, column: str, cell: str | None) -> None:
-    try:
-        if column == OPTION and (cell or "").strip() != option:
-            session.edit(Step("rename", option, name=cell), redraw=False)
-        elif column != OPTION and _is_new(session.draft, option, column, cell):
-            session.edit(Step("change", option, {column: cell}), redraw=False)
-    except SdaError:
-        session.redraw()
-        raise

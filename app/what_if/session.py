@@ -1,38 +1,42 @@
 """This tab's edits to each run."""
 
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
+import pandas as pd
 import streamlit as st
 
-from app import drafts, replaced, state
+from app import drafts, state
 from app.what_if.steps import Step
 from app.widgets.layout import contained
+from app.widgets.option_table import Editable
 from sda_core.analysis.people.audience import Audience
+from sda_core.analysis.scenarios.scenario import Rule
 from sda_core.analysis.what_if.what_if import WhatIf
 
 
 @dataclass
-class Session:
-    """A step that is refused raises, and leaves every other in place.
-
+class Session(Editable):
+    """
     Attributes:
         steps: What led to the `draft`. The first one opens a set, and cannot be undone.
         audience: The segment or person for whom it is seen, and None for everyone.
-        table_key: A new one makes the table forget cells that the draft does not hold.
         drag: The drag that made the last step, if one did.
     """
 
-    opened: state.Opened
     draft: WhatIf
     steps: tuple[Step, ...] = ()
     audience: Audience | None = None
-    table_key: str = field(default_factory=replaced.new_key)
     drag: int | None = None
 
     @property
     def set_id(self) -> str | None:
-        return self.draft.origin.set_id if self.draft.origin else None
+        return self.draft.set_id
+
+    @property
+    def table(self) -> pd.DataFrame:
+        names = [attribute.name for attribute in self.draft.model.columns.attributes]
+        return self.draft.after.loc[self.draft.options, names]
 
     @property
     def has_other_chooser(self) -> bool:
@@ -47,7 +51,7 @@ class Session:
 
     @property
     def colours(self) -> dict[str, str]:
-        return self.opened.colours([*self.draft.before.index, *self.draft.after.index])
+        return self.opened.colours(self.draft.names)
 
     @property
     def can_undo(self) -> bool:
@@ -58,6 +62,12 @@ class Session:
         self.steps, self.drag = (*self.steps, step), None
         if redraw:
             self.redraw()
+
+    def apply(self, *rules: Rule) -> None:
+        self.edit(Step("apply", rules=rules))
+
+    def rename(self, name: str, new: str) -> None:
+        self.edit(Step("rename", name, new))
 
     def undo(self) -> None:
         if self.can_undo:
@@ -70,9 +80,6 @@ class Session:
             self.undo()
         self.edit(step)
         self.drag = drag
-
-    def redraw(self) -> None:
-        self.table_key = replaced.new_key()
 
     def start(self, set_id: str | None) -> None:
         """Begin again from a real set, or from an empty one. Undo comes back to this one."""
@@ -91,7 +98,7 @@ def current_session(opened: state.Opened, audience: Audience) -> Session:
     sessions: dict[str, Session] = st.session_state.setdefault("what_if", {})
     run_id, sent = st.session_state.pop("what_if_set", (None, None))
     if opened.run.id not in sessions:
-        first = Session(opened, WhatIf.start(opened.model))
+        first = Session(WhatIf.start(opened.model), opened=opened)
         with contained():
             first.resume((Step("start", opened.dimensions.sets.telling_example()),))
         sessions[opened.run.id] = first

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from app.text import html
-from sda_core.analysis.edits import spoken
+from sda_core.analysis.scenarios.sentences import spoken
 from sda_core.charts.palette import GAIN, LOSS
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import interval, percent, signed_points
@@ -58,4 +58,4 @@ def share_bars(
 def _points(change: float) -> str:
     if abs(change) < 0.0005:
         return "0.0"
-    return f'<span style="color:{GAIN if change > 0 else LOSS}">{change * 100:+z.1f}</span>'
+    return f'<span style="color:{GAIN if change > 0 else LOSS}">{signed_points(change)}</span>'

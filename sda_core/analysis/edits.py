@@ -1,35 +1,27 @@
-"""What What if and Market share: checking an edit, and making it in the user's own column."""
+"""Checking a value, and putting it in the user's own column."""
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
+from sda_core.choices.encoding.attributes import AVERAGE, OTHER, Amount, Attribute
 from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags, Floats
-from sda_core.choices.values.placeholders import are_placeholders
 from sda_core.choices.values.transforms import OF_NUMBERS, undo
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import no_such
 
 Cell = float | str
-NOT_CAUSE = (
-    "A fit to observed choices is not proof of cause: these predictions assume that nothing"
-    " outside the table drove both the attributes and the choices."
-)
-DEARER_GAINS = (
-    "Under this model, more {} wins share. Real choosers seldom do that, so check for something"
-    " that the table lacks, or train with less declared as better."
-)
 YES_OR_NO = ("yes", "no")
 LARGEST = 1e15
 TAIL_DEVIATIONS = 3
@@ -55,6 +47,18 @@ def checked(attribute: Attribute, cell: object) -> Cell:
     return number
 
 
+def value_for(model: ChoiceModel, attribute: Attribute, cell: object) -> Cell:
+    """`checked`, with what only some models can take: a blank amount, or the average level."""
+    if not isinstance(attribute, Amount):
+        is_average = model.spec.constants and isinstance(cell, str) and cell == AVERAGE
+        return AVERAGE if is_average else checked(attribute, cell)
+    if attribute.flags_missing and cells.missing(pd.Series([cell], dtype=object))[0]:
+        return math.nan
+    number = float(checked(attribute, cell))
+    _check_transformable(model, attribute.name, number)
+    return number
+
+
 def is_yes_or_no(attribute: Attribute | None) -> bool:
     return isinstance(attribute, Amount) and attribute.is_yes_or_no
 
@@ -70,6 +74,12 @@ def worded_table(model: ChoiceModel, table: pd.DataFrame) -> pd.DataFrame:
     known = model.columns.by_name
     names = [name for name in table.columns if is_yes_or_no(known.get(name))]
     return table.assign(**{name: table[name].map(partial(worded, known[name])) for name in names})
+
+
+def shown(cell: object) -> str:
+    if isinstance(cell, float):
+        return "(blank)" if math.isnan(cell) else f"{cell:.10g}"
+    return cells.label(cell) or "(blank)"
 
 
 def typical(attribute: Attribute) -> Cell:
@@ -134,11 +144,10 @@ def price_first(model: ChoiceModel, names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: name != likely_price(model))
 
 
-def spoken(model: ChoiceModel, option: str) -> str:
-    """An option as a sentence names it. A bare number would read as a figure."""
-    if option == model.roles.none and are_placeholders([option]):
-        return "“none of these”"
-    return f"{model.roles.item} {option}" if option.isdigit() else option
+def unused(name: str, taken: Collection[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    numbered = (f"{name} {number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def editable(model: ChoiceModel, data: ChoiceData) -> Menus:
@@ -163,10 +172,14 @@ def with_values(
     if transform := model.encoding.transform_named(name):
         wanted = np.full(len(rows), values, dtype=float)
         return menus.with_values(transform.column, rows, undo(wanted, transform.kind))
-    least = least_value(model, name)
-    if least > -math.inf and (np.full(len(rows), values, dtype=float)[rows] < least).any():
-        raise SdaError(f'"{name}" cannot go below 0: the model reads it through a transform.')
+    _check_transformable(model, name, values[rows] if isinstance(values, np.ndarray) else values)
     return menus.with_values(name, rows, values)
+
+
+def _check_transformable(model: ChoiceModel, name: str, values: Floats | Cell) -> None:
+    least = least_value(model, name)
+    if least > -math.inf and np.any(np.asarray(values, dtype=float) < least):
+        raise SdaError(f'"{name}" cannot go below 0: the model reads it through a transform.')
 
 
 def shares(model: ChoiceModel, menus: Menus) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
-from sda_core.choices.values.cells import Flags
+from sda_core.choices.values.cells import Flags, Floats
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.wording import amount, counted
@@ -27,8 +27,26 @@ def unseen_size(model: ChoiceModel, menus: Menus) -> str | None:
     sizes = menus.per_set(~menus.is_none).astype(int)
     if not len(odd := sizes[(sizes < low) | (sizes > high)]):
         return None
-    seen = f"{low}" if low == high else f"{low} to {high}"
-    return f"The model only saw sets of {seen} options, so for a set of {odd[0]} it guesses."
+    return f"{sizes_seen(model)}, so for a set of {odd[0]} it guesses."
+
+
+def sizes_seen(model: ChoiceModel) -> str:
+    low, high = model.encoding.set_sizes
+    return f"The model only saw sets of {low if low == high else f'{low} to {high}'} options"
+
+
+def range_seen(attribute: Amount) -> str:
+    span = f"from {amount(attribute.low)} to {amount(attribute.high)}"
+    seen = "as no (0) or yes (1)" if attribute.is_yes_or_no else span
+    return f'The model only saw "{attribute.name}" {seen}'
+
+
+def out_of_range(attribute: Amount, values: Floats) -> Flags:
+    slack = 1e-9 * attribute.scale
+    outside: Flags = (values < attribute.low - slack) | (values > attribute.high + slack)
+    if attribute.is_yes_or_no:
+        outside |= (values > 0) & (values < 1)
+    return outside
 
 
 def is_noticeable(model: ChoiceModel, menus: Menus, since: Menus) -> bool:
@@ -58,10 +76,8 @@ def _of_ranges(model: ChoiceModel, menus: Menus) -> Iterator[str]:
         if isinstance(attribute, Amount) and (outside := _outside(attribute, menus)).any():
             values = menus.table[attribute.name][outside]
             furthest = values.iloc[(values - attribute.mean).abs().argmax()]
-            seen = f"from {amount(attribute.low)} to {amount(attribute.high)}"
             yield (
-                f'The model only saw "{attribute.name}"'
-                f" {'as no (0) or yes (1)' if attribute.is_yes_or_no else seen}, so it guesses for"
+                f"{range_seen(attribute)}, so it guesses for"
                 f" {len(values):,} of {counted(int((~menus.is_none).sum()), 'option')}, as far out"
                 f" as {amount(furthest)}."
             )
@@ -92,11 +108,7 @@ def _in_gaps(model: ChoiceModel, menus: Menus) -> dict[str, Flags]:
 
 
 def _outside(attribute: Amount, menus: Menus) -> Flags:
-    values, slack = menus.table[attribute.name].to_numpy(), 1e-9 * attribute.scale
-    outside: Flags = (values < attribute.low - slack) | (values > attribute.high + slack)
-    if attribute.is_yes_or_no:
-        outside |= (values > 0) & (values < 1)
-    return outside & ~menus.is_none
+    return out_of_range(attribute, menus.table[attribute.name].to_numpy()) & ~menus.is_none
 
 
 def _outside_ranges(model: ChoiceModel, menus: Menus) -> Flags:

@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
 from sda_core.analysis.decoy import DecoyMap
 from sda_core.analysis.dimensions.views import Dimensions
-from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.people.people import People
+from sda_core.analysis.scenarios.outcome import Outcome
 from sda_core.analysis.shelf.shelf import Shelf
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.analysis.what_if.what_if import WhatIf

@@ -1,4 +1,4 @@
-"""Figures of a whole market."""
+"""Figures of a whole market. A shelf has some of them too."""
 
 from collections.abc import Mapping
 from math import isfinite
@@ -6,24 +6,36 @@ from math import isfinite
 import pandas as pd
 import plotly.graph_objects as go
 
+from sda_core.analysis.scenarios.price_curve import PriceCurve
 from sda_core.charts.base import add_band, figure, literal, row_figure, shade_beyond
-from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, PALE
+from sda_core.charts.palette import ACCENT, GAIN, LOSS, NEUTRAL, PALE, faded
 from sda_core.wording import interval
 
+OF_NONE = faded(NEUTRAL, 0.5)
 
-def grouped_changes(table: pd.DataFrame, label: str, colours: Mapping[str, str]) -> go.Figure:
-    """Changes in share with their intervals. The index is (segment or scenario, option)."""
-    drawn = figure(label, "change in share (points)", height=300).update_xaxes(type="category")
-    for option, own in table.groupby("option", sort=False):
+
+def grouped_bars(table: pd.DataFrame, label: str, colours: Mapping[str, str]) -> go.Figure:
+    """Any change in share, or else the share. The index is (group, option)."""
+    is_change = "change" in table
+    columns = ["change", "change_low", "change_high"] if is_change else ["share", "low", "high"]
+    title = "change in share (points)" if is_change else "share (%)"
+    drawn = figure(label, title, height=300).update_xaxes(type="category")
+    for option, rows in table[columns].groupby(level=1, sort=False):
         drawn.add_bar(
-            x=[literal(name) for name in own.index.get_level_values(0)],
-            y=100 * own["change"],
-            error_y={"array": 100 * (own["change_high"] - own["change"]), "color": NEUTRAL},
+            x=[literal(name) for name in rows.index.get_level_values(0)],
+            y=100 * rows.iloc[:, 0],
+            error_y=whiskers(rows),
             name=literal(option),
-            marker_color=colours[str(option)],
-            hovertemplate="%{y:+.2f}",
+            marker_color=colours.get(str(option), OF_NONE),
+            hovertemplate="%{y:+.2f}" if is_change else "%{y:.1f}%",
         )
     return drawn
+
+
+def whiskers(shares: pd.DataFrame) -> dict[str, object]:
+    """In points, from a column of shares and the two that bound it."""
+    value, low, high = 100 * shares.to_numpy().T
+    return {"array": high - value, "arrayminus": value - low, "color": NEUTRAL}
 
 
 def flow_bars(flows: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
@@ -77,12 +89,22 @@ def worth_bar(estimate: float, low: float, high: float, label: str) -> go.Figure
     return drawn.update_yaxes(visible=False)
 
 
-def profit_curve(curve: pd.DataFrame, best: float, label: str, earnings: str) -> go.Figure:
-    drawn = figure(label, f"{earnings} per choice")
-    add_band(drawn, curve["setting"], curve["profit_low"], curve["profit_high"])
-    drawn.add_scatter(
-        x=curve["setting"], y=curve["profit"], line_color=ACCENT, hoverinfo="x+y", showlegend=False
-    )
-    shade_beyond(drawn, curve["setting"], curve["beyond"])
-    drawn.add_vline(best, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="best")
-    return drawn.update_layout(showlegend=True)
+def price_curves(prices: PriceCurve, label: str, today: float | None) -> list[go.Figure]:
+    """Of the share, with today's setting marked, and of the earnings, with the best."""
+    curve, drawn = prices.curve, []
+    if prices.how != "to":
+        label = f"change in {prices.price} (%)" if prices.how == "percent" else f"change in {label}"
+    shares, earnings = curve[["share", "low", "high"]], curve.filter(like="profit")
+    for title, table, mark, at in (
+        ("share (%)", 100 * shares, "today", today),
+        (f"{prices.earnings} per {prices.per}", earnings, "best", prices.setting),
+    ):
+        (value, low, high), x = (column for _, column in table.items()), curve.index.to_series()
+        each = figure(label, title).update_yaxes(rangemode="tozero").update_layout(showlegend=True)
+        add_band(each, x, low, high)
+        each.add_scatter(x=x, y=value, line_color=ACCENT, hoverinfo="x+y", showlegend=False)
+        shade_beyond(each, x, curve["beyond"])
+        if at is not None:
+            each.add_vline(at, line={"color": NEUTRAL, "dash": "dot"}, annotation_text=mark)
+        drawn.append(each)
+    return drawn

@@ -1,6 +1,5 @@
 """`sda simulate` and `sda report`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,11 +7,11 @@ from typer import Argument, Option, echo
 
 import sda_core as sda
 from sda_core.cli.options import ModelFile, Refits, TableFile, WorkspaceFolder, check_destination
-from sda_core.cli.shelf import SHELF, find_shelf
+from sda_core.cli.shelf import SHELF, answer, find_shelf
 from sda_core.storage import write_atomically
 
 if TYPE_CHECKING:
-    from sda_core.analysis.market.scenario import Scenario
+    from sda_core.analysis.scenarios.scenario import Scenario
 
 SCENARIO = "A scenario's file, or the name under which the dashboard saved it."
 
@@ -27,17 +26,12 @@ def simulate(
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Run a scenario over every set, and write shares and revenue to standard output as CSV."""
-    from sda_core.analysis.edits import NOT_CAUSE
-    from sda_core.analysis.export import to_csv
-
     found, fitted = _find(scenario, workspace), sda.load(model)
     data = fitted.read(file)
     market = sda.Market(fitted, data, sda.refit(fitted, data, refits) if refits else ())
     outcome = market.simulate(found, by)
     table = outcome.by_segment(segment) if segment else outcome.shares()
-    sys.stdout.write(to_csv(table).decode("utf-8-sig"))
-    warnings = [f"Warning: {note}" for note in outcome.cautions()]
-    echo("\n".join([outcome.summary(), *warnings, market.intervals_cover, NOT_CAUSE]), err=True)
+    answer(table, [outcome.summary()], outcome.cautions(), market.intervals_cover)
 
 
 def report(

@@ -57,19 +57,21 @@ def shelf(
     offered, price = _offered(fitted, file, saved, personal, refits), saved.brief.price
     costs = saved.own_costs if price else None
     with collecting_cautions():
+        said, cautions = [offered.summary()], offered.cautions()
         if sources:
             table = offered.sources(sources)
         elif curve:
             if not price:
                 raise SdaError("A price curve needs a price. Name the attribute with --price.")
-            table = offered.price_curve(curve, price, cost=costs or 0.0)
+            prices = offered.best_price(curve, price, cost=costs or 0.0)
+            table, said, cautions = prices.curve, [prices.summary()], cautions + prices.cautions()
         else:
             table = (
                 offered.shares_by(segment, price, costs)
                 if segment
                 else offered.shares(price, costs)
             )
-        _print(table.dropna(axis=1, how="all"), [offered.summary()], offered, offered.cautions())
+        answer(table.dropna(axis=1, how="all"), said, cautions, offered.intervals_cover)
 
 
 def best(
@@ -130,7 +132,8 @@ def best(
         said = [found.summary(), found.context().summary(), found.how_found()]
         if len(others := alternatives(found)):
             said.append(f"The next best:\n{others.to_csv(sep=chr(9)).rstrip()}")
-        _print(pd.concat([found.products, found.shares()], axis=1), said, offered, found.cautions())
+        table = pd.concat([found.products, found.shares()], axis=1)
+        answer(table, said, found.cautions(), offered.intervals_cover)
     if save:
         save_shelf(replace(saved, brief=brief), save)
 
@@ -193,10 +196,11 @@ def _offered(
     return saved.on(model.given(data) if personal else model, data, again)
 
 
-def _print(table: "pd.DataFrame", said: list[str], offered: "Shelf", cautions: list[str]) -> None:
-    from sda_core.analysis.edits import NOT_CAUSE
+def answer(table: "pd.DataFrame", said: list[str], cautions: list[str], intervals: str) -> None:
+    """The table goes to standard output, and the sentences to standard error."""
     from sda_core.analysis.export import to_csv
+    from sda_core.analysis.scenarios.sentences import NOT_CAUSE
 
     sys.stdout.write(to_csv(table).decode("utf-8-sig"))
     warnings = [f"Warning: {note}" for note in cautions]
-    echo("\n".join([*said, *warnings, offered.intervals_cover, NOT_CAUSE]), err=True)
+    echo("\n".join([*said, *warnings, intervals, NOT_CAUSE]), err=True)

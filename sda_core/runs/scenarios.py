@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from sda_core.analysis.market.scenario import Scenario
+from sda_core.analysis.scenarios.scenario import Scenario
 from sda_core.runs.named import NamedFiles
 
 

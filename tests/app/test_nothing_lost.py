@@ -33,7 +33,7 @@ def named(widgets, label):
 
 
 def rules_of(app, run):
-    return [str(rule) for rule in app.session_state["market"][run].scenario.rules]
+    return list(app.session_state["market"][run].scenario.rules)
 
 
 def errors(app):
@@ -69,7 +69,7 @@ def test_edits_join_unsaved_rules_once(run):
         if "Undo" in [button.label for button in app.button if button.disabled]:
             press(app, "Remove")
         press(app, CARRY)
-        assert rules_of(app, run) == [*mine, "Withdraw option 1"]
+        assert rules_of(app, run) == [*mine, sda.Withdraw(("option 1",))]
     assert "after the 1 rule that you had" in said(app)
 
 
@@ -86,7 +86,7 @@ def test_reopening_over_unsaved_rules_and_removing_one_can_be_undone(run):
     Scenarios(Workspace()).save(sda.Scenario("Fewer", (sda.Withdraw(("option 3",)),)))
     app = press(visit("market", run=run), "Add the rule")
     mine = rules_of(app, run)
-    for label, then in (("Reopen", ["Withdraw option 3"]), ("", [])):
+    for label, then in (("Reopen", [sda.Withdraw(("option 3",))]), ("", [])):
         assert rules_of(press(app, label), run) == then
         assert rules_of(press(app, "Undo that"), run) == mine
 

@@ -9,7 +9,6 @@ import pytest
 import sda_core as sda
 from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.products import read_products
-from sda_core.analysis.what_if.as_rules import rules_from
 from sda_core.choices.sources.tables import Upload
 from tests.choices import tables
 from tests.pages import visit
@@ -48,7 +47,7 @@ def test_yes_is_one_and_no_is_zero(without_wifi, model):
 
 
 def test_an_edit_to_yes_is_yes_in_every_set_and_never_two(without_wifi, model, data):
-    rules = rules_from(without_wifi.change("bus", {"wifi": 1}))
+    rules = without_wifi.change("bus", {"wifi": 1}).rules
     after = sda.Market(model, data).simulate(sda.Scenario("", rules)).after
     assert set(after.table["wifi"][after.named("bus")]) == {1}
 

@@ -13,10 +13,10 @@ from sda_core.analysis.dimensions.cards.card import Card
 from sda_core.analysis.dimensions.deck import Cards
 from sda_core.analysis.dimensions.one_set import OneSet
 from sda_core.analysis.dimensions.stability import Stability
-from sda_core.analysis.market.outcome import Outcome
 from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.people.person import Person
 from sda_core.analysis.people.segments import Segments
+from sda_core.analysis.scenarios.outcome import Outcome
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.context import ContextWorth
 from sda_core.analysis.verdict.result import Verdict

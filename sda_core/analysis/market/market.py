@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal
 
 import pandas as pd
 
 from sda_core.analysis.inference.population import Population
 from sda_core.analysis.inference.worth import Worth, Worths
-from sda_core.analysis.market import pricing, rules, segments
-from sda_core.analysis.market.outcome import Outcome
-from sda_core.analysis.market.scenario import Rule, Scenario
+from sda_core.analysis.market import pricing
+from sda_core.analysis.scenarios import rules, segments
+from sda_core.analysis.scenarios.outcome import Outcome
+from sda_core.analysis.scenarios.price_curve import PriceCurve
+from sda_core.analysis.scenarios.scenario import How, Rule, Scenario
 from sda_core.choices.menus import Menus
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -62,7 +63,8 @@ class Market:
 
     def simulate(self, scenario: Scenario, by: str | None = None) -> Outcome:
         """Shares and revenue before and after a scenario's rules. `by` overrides its own."""
-        return Outcome(self.population, scenario, by or scenario.by)
+        before, after = self.population.menus, self._under(scenario)
+        return Outcome(self.population, before, after, replace(scenario, by=by or scenario.by))
 
     def compare(self, scenarios: Iterable[Scenario], by: str | None = None) -> pd.DataFrame:
         """Several scenarios' shares, by `scenario` and `option`. A `by` that all share applies."""
@@ -103,11 +105,11 @@ class Market:
         option: str,
         price: str,
         between: tuple[float, float] = (-50, 50),
-        how: Literal["percent", "amount", "to"] = "percent",
+        how: How = "percent",
         unit_cost: float = 0.0,
         under: Scenario | None = None,
         by: str | None = None,
-    ) -> pricing.BestPrice:
+    ) -> PriceCurve:
         """The most profitable of 21 evenly spaced settings, with rivals' prices held still.
 
         With `by`, `option` is a level of that column, such as a brand, wherever it is shown.

@@ -9,11 +9,8 @@ import pandas as pd
 
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
-from sda_core.analysis.edits import NOT_CAUSE
 from sda_core.analysis.evaluate import held_out_scores
 from sda_core.analysis.market.market import Market
-from sda_core.analysis.market.scenario import Scenario
-from sda_core.analysis.market.tables import readable
 from sda_core.analysis.people.people import People
 from sda_core.analysis.report.readings import (
     in_a_unit_square,
@@ -22,6 +19,9 @@ from sda_core.analysis.report.readings import (
     value_curves_drawn,
 )
 from sda_core.analysis.report.shelves import Reported, shelf_section
+from sda_core.analysis.scenarios.scenario import Scenario
+from sda_core.analysis.scenarios.sentences import NOT_CAUSE
+from sda_core.analysis.scenarios.tables import readable
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.analysis.verdict.sentences import EFFECTS_EXPLAINED
 from sda_core.choices.encoding.attributes import Amount

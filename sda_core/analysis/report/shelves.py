@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sda_core.analysis import edits
-from sda_core.analysis.shelf import tables
+from sda_core.analysis.shelf import sentences, tables
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.costs import Cost
 from sda_core.analysis.shelf.offer import Offer
@@ -62,9 +62,9 @@ def shelf_section(
         best = priced.best() if callable(priced.best) else priced.best
         return ShelfSection(
             shelf.name,
-            shelf.summary(),
+            sentences.shelf(shelf),
             tables.described(shelf, shelf.shares(price, priced.cost if price else None)),
-            shelf.cautions(),
+            sentences.cautions(shelf),
             shelf.intervals_cover,
             None if best is None else _recommendation(best),
         )

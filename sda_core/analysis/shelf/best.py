@@ -1,6 +1,5 @@
 """What a search found, and how far it can be trusted. Each figure is worked out on first use."""
 
-import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis.inference.figure import Figure
-from sda_core.analysis.shelf import changes, gains
+from sda_core.analysis.scenarios.scenario import Rule
+from sda_core.analysis.shelf import gains, sentences
 from sda_core.analysis.shelf.brief import Objective
 from sda_core.analysis.shelf.context import ContextWorth, context_worth
 from sda_core.analysis.shelf.gains import Gain
-from sda_core.analysis.shelf.levers import TO_EXTRAPOLATE
 from sda_core.analysis.shelf.offer import Offer
-from sda_core.analysis.shelf.search import Method, Progress, Ranking, written
-from sda_core.analysis.shelf.space import SIZE, UNSEEN, Space
+from sda_core.analysis.shelf.search import Method, Progress, Ranking
+from sda_core.analysis.shelf.space import Space
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
-from sda_core.wording import counted, interval, joined, percent
 
 ALTERNATIVES = 5
 
@@ -63,9 +61,9 @@ class Best:
         return self.ranking.is_exhaustive
 
     @cached_property
-    def changes(self) -> list[str]:
+    def changes(self) -> list[Rule]:
         """What to do to today's shelf."""
-        return changes.changes(self.space.shelf.model, self.space.shelf.products, self.products)
+        return self.space.changes(self.space.shelf.products, self.products)
 
     @cached_property
     def optimism(self) -> float:
@@ -82,7 +80,7 @@ class Best:
     @property
     def is_recommended(self) -> bool:
         """Whether it gains on today's shelf, and any interval of that gain stays above zero."""
-        return bool(self.changes) and self.gain.value > 0 and not self.gain.low <= 0
+        return bool(self.changes) and self.gain.is_clear
 
     def shares(self) -> pd.DataFrame:
         """`Shelf.shares` for the best line-up, with revenues, and the user's own profits."""
@@ -94,8 +92,8 @@ class Best:
         rows, values = {}, self._objective
         for rank, table in enumerate(self._finalists[1:], 2):
             behind = gains.gain_from(self.space, values[1] - values[rank])
-            steps = changes.changes(self.space.shelf.model, self.products, table)
-            rows[rank] = (changes.sentence(steps), behind.value, behind.low, behind.high)
+            differs = sentences.orders(self.space, self.products, table)
+            rows[rank] = (differs, behind.value, behind.low, behind.high)
         columns = ["differs", "behind", "behind_low", "behind_high"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("rank")
 
@@ -108,90 +106,43 @@ class Best:
         return self._context[0]
 
     def summary(self) -> str:
-        objective = self.space.brief.maximise
-        level, style, unit = gains.styles(objective, self.ranking)
-        measure = "share" if objective == "share" else f"{objective} per chooser"
-        today, best = self._totals(objective)
-        if not self.changes:
-            return f"Today's shelf is the best that was found. Your {measure} is {level(best)}."
-        gain = self.gain
-        ends = interval(gain.low, gain.high, style)
-        opening = changes.sentence(self.changes)
-        if not self.is_recommended:
-            opening = (
-                "Nothing that you allowed is clearly better than today's shelf. The best found is"
-                f" to {'; '.join(self.changes)}."
-            )
-        sentences = [
-            opening,
-            f"The model puts your {measure} at {level(best)}, against {level(today)} today.",
-            f"The gain to expect is {style(gain.value)}{unit}{ends}.",
-        ]
-        if not math.isnan(gain.chance):
-            chance = percent(float(np.clip(gain.chance, 0.001, 0.999)), 0)
-            sentences.append(f"The chance that it is a gain is {chance}.")
-        return " ".join(sentences)
+        totals = self._totals(self.space.brief.maximise)
+        gain = self.gain if self.changes else None
+        return sentences.best(self.space, self.ranking, self.products, totals, gain)
 
     def how_found(self) -> str:
         """How the search went, and how the gain was estimated."""
-        ranking, size = self.ranking, written(self.space.size)
-        if ranking.is_exhaustive:
-            said = [f"The search was exhaustive, over {counted(self.space.size, 'line-up')}."]
-        else:
-            said = [
-                f"There are {size} line-ups, too many to try. Differential evolution and a climb"
-                f" made {ranking.scored:,} trials, so a better one may exist."
-            ]
-        if ranking.rechecked:
-            said.append(
-                f"They were scored on a condensed crowd, and the best {ranking.rechecked:,} again"
-                " on everyone."
-            )
-        if self.changes:
-            _, style, unit = gains.styles(self.space.brief.maximise, self.ranking)
-            if self.space.shelf.model.offers.tastes:
-                said.append("The gain is estimated on draws of tastes that the search did not use.")
-            if self.space.shelf.population.uncertainty.source is None:
-                said.append("A search picks what the model's errors favour, so it may be too high.")
-            elif self.optimism > 0.005 * abs(self.gain.value):
-                said.append(
-                    f"A search picks what the model's errors favour, so"
-                    f" {style(self.optimism)}{unit} has been taken off the gain."
-                )
-        return " ".join(said)
+        gain = self.gain if self.changes else None
+        return sentences.how_found(self.space, self.ranking, gain, self.optimism)
 
     def left_out(self) -> list[str]:
         """What was not tried because the data does not cover it."""
-        notes = [note for levers in self.space.levers for note in levers.notes]
-        excluded = self.ranking.excluded
-        for rule in (UNSEEN, SIZE):
-            if excluded[rule]:
-                notes.append(
-                    f"The search left out line-ups that {rule} ({excluded[rule]:,} of"
-                    f" {self.ranking.scored:,}). {TO_EXTRAPOLATE}"
-                )
-        return notes
+        return sentences.left_out(self.space, self.ranking)
 
     def cautions(self) -> list[str]:
-        space, notes = self.space, [*self.left_out(), *self.shelf.cautions()]
-        if by_chance := self._bought_by_chance():
-            notes.append(
-                f"Most sales of {joined(by_chance)} come from people whom the model takes to answer"
-                " at random, and who would buy at any price. Do not count on those sales."
-            )
-        if space.brief.maximise == "share":
-            return notes
-        if not len(space.rivals) and not space.shelf.model.encoding.has_none:
-            notes.append(
-                'The shelf has no rival, and the model no "none of these". Everyone must buy from'
-                " you at any price, so these prices are too high. Add the rivals."
-            )
-        elif at_the_top := self._at_the_highest_price():
-            notes.append(
-                f"The price of {joined(at_the_top)} is the highest that was tried, so it is a limit"
-                " and may not be a peak."
-            )
-        return notes
+        doubts = sentences.doubts(self.space, self.bought_by_chance, self.at_the_highest_price)
+        return [*self.left_out(), *sentences.cautions(self.shelf), *doubts]
+
+    @property
+    def bought_by_chance(self) -> list[str]:
+        """The user's own products that sell mostly to people who answer at random."""
+        shelf, names = self.shelf, self.space.own
+        each = shelf.simulator.guessing / len(shelf.options)
+        shares = dict(zip(names, self._shares[1], strict=False))
+        return [name for name in names if name in self.products.index and each > shares[name] / 2]
+
+    @property
+    def at_the_highest_price(self) -> list[str]:
+        """Those whose price is the highest that was tried, in a search for money."""
+        if self.space.brief.maximise == "share":
+            return []
+        price, names = str(self.space.price), []
+        now = dict(zip(self.products.index, cells.numbers(self.products[price]), strict=True))
+        for levers in self.space.levers:
+            tried = cells.numbers(pd.Series(levers.values[price]))
+            if len(tried) > 1 and now.get(levers.name) == tried.max():
+                names.append(levers.name)
+        return names
 
     @cached_property
     def _finalists(self) -> list[pd.DataFrame]:
@@ -218,18 +169,3 @@ class Best:
 
     def _total(self, objective: Objective) -> float:
         return float(self._totals(objective)[1])
-
-    def _bought_by_chance(self) -> list[str]:
-        shelf, own = self.shelf, self.space.own
-        each = shelf.simulator.guessing / len(shelf.options)
-        shares = dict(zip(own, self._shares[1], strict=False))
-        return [name for name in own if name in self.products.index and each > shares[name] / 2]
-
-    def _at_the_highest_price(self) -> list[str]:
-        price, found = str(self.space.price), []
-        now = dict(zip(self.products.index, cells.numbers(self.products[price]), strict=True))
-        for levers in self.space.levers:
-            tried = cells.numbers(pd.Series(levers.values[price]))
-            if len(tried) > 1 and now.get(levers.name) == tried.max():
-                found.append(levers.name)
-        return found

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sda_core.analysis.market.scenario import Strict
+from sda_core.analysis.scenarios.scenario import Strict
 
 Cell = float | str | None
 Objective = Literal["profit", "revenue", "share"]

@@ -8,34 +8,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sda_core.analysis.shelf import changes, gains
-from sda_core.analysis.shelf.gains import Gain
+from sda_core.analysis.shelf import gains, sentences
+from sda_core.analysis.shelf.gains import Decoy, Gain
 from sda_core.analysis.shelf.search import Method, Progress, Ranking, search
 from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import Space
-from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.line_ups import has_context
-from sda_core.wording import interval, joined, percent
 
 # A smaller change in a share or an objective is rounding.
 NOTHING = 1e-9
-
-
-@dataclass(frozen=True)
-class Decoy:
-    """A product that pays only by making another look better.
-
-    Attributes:
-        helps: The product of the user's own that gains most from it.
-        without, beside: That product's share, without the decoy and beside it.
-        gain: What the decoy adds to the objective, with the rest of the line-up held still.
-    """
-
-    name: str
-    helps: str
-    without: float
-    beside: float
-    gain: Gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +27,14 @@ class ContextWorth:
         worth: How much more the best line-up makes than that one, both with the model as it is.
     """
 
+    space: Space
+    ranking: Ranking
     products: pd.DataFrame
     worth: Gain
     decoys: tuple[Decoy, ...]
-    sentences: tuple[str, ...]
 
     def summary(self) -> str:
-        return " ".join(self.sentences)
+        return sentences.context(self.space, self.ranking, self.products, self.worth, self.decoys)
 
     def __repr__(self) -> str:
         return self.summary()
@@ -61,39 +43,15 @@ class ContextWorth:
 def context_worth(
     space: Space, ranking: Ranking, method: Method, seed: int, on_progress: Progress
 ) -> ContextWorth:
-    shelf, best = space.shelf, space.products(ranking.versions[0])
-    model, nothing = shelf.model, Gain(0.0, 0.0, 0.0, 0.0)
-    if not has_context(model.scorer):
-        return ContextWorth(best, nothing, (), (_no_context(model),))
+    shelf, best, worth = space.shelf, space.products(ranking.versions[0]), Gain(0.0, 0.0, 0.0, 0.0)
+    if not has_context(shelf.model.scorer):
+        return ContextWorth(space, ranking, best, worth, ())
     plain = space.products(search(space, method, seed, on_progress, shelf.products).versions[0])
-    decoys, (_, style, unit) = _decoys(space, best), gains.styles(space.brief.maximise, ranking)
-    if steps := changes.changes(model, best, plain):
+    if space.changes(best, plain):
         values = gains.objective(space, [best, plain])
         luck = gains.optimism(space, ranking, plain)
         worth = gains.gain_from(space, values[0] - values[1] - luck)
-        per = "" if unit else " per chooser"
-        sentences = [
-            f"Allowing for context is worth {style(worth.value)}{unit}"
-            f"{interval(worth.low, worth.high, style)} in {space.brief.maximise}{per}.",
-            f"A search that ignored it would instead {'; '.join(steps)}.",
-        ]
-    else:
-        worth, sentences = nothing, ["The same line-up is best with and without context effects."]
-    for decoy in decoys:
-        gain = decoy.gain
-        sentences.append(
-            f"{decoy.name} earns its place only by making {decoy.helps} look better, whose share"
-            f" goes from {percent(decoy.without)} to {percent(decoy.beside)} beside it. That"
-            f" adds {style(gain.value)}{unit}{interval(gain.low, gain.high, style)}."
-        )
-    if not decoys:
-        sentences.append("No product is there only to make another look better.")
-    if not model.offers.tests_context:
-        sentences.append(
-            "This model does not test its context effects, and can mistake people who differ for"
-            " them. Personal SDA does test them."
-        )
-    return ContextWorth(plain, worth, decoys, tuple(sentences))
+    return ContextWorth(space, ranking, plain, worth, _decoys(space, best))
 
 
 def _decoys(space: Space, best: pd.DataFrame) -> tuple[Decoy, ...]:
@@ -118,18 +76,3 @@ def _decoys(space: Space, best: pd.DataFrame) -> tuple[Decoy, ...]:
                 without, beside = float(shares[number, place]), float(shares[0, place])
                 found.append(Decoy(name, space.own[place], without, beside, gain))
     return tuple(found)
-
-
-def _no_context(model: ChoiceModel) -> str:
-    tested = model.spec.structure.tested
-    if model.offers.tests_context and tested:
-        return (
-            f"The model found no clear evidence of {joined(tested, 'or')}, so a decoy has no"
-            " support in this data."
-        )
-    if model.offers.tests_context:
-        return "This data could not test for context effects, so a decoy has no support in it."
-    return (
-        "This model has no context effects, so it gives a decoy no support, and cannot tell whether"
-        " the data would. Personal SDA tests for them."
-    )

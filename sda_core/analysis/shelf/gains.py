@@ -1,7 +1,6 @@
 """How much better one line-up is than another, once the search's own luck is taken off."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,14 +8,11 @@ import pandas as pd
 from scipy.special import stdtr
 
 from sda_core.analysis.inference.figure import Figure
-from sda_core.analysis.shelf.brief import Objective
 from sda_core.analysis.shelf.search import Ranking
 from sda_core.analysis.shelf.simulator import Simulator
 from sda_core.analysis.shelf.space import Space
-from sda_core.wording import amount, percent
 
 NEW_DRAWS, NEW_SEED, SIMULATIONS = 1_024, 7_919, 10_000
-Style = Callable[[float], str]
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,28 @@ class Gain:
     low: float
     high: float
     chance: float
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is above zero, as is any interval that it has."""
+        return self.value > 0 and not self.low <= 0
+
+
+@dataclass(frozen=True)
+class Decoy:
+    """A product that pays only by making another look better.
+
+    Attributes:
+        helps: The product of the user's own that gains most from it.
+        without, beside: That product's share, without the decoy and beside it.
+        gain: What the decoy adds to the objective, with the rest of the line-up held still.
+    """
+
+    name: str
+    helps: str
+    without: float
+    beside: float
+    gain: Gain
 
 
 def objective(space: Space, tables: list[pd.DataFrame]) -> Figure:
@@ -62,14 +80,3 @@ def gain_from(space: Space, difference: Figure) -> Gain:
     error = (high - value) / source.critical_value()
     chance = stdtr(source.degrees_of_freedom, value / error) if error else value > 0
     return Gain(value, low, high, float(chance))
-
-
-def styles(objective: Objective, ranking: Ranking) -> tuple[Style, Style, str]:
-    """How to write a level of the objective, and a difference in it, and the latter's unit.
-
-    A difference goes no finer than the fourth figure of the best line-up's own value.
-    """
-    if objective == "share":
-        return percent, lambda change: f"{100 * change:z.1f}", " points"
-    decimals = 3 - math.floor(math.log10(abs(ranking.values[0]) or 1))
-    return amount, lambda change: amount(round(change, decimals) + 0.0), ""

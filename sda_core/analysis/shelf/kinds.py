@@ -13,7 +13,6 @@ from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats, Ints
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.wording import counted
 
 MOST_KINDS, MOST_GROUPS = 5_000, 24
 
@@ -76,12 +75,6 @@ class Kinds:
         """A refit has an encoding of its own."""
         is_ours = model.encoding is self.model.encoding
         return self.context if is_ours else model.encoding.encode_context(self.menus)
-
-    def describe(self) -> str:
-        if (data := self.population.choices) is None:
-            return "people like those whom the model was fitted to"
-        noun = ("person", "people") if data.roles.person else ("chooser", "choosers")
-        return ("a random sample of " if self.is_sample else "") + counted(data.people, *noun)
 
     @cached_property
     def weights(self) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
-from sda_core.analysis.shelf import coverage
+from sda_core.analysis.extrapolation import out_of_range, range_seen
 from sda_core.analysis.shelf.offer import Offer
 from sda_core.analysis.shelf.products import attributes_of, checked_cell, label_for
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
@@ -55,17 +55,14 @@ class Levers:
                 checked_cell(model, name, known, cell) for cell in _some(name, column, wanted)
             ]
             values[column] = list({cells.label(cell): cell for cell in checked}.values())
-            outside = [
-                cell
-                for cell in values[column]
-                if not extrapolate
-                and coverage.out_of_range(known, cell)
-                and cell != today.get(column)
-            ]
+            if extrapolate or not isinstance(known, Amount):
+                continue
+            tried = np.array(values[column])
+            outside = tried[out_of_range(known, tried) & (tried != today.get(column))].tolist()
             if outside:
                 values[column] = [cell for cell in values[column] if cell not in outside]
                 left_out = f"{name} cannot have {listed(map(amount, outside))}"
-                notes.append(f"{coverage.range_seen(known)}, so {left_out}. {TO_EXTRAPOLATE}")
+                notes.append(f"{range_seen(known)}, so {left_out}. {TO_EXTRAPOLATE}")
                 if not values[column]:
                     raise SdaError(notes[-1])
         lacking = [] if today else [column for column in attributes if column not in given]

@@ -14,8 +14,12 @@ from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.contrast import default_base
 from sda_core.analysis.inference.figure import Figure
 from sda_core.analysis.inference.worth import Worth, Worths
-from sda_core.analysis.market.segments import segments_of
 from sda_core.analysis.people.people import People
+from sda_core.analysis.scenarios import rules
+from sda_core.analysis.scenarios.outcome import Outcome
+from sda_core.analysis.scenarios.price_curve import PRICES_TRIED, PriceCurve, shares_table
+from sda_core.analysis.scenarios.scenario import Scenario, Withdraw
+from sda_core.analysis.scenarios.segments import segments_of
 from sda_core.analysis.shelf import coverage
 from sda_core.analysis.shelf.costs import Cost, Costs, by_name, check_cost, unit_costs
 from sda_core.analysis.shelf.kinds import Kinds
@@ -29,17 +33,15 @@ from sda_core.analysis.shelf.products import (
 from sda_core.analysis.shelf.simulator import LineUps, Simulator, as_menus
 from sda_core.choices.encoding.attributes import Amount, Category
 from sda_core.choices.values import cells
-from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.wording import interval, joined, no_such, percent
+from sda_core.wording import no_such
 
-PRICES_TRIED, MOST_PRICES = 21, 200
-TINY, NOTICEABLE = 1e-12, 1e-3
+MOST_PRICES = 200
 
 
 class Offer:
-    """The part of a `Shelf` that takes its products as they are."""
+    """The part of a `Shelf` that gives figures for its products as they are."""
 
     def __init__(
         self,
@@ -111,6 +113,12 @@ class Offer:
             raise SdaError(by.segments.summary())
         return pd.concat(tables, names=["segment"])
 
+    def simulate(self, scenario: Scenario) -> Outcome:
+        """What some rules would do to this shelf, as `Market.simulate` gives it for a market."""
+        before = self.population.offered(self._options)
+        after = rules.after(self.model, before, scenario.rules)
+        return Outcome(self.population, before, after, scenario, listed=self._options.index)
+
     def sources(self, product: str) -> pd.DataFrame:
         """Where a product's share comes from: what each other option has `without` it and `with`.
 
@@ -122,42 +130,47 @@ class Offer:
             raise SdaError(f'"{product}" is the only option, so its share comes from no other.')
         if len(self.products) == 1:
             raise SdaError(f'"{product}" is the only product, so all its share comes from "none".')
-        names = self.products.index.tolist()
-        without = self.simulator.figure(LineUps.of([self.products.drop(product)], names))[0]
-        lost = without - self.figure
+        present, absent, lost = self.simulate(Scenario("", (Withdraw((product,)),))).figure[:, 0]
         columns = {
-            "without": without.value,
-            "with": self.figure.value,
+            "without": absent.value,
+            "with": present.value,
             **lost.columns("lost"),
-            "part": lost.value / max(self.figure.value[place], TINY),
+            "part": lost.value / max(present.value[place], 1e-12),
         }
         return pd.DataFrame(columns, pd.Index(self.options, name="product")).drop(product)
 
     def price_curve(
         self, product: str, price: str, prices: Iterable[float] | None = None, cost: Cost = 0.0
     ) -> pd.DataFrame:
-        """By price: one product's `share`, `revenue` and `profit`, while the others stand still.
+        """The `curve` of `best_price`: by price, one product's share, revenue and profit."""
+        return self.best_price(product, price, prices, cost).curve
 
-        By default, the prices span those in the data. One is `beyond` if the data does not cover
-        the product at that price.
-        """
+    def best_price(
+        self, product: str, price: str, prices: Iterable[float] | None = None, cost: Cost = 0.0
+    ) -> PriceCurve:
+        """For one product, while the others stand still. By default, prices span the data's."""
         place, names = self._place(product), self.products.index.tolist()
         prices_of(self.model, self.products.loc[[product]], price)
         check_cost(self.model, cost, names)
-        variants = self.products.loc[[product] * len(tried := self._prices(product, price, prices))]
-        variants[price] = tried
-        rows = np.tile(np.arange(len(names)), (len(tried), 1))
-        rows[:, place] = len(names) + np.arange(len(tried))
+        tried = self._prices(product, price, prices)
+        variants = self.products.loc[[product] * len(tried)].assign(**{price: tried})
+        settings, rising = np.unique(prices_of(self.model, variants, price), return_index=True)
+        variants = variants.iloc[rising]
+        rows = np.tile(np.arange(len(names)), (len(settings), 1))
+        rows[:, place] = len(names) + np.arange(len(settings))
         line_ups = LineUps(pd.concat([self.products, variants]), rows)
         share = self.simulator.figure(line_ups, (rows >= len(names)).astype(float))
-        amounts, ends = prices_of(self.model, variants, price), _share_columns(share)
-        columns = {
-            **ends,
-            **_scaled("revenue", ends, amounts),
-            **_scaled("profit", ends, amounts - unit_costs(cost, variants)),
-            "beyond": coverage.beyond_the_data(self.choosers, variants),
-        }
-        return pd.DataFrame(columns, pd.Index(amounts, name=price)).sort_index()
+        return PriceCurve(
+            option=product,
+            price=price,
+            how="to",
+            settings=settings,
+            share=share,
+            revenue=share * settings,
+            unit_cost=unit_costs(cost, variants),
+            beyond=coverage.beyond_the_data(self.choosers, variants),
+            per="chooser",
+        )
 
     def willingness_to_pay(
         self, product: str, attribute: str, change: Cell | None = None, price: str | None = None
@@ -183,35 +196,6 @@ class Offer:
         worth = worths.of(attribute, change, price, base=base, option=product)
         description = f"{worth.contrast.description} for {product}"
         return replace(worth, contrast=replace(worth.contrast, description=description))
-
-    def summary(self) -> str:
-        shares, names = self.figure, self.options
-        first, *others = np.argsort(-shares.value[: len(self.products)], kind="stable")
-        share, low, high = shares[first].interval(is_share=True)
-        sentence = (
-            f"Offered to {self.choosers.describe()}, {names[first]} takes {percent(share)}"
-            f"{interval(low, high, percent)} of the choices"
-        )
-        if others:
-            gap = shares[first] - shares[others[0]]
-            is_close = gap.value <= np.fmax(gap.margin(), NOTICEABLE)
-            sentence += ", not clearly ahead of" if is_close else ", ahead of"
-            sentence += f" {names[others[0]]} at {percent(shares.value[others[0]])}"
-        if self.model.encoding.has_none:
-            sentence += f'. "None of these" takes {percent(shares.value[-1])}'
-        return f"{sentence}."
-
-    def cautions(self) -> list[str]:
-        """Where the shelf goes beyond the data, or asks what the model cannot tell."""
-        notes = coverage.cautions(self.choosers, self.products)
-        described = self.products[list(attributes_of(self.model))].astype(str)
-        for _, alike in described.groupby([*described.columns], sort=False, dropna=False):
-            if len(alike) > 1:
-                notes.append(
-                    f"{joined(alike.index)} are identical. The model counts each as a further"
-                    " reason to buy, so it is likely to overstate their joint share."
-                )
-        return notes
 
     @property
     def _options(self) -> pd.DataFrame:
@@ -248,45 +232,21 @@ class Offer:
         return [checked_cell(self.model, product, known, own) for own in tried]
 
     def _table(self, shares: Figure, price: str | None, cost: Cost | None) -> pd.DataFrame:
-        table = pd.DataFrame(_share_columns(shares), pd.Index(self.options, name="product"))
-        if price is None:
-            if cost is not None:
-                raise SdaError("Profit needs a price. Say which attribute it is (`price`).")
-            return table
-        names = self.products.index
-        ends = {str(name): table[name][names].to_numpy() for name in table}
-        prices = prices_of(self.model, self.products, price)
-        money = _scaled("revenue", ends, prices)
+        if price is None and cost is not None:
+            raise SdaError("Profit needs a price. Say which attribute it is (`price`).")
+        names, per_sale = self.products.index, {}
+        if price is not None:
+            per_sale["revenue"] = prices_of(self.model, self.products, price)
         if cost is not None:
             check_cost(self.model, cost, names.tolist())
         if cost is not None and not (isinstance(cost, Costs) and cost.are_nothing):
-            margins = np.where(
-                _has_cost(cost, names), prices - unit_costs(cost, self.products), np.nan
-            )
-            money |= _scaled("profit", ends, margins)
-        return table.join(pd.DataFrame(money, names))
-
-
-def curve_cautions(curve: pd.DataFrame) -> list[str]:
-    """For a `price_curve` along which share rises somewhere."""
-    rises = (curve["share"].diff() > NOTICEABLE).any()
-    return [edits.DEARER_GAINS.format(curve.index.name)] if rises else []
-
-
-def _share_columns(shares: Figure) -> dict[str, Floats]:
-    low, high = shares.bounds(is_share=True)
-    return {"share": shares.value, "low": low, "high": high}
+            margins = per_sale["revenue"] - unit_costs(cost, self.products)
+            per_sale["profit"] = np.where(_has_cost(cost, names), margins, np.nan)
+        for_none = [np.nan] * self.model.encoding.has_none
+        money = {name: shares * np.r_[each, for_none] for name, each in per_sale.items()}
+        return shares_table(shares, **money).set_axis(pd.Index(self.options, name="product"))
 
 
 def _has_cost(cost: Cost, names: pd.Index) -> list[bool]:
     named = cost.base if isinstance(cost, Costs) else cost
     return [not isinstance(named, Mapping) or name in by_name(named) for name in names]
-
-
-def _scaled(name: str, shares: Mapping[str, Floats], per_sale: Floats) -> dict[str, Floats]:
-    ends = per_sale * shares["low"], per_sale * shares["high"]
-    return {
-        name: per_sale * shares["share"],
-        f"{name}_low": np.minimum(*ends),
-        f"{name}_high": np.maximum(*ends),
-    }

@@ -1,6 +1,5 @@
 """A shelf's table: a row per product, indexed by its name, and a column per attribute."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -66,17 +65,10 @@ def checked_name(model: ChoiceModel, name: object) -> str:
 def checked_cell(model: ChoiceModel, product: str, attribute: Attribute, cell: object) -> Any:
     """An amount as a number. A level stays as it was given, so that a cost can do sums with it."""
     try:
-        if not isinstance(attribute, Amount):
-            is_average = model.spec.constants and isinstance(cell, str) and cell == AVERAGE
-            return cell if is_average or edits.checked(attribute, cell) else ""
-        if attribute.flags_missing and cells.missing(pd.Series([cell], dtype=object))[0]:
-            return math.nan
-        number = float(edits.checked(attribute, cell))
-        if number < edits.least_value(model, attribute.name):
-            raise SdaError(f'The model\'s transform of "{attribute.name}" cannot take {cell}.')
+        value = edits.value_for(model, attribute, cell)
     except SdaError as error:
         raise SdaError(f"{product}: {error}") from None
-    return number
+    return value if isinstance(attribute, Amount) or not value else cell
 
 
 def label_for(model: ChoiceModel, product: str) -> str:

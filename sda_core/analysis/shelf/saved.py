@@ -1,22 +1,23 @@
 """A shelf as data: its products, and the question that is put to the optimiser."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.market.scenario import Strict
+from sda_core.analysis.scenarios import rules
+from sda_core.analysis.scenarios.scenario import Rule, Strict
 from sda_core.analysis.shelf.brief import Brief, Cell
 from sda_core.analysis.shelf.costs import Costs
 from sda_core.analysis.shelf.levers import MOST_VALUES
 from sda_core.analysis.shelf.products import attributes_of, checked_products
 from sda_core.analysis.shelf.shelf import Shelf
 from sda_core.choices.encoding.attributes import Amount
+from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -34,6 +35,11 @@ class SavedShelf(Strict):
     brief: Brief = field(default_factory=Brief)
     costs: Costs = field(default_factory=Costs)
     version: int = 1
+
+    @property
+    def names(self) -> list[str]:
+        """Of the products that are on the shelf, or that a search may add."""
+        return list(dict.fromkeys([*self.products, *self.brief.vary]))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -60,6 +66,11 @@ class SavedShelf(Strict):
         """Whatever the brief says of a product that goes is dropped with it."""
         kept = replace(self, products=as_cells(model, checked_products(model, products)))
         return kept.renamed(dict.fromkeys(self.products.keys() - kept.products.keys()))
+
+    def edited(self, model: ChoiceModel, rule: Rule) -> Self:
+        products = checked_products(model, self.table)
+        after = rules.after(model, Menus.of(products, [len(products)]), [rule])
+        return self.with_products(model, after.table.set_axis(after.option))
 
     def adopting(self, model: ChoiceModel, best: pd.DataFrame) -> Self:
         """With a search's line-up on the shelf. A product that it left off can still come back."""
@@ -105,12 +116,6 @@ def as_cells(model: ChoiceModel, products: pd.DataFrame) -> dict[str, dict[str, 
         str(name): {column: cell(row[column], kinds[column]) for column in kinds}
         for name, row in products.to_dict("index").items()
     }
-
-
-def unused(name: str, taken: Collection[str]) -> str:
-    """The name, with a number after it if it is taken."""
-    numbered = (f"{name} {number}" for number in count(2))
-    return next(own for own in chain([name], numbered) if own not in taken)
 
 
 def as_typed(numbers: Sequence[float]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from sda_core.analysis.shelf import sentences
 from sda_core.analysis.shelf.best import Best
 from sda_core.analysis.shelf.brief import Brief, Objective
 from sda_core.analysis.shelf.costs import Cost, by_name
@@ -28,6 +29,13 @@ class Shelf(Offer):
     the model has been `given` their answers. Every product stands at the average position.
     Intervals need a model with a covariance or members, or else `refits`.
     """
+
+    def summary(self) -> str:
+        return sentences.shelf(self)
+
+    def cautions(self) -> list[str]:
+        """Where the shelf goes beyond the data, or asks what the model cannot tell."""
+        return sentences.cautions(self)
 
     def best(
         self,

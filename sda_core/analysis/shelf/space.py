@@ -15,6 +15,8 @@ import pandas as pd
 from pandas.util import hash_array
 
 from sda_core.analysis import edits
+from sda_core.analysis.scenarios.differences import between
+from sda_core.analysis.scenarios.scenario import Rule
 from sda_core.analysis.shelf import coverage
 from sda_core.analysis.shelf.brief import Brief, Objective
 from sda_core.analysis.shelf.costs import Cost, check_cost, is_free, unit_costs
@@ -134,6 +136,10 @@ class Space:
         table = line_ups.products.iloc[line_ups.rows[line_ups.rows >= 0]]
         order = dict.fromkeys([*self.shelf.products.index, *self.own])
         return table.loc[[name for name in order if name in table.index]]
+
+    def changes(self, before: pd.DataFrame, after: pd.DataFrame) -> list[Rule]:
+        """What turns one table of these products into another."""
+        return between(attributes_of(self.shelf.model).values(), before, after, by_amount=False)
 
     def costs_on(self, products: pd.DataFrame) -> dict[str, float] | None:
         """By name: what each of the user's own among these products costs. None without costs."""

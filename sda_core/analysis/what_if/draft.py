@@ -1,15 +1,15 @@
-"""A set being edited. Every edit is checked, returns a new draft, and can be undone."""
+"""A set being edited by rules. Every edit is checked, returns a new draft, and can be undone."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
+from sda_core.analysis.scenarios import differences, rules
+from sda_core.analysis.scenarios.scenario import Change, Launch, Rule, Withdraw
 from sda_core.choices.menus import Menus
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -19,32 +19,21 @@ MOST_OPTIONS = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Origin:
-    """A set as the data has it. `names` gives the data's name for each of its options' own."""
-
-    set_id: str
-    table: pd.DataFrame
-    names: dict[str, str]
-
-    def renamed(self, option: str, new: str) -> Self:
-        names = {own: known for own, known in self.names.items() if own not in (option, new)}
-        if option in self.names:
-            names[new] = self.names[option]
-        return replace(self, names=names)
-
-
-@dataclass(frozen=True, eq=False)
 class Draft:
     """`original` and `current` are the one set, before and after the edits.
 
-    `origin` is the real set that it began as, if any, whatever has been kept or renamed since.
+    Attributes:
+        set_id, origin: The set as the data has it, whatever has been kept or renamed since.
+        data_names: The name that each of its options has there, by the name that it has now.
     """
 
     model: ChoiceModel
     original: Menus
     current: Menus
+    set_id: str | None
+    origin: Menus
+    data_names: dict[str, str]
     previous: Self | None = None
-    origin: Origin | None = field(default=None, kw_only=True)
 
     @classmethod
     def start(cls, model: ChoiceModel, one_set: Choices | None = None) -> Self:
@@ -52,16 +41,14 @@ class Draft:
         columns = list(model.columns.by_name)
         if one_set is None:
             menus = Menus.of(pd.DataFrame(columns=columns), [])
-            return cls(model, menus, menus)
+            return cls(model, menus, menus, None, menus, {})
         data = model.read(one_set)
         if len(data) != 1:
             raise SdaError(f"What if edits one set, and this table has {len(data):,}.")
-        if len(data.table) > MOST_OPTIONS:
-            raise SdaError(f"What if edits sets of at most {MOST_OPTIONS} options.")
-        menus = edits.editable(model, data)
+        menus = _within_the_limit(edits.editable(model, data))
         menus = replace(menus, table=menus.table[columns])
-        origin = Origin(data.set_names()[0], _by_name(menus), {name: name for name in menus.option})
-        return cls(model, menus, menus, origin=origin)
+        names = {name: name for name in menus.option}
+        return cls(model, menus, menus, data.set_names()[0], menus, names)
 
     @cached_property
     def before(self) -> pd.DataFrame:
@@ -79,43 +66,82 @@ class Draft:
         return self.current.option[~self.current.is_none].tolist()
 
     @property
+    def names(self) -> list[str]:
+        """Those of the options that are in the set, or were."""
+        return list(dict.fromkeys([*self.original.option, *self.current.option]))
+
+    @property
     def edited(self) -> bool:
         return not self.after.equals(self.before)
 
-    def change(self, option: str, values: Mapping[str, object]) -> Self:
+    @cached_property
+    def untouched(self) -> pd.Index:
+        """The options that are in both sets, with the same attributes and the same chooser."""
+        stayed = self.before.index.intersection(self.after.index)
+        before, after = self.before.loc[stayed], self.after.loc[stayed]
+        return stayed[((before == after) | (before.isna() & after.isna())).all(axis=1)]
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """Every edit since the data's set, for a `Scenario`. Options go by their names there."""
+        if not self.options:
+            return ()
+        columns, origin = self.model.columns, _by_name(self.origin)
+        edited = self.after if self.origin else self.after.loc[self.options]
+        # A new option may have taken the name that a renamed one has in the data.
+        edited = edited.rename({name: f"{name} (new)" for name in origin.index} | self.data_names)
+        chooser = _first_option(self.origin or _typical(self.model, ""))
+        return (
+            *differences.changes(
+                columns.context, chooser, _first_option(self.current), by_amount=True
+            ),
+            *differences.between(columns.attributes, origin, edited, by_amount=True),
+        )
+
+    def apply(self, *given: Rule) -> Self:
+        """Make these edits, as one step. They are the rules that a `Scenario` has."""
+        menus = self.current
+        for rule in given:
+            menus = _within_the_limit(rules.after(self.model, menus, [rule]))
+        return self._then(menus)
+
+    def change(self, option: str, values: Mapping[str, Any]) -> Self:
         """Give one option new values. An attribute of the chooser changes for the whole set."""
-        self._check_present(option)
-        return self._then(self._changed(self.current, option, values))
+        return self.apply(*(Change(name, "to", to, (option,)) for name, to in values.items()))
 
     def add(
         self,
         name: str | None = None,
-        values: Mapping[str, object] | None = None,
+        values: Mapping[str, Any] | None = None,
         like: str | None = None,
     ) -> Self:
         """Add a copy of the option `like`, or else a typical option, with any new `values`."""
-        if len(self.after) >= MOST_OPTIONS:
-            raise SdaError(f"A set can have at most {MOST_OPTIONS} options here.")
-        name = self._unused(f"{like} copy" if like else "new option") if name is None else name
-        name = self._checked_name(name, self.after.index)
-        grown = self._with_typical(name) if like is None else self._with_copy(like, name)
-        return self._then(self._changed(grown, name, values or {}))
+        if name is None:
+            name = edits.unused(f"{like} copy" if like else "new option", self.names)
+        name = rules.new_name(self.model, name, self.after.index)
+        if like is not None:
+            grown = self.apply(Launch(name, like))
+        elif self.options:
+            amounts = [amount.name for amount in self.model.columns.amounts]
+            medians = self.after.loc[self.options, amounts].median().dropna()
+            grown = self.apply(Launch(name, self.options[0], dict(medians)))
+        else:
+            grown = self._then(_typical(self.model, name))
+        return self._then(grown.change(name, values or {}).current)
 
     def remove(self, option: str) -> Self:
-        if option not in self.after.index:
-            raise SdaError(no_such("option", option, self.after.index))
-        if self.options == [option]:
-            raise SdaError(f'"{option}" is the last option. Add another before you remove it.')
-        return self._then(self.current.take(~self.current.named(option)))
+        return self.apply(Withdraw((option,)))
 
     def rename(self, option: str, name: object) -> Self:
         """A new name for the same option. Its shares do not move."""
         self._check_present(option)
-        new = self._checked_name(name, self.after.index.union(self.before.index).drop(option))
+        new = rules.new_name(self.model, name, set(self.names) - {option})
         original = self.original.renamed(self.original.named(option), new)
         current = self.current.renamed(self.current.named(option), new)
-        origin = self.origin and self.origin.renamed(option, new)
-        return replace(self, original=original, current=current, previous=self, origin=origin)
+        names = {now: known for now, known in self.data_names.items() if now not in (option, new)}
+        if option in self.data_names:
+            names[new] = self.data_names[option]
+        return replace(self, original=original, current=current, data_names=names, previous=self)
 
     def undo(self) -> Self:
         return self.previous or self
@@ -135,47 +161,29 @@ class Draft:
     def _then(self, menus: Menus) -> Self:
         return replace(self, current=menus, previous=self)
 
-    def _changed(self, menus: Menus, option: str, values: Mapping[str, object]) -> Menus:
-        for name, cell in values.items():
-            value = edits.checked(edits.attribute_named(self.model, name), cell)
-            rows = ~menus.is_none if edits.of_the_chooser(self.model, name) else menus.named(option)
-            menus = edits.with_values(self.model, menus, name, rows, value)
-        return menus
-
     def _check_present(self, option: str) -> None:
         if option == self.model.roles.none:
             raise SdaError(f'"{option}" means none of these, so it has no attributes to edit.')
         if option not in self.options:
             raise SdaError(no_such("option", option, self.options))
 
-    def _with_copy(self, option: str, name: str) -> Menus:
-        self._check_present(option)
-        return self.current.with_copies(np.flatnonzero(self.current.named(option)), name)
 
-    def _with_typical(self, name: str) -> Menus:
-        """Midway among the set's options, or typical of the training data if it has none."""
-        columns, none = self.model.columns, self.model.roles.none
-        if not self.options:
-            row = {own: edits.typical(attribute) for own, attribute in columns.by_name.items()}
-            names = [name] if none is None else [name, none]
-            return Menus.of(pd.DataFrame([row] * len(names), names), [len(names)], none)
-        grown = self._with_copy(self.options[0], name)
-        for amount in columns.amounts:
-            middle = self.after[amount.name][self.options].median()
-            grown = grown.with_values(amount.name, grown.named(name), middle)
-        return grown
+def _typical(model: ChoiceModel, name: str) -> Menus:
+    """A set of one option before one chooser, both typical of the training data."""
+    none, columns = model.roles.none, model.columns.by_name
+    row = {column: edits.typical(attribute) for column, attribute in columns.items()}
+    names = [name] if none is None else [name, none]
+    return Menus.of(pd.DataFrame([row] * len(names), names), [len(names)], none)
 
-    def _unused(self, stem: str) -> str:
-        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
-        return next(n for n in names if n not in self.after.index and n not in self.before.index)
 
-    def _checked_name(self, name: object, taken: Iterable[str]) -> str:
-        text = "" if name is None else str(name).strip()
-        if not text:
-            raise SdaError("An option's name cannot be blank.")
-        if text in taken or text == self.model.roles.none:
-            raise SdaError(f'There is already an option called "{text}". Choose another name.')
-        return text
+def _within_the_limit(menus: Menus) -> Menus:
+    if len(menus.table) > MOST_OPTIONS:
+        raise SdaError(f"What if edits sets of at most {MOST_OPTIONS} options.")
+    return menus
+
+
+def _first_option(menus: Menus) -> differences.Row:
+    return menus.table[~menus.is_none].iloc[0].to_dict()
 
 
 def _by_name(menus: Menus) -> pd.DataFrame:

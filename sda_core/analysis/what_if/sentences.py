@@ -1,19 +1,13 @@
 """What an edit did, in words."""
 
-from collections.abc import Callable, Iterator
-
-import numpy as np
 import pandas as pd
 
-from sda_core.analysis import edits
-from sda_core.analysis.inference.figure import Figure
+from sda_core.analysis import extrapolation
+from sda_core.analysis.scenarios.sentences import spoken
 from sda_core.analysis.what_if.draft import Draft
+from sda_core.analysis.what_if.violations import VISIBLE, Violation
 from sda_core.wording import joined, percent, points
 
-# Smaller than this, a change in share would print as 0.0 points.
-VISIBLE = 0.0005
-# The change in two options' odds that counts as breaking IIA.
-ODDS_CHANGE = 0.01
 _CAUSES = {
     "own values": "its own values changed",
     "rivals": "its rivals changed",
@@ -23,16 +17,19 @@ _CAUSES = {
 }
 
 
-def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame | None) -> str:
+def summary(draft: Draft, shares: pd.DataFrame, option: str, parts: pd.DataFrame | None) -> str:
+    """Of the `option` that the edits move most."""
+    sentence = _movement(draft, shares, option, parts)
+    is_beyond = draft.edited and extrapolation.cautions(draft.model, draft.current, draft.original)
+    return f"{sentence} {extrapolation.BEYOND}" if is_beyond else sentence
+
+
+def _movement(draft: Draft, shares: pd.DataFrame, option: str, parts: pd.DataFrame | None) -> str:
     if not draft.edited or not len(draft.before):
-        leader, share = (
-            edits.spoken(draft.model, str(shares["after"].idxmax())),
-            shares["after"].max(),
-        )
+        leader, share = spoken(draft.model, str(shares["after"].idxmax())), shares["after"].max()
         return f"This set is led by {leader}, with {percent(share)}. Edit it to see what moves."
-    option = lead_option(draft, shares)
     before, after, change = shares.loc[[option]].to_numpy()[0]
-    name = edits.spoken(draft.model, option)
+    name = spoken(draft.model, option)
     if abs(change) < VISIBLE:
         return "No share moves by as much as a tenth of a point."
     if option not in draft.before.index:
@@ -53,67 +50,19 @@ def summary(draft: Draft, shares: pd.DataFrame, parts: pd.DataFrame | None) -> s
     return f"{sentence} {joined(list(of_context.index)).capitalize()} {verb} {points(context)}."
 
 
-def lead_option(draft: Draft, shares: pd.DataFrame) -> str:
-    """The edited option that moves most; failing that, whichever stayed and moves most."""
-    stayed = draft.before.index.intersection(draft.after.index)
-    changed = stayed.difference(_untouched(draft))
-    candidates = next(names for names in (changed, stayed, shares.index) if len(names))
-    return str(shares["change"][candidates].abs().idxmax())
-
-
-def broken_rules(
-    draft: Draft, shares: pd.DataFrame, estimates: Callable[[], Figure]
-) -> Iterator[str]:
-    """`estimates` gives the shares before and after with their errors, if they are needed."""
-    same = shares.loc[_untouched(draft)]
-    same = same[(same["before"] > VISIBLE) | (same["after"] > VISIBLE)]
-    growth = same["after"] / same["before"]
-    if len(same) > 1 and growth.max() > (1 + ODDS_CHANGE) * growth.min():
-        first, second = pair = pd.Index([growth.idxmax(), growth.idxmin()])
-        both = estimates()[:, shares.index.get_indexer(pair)]
-        before, after = both[:, 0] / both.sum(axis=1)
-        start, end = percent(float(before.value)), percent(float(after.value))
-        claim = _claim("IIA", after - before, len(same) * (len(same) - 1) // 2)
-        if claim and start != end:
-            yield (
-                f"{claim}: neither {first} nor {second} changed, yet {first}'s share of the two"
-                f" goes from {start} to {end}. A plain logit cannot do that, but differing tastes"
-                " or context can."
-            )
-    smaller = min(len(draft.before), len(draft.after))
-    grew = len(draft.after) > len(draft.before)
-    if len(draft.before) != len(draft.after) and len(_untouched(draft)) == smaller and len(same):
-        gain = same["change"] if grew else -same["change"]
-        if gain.max() > VISIBLE:
-            before, after = estimates()[:, shares.index.get_loc(gain.idxmax())]
-            verb = "gains {} when rivals join" if grew else "loses {} when rivals leave"
-            if claim := _claim("Regularity", after - before, len(same)):
-                yield (
-                    f"{claim}: {gain.idxmax()} {verb.format(points(gain.max()))}."
-                    " No logit allows that, even with differing tastes."
-                )
-
-
-def _claim(rule: str, change: Figure, comparisons: int) -> str | None:
-    """As strong as the evidence, for the largest change among so many."""
-    if np.isnan(change.margin()):
-        return f"{rule} fails under this model, with no interval to rule out chance"
-    return f"{rule} is broken" if change.is_clear(comparisons) else None
-
-
-def dearer_gains(draft: Draft, shares: pd.DataFrame) -> Iterator[str]:
-    """If one option's cost is all that changed, and its share moved the same way."""
-    if not draft.before.index.equals(draft.after.index):
-        return
-    changed = draft.before.compare(draft.after)
-    if changed.shape == (1, 2) and edits.is_a_cost(draft.model, name := changed.columns[0][0]):
-        before, after = changed.iloc[0]
-        if (after - before) * shares["change"][changed.index[0]] > 1e-9:
-            yield edits.DEARER_GAINS.format(name)
-
-
-def _untouched(draft: Draft) -> pd.Index:
-    """The options that are in both sets, with the same attributes and the same chooser."""
-    stayed = draft.before.index.intersection(draft.after.index)
-    before, after = draft.before.loc[stayed], draft.after.loc[stayed]
-    return stayed[((before == after) | (before.isna() & after.isna())).all(axis=1)]
+def violation(broken: Violation) -> str:
+    """As strong as the evidence."""
+    rule, option, rival, before, after, is_tested = broken
+    untested = "fails under this model, with no interval to rule out chance"
+    verdict = "is broken" if is_tested else untested
+    if rival is not None:
+        return (
+            f"{rule} {verdict}: neither {option} nor {rival} changed, yet {option}'s share of the"
+            f" two goes from {percent(before)} to {percent(after)}. A plain logit cannot do that,"
+            " but differing tastes or context can."
+        )
+    verb, rivals = ("gains", "join") if after > before else ("loses", "leave")
+    return (
+        f"{rule} {verdict}: {option} {verb} {points(after - before)} when rivals {rivals}."
+        " No logit allows that, even with differing tastes."
+    )

@@ -2,30 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import torch
 from scipy.optimize import brentq
-from torch import Tensor
 
 from sda_core.analysis import edits, extrapolation
 from sda_core.analysis.decoy import DecoyMap, map_of
-from sda_core.analysis.inference.figure import Figure
-from sda_core.analysis.inference.shares import shares
-from sda_core.analysis.inference.uncertainty import Uncertainty, estimate
+from sda_core.analysis.inference.population import Population
+from sda_core.analysis.inference.uncertainty import Uncertainty
+from sda_core.analysis.scenarios.outcome import Outcome
+from sda_core.analysis.scenarios.scenario import Scenario
+from sda_core.analysis.scenarios.sentences import dearer_gains
 from sda_core.analysis.what_if import sentences
 from sda_core.analysis.what_if.draft import Draft
 from sda_core.analysis.what_if.split import Side, causes_of, split
+from sda_core.analysis.what_if.violations import VISIBLE, Violation, violations
 from sda_core.choices.menus import Menus
-from sda_core.choices.values.cells import Floats, Ints
+from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import encode
 
 NO_DIMENSION = 0
-STAGES = ["before", "after", "change"]
 SWEEP_POINTS, SEARCH_POINTS = 61, 401
 
 
@@ -40,13 +40,22 @@ class WhatIf(Draft):
     def __repr__(self) -> str:
         return f"<WhatIf: {self.summary()}>"
 
+    def outcome(self, refits: Sequence[ChoiceModel] = ()) -> Outcome:
+        """As for a market of this one set, in which every option is listed."""
+        if not self.options:
+            raise SdaError("The set is empty. Add an option to see its share.")
+        if (key := tuple(refits)) not in self._outcomes:
+            chooser = Population(Uncertainty.of(self.model, refits), None, self.current, np.ones(1))
+            sets = self.original, self.current
+            self._outcomes[key] = Outcome(chooser, *sets, Scenario(""), listed=self.names)
+        return self._outcomes[key]
+
     def shares(self, model: ChoiceModel | None = None) -> pd.DataFrame:
         """By option: `before`, `after` and `change`, under this model or another.
 
         An absent option has a share of zero.
         """
-        stages = self._own_stages if model is None else self._stages(model)
-        return pd.DataFrame(stages.T, self._everyone, STAGES, copy=True)
+        return self._shares.copy() if model is None else self.outcome().shares_under(model)
 
     def bands(self, refits: Sequence[ChoiceModel] = ()) -> pd.DataFrame:
         """`shares`, with `_low` and `_high` columns for the model's uncertainty.
@@ -58,9 +67,7 @@ class WhatIf(Draft):
             raise SdaError(
                 f"{self.model.spec.title} has no members or covariance. Give it refits for bands."
             )
-        before, after = self._estimates(refits)
-        columns = before.columns("before", is_share=True) | after.columns("after", is_share=True)
-        return pd.DataFrame(columns | (after - before).columns("change"), self._everyone)
+        return self.outcome(refits).shares()
 
     @property
     def can_split(self) -> bool:
@@ -93,23 +100,27 @@ class WhatIf(Draft):
             table.loc[NO_DIMENSION] = terms["contribution"].sum(axis=1) * is_none
         return table
 
-    def summary(self) -> str:
-        sentence = sentences.summary(self, self.shares(), self.parts() if self.can_split else None)
-        beyond = self.edited and extrapolation.cautions(self.model, self.current, self.original)
-        return f"{sentence} {extrapolation.BEYOND}" if beyond else sentence
-
     def lead_option(self) -> str:
-        """The option that the summary is about."""
-        return sentences.lead_option(self, self.shares())
+        """The edited option that moves most; failing that, whichever stayed and moves most."""
+        stayed = self.before.index.intersection(self.after.index)
+        groups = stayed.difference(self.untouched), stayed, self._everyone
+        return str(self._shares["change"][next(filter(len, groups))].abs().idxmax())
+
+    def violations(self, refits: Sequence[ChoiceModel] = ()) -> list[Violation]:
+        """Each of IIA and regularity that the edit breaks by more than its error."""
+        return list(violations(self, self._shares, self.outcome(refits)))
+
+    def summary(self) -> str:
+        parts = self.parts() if self.can_split else None
+        return sentences.summary(self, self._shares, self.lead_option(), parts)
 
     def broken_rules(self, refits: Sequence[ChoiceModel] = ()) -> list[str]:
-        """A sentence for each of IIA and regularity that the edit breaks by more than its error."""
-        return list(sentences.broken_rules(self, self.shares(), lambda: self._estimates(refits)))
+        return [sentences.violation(each) for each in self.violations(refits)]
 
     def cautions(self) -> list[str]:
         """Where the edited set goes beyond what the model saw, or a dearer option gains."""
-        notes = extrapolation.cautions(self.model, self.current)
-        return notes + list(sentences.dearer_gains(self, self.shares()))
+        suspect = dearer_gains(self.outcome().perverse_cost)
+        return extrapolation.cautions(self.model, self.current) + suspect
 
     def view_range(self, attribute: str, close: bool = False) -> tuple[float, float]:
         """An axis that shows this set, and the training range less any long tail.
@@ -154,11 +165,10 @@ class WhatIf(Draft):
 
     def sweep_cautions(self, sweep: pd.DataFrame, option: str, attribute: str) -> list[str]:
         """What a reader of that sweep should be told: an unseen set size, or a cost that helps."""
-        notes = [extrapolation.unseen_size(self.model, self.current)]
         rises = sweep["share"][sweep["option"] == option].diff().clip(lower=0).sum()
-        if edits.is_a_cost(self.model, attribute) and rises > sentences.VISIBLE:
-            notes.append(edits.DEARER_GAINS.format(attribute))
-        return [note for note in notes if note]
+        is_perverse = edits.is_a_cost(self.model, attribute) and rises > VISIBLE
+        size = extrapolation.unseen_size(self.model, self.current)
+        return ([size] if size else []) + dearer_gains(attribute if is_perverse else None)
 
     def reach(self, option: str, attribute: str, share: float) -> float | None:
         """The nearest value of an attribute that gives an option this share.
@@ -187,18 +197,20 @@ class WhatIf(Draft):
         return map_of(self.model, self.current, x, y, target, rival)
 
     @cached_property
+    def _outcomes(self) -> dict[tuple[ChoiceModel, ...], Outcome]:
+        return {}
+
+    @cached_property
+    def _shares(self) -> pd.DataFrame:
+        return self.outcome().shares_under(self.model)
+
+    @property
     def _everyone(self) -> pd.Index:
-        if not len(self.after):
-            raise SdaError("The set is empty. Add an option to see its share.")
-        return self.before.index.append(self.after.index).unique().rename("option")
+        return self.outcome().groups.names
 
     @property
     def _causes(self) -> list[str]:
         return list(causes_of(self.model.scorer))
-
-    @cached_property
-    def _own_stages(self) -> Floats:
-        return self._stages(self.model)
 
     @cached_property
     def _split(self) -> Floats:
@@ -213,31 +225,8 @@ class WhatIf(Draft):
     def _side(self, menus: Menus) -> Side:
         # An empty set has no references or weights to move from, so it borrows the later ones.
         batch = encode(menus or self.current, self.model.encoding)
-        return Side.of(self.model.scorer, batch, self._places(menus), len(self._everyone))
-
-    def _stages(self, model: ChoiceModel) -> Floats:
-        """[stages, options]"""
-        before, after = (
-            self._among_everyone(model, each) for each in (self.original, self.current)
-        )
-        return torch.stack([before, after, after - before]).numpy()
-
-    def _estimates(self, refits: Sequence[ChoiceModel]) -> Figure:
-        """[before and after, options]"""
-        statistics = [
-            partial(self._among_everyone, menus=each) for each in (self.original, self.current)
-        ]
-        return Figure.stack([estimate(statistic, self.model, refits) for statistic in statistics])
-
-    def _among_everyone(self, model: ChoiceModel, menus: Menus) -> Tensor:
-        """[options]. Whoever is not in these menus has nothing."""
-        nothing = torch.zeros(len(self._everyone), dtype=torch.float64)
-        if not menus:
-            return nothing
-        return nothing.index_add(0, torch.from_numpy(self._places(menus)), shares(model, menus))
-
-    def _places(self, menus: Menus) -> Ints:
-        return self._everyone.get_indexer(pd.Index(menus.option))
+        places = self.outcome().groups.codes(menus)
+        return Side.of(self.model.scorer, batch, places, len(self._everyone))
 
     def _values(self, menus: Menus, attribute: str) -> pd.Series:
         return self.model.encoding.values(menus, attribute)[~menus.is_none].dropna()

@@ -7,7 +7,6 @@ from scipy.special import lambertw
 
 import sda_core as sda
 from sda_core import Change, Launch, Scenario, Where, Withdraw
-from sda_core.analysis.what_if.as_rules import rules_from
 from tests.marks import expects
 from tests.worlds import read_trips, trips
 
@@ -70,10 +69,8 @@ def test_the_best_price_matches_the_closed_form(market):
     best = unit_cost + (1 + lambertw(odds_at_cost / np.e).real) / slope
     found = sda.Market(market.model, one).best_price("car", "cost", (100, 200), "to", unit_cost)
     assert found.setting == pytest.approx(best, abs=2.5)
-    assert "edge" not in found.summary()
-    assert (
-        "edge of the range" in market.sampled(300).best_price("car", "cost", (-50, -40)).summary()
-    )
+    assert found.limit is None
+    assert market.sampled(300).best_price("car", "cost", (-50, -40)).limit == "range"
 
 
 def test_segments_and_flows_add_up_to_the_whole(market):
@@ -109,7 +106,7 @@ def test_one_sets_edits_as_rules_give_the_same_shares(market):
     one = market.data.table.query(f"trip == {FULL_SET}")
     edit = sda.WhatIf.start(market.model, one).change("train", {"cost": 5, "mode": "car"})
     edit = edit.add("bus", {"time": 200}, like="train").remove("swissmetro")
-    shares = sda.Market(market.model, one).simulate(Scenario("", rules_from(edit))).shares()
+    shares = sda.Market(market.model, one).simulate(Scenario("", edit.rules)).shares()
     np.testing.assert_allclose(shares["after"], edit.shares()["after"])
 
 
@@ -125,7 +122,7 @@ def test_one_sets_edits_as_rules_give_the_same_shares(market):
         (Change("mode", "percent", 1), 'a category "to" a level'),
         (Change("fare", "amount", 1), 'no attribute "fare"'),
         (Withdraw(), "with no option at all"),
-        (Launch("car", like="train"), "no other option has"),
+        (Launch("car", like="train"), "already an option called"),
         (Launch("bus", values={"cost": 1}), 'Give it "mode", "time"'),
     ],
 )

@@ -29,7 +29,7 @@ def test_a_price_that_never_applies_is_not_set(electricity):
 def test_prices_in_a_gap_of_the_data_are_beyond_it_and_never_the_best(electricity):
     option = electricity.population.menus.option.iloc[0]
     best = electricity.best_price(option, "fixed price", (1, 11), "to")
-    assert best.curve["setting"][~best.curve["beyond"]].tolist() == [7, 7.5, 8, 8.5, 9]
+    assert best.curve.index[~best.curve["beyond"]].tolist() == [7, 7.5, 8, 8.5, 9]
     assert 7 <= best.setting <= 9
 
 
@@ -39,7 +39,7 @@ def test_by_a_column_it_prices_that_product_in_every_position(conjoint):
     is_ours = table["brand"] == "Acme"
     share = conjoint.model.predict(table.assign(price=table["price"].mask(is_ours, 3)))
     expected = 3 * share["probability"][is_ours].sum() / 300
-    assert curve["profit"][10] == pytest.approx(expected)
+    assert curve["profit"][3] == pytest.approx(expected)
 
 
 @pytest.mark.slow

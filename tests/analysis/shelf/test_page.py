@@ -43,6 +43,14 @@ def draft(app):
     return next(iter(app.session_state["shelf"].values())).draft
 
 
+def test_without_costs_the_objective_reads_as_revenue_and_with_one_as_profit(fitted):
+    app = with_a_product(fitted("mnl"))
+    assert labelled(app.selectbox, "Maximise").options == ["revenue", "share"]
+    next(box for box in app.number_input if "Unit cost" in box.label).set_value(5)
+    box = labelled(on_tab(app, "Best line-up").selectbox, "Maximise")
+    assert (box.value, box.options[0]) == ("profit", "profit")
+
+
 def test_a_new_visit_opens_the_shelf_that_was_saved_last(fitted):
     app = with_a_product(fitted("mnl"))
     session = next(iter(app.session_state["shelf"].values()))

@@ -22,7 +22,7 @@ def test_regularity_is_broken_only_by_a_gain_that_is_clear_of_zero():
         edit = with_a_decoy(variance)
         assert edit.bands()["change"]["A"] > 0
         assert (edit.bands()["change_low"]["A"] > 0) == is_clear
-        assert any("Regularity" in each for each in edit.broken_rules()) == is_clear
+        assert any(each.rule == "Regularity" for each in edit.violations()) == is_clear
 
 
 def test_a_logits_change_stands_beside_its_own_starting_share(fitted):

@@ -139,10 +139,13 @@ def test_mnl_has_neither_and_breaks_no_rule(fitted, steps):
 
 
 def test_an_extreme_option_breaks_iia_and_regularity(pair):
-    iia, regularity = pair.add("C", {"price": 400, "quality": 5}).broken_rules()
-    assert "A's share of the two goes from 50.0% to 8" in iia
-    assert regularity.startswith("Regularity fails under this model")
-    assert "A gains" in regularity
+    edit = pair.add("C", {"price": 400, "quality": 5})
+    (iia, regularity), after = edit.violations(), edit.shares()["after"]
+    assert iia[:3] == ("IIA", "A", "B")
+    assert (iia.before, iia.after) == pytest.approx((0.5, after["A"] / after[["A", "B"]].sum()))
+    assert (regularity.rule, regularity.option, regularity.is_tested) == ("Regularity", "A", False)
+    assert regularity.before < regularity.after == pytest.approx(after["A"])
+    assert len(edit.broken_rules()) == 2
 
 
 def test_leaving_the_training_range_is_flagged(pair):
@@ -172,7 +175,7 @@ def test_a_set_can_be_built_from_nothing():
 def test_a_new_name_moves_nothing(pair):
     renamed = pair.change("A", {"price": 250}).rename("A", "Deluxe")
     np.testing.assert_array_equal(renamed.shares(), renamed.undo().shares())
-    assert renamed.summary().startswith("The share of Deluxe rises from 50.0%")
+    assert renamed.lead_option() == "Deluxe"
 
 
 def test_an_option_whose_name_is_an_attribute_can_be_copied(pretrained, swissmetro):

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from sda_core.analysis import edits
-from sda_core.analysis.market import rules
-from sda_core.analysis.market.groups import MOST_GROUPS, OTHERS
+from sda_core.analysis.scenarios import rules
+from sda_core.analysis.scenarios.groups import MOST_GROUPS, OTHERS
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells

@@ -1,5 +1,6 @@
 """Gathering rows into the options, or levels, that results are reported by."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from sda_core.analysis import edits
 from sda_core.analysis.inference.shares import per_group, shares
-from sda_core.analysis.market import rules
+from sda_core.analysis.scenarios import rules
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Ints
 from sda_core.model.choice_model import ChoiceModel
@@ -33,13 +34,16 @@ class Groups:
         before: Menus,
         after: Menus,
         by: str | None,
-        shown: set[str] | None = None,
+        shown: Collection[str] = (),
     ) -> Self:
         old, new = labels(model, before, by), labels(model, after, by)
-        everyone = pd.Index(pd.concat([old, new]).unique())
-        arrivals = everyone.difference(old.unique().tolist())[:MOST_GROUPS]
-        kept = everyone.isin({*old.value_counts().index[:MOST_GROUPS], *arrivals, *(shown or ())})
-        names = [*everyone[kept], *([] if kept.all() else [OTHERS])]
+        names = list(dict.fromkeys([*old.unique(), *new.unique()]))
+        if len(names) > MOST_GROUPS:
+            commonest = old.value_counts().index
+            arrivals = sorted(set(names).difference(commonest))
+            kept = {*commonest[:MOST_GROUPS], *arrivals[:MOST_GROUPS], *shown}
+            others = [] if kept.issuperset(names) else [OTHERS]
+            names = [*(name for name in names if name in kept), *others]
         return cls(model, pd.Index(names, name="option"), by)
 
     def codes(self, menus: Menus) -> Ints:
@@ -53,11 +57,6 @@ class Groups:
         if price is not None:
             measures.append(measures[0] * torch.from_numpy(edits.takings(self.model, menus, price)))
         return torch.stack([per_group(menus, each, codes, len(self.names)) for each in measures], 1)
-
-    def subject(self, name: str) -> str:
-        """A group as a sentence names it: `train`, or `brand 1`."""
-        is_an_option = self.by in (None, self.model.roles.item) or name == self.model.roles.none
-        return edits.spoken(self.model, name) if is_an_option else f"{self.by} {name}"
 
 
 def labels(model: ChoiceModel, menus: Menus, by: str | None) -> pd.Series:

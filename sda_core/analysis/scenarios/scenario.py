@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import ConfigDict, Discriminator
 
-from sda_core.wording import joined
+How = Literal["amount", "percent", "to"]
 
 
 class Strict:
@@ -23,30 +23,20 @@ class Where(Strict):
     at_least: float | None = None
     at_most: float | None = None
 
-    def __str__(self) -> str:
-        tests = [" or ".join(map(_shown, self.one_of))] if self.one_of else []
-        tests += [f"at least {self.at_least:g}"] if self.at_least is not None else []
-        tests += [f"at most {self.at_most:g}"] if self.at_most is not None else []
-        return f"{self.column} is {' and '.join(tests) or 'anything'}"
-
 
 @dataclass(frozen=True)
 class Change(Strict):
-    """Change an attribute by an `amount` or `percent`, or `to` a value. No `options` is all."""
+    """Change an attribute by an `amount` or `percent`, or `to` a value. No `options` is all.
+
+    A column that describes the chooser, or the set, changes throughout each set that matches.
+    """
 
     attribute: str
-    how: Literal["amount", "percent", "to"]
+    how: How
     value: float | str
     options: tuple[str, ...] = ()
     where: tuple[Where, ...] = ()
     kind: Literal["change"] = "change"
-
-    def __str__(self) -> str:
-        subject = f"{self.attribute} of {_named(self.options)}"
-        if self.how == "to" or isinstance(self.value, str):
-            return f"Set {subject} to {_shown(self.value)}{_clause(self.where)}"
-        size = f"{abs(self.value):g}{'%' if self.how == 'percent' else ''}"
-        return f"{'Raise' if self.value >= 0 else 'Lower'} {subject} by {size}{_clause(self.where)}"
 
 
 @dataclass(frozen=True)
@@ -56,9 +46,6 @@ class Withdraw(Strict):
     options: tuple[str, ...] = ()
     where: tuple[Where, ...] = ()
     kind: Literal["withdraw"] = "withdraw"
-
-    def __str__(self) -> str:
-        return f"Withdraw {_named(self.options)}{_clause(self.where)}"
 
 
 @dataclass(frozen=True)
@@ -73,12 +60,6 @@ class Launch(Strict):
     values: dict[str, float | str] = field(default_factory=dict)
     where: tuple[Where, ...] = ()
     kind: Literal["launch"] = "launch"
-
-    def __str__(self) -> str:
-        origin = f", like {self.like}" if self.like else ""
-        values = [f"{name} {_shown(value)}" for name, value in self.values.items()]
-        details = f", with {joined(values)}" if values else ""
-        return f"Launch {self.name}{origin}{details}{_clause(self.where)}"
 
 
 Rule = Change | Withdraw | Launch
@@ -96,15 +77,3 @@ class Scenario(Strict):
     price: str | None = None
     by: str | None = field(default=None, kw_only=True)
     version: int = 2
-
-
-def _shown(value: float | str) -> str:
-    return value if isinstance(value, str) else f"{value:g}"
-
-
-def _named(options: tuple[str, ...]) -> str:
-    return joined(options) if options else "every option"
-
-
-def _clause(where: tuple[Where, ...]) -> str:
-    return f", where {joined(map(str, where))}" if where else ""

@@ -1,13 +1,14 @@
-"""What each of a scenario's rules does to a market's sets."""
+"""What each rule does to some sets: a market's, one that is being edited, or a shelf."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from sda_core.analysis import edits
-from sda_core.analysis.market.scenario import Change, Launch, Rule, Where, Withdraw
+from sda_core.analysis.scenarios import sentences
+from sda_core.analysis.scenarios.scenario import Change, Launch, Rule, Where, Withdraw
 from sda_core.choices import limits
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.menus import Menus
@@ -33,15 +34,17 @@ def after(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> Menus:
                 case Withdraw():
                     menus = _withdraw(model, menus, rule)
                 case Launch():
-                    launched[rule.name.strip()] = _launch(model, menus, launched, rule)
+                    launched[cells.label(rule.name)] = _launch(model, menus, launched, rule)
         except SdaError as error:
-            raise SdaError(f"Rule {number} ({sentence(model, rule)}): {error}") from error
+            if len(rules) == 1:
+                raise
+            raise SdaError(f"Rule {number} ({sentences.rule(model, rule)}): {error}") from error
     return _joined(menus, launched) if launched else menus
 
 
 def narrowed(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> list[Rule | None]:
     """Each rule without the options that these sets lack, or None if it matches nothing here."""
-    found: list[Rule | None] = []
+    kept: list[Rule | None] = []
     for rule in rules:
         named = rule.options if not isinstance(rule, Launch) else (rule.like,) if rule.like else ()
         present = tuple(name for name in named if menus.named(cells.label(name)).any())
@@ -49,32 +52,22 @@ def narrowed(model: ChoiceModel, menus: Menus, rules: Iterable[Rule]) -> list[Ru
         if isinstance(rule, Change):
             rows = rows & ~menus.is_none
         if (named and not present) or not rows.any():
-            found.append(None)
+            kept.append(None)
         else:
-            found.append(
-                own := rule if isinstance(rule, Launch) else replace(rule, options=present)
-            )
-            menus = after(model, menus, [own])
-    return found
+            narrower = rule if isinstance(rule, Launch) else replace(rule, options=present)
+            kept.append(narrower)
+            menus = after(model, menus, [narrower])
+    return kept
 
 
-def sentence(model: ChoiceModel, rule: Rule) -> str:
-    """With yes and no for 1 and 0, where the model reads them so."""
-
-    def worded(name: str, cell: edits.Cell) -> edits.Cell:
-        found: edits.Cell = edits.worded(model.columns.by_name.get(name), cell)
-        return found
-
-    where = (
-        replace(own, one_of=tuple(worded(own.column, cell) for cell in own.one_of))
-        for own in rule.where
-    )
-    rule = replace(rule, where=tuple(where))
-    if isinstance(rule, Launch):
-        rule = replace(rule, values={name: worded(name, at) for name, at in rule.values.items()})
-    elif isinstance(rule, Change) and rule.how == "to":
-        rule = replace(rule, value=worded(rule.attribute, rule.value))
-    return str(rule)
+def new_name(model: ChoiceModel, name: object, taken: Container[str]) -> str:
+    """For an option that is launched or renamed."""
+    label = "" if name is None else cells.label(name)
+    if not label:
+        raise SdaError("An option's name cannot be blank.")
+    if label in taken or label == model.roles.none:
+        raise SdaError(f'There is already an option called "{label}". Choose another name.')
+    return label
 
 
 def column(model: ChoiceModel, menus: Menus, name: str) -> pd.Series:
@@ -141,7 +134,8 @@ def changed(model: ChoiceModel, menus: Menus, rule: Change, rows: Flags) -> Menu
     """The rule's change, made in these rows whatever it would match."""
     name, attribute = rule.attribute, edits.attribute_named(model, rule.attribute)
     if rule.how == "to":
-        return edits.with_values(model, menus, name, rows, edits.checked(attribute, rule.value))
+        value = edits.value_for(model, attribute, rule.value)
+        return edits.with_values(model, menus, name, rows, value)
     if not isinstance(attribute, Amount) or rule.how not in ("amount", "percent"):
         raise SdaError(
             'A number changes by an "amount" or a "percent", and a category "to" a level.'
@@ -153,6 +147,9 @@ def changed(model: ChoiceModel, menus: Menus, rule: Change, rows: Flags) -> Menu
 
 def _withdraw(model: ChoiceModel, menus: Menus, rule: Withdraw) -> Menus:
     stays = ~matching(model, menus, rule.options, rule.where)
+    if len(menus) == 1 and not (stays & ~menus.is_none).any():
+        last = menus.option[~menus.is_none].iloc[-1]
+        raise SdaError(f'"{last}" is the last option. Add another before you remove it.')
     if emptied := int((menus.per_set(stays) == 0).sum()):
         raise SdaError(f"That would leave {counted(emptied, 'set')} with no option at all.")
     return menus.take(stays)
@@ -160,16 +157,14 @@ def _withdraw(model: ChoiceModel, menus: Menus, rule: Withdraw) -> Menus:
 
 def _launch(model: ChoiceModel, menus: Menus, launched: dict[str, Menus], rule: Launch) -> Menus:
     """The new option's rows alone."""
-    name, none = rule.name.strip(), model.roles.none
-    if not name or name == none or name in launched or menus.named(name).any():
-        raise SdaError("A new option needs a name that no other option has.")
-    own = [attribute.name for attribute in model.columns.attributes]
+    name = new_name(model, rule.name, {*launched, *menus.option.unique()})
+    attributes = [attribute.name for attribute in model.columns.attributes]
     given = {edits.own_column(model, key): key for key in rule.values}
-    if unknown := [key for source, key in given.items() if source not in own]:
-        raise SdaError(no_such("attribute of an option called", unknown[0], own))
-    if rule.like is None and (lacking := [key for key in own if key not in given]):
+    if unknown := [key for source, key in given.items() if source not in attributes]:
+        raise SdaError(no_such("attribute of an option called", unknown[0], attributes))
+    if rule.like is None and (lacking := [key for key in attributes if key not in given]):
         raise SdaError(f"Give it {quoted(lacking)}, or name an option that it is like.")
-    if rule.like is not None and rule.like == none:
+    if rule.like is not None and rule.like == model.roles.none:
         raise SdaError('"None of these" has no attributes to copy.')
     source = launched.get(cells.label(rule.like), menus) if rule.like else menus
     matches = np.flatnonzero(matching(model, source, [rule.like] if rule.like else [], rule.where))
@@ -177,8 +172,7 @@ def _launch(model: ChoiceModel, menus: Menus, launched: dict[str, Menus], rule: 
     every = np.ones(len(first_in_its_set), dtype=bool)
     new = source.take(matches[first_in_its_set]).renamed(every, name)
     for key, cell in rule.values.items():
-        value = edits.checked(edits.attribute_named(model, key), cell)
-        new = edits.with_values(model, new, key, every, value)
+        new = changed(model, new, Change(key, "to", cell), every)
     return new
 
 

@@ -1,0 +1,1 @@
+"""Edits and what they do, for What if, Market and Shelf alike."""
