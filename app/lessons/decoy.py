@@ -86,20 +86,24 @@ def _live_map(
     def live() -> None:
         view = View(model, editor.menu())
         found = pair_map(model, view.menu[:2])
-        figures = {"alone": view.pair_share_alone, "beside C": view.pair_share}
+        against_b = {"alone": view.pair_share_alone, "beside C": view.pair_share}
+        of_all = {"alone": found.target_alone, "beside C": view.shares[0]}
         if best := best_decoy(found, ON_THE_PLANE):
-            figures["best decoy"] = best.pair_share
-        bars = [Bar(name, [Piece(x, COLOURS["A"])], f"{x:.0%}") for name, x in figures.items()]
+            of_all["best decoy"] = best.target_share
         editor.plane(
             view.shares.tolist(),
             can_add=False,
-            shading=found.shading(FULL_COLOUR),
+            shading=[row[::2] for row in found.shading(FULL_COLOUR)[::2]],
             star=best and Star(best.x, best.y, "best decoy"),
             regions=[
                 Region(price, quality, f"dominated by {label}", COLOURS[label], *ON_THE_PLANE)
                 for label, price, quality in view.menu[:2]
             ],
-            beside=[Bars("A's share against B", bars), share_bars(view)],
+            beside=[
+                _bars_of_a("A's share against B", against_b),
+                _bars_of_a("A's share of all choices", of_all),
+                share_bars(view),
+            ],
             height=470,
         )
         with headline:
@@ -107,6 +111,11 @@ def _live_map(
 
     with drawn:
         live()
+
+
+def _bars_of_a(title: str, shares: dict[str, float]) -> Bars:
+    bars = [Bar(name, [Piece(x, COLOURS["A"])], f"{x:.0%}") for name, x in shares.items()]
+    return Bars(title, bars)
 
 
 def _trained_map(

@@ -14,21 +14,22 @@ from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Flags, Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.wording import amount, counted, no_such
+from sda_core.wording import amount, counted, no_such, whole_percent
 
 # A change in share below the first is rounding. Below the second, it is not worth a claim.
 NO_EFFECT, SMALLEST_LIFT = 1e-9, 0.01
-MOST_STEPS = 201
+STEPS, MOST_STEPS = 41, 201
 _PLAIN_UNIT = re.compile(r"(.+) \((\$|[A-Za-z ]+)\)")
 Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Spot:
-    """A place for the decoy, the target's share of the pair with it there, and its own share."""
+    """A place for the decoy, and the shares with it there."""
 
     x: float
     y: float
+    target_share: float
     pair_share: float
     decoy_share: float
 
@@ -37,9 +38,10 @@ class Spot:
 class DecoyMap:
     """`pair_share` is P(target) / (P(target) + P(rival)), and `baseline` is that with no decoy.
 
-    `pair_share` and `decoy_share` are [len(ys), len(xs)]. `options` has the set's own positions,
-    as columns `x` and `y` indexed by label. `beyond` marks the spots at which the decoy is unlike
-    any option that the model saw, and `unseen_size` says so if the set with it is too large.
+    `target_share` and `decoy_share` are of all choices, and `target_alone` is the former with no
+    decoy. Grids are [len(ys), len(xs)]. `options` has the set's own positions, as columns `x` and
+    `y` indexed by label. `beyond` marks the spots at which the decoy is unlike any option that the
+    model saw, and `unseen_size` says so if the set with it is too large.
     """
 
     target: str
@@ -51,6 +53,8 @@ class DecoyMap:
     options: pd.DataFrame
     baseline: float
     pair_share: Floats
+    target_alone: float
+    target_share: Floats
     decoy_share: Floats
     beyond: Flags
     unseen_size: str | None
@@ -64,19 +68,21 @@ class DecoyMap:
 
     @property
     def best(self) -> Spot | None:
-        """Where the target gains most on the rival, among options like those that the model saw.
+        """Where the target's own share rises most, among options like those that the model saw.
 
-        None if no such spot helps by a point, as under a logit.
+        None if no such spot raises it by a point, as under a logit. An option that only lifts it
+        against the rival, by taking from both, is no help.
         """
-        lift = np.where(self.beyond, 0, self.change)
+        lift = np.where(self.beyond, 0, self.target_share - self.target_alone)
         if lift.max() < SMALLEST_LIFT:
             return None
         row, column = np.unravel_index(lift.argmax(), lift.shape)
-        shares = float(self.pair_share[row, column]), float(self.decoy_share[row, column])
+        grids = self.target_share, self.pair_share, self.decoy_share
+        shares = (float(grid[row, column]) for grid in grids)
         return Spot(float(self.xs[column]), float(self.ys[row]), *shares)
 
     def sentence(self) -> str:
-        pair, now = f"{self.target}'s share against {self.rival}", f"{self.baseline:.0%}"
+        pair, now = f"{self.target}'s share against {self.rival}", whole_percent(self.baseline)
         if np.abs(self.change).max() < NO_EFFECT:
             return f"No added option on this map changes {pair}, which is {now}."
         if self.beyond.all():
@@ -85,15 +91,28 @@ class DecoyMap:
             )
         where = "like those in the data" if self.beyond.any() else "on this map"
         if (best := self.best) is None:
-            said = f"No added option {where} raises {pair}, which is {now}, by as much as a point."
+            said = (
+                f"No added option {where} raises {self.target}'s share of all choices, which is"
+                f" {whole_percent(self.target_alone)}, by as much as a point. Now {pair} is {now}."
+            )
         else:
             like = f" {where}" if self.beyond.any() else ""
             said = (
-                f"An added option{like} lifts {pair} most where {_phrase(self.x_title, best.x)} and"
-                f" {_phrase(self.y_title, best.y)}: from {now} to {best.pair_share:.0%}."
-                f" It takes {best.decoy_share:.0%} of all choices itself."
+                f"An added option{like} helps {self.target} most where"
+                f" {_phrase(self.x_title, best.x)} and {_phrase(self.y_title, best.y)}. That moves"
+                f" {self.effect(best)}."
             )
         return f"{said} {self.unseen_size}" if self.unseen_size else said
+
+    def effect(self, spot: Spot) -> str:
+        """What a decoy there does, to follow the word "moves"."""
+        alone, beside = whole_percent(self.target_alone), whole_percent(spot.target_share)
+        return (
+            f"{self.target}'s share of all choices from {alone} to {beside}, and"
+            f" {self.target}'s share against {self.rival} from {whole_percent(self.baseline)} to"
+            f" {whole_percent(spot.pair_share)}. The added option takes"
+            f" {whole_percent(spot.decoy_share)}"
+        )
 
     def shading(self, full: float) -> list[list[int]]:
         """The change at each spot, as a percentage of `full` and at most all of it."""
@@ -103,9 +122,9 @@ class DecoyMap:
         return rows
 
     def to_frame(self) -> pd.DataFrame:
-        """One row per spot: `x`, `y`, `pair_share`, `change`, `decoy_share` and `beyond`."""
+        """One row per spot: `x`, `y`, each of the grids, and the `change` in `pair_share`."""
         x, y = np.meshgrid(self.xs, self.ys)
-        names = ("pair_share", "change", "decoy_share", "beyond")
+        names = ("pair_share", "change", "decoy_share", "beyond", "target_share")
         grids = {name: getattr(self, name) for name in names}
         return pd.DataFrame({name: g.ravel() for name, g in ({"x": x, "y": y} | grids).items()})
 
@@ -120,7 +139,7 @@ def decoy_map(
     rival: object,
     x_range: Span | None = None,
     y_range: Span | None = None,
-    steps: int = 41,
+    steps: int = STEPS,
 ) -> DecoyMap:
     """Add a decoy to one set at every spot of a grid, and see how two of its options fare.
 
@@ -132,7 +151,11 @@ def decoy_map(
             training data either side, but no further than that data went.
         steps: How many spots lie along each axis.
     """
-    return map_of(model, _one_set(model, options), x, y, target, rival, x_range, y_range, steps)
+    if not 2 <= steps <= MOST_STEPS:
+        raise SdaError(f"A decoy map takes 2 to {MOST_STEPS} steps along each axis, not {steps}.")
+    menus = _one_set(model, options)
+    xs, ys = _axis(model, menus, x, x_range, steps), _axis(model, menus, y, y_range, steps)
+    return map_of(model, menus, x, y, target, rival, (xs, ys))
 
 
 def map_of(
@@ -142,27 +165,23 @@ def map_of(
     y: str,
     target: object,
     rival: object,
-    x_range: Span | None = None,
-    y_range: Span | None = None,
-    steps: int = 41,
+    axes: tuple[Floats, Floats] | None = None,
 ) -> DecoyMap:
-    """`decoy_map`, of one set that is ready to edit."""
-    if not 2 <= steps <= MOST_STEPS:
-        raise SdaError(f"A decoy map takes 2 to {MOST_STEPS} steps along each axis, not {steps}.")
+    """`decoy_map`, of one set that is ready to edit. `axes` has the spots along x, and along y."""
     if x == y:
         raise SdaError(f'A decoy map needs two different attributes, and both are "{x}".')
     labels = menus.option.tolist()
     first, second = _pair(menus, cells.label(target), cells.label(rival))
-    xs, ys = _axis(model, menus, x, x_range, steps), _axis(model, menus, y, y_range, steps)
+    xs, ys = axes or (_axis(model, menus, name, None, STEPS) for name in (x, y))
 
     # One copy of the set for each spot, with the decoy last.
-    crowded = menus.with_copies(np.array([first]), "decoy").repeated(steps**2)
+    crowded = menus.with_copies(np.array([first]), "decoy").repeated(len(xs) * len(ys))
     is_decoy = np.arange(len(crowded.table)) % (len(labels) + 1) == len(labels)
     for name, grid in zip((x, y), np.meshgrid(xs, ys), strict=True):
         crowded = edits.with_values(
             model, crowded, name, is_decoy, grid.ravel()[crowded.set_of_row]
         )
-    after = model.log_probability(crowded).reshape(steps, steps, -1)
+    after = model.log_probability(crowded).reshape(len(ys), len(xs), -1)
     before = model.log_probability(menus)
     unseen = extrapolation.unseen_options(model, crowded)[is_decoy]
     has_seen_data = model.record.sets > 0
@@ -177,8 +196,10 @@ def map_of(
         options=pd.DataFrame(places).set_axis(labels)[~menus.is_none].dropna(),
         baseline=float(expit(before[first] - before[second])),
         pair_share=expit(after[..., first] - after[..., second]),
+        target_alone=float(np.exp(before[first])),
+        target_share=np.exp(after[..., first]),
         decoy_share=np.exp(after[..., -1]),
-        beyond=unseen.reshape(steps, steps) & has_seen_data,
+        beyond=unseen.reshape(len(ys), len(xs)) & has_seen_data,
         unseen_size=extrapolation.unseen_size(model, crowded) if has_seen_data else None,
     )
 

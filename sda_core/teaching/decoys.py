@@ -6,12 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from sda_core.analysis.decoy import NO_EFFECT, DecoyMap, Spot, map_of
-from sda_core.choices.values.cells import Flags
+from sda_core.choices.values.cells import Flags, Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.teaching.shop import shelves_of
-from sda_core.teaching.shopper import PRICES, STARS, Menu
+from sda_core.teaching.shopper import Menu
+from sda_core.teaching.storefront import USUAL, Scale
+from sda_core.wording import whole_percent
 
-MAP_STEPS = 46
 # For x and y: 1 where more is better, and -1 where less is.
 Better = tuple[int, int]
 ON_THE_PLANE: Better = (-1, 1)
@@ -19,10 +20,14 @@ ON_THE_PLANE: Better = (-1, 1)
 
 @lru_cache(maxsize=32)
 def pair_map(model: ChoiceModel, pair: Menu) -> DecoyMap:
-    """The decoy map of two options over the whole plane. Dragging the decoy reuses it."""
+    """The decoy map of two options, at every spot to which a third can be dragged."""
     target, rival = pair[0].label, pair[1].label
-    shelf = shelves_of([pair])
-    return map_of(model, shelf, "price", "quality", target, rival, PRICES, STARS, MAP_STEPS)
+    axes = _spots(USUAL.price), _spots(USUAL.quality)
+    return map_of(model, shelves_of([pair]), "price", "quality", target, rival, axes)
+
+
+def _spots(scale: Scale) -> Floats:
+    return np.arange(scale.low, scale.high + scale.step / 2, scale.step).round(9)
 
 
 def dominated(found: DecoyMap, label: str, better: Better) -> Flags:
@@ -42,23 +47,18 @@ def best_decoy(found: DecoyMap, better: Better) -> Spot | None:
 def decoy_sentence(found: DecoyMap, better: Better) -> str:
     if np.abs(found.change).max() < NO_EFFECT or found.beyond.all():
         return found.sentence()
-    pair, now = f"{found.target}'s share against {found.rival}", f"{found.baseline:.0%}"
     known = ", among options like those in the data," if found.beyond.any() else ""
     decoy, best = best_decoy(found, better), found.best
     if decoy:
-        said = (
-            f"The best decoy{known} lifts {pair} from {now} to {decoy.pair_share:.0%}, and takes"
-            f" {_share(decoy)} of all choices itself."
-        )
+        said = f"The best decoy{known} moves {found.effect(decoy)}."
     else:
-        said = f"No decoy on this map{known} raises {pair}, which is {now}, by as much as a point."
+        said = (
+            f"No decoy on this map{known} raises {found.target}'s share of all choices, which is"
+            f" {whole_percent(found.target_alone)}, by as much as a point."
+        )
     if best and best != decoy:
         said += (
-            f" An option that {found.target} does not dominate can lift it to"
-            f" {best.pair_share:.0%}, but that is no decoy. It takes {_share(best)}."
+            f" An option that {found.target} does not dominate can give it"
+            f" {whole_percent(best.target_share)} of all choices, but that is no decoy."
         )
     return f"{said} {found.unseen_size}" if found.unseen_size else said
-
-
-def _share(spot: Spot) -> str:
-    return "under 1%" if spot.decoy_share < 0.01 else f"{spot.decoy_share:.0%}"

@@ -174,7 +174,8 @@ def test_a_decoy_map_claims_a_lift_only_where_there_is_one_and_there_is_data(edi
     assert spots["beyond"][gap > 1.5].all()
     assert abs(found.best.x - found.best.y) < 1.5
     assert "beyond the data" in [trace.name for trace in sda.figures(found)["map"].data]
-    faint = replace(found, pair_share=found.baseline + 0.004 * found.change / found.change.max())
+    lift = found.target_share - found.target_alone
+    faint = replace(found, target_share=found.target_alone + 0.004 * lift / lift.max())
     assert faint.best is None
     assert faint.sentence().startswith("No added option")
     assert "only saw sets of 3" in edit.decoy_map("a", "b", "price", "quality").sentence()

@@ -27,8 +27,21 @@ def test_the_map_passes_through_the_known_decoy_and_finds_the_extreme():
     assert found.baseline == pytest.approx(0.5)
     assert round(spots.pair_share[325, 3.75], 2) == 0.59
     assert round(spots.pair_share[225, 2.75], 2) == 0.41
-    assert (found.best.x, found.best.y) == (400, 5)
-    assert "price is $400 and quality is 5 stars: from 50% to 81%" in found.sentence()
+    assert found.best.target_share == spots.target_share.max() > found.target_alone
+
+
+def test_the_best_spot_raises_the_targets_own_share():
+    model = hand_set_model()
+    found = shop_map(model, x_range=(50, 400))
+    best, trio = found.best, PAIR.assign(visit=1)
+    trio.loc[2] = ["C", best.x, best.y, 1]
+    shares = model.predict(trio)["probability"]
+    assert (best.target_share, best.decoy_share) == pytest.approx((shares[0], shares[2]))
+    assert best.target_share > found.target_alone == pytest.approx(0.5)
+    # A cheap and excellent option may lift A against B, but it takes from both.
+    stealers = shop_map(model, x_range=(50, 200), y_range=(4.5, 5))
+    assert stealers.change.max() > 0.05
+    assert stealers.best is None
 
 
 def test_swapping_target_and_rival_mirrors_the_map():

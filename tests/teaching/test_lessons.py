@@ -16,7 +16,7 @@ from sda_core.teaching.claims import EFFECTS
 from sda_core.teaching.decoys import ON_THE_PLANE, best_decoy, decoy_sentence, pair_map
 from sda_core.teaching.hands import show_of_hands
 from sda_core.teaching.learner import recover
-from sda_core.teaching.shop import hand_set_model, shopper_model, simulate_shop
+from sda_core.teaching.shop import hand_set_model, shelves_of, shopper_model, simulate_shop
 from sda_core.teaching.shopper import (
     DECOY,
     OPENING,
@@ -26,6 +26,7 @@ from sda_core.teaching.shopper import (
     Option,
     Shopper,
     on_the_scale,
+    presets,
 )
 from sda_core.teaching.storefront import USUAL, Scale, Storefront
 from sda_core.teaching.studies import (
@@ -106,11 +107,23 @@ def test_the_opening_dominance_is_the_one_that_fits_the_attraction_study_best():
     assert max(np.arange(21) / 10, key=log_likelihood) == OPENING.dominance
 
 
-@pytest.mark.parametrize("who", [OPENING, Shopper()])
-def test_the_maps_best_decoy_is_dominated_and_an_extreme_is_called_no_decoy(who):
-    found = pair_map(shopper_model(who), (A, B))
-    decoy = best_decoy(found, ON_THE_PLANE)
-    assert A.dominates(Option("C", decoy.x, decoy.y))
+@pytest.mark.parametrize("who", presets().values())
+def test_no_decoy_that_can_be_dragged_beats_the_best_one(who):
+    model = shopper_model(who)
+    found = pair_map(model, (A, B))
+    spots = product(range(300, 501, 5), np.arange(100, 401, 5) / 100)
+    decoys = [decoy for spot in spots if A.dominates(decoy := Option("C", *spot))]
+    shares = np.exp(model.log_probability(shelves_of([(A, B, each) for each in decoys])))[::3]
+    if best := best_decoy(found, ON_THE_PLANE):
+        assert A.dominates(Option("C", best.x, best.y))
+        assert best.target_share == pytest.approx(shares.max())
+        assert found.best.target_share >= best.target_share > found.target_alone
+    else:
+        assert shares.max() < found.target_alone + 0.01
+
+
+def test_an_extreme_that_helps_more_is_called_no_decoy():
+    found = pair_map(shopper_model(Shopper()), (A, B))
     assert not A.dominates(Option("C", found.best.x, found.best.y))
     assert "but that is no decoy" in decoy_sentence(found, ON_THE_PLANE)
 

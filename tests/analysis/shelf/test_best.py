@@ -49,7 +49,7 @@ def test_under_every_kind_of_model_it_finds_what_brute_force_finds(name, fitted,
     found = sda.Shelf(model, trains, data).best(vary, "price", 25, optional=["Slow"])
     values, _ = brute_force(model, data, trains, vary, lambda own: own["price"] - 25, ["Slow"])
     assert found.profit == pytest.approx(values[0])
-    assert found.how_found().startswith("The search was exhaustive, over 16 line-ups.")
+    assert (found.is_exhaustive, found.space.size) == (True, 16)
     assert "context" in found.context().summary() or "decoy" in found.context().summary()
     assert "profit per chooser" in found.summary()
 
@@ -203,7 +203,8 @@ def test_it_warns_of_a_price_that_only_random_answers_would_pay(personal, camera
     shelf = sda.Shelf(careless, TODAY, cameras)
     found = shelf.best({"Basic": {"price": [130, 5_000]}, "Pro": {}}, extrapolate=True)
     assert found.products["price"]["Basic"] == 5_000
-    assert any(note.startswith("Most sales of Basic come from") for note in found.cautions())
+    assert found.bought_by_chance == ["Basic"]
+    assert found.cautions()
 
 
 def test_it_stays_within_the_data_unless_told_otherwise(shelf):
