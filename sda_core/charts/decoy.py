@@ -29,7 +29,7 @@ def decoy_figure(found: DecoyMap, colours: Mapping[str, str], height: int = 400)
         zmax=reach,
         zsmooth="best",
         colorscale=SCALE,
-        customdata=found.decoy_share,
+        customdata=np.dstack([found.decoy_share, found.target_share]),
         colorbar={
             "title": {
                 "text": literal(f"{found.target} against {found.rival} (points)"),
@@ -38,7 +38,8 @@ def decoy_figure(found: DecoyMap, colours: Mapping[str, str], height: int = 400)
             "thickness": 12,
         },
         hovertemplate="%{x:,.4~r}, %{y:,.4~r}: %{z:+.1f} points<br>"
-        "the added option takes %{customdata:.0%}<extra></extra>",
+        f"the added option takes %{{customdata[0]:.0%}}, and {literal(found.target)} has"
+        " %{customdata[1]:.0%}<extra></extra>",
     )
     if found.beyond.any():
         rows, columns = np.nonzero(found.beyond)

@@ -172,12 +172,16 @@ def test_a_decoy_map_claims_a_lift_only_where_there_is_one_and_there_is_data(edi
     spots = found.to_frame()
     gap = (spots["x"] - spots["y"]).abs()
     assert spots["beyond"][gap > 1.5].all()
-    assert abs(found.best.x - found.best.y) < 1.5
     assert "beyond the data" in [trace.name for trace in sda.figures(found)["map"].data]
-    lift = found.target_share - found.target_alone
-    faint = replace(found, target_share=found.target_alone + 0.004 * lift / lift.max())
-    assert faint.best is None
-    assert faint.sentence().startswith("No added option")
+
+    def with_a_lift(most):
+        """It grows with the distance from the data."""
+        lift = most * (gap / gap.max()).to_numpy().reshape(found.beyond.shape)
+        return replace(found, target_share=found.target_alone + lift)
+
+    best = with_a_lift(0.2).best
+    assert abs(best.x - best.y) == pytest.approx(gap[~spots["beyond"]].max())
+    assert with_a_lift(0.004).best is None
     assert "only saw sets of 3" in edit.decoy_map("a", "b", "price", "quality").sentence()
 
 

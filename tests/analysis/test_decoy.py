@@ -33,9 +33,11 @@ def test_the_map_passes_through_the_known_decoy_and_finds_the_extreme():
 def test_the_best_spot_raises_the_targets_own_share():
     model = hand_set_model()
     found = shop_map(model, x_range=(50, 400))
-    best, trio = found.best, PAIR.assign(visit=1)
-    trio.loc[2] = ["C", best.x, best.y, 1]
-    shares = model.predict(trio)["probability"]
+    best = found.best
+    decoy = pd.DataFrame({"option": ["C"], "price": best.x, "quality": best.y})
+    shares = model.predict(pd.concat([PAIR, decoy], ignore_index=True).assign(visit=1))[
+        "probability"
+    ]
     assert (best.target_share, best.decoy_share) == pytest.approx((shares[0], shares[2]))
     assert best.target_share > found.target_alone == pytest.approx(0.5)
     # A cheap and excellent option may lift A against B, but it takes from both.
