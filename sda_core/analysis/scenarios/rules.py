@@ -124,7 +124,7 @@ def _change(model: ChoiceModel, menus: Menus, rule: Change) -> Menus:
     name = edits.attribute_named(model, rule.attribute).name
     rows = matching(model, menus, rule.options, rule.where) & ~menus.is_none
     if not rows.any():
-        raise SdaError('"None of these" has no attributes to change.')
+        raise SdaError('"None of these" has no attributes to edit.')
     if edits.of_the_chooser(model, name):
         rows = np.isin(menus.set_of_row, menus.set_of_row[rows])
     return changed(model, menus, rule, rows)
