@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from app import navigation
+from app import navigation, state
 from app.market import rules, tabs
-from app.market.keeping import keeping
 from app.market.reporting import offer_report
 from app.market.session import market_session
 from app.typed import tie_choice
@@ -15,7 +14,9 @@ from app.widgets.jobs import offer_refits
 from app.widgets.layout import answer, contained, open_tab
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
+from app.widgets.saved import keeping
 from sda_core.analysis.scenarios.sentences import NOT_CAUSE
+from sda_core.runs.scenarios import Scenarios
 
 opened = heading_with_run("Market")
 session = market_session(opened, pick_audience(opened))
@@ -43,7 +44,8 @@ with building:
         rules.rule_list(session)
     with form, contained():
         rules.rule_form(session)
-    keeping(session)
+    commands = "`sda simulate` and `sda report`"
+    keeping(session, session.scenario.name, Scenarios(state.workspace()), commands)
 
 with headline, contained():
     answer(session.outcome.summary())

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from app import navigation
+from app import navigation, state
 from app.shelf import editor, tabs
 from app.shelf.best import best_tab
-from app.shelf.keeping import keeping, offer_report
+from app.shelf.reporting import offer_report
 from app.shelf.session import shelf_session
 from app.widgets.audience import pick_audience
 from app.widgets.jobs import offer_refits
@@ -13,8 +13,10 @@ from app.widgets.layout import answer, cautions, contained, open_tab
 from app.widgets.option_table import option_table
 from app.widgets.price import choose_price
 from app.widgets.run_picker import heading_with_run
+from app.widgets.saved import keeping
 from sda_core.analysis.scenarios.sentences import NOT_CAUSE
 from sda_core.analysis.shelf.shelf import Shelf
+from sda_core.runs.shelves import Shelves
 
 opened = heading_with_run("Shelf")
 session = shelf_session(opened, pick_audience(opened))
@@ -23,7 +25,8 @@ products, settings = st.columns([3, 2], gap="large")
 
 with settings:
     session.set_brief(price=choose_price(opened))
-    keeping(session)
+    store, commands = Shelves(state.workspace()), "`sda shelf`, `sda best` and `sda report`"
+    keeping(session, session.draft.name, store, commands, lambda saved: saved.fits(opened.model))
 
 with products:
     with st.container(key="under_headline"):

@@ -1,6 +1,6 @@
 """The report, with the scenarios that the user picks for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -37,14 +37,8 @@ def offer_report(session: MarketSession) -> None:
         for name in names:
             if name in on_offer and on_offer[name] not in scenarios:
                 scenarios.append(on_offer[name])
-        st.download_button(
-            "Download a report",
-            report_writer(session.opened, scenarios),
-            "report.html",
-            on_click="ignore",
-            help="One HTML file that opens offline: data, fit, dimensions, people, scenarios,"
-            " caveats and any verdict on context.",
-        )
+        contents = "data, fit, dimensions, people, scenarios, caveats and any verdict on context"
+        report_button(session.opened, contents, scenarios)
 
 
 def _as_shown(session: MarketSession, saved: dict[str, Scenario]) -> Scenario:
@@ -57,24 +51,30 @@ def _as_shown(session: MarketSession, saved: dict[str, Scenario]) -> Scenario:
     return replace(scenario, name="Unsaved scenario" if scenario.rules else "As things stand")
 
 
-def report_writer(
+def report_button(
     opened: state.Opened,
+    contents: str,
     scenarios: Sequence[Scenario] = (),
     shelves: Sequence[Reported] = (),
-) -> Callable[[], str]:
+) -> None:
     """A download is written outside the session, so what is on screen is read now."""
     library, price = state.library(), chosen_price(opened)
-    return lambda: report(
-        opened.model,
-        opened.data,
-        scenarios,
-        title=library.title_of(opened.run),
-        scores=opened.run.training.status().scores,
-        refits=opened.refits,
-        stability=opened.stability,
-        verdict=library.comparisons.verdict_on(opened.data),
-        shelves=shelves,
-        people=people_of(opened) if opened.model.offers.personal else None,
-        price=price,
-        views=opened.dimensions,
-    )
+
+    def write() -> str:
+        return report(
+            opened.model,
+            opened.data,
+            scenarios,
+            title=library.title_of(opened.run),
+            scores=opened.run.training.status().scores,
+            refits=opened.refits,
+            stability=opened.stability,
+            verdict=library.comparisons.verdict_on(opened.data),
+            shelves=shelves,
+            people=people_of(opened) if opened.model.offers.personal else None,
+            price=price,
+            views=opened.dimensions,
+        )
+
+    meaning = f"One HTML file that opens offline: {contents}."
+    st.download_button("Download a report", write, "report.html", on_click="ignore", help=meaning)

@@ -72,13 +72,13 @@ class MarketDraft:
     """The scenario on screen.
 
     Attributes:
-        saved: The stored version that it was opened from, if any.
+        stored: The version in the workspace that it was opened from, if any.
         picked: The name that is chosen in the list of saved scenarios.
         carried: The rules that came from What if, by the set that was edited.
     """
 
     scenario: Scenario
-    saved: Scenario | None = None
+    stored: Scenario | None = None
     picked: str | None = None
     carried: dict[str, tuple[Rule, ...]] = field(default_factory=dict)
 
@@ -95,8 +95,12 @@ class MarketSession(MarketDraft):
         return self.scenario.by
 
     @property
+    def is_changed(self) -> bool:
+        return self.scenario != self.stored if self.stored else bool(self.scenario.rules)
+
+    @property
     def unsaved(self) -> bool:
-        return bool(self.scenario.rules) and self.scenario != self.saved
+        return bool(self.scenario.rules) and self.is_changed
 
     @property
     def markets(self) -> Markets:
@@ -105,8 +109,7 @@ class MarketSession(MarketDraft):
     @property
     def everyone(self) -> Market:
         """Rules are checked against it, so they stand whoever is chosen."""
-        audience = _everyone(self.opened)
-        return _markets(self.opened, audience.name, audience).whole
+        return self._of_everyone.whole
 
     @property
     def played(self) -> Scenario:
@@ -125,9 +128,7 @@ class MarketSession(MarketDraft):
     @property
     def options(self) -> list[str]:
         """Those that a new rule may name, whoever is chosen."""
-        audience = _everyone(self.opened)
-        markets = _markets(self.opened, audience.name, audience)
-        return markets.ask(Market.simulate, self.scenario, self.by).options
+        return self._of_everyone.ask(Market.simulate, self.scenario, self.by).options
 
     @property
     def colours(self) -> dict[str, str]:
@@ -157,7 +158,7 @@ class MarketSession(MarketDraft):
         with self._undoable(said):
             self._adopt(replace(now, name=now.name if joins else "", rules=(*others, *rules)))
             if not joins:
-                self.saved, self.carried = None, {}
+                self.stored, self.carried = None, {}
             self.carried = self.carried | {set_id: rules}
 
     def open(self, scenario: Scenario) -> None:
@@ -167,13 +168,17 @@ class MarketSession(MarketDraft):
 
     def save(self, name: str) -> None:
         named = replace(self.scenario, name=name.strip())
-        Scenarios(state.workspace()).save(named, replacing=self.saved)
-        self.scenario = self.saved = named
+        Scenarios(state.workspace()).save(named, replacing=self.stored)
+        self.scenario = self.stored = named
         self.picked = named.name
 
     def resume(self, draft: MarketDraft) -> None:
         self._adopt(draft.scenario)
-        self.saved, self.picked, self.carried = draft.saved, draft.picked, draft.carried
+        self.stored, self.picked, self.carried = draft.stored, draft.picked, draft.carried
+
+    @property
+    def _of_everyone(self) -> Markets:
+        return _markets(self.opened, EVERYONE, _everyone(self.opened))
 
     def _adopt(self, scenario: Scenario) -> None:
         self.everyone.simulate(scenario)
@@ -186,7 +191,7 @@ class MarketSession(MarketDraft):
 
     def _undoable(self, text: str | None) -> AbstractContextManager[None]:
         def draft() -> MarketDraft:
-            return MarketDraft(self.scenario, self.saved, self.picked, self.carried)
+            return MarketDraft(self.scenario, self.stored, self.picked, self.carried)
 
         return undoable(text, draft, self._turn_to)
 

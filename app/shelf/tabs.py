@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from app.market.rules import ask_value
-from app.shelf.keeping import saved_shelves
+from app.shelf.reporting import saved_shelves
 from app.shelf.session import ShelfSession
 from app.text import markdown
 from app.widgets.audience import people_of, segments_of

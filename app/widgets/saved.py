@@ -6,23 +6,55 @@ from typing import Any, Protocol
 
 import streamlit as st
 
+from app import state
 from app.actions import action, key_for
 from app.notices import dismiss, refusals
+from app.widgets.layout import cautions
 from app.widgets.picker import pick
-from app.widgets.trash import delete_button
+from app.widgets.trash import delete_button, trash_list
 from sda_core.records import Versioned, record_bytes
 from sda_core.runs.scenarios import Scenarios
 from sda_core.runs.shelves import Shelves
 from sda_core.runs.trash import Kind
 
 
-class Opener(Protocol):
+class Keeper(Protocol):
+    """`stored` is the version in the workspace that the work on screen came from, if any."""
+
+    opened: state.Opened
     picked: str | None
+    stored: Any
+
+    @property
+    def is_changed(self) -> bool: ...
 
     def open(self, saved: Any, /) -> None: ...
 
+    def save(self, name: str, /) -> None: ...
 
-def save_form(kind: Kind, run_id: str, name: str, save: Callable[[str], None]) -> None:
+
+def keeping(
+    session: Keeper,
+    name: str,
+    store: Scenarios | Shelves,
+    commands: str,
+    fits: Callable[[Any], bool] = lambda _: True,
+) -> None:
+    """`name` is that of the work on screen, and `commands` are those that take its file."""
+    records, problems = store.read_all()
+    saved = {title: record for title, record in records.items() if fits(record)}
+    _save_form(store.noun, session.opened.run.id, name, session.save)
+    if session.stored is not None and saved.get(session.stored.name) == session.stored:
+        st.caption("Changed since it was saved." if session.is_changed else "Saved.")
+    elif session.is_changed or session.stored:
+        st.caption("Not saved.")
+    if saved:
+        _saved_list(session, store, saved, commands)
+    cautions(problems)
+    trash_list(store.noun)
+
+
+def _save_form(kind: Kind, run_id: str, name: str, save: Callable[[str], None]) -> None:
     label = f"{kind.capitalize()} name"
     key = key_for(label, (run_id, name))
 
@@ -37,13 +69,8 @@ def save_form(kind: Kind, run_id: str, name: str, save: Callable[[str], None]) -
         st.form_submit_button("Save", on_click=submit)
 
 
-def saved_list(
-    kind: Kind,
-    run_id: str,
-    session: Opener,
-    store: Scenarios | Shelves,
-    saved: Mapping[str, Versioned],
-    file_help: str,
+def _saved_list(
+    session: Keeper, store: Scenarios | Shelves, saved: Mapping[str, Versioned], commands: str
 ) -> None:
     name = next((own for own in saved if own == session.picked), next(iter(saved)))
     session.picked = name
@@ -55,13 +82,13 @@ def saved_list(
     names = {own: own for own in saved}
     pick(f"Saved {store.folder_name}", names, name, partial(setattr, session, "picked"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        action("Reopen", (run_id, kind), reopen)
-        delete_button(kind, name, name, store.delete)
+        action("Reopen", (session.opened.run.id, store.noun), reopen)
+        delete_button(store.noun, name, name, store.delete)
         st.download_button(
             "Its file",
             record_bytes(saved[name]),
             store.path(name).name,
-            help=file_help,
+            help=f"For {commands}.",
             on_click="ignore",
             type="tertiary",
             icon=":material/download:",

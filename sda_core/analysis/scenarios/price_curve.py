@@ -104,8 +104,10 @@ class PriceCurve:
         bend, slope, _ = np.linalg.inv(np.vander(offsets)) @ self.profit[first : first + 3]
         top = slope / bend * -0.5 if bend.value < 0 else slope * 0.0
         _, low, high = (top + float(self.settings[best])).interval()
-        # The setting that is named was tried, so it may lie a little off the top.
-        ends = [np.minimum(low, self.setting), np.maximum(high, self.setting)]
+        # It is no finer than the settings that were tried, and the one that is named was.
+        around = self.settings[max(self.place - 1, 0) : self.place + 2]
+        below, above = (around[[0, -1]] + self.setting) / 2
+        ends = [np.minimum(low, below), np.maximum(high, above)]
         low, high = np.clip(ends, self.settings[0], self.settings[-1])
         return float(low), float(high)
 

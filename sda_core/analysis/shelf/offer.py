@@ -18,7 +18,7 @@ from sda_core.analysis.people.people import People
 from sda_core.analysis.scenarios import rules
 from sda_core.analysis.scenarios.outcome import Outcome
 from sda_core.analysis.scenarios.price_curve import PRICES_TRIED, PriceCurve, shares_table
-from sda_core.analysis.scenarios.scenario import Scenario, Withdraw
+from sda_core.analysis.scenarios.scenario import Scenario
 from sda_core.analysis.scenarios.segments import segments_of
 from sda_core.analysis.shelf import coverage
 from sda_core.analysis.shelf.costs import Cost, Costs, by_name, check_cost, unit_costs
@@ -130,12 +130,15 @@ class Offer:
             raise SdaError(f'"{product}" is the only option, so its share comes from no other.')
         if len(self.products) == 1:
             raise SdaError(f'"{product}" is the only product, so all its share comes from "none".')
-        present, absent, lost = self.simulate(Scenario("", (Withdraw((product,)),))).figure[:, 0]
+        # With many products, the simulator is ten times as quick as `simulate`.
+        rest = LineUps.of([self.products.drop(product)], self.products.index.tolist())
+        without = self.simulator.figure(rest)[0]
+        lost = without - self.figure
         columns = {
-            "without": absent.value,
-            "with": present.value,
+            "without": without.value,
+            "with": self.figure.value,
             **lost.columns("lost"),
-            "part": lost.value / max(present.value[place], 1e-12),
+            "part": lost.value / max(self.figure.value[place], 1e-12),
         }
         return pd.DataFrame(columns, pd.Index(self.options, name="product")).drop(product)
 

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from pydantic import TypeAdapter
 
 import sda_core as sda
-from app.shelf.keeping import on_screen
+from app.shelf.reporting import on_screen
 from app.shelf.session import SearchedDraft, ShelfSession
 from sda_core.runs.shelves import Shelves
 from sda_core.runs.workspace import Workspace

@@ -1,4 +1,4 @@
-"""Saving the shelf on screen, the list of those that are saved, and the report."""
+"""The report, with the shelves that the user picks for it."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,11 +6,8 @@ from functools import partial
 import streamlit as st
 
 from app import state
-from app.market.reporting import report_writer
+from app.market.reporting import report_button
 from app.shelf.session import ShelfSession
-from app.widgets.layout import cautions
-from app.widgets.saved import save_form, saved_list
-from app.widgets.trash import trash_list
 from sda_core.analysis.report.shelves import Priced, Reported
 from sda_core.analysis.shelf.saved import SavedShelf
 from sda_core.runs.shelves import Shelves
@@ -20,22 +17,6 @@ def saved_shelves(session: ShelfSession) -> dict[str, SavedShelf]:
     """Those that have this model's attributes."""
     saved, _ = Shelves(state.workspace()).read_all()
     return {name: own for name, own in saved.items() if own.fits(session.opened.model)}
-
-
-def keeping(session: ShelfSession) -> None:
-    store, saved = Shelves(state.workspace()), saved_shelves(session)
-    run_id = session.opened.run.id
-    save_form("shelf", run_id, session.draft.name, session.save)
-    is_stored = session.stored is not None and saved.get(session.draft.name) == session.stored
-    if is_stored and not session.is_changed:
-        st.caption("Saved.")
-    elif session.is_changed or session.stored:
-        st.caption("Changed since it was saved." if is_stored else "Not saved.")
-    if saved:
-        use = "For `sda shelf`, `sda best` and `sda report`."
-        saved_list("shelf", run_id, session, store, saved, use)
-    cautions(store.read_all()[1])
-    trash_list("shelf")
 
 
 def offer_report(session: ShelfSession) -> None:
@@ -49,14 +30,8 @@ def offer_report(session: ShelfSession) -> None:
                 "Saved shelves to report too", others, key=key, placeholder="None"
             )
         shelves: list[Reported] = [on_screen(session), *(saved[name] for name in also)]
-        st.download_button(
-            "Download a report",
-            report_writer(session.opened, shelves=shelves),
-            "report.html",
-            on_click="ignore",
-            help="One HTML file that opens offline: this shelf, its best line-up once that has been"
-            " found, and the model behind them.",
-        )
+        contents = "this shelf, its best line-up once found, and the model behind them"
+        report_button(session.opened, contents, shelves=shelves)
 
 
 def on_screen(session: ShelfSession) -> Reported:
