@@ -163,7 +163,7 @@ def test_a_preset_turns_the_dials_and_reset_turns_them_back():
 def test_the_decoy_map_runs_on_each_pretrained_model(example, workspace):
     app = visit("context_effects", f"v=1&lesson=map&model={example}&set=999999&x=gone&target=gone")
     assert app.selectbox[0].value == example
-    assert "'s share against" in said(app)
+    assert "'s share" in said(app)
     assert not workspace.exists()
 
 

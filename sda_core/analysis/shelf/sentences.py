@@ -80,7 +80,7 @@ def cautions(offer: Offer) -> list[str]:
     low, high = model.encoding.set_sizes
     if not low <= len(products) <= high:
         notes.append(f"{sizes_seen(model)}, so for a shelf of {len(products)} it guesses.")
-    described = products[list(attributes_of(model))].astype(str)
+    described = products[list(attributes_of(model))].astype(str).rename_axis(None)
     for _, alike in described.groupby([*described.columns], sort=False, dropna=False):
         if len(alike) > 1:
             notes.append(

@@ -1,6 +1,7 @@
 """The same rules edit one set, a market and a shelf, and give each the same outcome."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 import sda_core as sda
 from sda_core.analysis.shelf.products import products_of
+from tests.choosers import choose, offers, read
 from tests.worlds import read_trips, trips
 
 TABLE = trips()
@@ -122,3 +124,21 @@ def test_a_scenario_is_reported_by_its_own_column(fitted, tmp_path):
     assert ("Red", "red") in market.compare([own]).index
     assert ("Red", "option 1") in market.compare([own, plain]).index
     assert "option 1" in market.simulate(own, "option").shares().index
+
+
+def test_a_made_up_set_launches_its_options_and_not_its_none():
+    data = read(choose(offers(200), names=["a", "b", "none"]), none="none")
+    made_up = sda.WhatIf.start(sda.fit(data, "mnl")).add("new", {"price": 2, "quality": 4})
+    assert made_up.rules == (sda.Launch("new", values={"price": 2, "quality": 4}),)
+
+
+def test_a_saved_shelf_takes_the_same_rules_and_forgets_the_cost_of_what_goes(draft):
+    model = draft.model
+    shelf = sda.SavedShelf("", {}).with_products(model, products_of(model, draft.current))
+    shelf, gone = replace(shelf, costs=sda.Costs({"option 2": 5})), sda.Withdraw(("option 2",))
+    rules = (sda.Change("price", "to", "12", ("option 1",)), sda.Launch("bus", "option 1"), gone)
+    for rule in rules:
+        shelf = shelf.edited(model, rule)
+    expected = draft.apply(*rules).after[shelf.table.columns]
+    pd.testing.assert_frame_equal(shelf.table, expected)
+    assert shelf.costs.base == {}
