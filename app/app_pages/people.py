@@ -29,7 +29,7 @@ offered = [
 if tabs := {name: draw for name, draw, is_offered in offered if is_offered}:
     open_tab(tabs, "about", opened)
 
-has_traits = bool(opened.model.columns.context)
+has_traits = bool(opened.model.encoding.traits)
 if (people.has_repeats or has_traits) and not opened.model.offers.tests_context:
     next_step("train", "Train Personal SDA on this data")
 if has_traits and not people.is_personal:

@@ -12,7 +12,7 @@ from sda_core.choices.values import cells
 
 
 def fingerprint(data: ChoiceData) -> str:
-    """A digest of the sets, options, people, picks, weights, features and interactions.
+    """A digest of the sets, options, people, picks, weights, features and how they are framed.
 
     Units, declared directions and constants for the options are settings of a fit, and play no
     part. Nor do popularity's values, which depend on the split. Fingerprints are stored, so what
@@ -53,4 +53,18 @@ def fingerprint(data: ChoiceData) -> str:
         else:
             add_numbers(cells.numbers(data.table[name])[real])
     add_text(*chain.from_iterable(sorted(map(sorted, roles.recipe.interactions))))
+    add_text(*_framing(data))
     return digest.hexdigest()[:32]
+
+
+def _framing(data: ChoiceData) -> list[str]:
+    """Nothing, for data that declares none."""
+    roles, options = data.roles, data.table[~data.is_none]
+    references = [
+        ("reference", name, *cells.texts(options[column]).fillna(""))
+        for name, column in sorted(roles.reference_columns.items())
+    ]
+    declared = {"status quo": roles.status_quo, "condition": roles.condition}
+    pairs = [(role, given) for role, given in declared.items() if given is not None]
+    sides = [("gain and loss", name, *pair) for name, pair in sorted(roles.gain_loss.items())]
+    return [*chain(*references, *pairs, *sides)]

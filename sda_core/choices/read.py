@@ -72,6 +72,11 @@ def read_choices(
     conjoint: str | None = None,
     real: Mapping[str, Label | float | Iterable[Label | float]] | None = None,
     frequency: str | None = None,
+    references: Mapping[str, str | float] | None = None,
+    status_quo: Label | None = None,
+    last_pick: str | None = None,
+    gain_loss: Mapping[str, Sequence[str]] | None = None,
+    condition: str | None = None,
 ) -> ChoiceData:
     """Read choices. Whatever is left out or changed is reported as a `DataWarning`.
 
@@ -135,6 +140,13 @@ def read_choices(
             zeros that is not "none of these".
         conjoint: Qualtrics: the letter of the conjoint's columns, if the file has several.
         frequency: The column that says how many times each set was observed, with that pick.
+        references: By amount, the column or the number that it is judged against. Where that is
+            blank, the set has no gain or loss on that amount.
+        status_quo: The option whose values are the reference of every other amount.
+        last_pick: The column that orders a person's sets. Their last pick is then the reference
+            of every other amount.
+        gain_loss: By dimension, the columns of its gain and its loss. Both are sizes.
+        condition: The column of experimental conditions. Effects are estimated for each level.
 
     Raises:
         DataError: With every problem that the table has.
@@ -198,6 +210,11 @@ def read_choices(
         would_buy=names(would_buy),
         conjoint=conjoint,
         real=real_values(real or {}),
+        references=references_of(references or {}),
+        status_quo=None if status_quo is None else cells.label(status_quo),
+        last_pick=last_pick,
+        gain_loss=sides_of(gain_loss or {}),
+        condition=condition,
     )
     data = read_new(source, roles)
     for note in data.notes:
@@ -262,6 +279,21 @@ def pairs_of(interactions: str | Iterable[str | Iterable[str]]) -> tuple[tuple[s
     return tuple(found.values())
 
 
+def references_of(given: Mapping[str, Any]) -> dict[str, float | str]:
+    try:
+        return {name: to if isinstance(to, str) else float(to) for name, to in given.items()}
+    except (AttributeError, TypeError) as error:
+        raise DataError(
+            'Give each amount one column or number, as in {"cost": "current_cost", "time": 30}.'
+        ) from error
+
+
+def sides_of(given: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, str]]:
+    if not isinstance(given, Mapping) or any(len(names(pair)) != 2 for pair in given.values()):
+        raise DataError('Give each dimension two columns, as in {"money": ("gain", "loss")}.')
+    return {name: (gain, loss) for name, (gain, loss) in given.items()}
+
+
 def _levels(levels: Levels) -> dict[str, dict[str, str]]:
     return {
         name: {
@@ -298,6 +330,6 @@ def declare(data: ChoiceData, less: Names | None, more: Names | None) -> ChoiceD
         data.roles,
         less_is_better=data.roles.less_is_better if less is None else names(less),
         more_is_better=data.roles.more_is_better if more is None else names(more),
-    )
+    ).with_sides_directed()
     refuse(checks.direction_problems(roles))
     return replace(data, roles=roles)

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from sda_core.choices import limits
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.read import amended, names, read_like, read_new
+from sda_core.choices.read import amended, names, read_like, read_new, references_of, sides_of
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.sources.parquet import check_text
 from sda_core.choices.values.cells import Ints
@@ -63,17 +63,20 @@ def stream_choices(path: str | PathLike[str], *, passes: int = 1, **roles: Any) 
     Args:
         passes: How often a fit goes through the whole file.
         roles: `set_id`, `item`, `chosen`, `person`, `attributes`, `categories`, `weight`,
-            `frequency`, `none`, `less_is_better` and `more_is_better`, as for `read_choices`; or a
-            `recipe`.
+            `frequency`, `none`, `less_is_better`, `more_is_better`, `references`, `status_quo`,
+            `gain_loss` and `condition`, as for `read_choices`; or a `recipe`.
     """
     lists = ("set_id", "attributes", "categories", "less_is_better", "more_is_better")
-    single = ("item", "chosen", "person", "weight", "frequency", "none")
+    of_a_set = ("weight", "frequency", "status_quo", "last_pick", "condition")
+    single = ("item", "chosen", "person", "none", *of_a_set)
     recipe = roles.pop("recipe", None)
+    references, sides = roles.pop("references", None), roles.pop("gain_loss", None)
     if unknown := [name for name in roles if name not in (*lists, *single)]:
         raise DataError(no_such("role of a stream", unknown[0], (*lists, *single)))
     given = {n: names(v) if n in lists else str(v) for n, v in roles.items() if v is not None}
     given["features"] = given.pop("attributes", ())
-    stream = open_stream(Path(path), amended(recipe, **given), passes)
+    framing = {"references": references_of(references or {}), "gain_loss": sides_of(sides or {})}
+    stream = open_stream(Path(path), amended(recipe, **given, **framing), passes)
     for note in stream.sample.notes:
         caution(f"In a sample: {note}")
     return stream
@@ -97,6 +100,8 @@ def table_pieces(path: Path, roles: Roles) -> Iterator[pd.DataFrame]:
 def _set_columns(roles: Roles) -> tuple[str, ...]:
     if roles.recipe.layout.kind != "long" or roles.recipe.counted_for_popularity:
         raise DataError("Only a long table can be streamed, and without a popularity transform.")
+    if roles.last_pick:
+        raise DataError("A stream cannot look back to a last pick. Give it as reference columns.")
     if not roles.set_id:
         raise DataError("A stream needs its set column named.")
     return roles.set_id

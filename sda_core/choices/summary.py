@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.variation import comparable, identifying, idle_features
+from sda_core.choices.encoding.variation import (
+    comparable,
+    describes_options,
+    identifying,
+    idle_features,
+)
 from sda_core.choices.recipes.recipe import PICKED
 from sda_core.choices.values import cells
 from sda_core.wording import amount, counted, listed
@@ -64,11 +69,10 @@ def _features(data: ChoiceData) -> pd.DataFrame:
     roles, real = data.roles, ~data.is_none
     values = comparable(data)
     idle, private = idle_features(data, values), identifying(data)
-    _, first_rows, sets = np.unique(data.set_of_row[real], return_index=True, return_inverse=True)
     rows = []
     for name in roles.features:
         own = values[name][real]
-        shared = np.array_equal(own, own[first_rows][sets], equal_nan=True)
+        shared = not describes_options(data, name, values[name])
         describes = "nothing new" if name in idle else "the chooser" if shared else "the options"
         if name in roles.categories:
             levels = cells.texts(data.table[name][real])

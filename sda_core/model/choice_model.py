@@ -189,6 +189,7 @@ class ChoiceModel:
             return self.read_to_score(choices)
         given, own = choices.roles, self.roles
         same_features = given.features == own.features and given.categories == own.categories
+        same_features = same_features and given.framing == own.framing
         steps = own.recipe.transforms
         if same_features and given.none == own.none and given.recipe.transforms == steps:
             return choices.with_popularity_of(own).with_transforms()

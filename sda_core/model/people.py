@@ -32,7 +32,7 @@ def learn(scorer: Personal, encoding: Encoding, data: ChoiceData) -> tuple[Perso
     batch = replace(to_batch(data, encoding), person=torch.from_numpy(numbers))
     tastes = posteriors(scorer, batch)
     answers = batch.person.bincount().double()[:, None]
-    worths = part_worths(scorer.knowing(tastes, answers), encoding, choosers_of(batch))
+    worths = part_worths(scorer.knowing(tastes, answers), encoding, choosers_of(batch, encoding))
 
     stays = torch.from_numpy(~pd.Index(encoding.people).isin(ids))
     if not stays.all():
@@ -59,8 +59,17 @@ def table(scorer: Personal, encoding: Encoding, person: str) -> pd.DataFrame:
     return people
 
 
-def choosers_of(batch: Batch) -> Tensor:
-    """[people, context inputs]: each person's attributes, as their mean over that person's sets."""
+def choosers_of(batch: Batch, encoding: Encoding) -> Tensor:
+    """[people, context inputs]: each person's attributes, as their mean over that person's sets.
+
+    A reference is its mean where it is known, or else the typical one.
+    """
     answers = batch.person.bincount()[:, None]
     sums = batch.context.new_zeros(len(answers), batch.context.shape[1])
-    return sums.index_add(0, batch.person, batch.context) / answers
+    means = sums.index_add(0, batch.person, batch.context) / answers
+    first = means.shape[1] - 2 * len(encoding.references)
+    places, known = means[:, first::2], means[:, first + 1 :: 2]
+    typical = torch.from_numpy(encoding.average_context)[first::2]
+    means[:, first::2] = torch.where(known > 0, places / known, typical)
+    means[:, first + 1 :: 2] = 1
+    return means

@@ -43,6 +43,11 @@ def encode(menus: Menus, encoding: Encoding) -> Batch:
     )
 
 
+def probe_of(x: torch.Tensor, encoding: Encoding) -> Batch:
+    """One set of these options, before an average chooser."""
+    return replace(Batch.of(x, [len(x)]), context=torch.from_numpy(encoding.average_context)[None])
+
+
 def _numbered_people(menus: Menus, encoding: Encoding) -> Ints:
     """By set. An encoding that knows some people gives their places, and -1 for a stranger."""
     if menus.person is None:
@@ -61,6 +66,10 @@ def shape_of(spec: Spec, encoding: Encoding, dimensions: int, item: str = "") ->
         return tuple(inputs.index(own) for name in names for own in encoding.attribute(name).inputs)
 
     grouped_by = item if spec.by_option else spec.nests
+    spans = encoding.spans
+    conditions = columns(encoding.condition) if encoding.condition else ()
+    judged = [encoding.attribute(reference.amount) for reference in encoding.references]
+    first_reference = len(encoding.context_inputs) - 2 * len(judged)
     return Shape(
         inputs=len(encoding.inputs),
         context=len(encoding.context_inputs),
@@ -78,6 +87,15 @@ def shape_of(spec: Spec, encoding: Encoding, dimensions: int, item: str = "") ->
             *_centres(encoding.attributes),
             *([0.0] if encoding.has_none else []),
             *_centres(encoding.context),
+            *(centre for amount in judged for centre in (amount.centres[0], 0.0)),
+        ),
+        references={
+            spans[amount.name].start: first_reference + 2 * number
+            for number, amount in enumerate(judged)
+        },
+        conditions=tuple(column - len(encoding.inputs) for column in conditions),
+        gain_loss=tuple(
+            (spans[gain].start, spans[loss].start) for gain, loss in encoding.gain_loss.values()
         ),
     )
 

@@ -24,6 +24,11 @@ class Shape:
     the inputs and then the context, whose slopes differ by option. Adding `centres` to all those
     columns undoes their centring. `set_sizes` are the least and the most options seen in a set.
     `people` is how many people's answers the model has been given.
+
+    `references` maps an amount's input to the context column that has its named reference, in that
+    input's units. The next column is 1 where the reference is known; elsewhere both are 0. They
+    follow the chooser's inputs. `conditions` are the context columns of the condition's levels,
+    and `gain_loss` the inputs that are the two sides of a dimension.
     """
 
     inputs: int
@@ -39,6 +44,9 @@ class Shape:
     set_sizes: tuple[int, int] = (1, 2**31)
     structure: Structure = field(default_factory=Structure)
     people: int = 0
+    references: dict[int, int] = field(default_factory=dict)
+    conditions: tuple[int, ...] = ()
+    gain_loss: tuple[tuple[int, int], ...] = ()
 
     @property
     def has_none(self) -> bool:

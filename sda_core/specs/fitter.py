@@ -22,6 +22,7 @@ class Fitter:
         groups: It can be told which attributes people add up.
         allows_for_labels: Without a position, it lets options' labels stand in for one.
         needs_one_pick: It is given a copy of a counted set for each option picked in it.
+        named_references: It judges amounts against the references that the data names.
         seconds: Its usual wait: for any table, and more for each million rows.
     """
 
@@ -39,4 +40,5 @@ class Fitter:
     groups: bool = False
     allows_for_labels: bool = False
     needs_one_pick: bool = False
+    named_references: bool = False
     seconds: tuple[float, float] | None = None

@@ -129,7 +129,7 @@ def fit_with(
         torch.random.fork_rng(devices=[]),
     ):
         torch.default_generator.manual_seed(settings.seed)
-        encoding = Encoding.learn(data).with_support(data.sample_rows(SUPPORT_ROWS).menus)
+        encoding = _encoding(data, spec)
         history = History(report)
         stream = Stream(source, data.roles, encoding, settings.seed, place) if source else None
         task = Task(
@@ -145,6 +145,16 @@ def fit_with(
     for note in notes:
         caution(note)
     return _model(task, fitted, roles, sets, tuple(notes), held_out)
+
+
+def _encoding(data: ChoiceData, spec: Spec) -> Encoding:
+    encoding = Encoding.learn(data, spec.fitted_by.named_references)
+    if encoding.status_quo and spec.offers.reference_points and not spec.fitted_by.named_references:
+        caution(
+            f'"{spec.name}" finds its references within each set, and does not use the named ones.'
+            f' "{DEFAULT_MODEL}" does.'
+        )
+    return encoding.with_support(data.sample_rows(SUPPORT_ROWS).menus)
 
 
 def _checked_solver(spec: Spec, given: Solver | None) -> Solver | None:

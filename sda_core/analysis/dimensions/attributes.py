@@ -16,7 +16,7 @@ from sda_core.choices.encoding.attributes import Amount, Attribute
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.model.tensors import to_batch
+from sda_core.model.tensors import probe_of, to_batch
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.values import Bent, ByAttribute, Linear
 
@@ -93,7 +93,7 @@ def value_curves(
         x = torch.zeros(len(points), len(model.encoding.inputs), dtype=torch.float64)
         with collecting_cautions():
             x[:, span] = torch.from_numpy(model.encoding.attribute(attribute.name).encode(points))
-        probe = Batch.of(x, [len(x)], len(model.encoding.context_inputs))
+        probe = probe_of(x, model.encoding)
         columns = {
             "dimension": np.arange(1, model.dimensions + 1).repeat(len(points)),
             "attribute": attribute.name,

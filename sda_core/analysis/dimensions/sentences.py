@@ -241,6 +241,8 @@ def _of_attribute(findings: Findings, attribute: str, money: str | None) -> str:
     if product := model.encoding.product_named(attribute):
         factors = joined(factor.attribute for factor in product.factors)
         return f"It is an interaction of {factors}, and other cards' worths take it in."
+    if model.encoding.follows_from_others(attribute):
+        return "It is the liking for the status quo as such, apart from any gains and losses."
     worths = findings.worths_of(column, money)
     if not worths.changes:
         if others := findings.ties.fixed_by(column):

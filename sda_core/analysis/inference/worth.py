@@ -244,11 +244,14 @@ def _handicapped(
         log_odds = logs - (-logs.expm1()).log()
         return lambda handicap: (log_odds - handicap).sigmoid()
 
-    if price is None:
-        return in_log_odds
-    return lambda model: (
-        lambda rise: encoded(model.encoding).dearer(model, price, rise).log_shares(model).exp()
-    )
+    def in_money(price: str, model: ChoiceModel, rise: float) -> Tensor:
+        if model.encoding.status_quo is None:
+            return encoded(model.encoding).dearer(model, price, rise).log_shares(model).exp()
+        # A price can move the set's reference, or decide which option is the status quo.
+        dearer = replace(contrast, after=_dearer(model, contrast.after, contrast.rows, price, rise))
+        return _DistinctSets.of(dearer, model.encoding).log_shares(model).exp()
+
+    return in_log_odds if price is None else lambda model: partial(in_money, price, model)
 
 
 @dataclass(frozen=True, eq=False)

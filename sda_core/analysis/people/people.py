@@ -242,7 +242,7 @@ class People:
 
     @cached_property
     def _choosers(self) -> Tensor:
-        return choosers_of(self._batch)
+        return choosers_of(self._batch, self.model.encoding)
 
     @cached_property
     def _first_sets(self) -> cells.Ints:

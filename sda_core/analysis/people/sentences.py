@@ -138,7 +138,7 @@ def limits(model: ChoiceModel, people: int, has_repeats: bool) -> str:
 
 def of_choosers(model: ChoiceModel) -> str:
     """For data in which nobody chooses twice, under a model with no spread to show."""
-    if not (known := [own.name for own in model.columns.context]):
+    if not (known := [own.name for own in model.encoding.traits]):
         return (
             "This model knows nothing that tells one chooser from another, so it gives them all"
             " the same chances. Its predictions are shares of a crowd, who may still differ."

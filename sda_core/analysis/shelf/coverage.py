@@ -38,7 +38,7 @@ def unseen_combinations(choosers: Kinds, products: pd.DataFrame) -> Flags:
     # An interaction follows from its factors, and may depend on the chooser.
     owners = [own.name for own in encoding.attributes for _ in own.inputs]
     owner = np.array(owners)[list(support.columns)]
-    kept = np.array([not encoding.product_named(name) for name in owner])
+    kept = np.array([not encoding.follows_from_others(name) for name in owner])
     gaps = (inputs[:, support.columns] - support.centre)[:, kept]
     whitening = np.array(support.whitening)
     covariance = np.linalg.inv(whitening @ whitening.T)[kept][:, kept]

@@ -46,7 +46,7 @@ def cautions(data: ChoiceData) -> Iterator[Caution]:
 
 def _pooled_levels(data: ChoiceData, name: str) -> Iterator[Caution]:
     most, real = data.roles.recipe.max_levels, ~data.is_none
-    if most is not None or not real.any():
+    if most is not None or name == data.roles.condition or not real.any():
         return
     found = Category.learn(data.table[name][real], data.weights[data.set_of_row][real])
     if len(found.pooled) > 1:

@@ -1,6 +1,7 @@
 """Everything that stops a table from being read as choices, and what would repair it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -53,8 +54,10 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
     declared += [*recipe.missing, *recipe.leave_out, *recipe.chooser, *recipe.base]
     declared += recipe.interacting
     declared += [] if recipe.settled else [*recipe.real, *recipe.amounts]
+    # A table that is only to be scored need not say in what order its sets came.
+    needed = replace(roles, last_pick=None) if recipe.settled else roles
     for name in dict.fromkeys(
-        [*roles.columns, *declared, *sources, recipe.available, roles.position]
+        [*needed.columns, *declared, *sources, recipe.available, roles.position]
     ):
         if name and name not in table and name not in recipe.derived:
             yield no_such("column", name, table.columns)
@@ -65,7 +68,7 @@ def role_problems(table: pd.DataFrame, roles: Roles) -> Iterator[str]:
         yield f'"{roles.weight}" cannot be both a survey weight and a frequency. Choose one.'
     if roles.item in roles.set_id:
         yield f'"{roles.item}" cannot identify both the set and the option.'
-    if roles.chosen in [*roles.ids, *roles.features, *sources]:
+    if roles.chosen and roles.chosen in replace(roles, chosen=None).columns + sources:
         yield f'"{roles.chosen}" says what was chosen, so it cannot be an id or an attribute too.'
 
 
@@ -134,7 +137,7 @@ def duplicates(data: ChoiceData) -> Iterator[Problem]:
     item_codes, _ = pd.factorize(data.table[roles.item], use_na_sentinel=False)
     repeated = repeated_rows(data, [item_codes])
     if repeated.any():
-        copies = data.table[roles.columns].duplicated().to_numpy()
+        copies = data.table.filter(roles.columns).duplicated().to_numpy()
         conflicts = data.per_set(repeated & ~copies) > 0
         offer = None
         if conflicts.any():

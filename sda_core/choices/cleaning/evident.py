@@ -18,6 +18,8 @@ from sda_core.errors import caution
 from sda_core.wording import quoted
 
 SAMPLE_ROWS = 30_000
+# What a gamble that has a row to itself is set against.
+REJECT = "reject"
 # With fewer sets than this, a pattern may well be chance.
 FEWEST_SETS = 20
 FEWEST_CODES, MOST_CODES, MOST_NAMED_CODES = 3, 12, 200
@@ -53,6 +55,8 @@ def with_evident_roles(data: ChoiceData, decided: Collection[str]) -> ChoiceData
             " others, declare it real."
         )
         roles = replace(roles, none=none)
+    if roles.none is None and roles.gain_loss and roles.chosen and data.sizes.max() == 1:
+        roles = replace(roles, none=REJECT, recipe=replace(roles.recipe, adds_none=True))
     return data.with_roles(roles)
 
 
@@ -99,7 +103,8 @@ def _opt_out(data: ChoiceData) -> str | None:
     elif label := empty_option(data, names) if len(data) >= FEWEST_SETS else None:
         own = options[cells.is_label(items, label)]
         label = None if (own.apply(cells.numbers) == 0).any(axis=None) else label
-    return None if roles.recipe.is_real(roles.item, label) else label
+    is_status_quo = cells.match(roles.status_quo or "", [label or ""]) is not None
+    return None if is_status_quo or roles.recipe.is_real(roles.item, label) else label
 
 
 def codes_among(data: ChoiceData, amounts: Collection[str]) -> list[str]:

@@ -20,9 +20,10 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
     """On a first reading: choose the features, and tell amounts from categories."""
     roles = data.roles
     given, others = (list(roles.features), "") if roles.features else spare_columns.by_default(data)
-    given += [*roles.recipe.chooser, *_parts_of_interactions(roles)]
+    given += [*roles.recipe.chooser, *_parts_of_interactions(roles), *_framed(roles)]
     position = [roles.position] if roles.position else []
     codes = [*roles.categories, *roles.ids, *roles.recipe.base, *position]
+    codes += [roles.condition] if roles.condition else []
     codes += [each.name for each in roles.recipe.transforms if each.kind in transforms.OF_DATES]
     roles = with_derived(replace(roles, features=(*given, *position)))
     if roles.features and roles.recipe.leave_out:
@@ -51,7 +52,7 @@ def settle(data: ChoiceData, decimal: str | None) -> ChoiceData:
         unsaid = [name for name in amounts if not roles.is_declared_amount(name)]
         codes += evident.codes_among(parsed, unsaid)
     categories = tuple(name for name in roles.features if name in codes + wordy)
-    parsed = parsed.with_roles(replace(roles, categories=categories))
+    parsed = parsed.with_roles(replace(roles, categories=categories).with_sides_directed())
     return parsed.with_columns({name: data.table[name] for name in wordy})
 
 
@@ -60,6 +61,11 @@ def _parts_of_interactions(roles: Roles) -> list[str]:
     recipe = roles.recipe
     sources = [each.column for each in recipe.transforms if each.name in roles.features]
     return [name for name in recipe.interacting if name not in (*sources, *recipe.derived)]
+
+
+def _framed(roles: Roles) -> list[str]:
+    """Gains, losses and the condition are features, whether or not they are listed."""
+    return [*roles.sides, *filter(None, [roles.condition])]
 
 
 def _to_be_repaired(column: pd.Series, roles: Roles) -> bool:
@@ -74,6 +80,7 @@ def with_values(data: ChoiceData, decimal: str | None) -> ChoiceData:
     roles = data.roles
     names = [name for name in roles.features if name not in roles.categories and name in data.table]
     names += [name for name in roles.recipe.transformed_amounts if name in data.table]
+    names += [name for name in roles.reference_columns.values() if name in data.table]
     columns = {name: data.table[name] for name in names}
     if data.is_none.any():
         # Whatever fills the cells of "none of these" is not a value.
@@ -139,4 +146,13 @@ def without(roles: Roles, names: Collection[str]) -> Roles:
         base={name: level for name, level in roles.recipe.base.items() if name not in names},
         interactions=tuple(filter(set(names).isdisjoint, roles.recipe.interactions)),
     )
-    return replace(roles, **kept, position=position, recipe=recipe)  # type: ignore[arg-type]
+    gone = {*names, *(each.column for each in roles.recipe.transforms if each.name in names)}
+    return replace(
+        roles,
+        **kept,  # type: ignore[arg-type]
+        position=position,
+        recipe=recipe,
+        references={name: to for name, to in roles.references.items() if name not in gone},
+        gain_loss={name: pair for name, pair in roles.gain_loss.items() if gone.isdisjoint(pair)},
+        condition=None if roles.condition in gone else roles.condition,
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sda_core.choices.cleaning import checks, evident, features, marks
+from sda_core.choices.cleaning import checks, evident, features, marks, references
 from sda_core.choices.cleaning.cautions import Caution, cautions
 from sda_core.choices.cleaning.problem import Problem
 from sda_core.choices.cleaning.traps import traps, words_among_numbers
@@ -60,7 +60,7 @@ def inspect(tables: list[Table], roles: Roles, listed: Collection[str] | None = 
     data: ChoiceData | None
     with collecting_cautions() as changes:
         try:
-            refuse(checks.recipe_problems(roles))
+            refuse([*checks.recipe_problems(roles), *references.declaration_problems(roles)])
             table, roles = to_long(tables, roles)
             data = _grouped(tables, table, roles)
             if not roles.recipe.settled:
@@ -94,7 +94,9 @@ def _decided(roles: Roles, listed: Collection[str]) -> set[str]:
     named = (*recipe.leave_out, *recipe.chooser, *recipe.interacting, *recipe.base)
     sources = (each.column for each in recipe.transforms)
     directed = (*roles.less_is_better, *roles.more_is_better)
-    return {*listed, *named, *sources, *directed, *filter(None, [roles.position])}
+    framed = (*roles.references, *roles.reference_columns.values(), *roles.sides)
+    single = filter(None, [roles.position, roles.condition, roles.last_pick])
+    return {*listed, *named, *sources, *directed, *framed, *single}
 
 
 def _settled(data: ChoiceData) -> ChoiceData:
@@ -110,6 +112,7 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
     recipe = roles.recipe
     if not with_picks and roles.chosen in table and not tables[0].typed:
         table = table.assign(**{str(roles.chosen): tidy.as_labels(table[roles.chosen])})
+    marked_in = roles.chosen
     chosen = roles.chosen if with_picks and roles.chosen in table else None
     roles = replace(
         roles,
@@ -134,7 +137,7 @@ def follow(tables: list[Table], roles: Roles, with_picks: bool) -> ChoiceData:
         table = table.assign(**{roles.position: AVERAGE})
     problems: list[Problem] = []
     grouped = _grouped(tables, table, replace(roles, recipe=needed))
-    data = _prepare(tables, grouped, problems, settled=True)
+    data = _prepare(tables, grouped, problems, settled=True, marked_in=marked_in)
     refuse(map(str, problems))
     assert data is not None
     return data.with_roles(roles)
@@ -158,15 +161,22 @@ def _with_labels(tables: list[Table], table: pd.DataFrame, roles: Roles) -> pd.D
     if all(opened.typed for opened in tables):
         return table
     marking = None if isinstance(roles.recipe.layout, Counts) else roles.chosen
-    labels = {*roles.ids, *roles.categories, marking, roles.position}
+    labels = {*roles.ids, *roles.categories, marking, roles.position, roles.condition}
     labels.update(roles.recipe.counted_for_popularity, roles.recipe.base)
     return table.assign(**{n: tidy.as_labels(table[n]) for n in table.columns if n in labels})
 
 
 def _prepare(
-    tables: list[Table], data: ChoiceData, problems: list[Problem], settled: bool
+    tables: list[Table],
+    data: ChoiceData,
+    problems: list[Problem],
+    settled: bool,
+    marked_in: str | None = None,
 ) -> ChoiceData | None:
-    """Adds to `problems` all that it finds. None means that the features could not be read."""
+    """Adds to `problems` all that it finds. None means that the features could not be read.
+
+    Picks that are not to be learned from may still be `marked_in` a column, for the last pick.
+    """
     data = _available(_screen(marks.with_marks(data, settled), _BEFORE_VALUES, problems))
     readable = True
     try:
@@ -176,7 +186,10 @@ def _prepare(
         ids_only = replace(data.roles, features=(), weight=None, frequency=None)
         data, readable = data.with_roles(ids_only), False
     data = _capped(_screen(data, _AFTER_VALUES, problems))
-    return _with_holdout_apart(_with_usable_frequencies(data)) if readable else None
+    if not readable:
+        return None
+    data = references.with_references(data, settled, marked_in or data.roles.chosen)
+    return _with_holdout_apart(_with_usable_frequencies(data))
 
 
 def _with_usable_frequencies(data: ChoiceData) -> ChoiceData:

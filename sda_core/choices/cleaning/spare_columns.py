@@ -24,6 +24,7 @@ _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d\b.*|\d\d?([-./])\d\d?\1(\d{4}|\d\d)( 
 _SAWTOOTH_OWN = re.compile(r"sys_.*", re.I)
 _SAMPLED_ROWS = 20_000
 _OF_THE_STUDY = "records of how the study was run"
+_CONDITIONS = "conditions, which are compared once one is named as `condition`"
 
 
 def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], dict[str, str]]:
@@ -31,6 +32,7 @@ def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], dict[str, st
     recipe = roles.recipe
     constant = [each.column for each in filters_of(recipe) if each.leaves_one_value]
     taken = {*roles.columns, *constant, *recipe.leave_out, recipe.available}
+    taken |= {*roles.reference_columns.values()}
     spare = [name for name in table.columns if name not in taken]
     sample = table.iloc[:_SAMPLED_ROWS]
     ids = [name for name in ([roles.person] if roles.person else roles.set_id) if name in table]
@@ -45,7 +47,7 @@ def sensible(table: pd.DataFrame, roles: Roles) -> tuple[list[str], dict[str, st
     # Either follows from the options on offer, and could take the credit for a context effect.
     for name in about_the_chooser(table, roles, suspects) if suspects else ():
         if name not in roles.categories:
-            skipped[name] = _OF_THE_STUDY
+            skipped[name] = _CONDITIONS if sounds_like("condition", name) else _OF_THE_STUDY
     return [name for name in spare if name not in skipped], skipped
 
 

@@ -100,7 +100,8 @@ def _stray_values(data: ChoiceData, name: str) -> Iterator[Problem]:
 
 def _option_of_zeros(data: ChoiceData, decided: Collection[str]) -> Iterator[Problem]:
     roles = data.roles
-    if roles.none is not None or roles.item in decided:
+    # No gain and no loss is an outcome like any other, and so is staying as one is.
+    if roles.none is not None or roles.item in decided or roles.gain_loss or roles.status_quo:
         return
     label = empty_option(data, roles.features)
     if label is None or roles.recipe.is_real(roles.item, label):

@@ -1,6 +1,6 @@
 """From a table's features to a model's inputs. The encoding travels with the model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,12 +8,27 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.attributes import Amount, Attribute, Category, FixedAmount
+from sda_core.choices.encoding.attributes import (
+    FARTHEST,
+    RARE_ROWS,
+    RARE_SHARE,
+    Amount,
+    Attribute,
+    Category,
+    FixedAmount,
+)
 from sda_core.choices.encoding.products import Product, products_of
+from sda_core.choices.encoding.references import STATUS_QUO, Reference, StatusQuo, by_set
 from sda_core.choices.encoding.support import MOST_LEVELS, Support
-from sda_core.choices.encoding.variation import comparable, idle_features
+from sda_core.choices.encoding.variation import (
+    comparable,
+    describes_options,
+    idle_features,
+    is_spanned,
+)
 from sda_core.choices.menus import Menus
 from sda_core.choices.recipes.recipe import Transform
+from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.transforms import OF_NUMBERS
@@ -21,6 +36,7 @@ from sda_core.errors import DataError, SdaError, caution
 from sda_core.wording import no_such
 
 NONE_INPUT = "none of these"
+SAMPLE_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +67,10 @@ class Attributes:
 
 @dataclass(frozen=True)
 class Encoding(Attributes):
-    """An amount named by one of `transforms` or `products` is worked out when scoring."""
+    """An amount named by one of `transforms` or `products` is worked out when scoring.
+
+    So are the attribute "status quo" and the `references`, from the per-set `reference_columns`.
+    """
 
     has_none: bool
     set_sizes: tuple[int, int]
@@ -60,34 +79,99 @@ class Encoding(Attributes):
     people: tuple[str, ...] = ()
     products: tuple[Product, ...] = ()
     fixed: tuple[FixedAmount, ...] = ()
+    references: tuple[Reference, ...] = ()
+    status_quo: StatusQuo | None = None
+    flags_status_quo: bool = False
+    reference_columns: tuple[Attribute, ...] = ()
+    gain_loss: dict[str, tuple[str, str]] = field(default_factory=dict, hash=False)
+    condition: str | None = None
 
     @classmethod
-    def learn(cls, data: ChoiceData) -> Self:
+    def learn(cls, data: ChoiceData, named_references: bool = False) -> Self:
+        """The context has inputs for `named_references` only if the model can use them."""
         real = _real_rows(data)
         options, sets = data.table.iloc[real], data.set_of_row[real]
-        _, first_rows, renumbered = np.unique(sets, return_index=True, return_inverse=True)
         attributes: list[Attribute] = []
         context: list[Attribute] = []
-        values, weights, firsts = comparable(data), data.weights[sets], first_rows[renumbered]
+        values, weights = comparable(data), data.weights[sets]
         idle, recipe = idle_features(data, values), data.roles.recipe
         for name in data.roles.features:
             if name in idle:
                 caution(idle[name])
                 continue
-            own = values[name][real]
-            varies = not np.array_equal(own, own[firsts], equal_nan=True)
+            most = len(options) if name == data.roles.condition else recipe.max_levels
             learned = (
-                Category.learn(options[name], weights, recipe.max_levels, recipe.base.get(name))
+                Category.learn(options[name], weights, most, recipe.base.get(name))
                 if name in data.roles.categories
                 else Amount.learn(options[name], weights)
             )
-            (attributes if varies else context).append(learned)
+            (attributes if describes_options(data, name, values[name]) else context).append(learned)
         if not attributes:
             raise DataError("No attribute differs between the options of a set. Add one that does.")
         sizes = data.per_set(~data.is_none)
         set_sizes = (int(sizes.min()), int(sizes.max()))
         encoding = cls(tuple(attributes), tuple(context), bool(data.is_none.any()), set_sizes)
-        return encoding.with_transforms(recipe.transforms).with_interactions(data)
+        encoding = encoding.with_transforms(recipe.transforms).with_interactions(data)
+        encoding = replace(encoding._with_sides(data.roles), status_quo=StatusQuo.of(data.roles))
+        if named_references:
+            encoding = encoding._with_references(data)
+        return encoding._with_status_quo_flag(data)._with_reference_columns(data)
+
+    def _with_sides(self, roles: Roles) -> Self:
+        """The gains and losses, and the condition, as far as they vary."""
+        amounts = {amount.name for amount in self.amounts}
+        pairs = {name: pair for name, pair in roles.gain_loss.items() if amounts.issuperset(pair)}
+        condition = roles.condition if roles.condition in self.by_name else None
+        return replace(self, gain_loss=pairs, condition=condition)
+
+    def _with_references(self, data: ChoiceData) -> Self:
+        """An option lends its values to quantities alone: a yes or no has no distance to go."""
+        roles, references = data.roles, []
+        lends = roles.status_quo is not None or roles.last_pick
+        for amount in self.amounts:
+            name = self.column_of(amount.name)
+            is_lent = lends and name in roles.amounts and name not in roles.sides
+            if name in roles.references or (is_lent and not amount.is_yes_or_no):
+                reference = Reference(amount.name, roles.reference_columns.get(name))
+                places = self.places(data.menus, reference)
+                if not np.isnan(places).all():
+                    references.append(replace(reference, typical=float(np.nanmedian(places))))
+        return replace(self, references=tuple(references))
+
+    def _with_status_quo_flag(self, data: ChoiceData) -> Self:
+        """Unless it is rare, or other attributes say as much, as an option's constant does."""
+        if self.status_quo is None or STATUS_QUO in (*self.by_name, *self.columns.by_name):
+            return self
+        flags, real = self.status_quo.rows(data.menus), _real_rows(data)
+        if flags.sum() < min(RARE_ROWS, RARE_SHARE * len(flags)):
+            return self
+        sample = data.sample_rows(SAMPLE_ROWS)
+        if is_spanned(
+            sample, self.status_quo.rows(sample.menus), self.encode_options(sample.menus)
+        ):
+            return self
+        column = pd.Series(flags[real].astype(float), name=STATUS_QUO)
+        flag = Amount.learn(column, data.weights[data.set_of_row[real]])
+        return replace(self, attributes=(*self.attributes, flag), flags_status_quo=True)
+
+    def _with_reference_columns(self, data: ChoiceData) -> Self:
+        names = [reference.column for reference in self.references if reference.column]
+        names += self.status_quo.columns if self.status_quo and self.flags_status_quo else []
+        real, amount_of = _real_rows(data), {c: n for n, c in data.roles.reference_columns.items()}
+        weights, learned = data.weights[data.set_of_row[real]], list[Attribute]()
+        for name in dict.fromkeys(names):
+            column = data.table[name].iloc[real]
+            if name not in amount_of:
+                learned.append(Category.learn(column, weights, len(column)))
+                continue
+            amount = replace(Amount.learn(column, weights), flags_missing=True)
+            if len(amount.knots) == 1:
+                # One number says nothing of where else it could lie. Its amount does.
+                ends = Amount.learn(data.table[amount_of[name]].iloc[real], weights)
+                knots = (min(ends.low, amount.low), amount.low, max(ends.high, amount.low))
+                amount = replace(amount, knots=knots, scale=ends.scale)
+            learned.append(amount)
+        return replace(self, reference_columns=tuple(learned))
 
     def with_interactions(self, data: ChoiceData) -> Self:
         """Learn an amount for each product. That of two features of the chooser is context."""
@@ -110,8 +194,17 @@ class Encoding(Attributes):
 
     @property
     def amounts(self) -> list[Amount]:
-        """Without the products, which cannot be set by themselves."""
-        return [amount for amount in super().amounts if not self.product_named(amount.name)]
+        """Without those that follow from others."""
+        return [amount for amount in super().amounts if not self.follows_from_others(amount.name)]
+
+    def follows_from_others(self, name: str) -> bool:
+        """A product cannot be set by itself, and nor can being the status quo."""
+        return bool(self.product_named(name)) or (self.flags_status_quo and name == STATUS_QUO)
+
+    def column_of(self, name: str) -> str:
+        """The user's own column behind an attribute."""
+        transform = self.transform_named(name)
+        return transform.column if transform else name
 
     def product_named(self, name: str) -> Product | None:
         return next((each for each in self.products if each.name == name), None)
@@ -155,14 +248,25 @@ class Encoding(Attributes):
                 transform = self.transform_named(attribute.name)
                 if transform and isinstance(attribute, Amount):
                     found.setdefault(transform.column, attribute.before(transform))
-                elif not self.product_named(attribute.name):
+                elif not self.follows_from_others(attribute.name):
                     found[attribute.name] = attribute
             return tuple(found.values())
 
-        return Attributes(untransformed(self.attributes), untransformed(self.context))
+        context = {each.name: each for each in untransformed(self.context)}
+        context |= {each.name: each for each in self.reference_columns}
+        return Attributes(untransformed(self.attributes), tuple(context.values()))
+
+    @property
+    def traits(self) -> list[Attribute]:
+        """The columns that describe the chooser, without those that are only references."""
+        names = [self.column_of(attribute.name) for attribute in self.context]
+        return [attribute for attribute in self.columns.context if attribute.name in names]
 
     def values(self, menus: Menus, name: str) -> pd.Series:
-        """A column of the menus, a transform of one, or a product of two."""
+        """A column of the menus, a transform of one, a product of two, or the status quo."""
+        if self.status_quo and self.flags_status_quo and name == STATUS_QUO:
+            flags = np.where(menus.is_none, np.nan, self.status_quo.rows(menus))
+            return pd.Series(flags, menus.table.index, name=name)
         if product := self.product_named(name):
             return self._product(menus, product)
         if (transform := self.transform_named(name)) is None:
@@ -174,9 +278,19 @@ class Encoding(Attributes):
 
     def with_product_columns(self, data: ChoiceData) -> ChoiceData:
         """For views that look every attribute up in the table. Scoring never reads them."""
-        return data.with_columns(
-            {own.name: self._product(data.menus, own) for own in self.products}
-        )
+        names = filter(self.follows_from_others, self.by_name)
+        return data.with_columns({name: self.values(data.menus, name) for name in names})
+
+    def places(self, menus: Menus, reference: Reference) -> Floats:
+        """By set: the reference in its amount's standard units, or NaN where there is none."""
+        amount, rows = self.attribute(reference.amount), ~menus.is_none
+        assert isinstance(amount, Amount)
+        if self.status_quo and reference.column is None:
+            rows = self.status_quo.rows(menus)
+        values = by_set(menus, menus.table[reference.column or self.column_of(amount.name)], rows)
+        if transform := self.transform_named(amount.name):
+            values = OF_NUMBERS[transform.kind].forward(values)
+        return np.clip((values - amount.mean) / amount.scale, -FARTHEST, FARTHEST)
 
     def _product(self, menus: Menus, product: Product) -> pd.Series:
         real = _real_rows(menus)
@@ -195,7 +309,14 @@ class Encoding(Attributes):
 
     @property
     def context_inputs(self) -> list[str]:
-        return [name for attribute in self.context for name in attribute.inputs]
+        """The chooser's, and then two for each reference."""
+        return [name for each in (*self.context, *self.references) for name in each.inputs]
+
+    @property
+    def average_context(self) -> Floats:
+        """[context inputs]: an average chooser, whose references are known and typical."""
+        references = [number for each in self.references for number in (each.typical, 1.0)]
+        return np.array([0.0] * (len(self.context_inputs) - len(references)) + references)
 
     @property
     def spans(self) -> dict[str, slice]:
@@ -226,7 +347,11 @@ class Encoding(Attributes):
             for column in attribute.encode(self.values(menus, attribute.name).iloc[real]).T
         ]
         sizes = np.bincount(sets, minlength=len(menus)).clip(min=1)
-        return np.ascontiguousarray((np.reshape(sums, (len(sums), len(menus))) / sizes).T)
+        columns = [column / sizes for column in sums]
+        for reference in self.references:
+            places = self.places(menus, reference)
+            columns += [np.nan_to_num(places), np.isfinite(places).astype(float)]
+        return np.ascontiguousarray(np.reshape(columns, (len(columns), len(menus))).T)
 
 
 def _real_rows(menus: Menus | ChoiceData) -> cells.Ints | slice:

@@ -1,12 +1,13 @@
-"""Features that a model leaves out: they tell it nothing, or are not for it to keep."""
+"""How features vary: which describe the options, and which a model leaves out."""
 
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells, identifiers
-from sda_core.choices.values.cells import Floats
+from sda_core.choices.values.cells import Flags, Floats
 
 
 def comparable(data: ChoiceData) -> dict[str, Floats]:
@@ -30,7 +31,8 @@ def idle_features(data: ChoiceData, values: Mapping[str, Floats]) -> dict[str, s
     """The identifying, the constant and the copied ones, each with its reason."""
     idle = {name: f'"{name}" identifies people, so it is left out.' for name in identifying(data)}
     first_with: dict[bytes, str] = {}
-    for name, column in values.items():
+    # Of two copies, the condition is the one to keep.
+    for name, column in sorted(values.items(), key=lambda pair: pair[0] != data.roles.condition):
         if name in idle:
             continue
         column = column[~data.is_none]
@@ -40,3 +42,32 @@ def idle_features(data: ChoiceData, values: Mapping[str, Floats]) -> dict[str, s
         elif original != name:
             idle[name] = f'"{name}" is a copy of "{original}", so it is left out.'
     return idle
+
+
+def describes_options(data: ChoiceData, name: str, values: Floats) -> bool:
+    """Whether a feature differs between options, and so does not describe the chooser.
+
+    A single offer has only the offers of other tasks to differ from.
+    """
+    roles, real = data.roles, ~data.is_none
+    groups = data.set_of_row[real]
+    if name in roles.sides:
+        return True
+    if name == roles.condition:
+        return False
+    if data.has_one_option_each:
+        if name in (*roles.recipe.chooser, *roles.reference_columns.values()):
+            return False
+        if data.people == len(data) or roles.direction(name) or name in roles.references:
+            return True
+        groups = data.person_of_set[groups]
+    _, first_rows, renumbered = np.unique(groups, return_index=True, return_inverse=True)
+    return not np.array_equal(values[real], values[real][first_rows[renumbered]], equal_nan=True)
+
+
+def is_spanned(data: ChoiceData, column: Flags, inputs: Floats) -> bool:
+    """Whether, within sets, a column is a weighted sum of the inputs."""
+    table = pd.DataFrame(np.column_stack([column, inputs]))
+    centred = (table - table.groupby(data.set_of_row).transform("mean")).to_numpy()
+    target, others = centred[:, 0], centred[:, 1:]
+    return bool(np.abs(target - others @ np.linalg.lstsq(others, target)[0]).max() < 1e-6)

@@ -88,5 +88,6 @@ PERSONAL = Fitter(
     needs_one_pick=True,
     groups=True,
     allows_for_labels=True,
+    named_references=True,
     seconds=(20, 40),
 )

@@ -9,7 +9,7 @@ from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.transforms import OF_NUMBERS, Scale
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.scoring.batch import Batch
+from sda_core.model.tensors import probe_of
 from sda_core.scoring.scorer import Scorer
 
 UNCHANGED = Scale(np.asarray, np.asarray)
@@ -29,7 +29,7 @@ class Ruler:
         x[:, encoding.spans[attribute.name].start] = (
             self._knots - attribute.mean
         ) / attribute.scale
-        self._batch = Batch.of(torch.from_numpy(x), [len(x)], len(encoding.context_inputs))
+        self._batch = probe_of(torch.from_numpy(x), encoding)
 
     def values(self, scorer: Scorer, amounts: Floats) -> Tensor:
         scaled = torch.tensor(self.scale.forward(amounts))

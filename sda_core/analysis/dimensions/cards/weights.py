@@ -77,7 +77,7 @@ def differences(model: ChoiceModel, sample: Sample, ties: Ties) -> dict[int, Dif
 
     The same sets are put to the same choosers, with only that attribute changed.
     """
-    traits = model.columns.context
+    traits = model.encoding.traits
     groups = [(trait, level) for trait in traits for level in _levels(trait, sample)]
     pairs = [
         (one, other)
