@@ -17,7 +17,13 @@ def migrate(record: Json, kind: str) -> None:
             step(record)
 
 
-def tensor_name(stored: str) -> str:
+def todays_tensors(stored: dict[str, Any], initial: dict[str, Any]) -> dict[str, Any]:
+    """A model's tensors. Before version 3, the personal model's ranges counted from one."""
+    added = {name: initial[name] for name in ("weight.usual",) if name in initial}
+    return added | {_tensor_name(name): tensor for name, tensor in stored.items()}
+
+
+def _tensor_name(stored: str) -> str:
     """Version 1 of the model file had other names for the ensemble's tensors."""
     if stored.startswith("senses."):
         return stored.replace("senses.", "basis.", 1)

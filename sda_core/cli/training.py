@@ -20,7 +20,7 @@ from sda_core.cli.options import (
 from sda_core.cli.reading import MANY, ONE, FileFlags, RoleFlags, Text, pairs, with_flags
 from sda_core.errors import SdaError
 from sda_core.specs.assembly import assemble
-from sda_core.specs.catalog import catalog, default_model, find_spec
+from sda_core.specs.catalog import DEFAULT_MODEL, catalog, find_spec
 from sda_core.specs.registry import PARTS
 from sda_core.specs.search import Search, check_tunable
 from sda_core.wording import no_such
@@ -89,7 +89,7 @@ def train(
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Fit a model to choices, and keep it as a run or in a file."""
-    settings = model_flags.settings(model or default_model(stream))
+    settings = model_flags.settings(model or DEFAULT_MODEL)
     check_destination("--out", out, [*files, flags.recipe])
     if stream:
         if settings.test:

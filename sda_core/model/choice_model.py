@@ -111,12 +111,16 @@ class ChoiceModel:
     def standing(self) -> str:
         """Whether the fit converged, and whether it beats chance and a logit on held-out people."""
         held_out = self.record.held_out
-        said = [_CONVERGENCE[self.converged], held_out.sentence() if held_out else ""]
+        said = [self._convergence(), held_out.sentence() if held_out else ""]
         return " ".join(filter(None, said + self._nest_cautions()))
+
+    def _convergence(self) -> str:
+        fault = self.record.fault
+        return f"The fit has not converged: it {fault}." if fault else _CONVERGENCE[self.converged]
 
     def cautions(self) -> list[str]:
         """The parts of its standing that put every figure from it in doubt."""
-        notes = [_CONVERGENCE[False]] if self.converged is False else []
+        notes = [self._convergence()] if self.converged is False else []
         held_out = self.record.held_out
         if held_out and held_out.is_poor:
             notes.append(held_out.sentence())

@@ -17,7 +17,7 @@ from sda_core import records
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.recipes.roles import Roles
 from sda_core.errors import ModelFileError, SdaError
-from sda_core.migrations import tensor_name
+from sda_core.migrations import todays_tensors
 from sda_core.model.record import FitRecord
 from sda_core.model.tensors import shape_of
 from sda_core.records import DamagedError, damaged, parse_record, record_bytes
@@ -77,7 +77,7 @@ def read_model(path: Path) -> tuple[Header, Scorer, Tensor | None]:
         if not _is_borne_out(shape, list(tensors.values())):
             raise ValueError("The header claims a larger model than the file holds.")
         scorer = build_scorer(header.spec, shape).double()
-        scorer.load_state_dict({tensor_name(name): own for name, own in tensors.items()})
+        scorer.load_state_dict(todays_tensors(tensors, scorer.state_dict()))
         if covariance is not None:
             header = replace(header, record=_with_error_of_none(header.record, shape, covariance))
     except _BAD_WEIGHTS as error:

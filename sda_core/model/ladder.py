@@ -14,6 +14,7 @@ STEPS = {
     "references": "tastes",
     "dominance": "tastes",
     "both": "tastes",
+    "every": "tastes",
 }
 
 

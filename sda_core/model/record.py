@@ -45,6 +45,7 @@ class FitRecord:
         choices: The sets' total frequency.
         held_out: How it did on people that it had not learned from.
         ladder: Its tests of context, from a fitter that makes them.
+        fault: How a check of its own showed that it had not converged.
     """
 
     sets: int
@@ -60,3 +61,4 @@ class FitRecord:
     choices: float
     held_out: HeldOut | None
     ladder: Ladder | None
+    fault: str = ""

@@ -86,22 +86,38 @@ class Batch:
         """Chunks of about `rows` rows, which bound the memory of a pass over everything."""
         return self.chunks(max(1, rows * len(self) // len(self.x)))
 
-    def by_people(self, people: Tensor, rows: int) -> Iterator[tuple[Tensor, "Batch"]]:
-        """These people, a few at a time, with about `rows` rows in each batch of their sets.
-
-        In each batch they are numbered from zero, in the order given.
-        """
+    def of_people(self, people: Tensor) -> "Batch":
+        """These people's sets. They are numbered from zero, in the order given."""
         place = torch.full((int(self.person.max()) + 1,), -1, device=people.device)
         place[people] = torch.arange(len(people), device=people.device)
         place, order = place[self.person].sort(stable=True)
-        place, order = place[place >= 0], order[place >= 0]
-        own_rows = torch.zeros_like(people).index_add(0, place, self.sets.sizes[order])
-        piece = (own_rows.cumsum(0) - own_rows) // rows
-        _, people_in = piece.unique_consecutive(return_counts=True)
-        _, sets_in = piece[place].unique_consecutive(return_counts=True)
-        by_piece = [own.split(sets_in.tolist()) for own in (order, place)]
-        for own, sets, person in zip(people.split(people_in.tolist()), *by_piece, strict=True):
-            yield own, replace(self.take(sets), person=person - person[0])
+        return replace(self.take(order[place >= 0]), person=place[place >= 0])
+
+    def by_people(self, people: Tensor, rows: int) -> Iterator[tuple[Tensor, "Batch"]]:
+        """These people, a few at a time: as many as a `Panel` can pad to `rows` rows."""
+        batch = self.of_people(people)
+        answers, widest = batch._answers_and_widest()
+        first_set = [0, *answers.cumsum(0).tolist()]
+        first_row = [*batch.sets.starts.tolist(), len(batch.x)]
+        start = 0
+        while start < len(people):
+            each = [own[start : start + rows].cummax(0).values for own in (answers, widest)]
+            padded = each[0] * each[1] * torch.ones_like(each[0]).cumsum(0)
+            end = start + max(1, int((padded <= rows).sum()))
+            first, last = first_set[start], first_set[end]
+            piece = batch._part(slice(first_row[first], first_row[last]), slice(first, last))
+            yield people[start:end], replace(piece, person=piece.person - start)
+            start = end
+
+    def alike_together(self) -> Tensor:
+        """Everyone, in the order in which `by_people` needs the least padding."""
+        answers, widest = self._answers_and_widest()
+        return (widest * (answers.max() + 1) + answers).argsort(stable=True)
+
+    def _answers_and_widest(self) -> tuple[Tensor, Tensor]:
+        answers = self.person.bincount()
+        widest = torch.zeros_like(answers).scatter_reduce(0, self.person, self.sets.sizes, "amax")
+        return answers, widest
 
     def to(self, device: torch.device, dtype: torch.dtype) -> "Batch":
         real = None if self.sets.real is None else self.sets.real.to(device)

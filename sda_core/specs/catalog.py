@@ -63,11 +63,6 @@ def catalog() -> MappingProxyType[str, Spec]:
     return MappingProxyType({spec.name: spec for spec in _SPECS})
 
 
-def default_model(streamed: bool) -> str:
-    """The personal model needs its data in memory."""
-    return "sda_anchored" if streamed else DEFAULT_MODEL
-
-
 def is_plain_logit(spec: Spec) -> bool:
     """With or without constants."""
     return replace(spec, constants=None) == catalog()["mnl"]

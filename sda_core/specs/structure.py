@@ -14,7 +14,9 @@ class Structure:
         dimensions: The attributes of each. Several make a pool, which people add up.
         directions: For each attribute: 1 if more is never worse, -1 if never better, or else 0.
         turning: The amounts whose curve may both rise and fall.
-        varied: The dimensions on which people and choosers may differ.
+        varied: The dimensions on which people may differ. A new fit has them all.
+        unshifted: The attributes whose tastes do not depend on the chooser's attributes.
+        factors: How many common factors make tastes go together. At zero, every pair may.
         names_options: The category that says which option a row is. Curves may differ by it.
         position: The position or label, which has an effect but is no dimension.
         chooser_inputs: The context inputs that tastes may depend on.
@@ -37,3 +39,5 @@ class Structure:
     dominance: tuple[tuple[int, int], ...] = ()
     tested: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
+    unshifted: tuple[int, ...] = ()
+    factors: int = 0

@@ -4,8 +4,9 @@ Every process holds all the data and makes the same batches, then takes its own 
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 import torch.distributed as group
@@ -15,6 +16,8 @@ from torch.nn.parallel import DistributedDataParallel
 from sda_core.errors import SdaError
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
+
+Item = TypeVar("Item")
 
 
 def find_device(name: str) -> torch.device:
@@ -59,6 +62,18 @@ def own_part(batch: Batch) -> tuple[Batch, int]:
         return batch, 1
     which = torch.arange(group.get_rank(), len(batch), processes(), device=batch.x.device)
     return batch.take(which), processes()
+
+
+def own_share(items: Sequence[Item]) -> Sequence[Item]:
+    return items[group.get_rank() :: processes()] if processes() > 1 else items
+
+
+def gathered(item: Item) -> list[Item]:
+    """Every process's, in the same order for them all."""
+    items = [item] * processes()
+    if processes() > 1:
+        group.all_gather_object(items, item)
+    return items
 
 
 def averaging(scorer: Scorer) -> Callable[[Batch], Tensor]:

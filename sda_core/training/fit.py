@@ -18,7 +18,7 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import HeldOut
 from sda_core.model.record import Epoch, FitRecord
 from sda_core.scoring.aggregator import rule_of
-from sda_core.specs.catalog import DEFAULT_MODEL, default_model, find_spec
+from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
 from sda_core.specs.options import check_dimensions, suited, with_options
 from sda_core.specs.solvers import Descent, FitSettings, Solver
 from sda_core.specs.spec import Spec
@@ -59,8 +59,7 @@ def fit(
 
     Args:
         data: Choices from `read_choices` or `stream_choices`, with a chosen column.
-        name: A name from `catalog()`, or a spec from `assemble`. By default "sda_personal", or
-            "sda_anchored" for a stream.
+        name: A name from `catalog()`, or a spec from `assemble`. By default "sda_personal".
         seed: On one CPU, the same seed gives the same model.
         dimensions: Fixes the number of dimensions.
         less_is_better: Features of which more is never better. Replaces the data's own list.
@@ -77,7 +76,7 @@ def fit(
         on_epoch: Called after each epoch, in place of the progress bar. It may raise to stop.
         solver: In place of the model's usual settings, `catalog()[name].solver`.
     """
-    spec = find_spec(default_model(isinstance(data, ChoiceStream)) if name is None else name)
+    spec = find_spec(DEFAULT_MODEL if name is None else name)
     spec = with_options(spec, constants, by_option, random, nests, groups)
     sample = data.sample if isinstance(data, ChoiceStream) else data
     check_settings(sample, spec, seed, dimensions)
@@ -136,7 +135,9 @@ def fit_with(
             data, encoding, spec, settings, place, history, checkpoints or Checkpoints(), stream
         )
         fitted = spec.fitted_by.run(task, settings.solver)
-        if not fitted.converged:
+        if fitted.fault:
+            caution(f'"{spec.name}" has not converged: it {fitted.fault}.')
+        elif not fitted.converged:
             caution(NOT_CONVERGED.format(spec.name))
         with collecting_cautions():
             held_out = assess(task, fitted) if assessed else None
@@ -192,6 +193,7 @@ def _model(
         held_out=held_out,
         clusters=estimates.clusters if estimates else None,
         ladder=fitted.ladder,
+        fault=fitted.fault,
     )
     covariance = estimates.covariance if estimates else None
     encoding = task.encoding

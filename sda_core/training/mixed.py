@@ -50,8 +50,7 @@ class Likelihood:
         if task.data.roles.person is None:
             # The copies of a counted set are different people.
             batch = replace(batch, person=torch.arange(len(batch)))
-        # People with equally many rows go together, which saves padding.
-        people = batch.sets.spread(batch.person).bincount().argsort(stable=True)
+        people = batch.alike_together()
         self.panels = [Panel(piece) for _, piece in batch.by_people(people, PIECE_ROWS)]
         shifts = torch.rand(len(people), len(random), dtype=torch.float64)
         self.shifts = shifts.split([panel.people for panel in self.panels])
@@ -76,7 +75,7 @@ class Likelihood:
         x, sets = panel.batch.x, panel.batch.sets
         means, deviations = parameters[panel.person_of_row].tensor_split([x.shape[1]], dim=1)
         by_taste = uncentred(x[:, self.random], sets, self.origin) * deviations
-        columns = torch.column_stack([by_taste, (x * means).sum(dim=1)])
+        columns = panel.padded(torch.column_stack([by_taste, (x * means).sum(dim=1)]))
         normal = mixtures.shifted_normal(self.sequence, shifts)
         multipliers = nn.functional.pad(normal, (0, 0, 0, 1), value=1.0)
         by_draw = panel.log_likelihood(panel.log_probability(columns, multipliers))

@@ -10,10 +10,12 @@ import torch
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
+from sda_core.choices.layouts.counts import by_pick
 from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.stream import ChoiceStream
 from sda_core.model.tensors import to_batch
 from sda_core.scoring.batch import Batch
+from sda_core.training import distributed
 from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.loop import Learner, Schedule, cosine, train
 from sda_core.training.progress import History
@@ -30,6 +32,9 @@ class Stream:
     encoding: Encoding
     seed: int
     device: torch.device
+
+    def __len__(self) -> int:
+        return len(self.source)
 
     @property
     def epochs(self) -> int:
@@ -59,6 +64,12 @@ class Stream:
         order = np.random.default_rng([self.seed, lap]).permutation(self.source.pieces)
         data = self.source.piece(int(order[place])).with_roles(self.roles)
         return to_batch(data, self.encoding).to(self.device, torch.float32)
+
+    def own_pieces(self) -> Iterator[Batch]:
+        """This process's share of the file, with one pick in each set."""
+        for number in distributed.own_share(range(self.source.pieces)):
+            data = by_pick(self.source.piece(number).with_roles(self.roles))
+            yield to_batch(data, self.encoding).to(self.device, torch.float32)
 
     def exactly(self) -> Iterator[tuple[ChoiceData, Batch]]:
         for piece in self.source:

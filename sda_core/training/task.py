@@ -106,6 +106,7 @@ class Fitted:
         converged: Whether the solver met its stopping rule, and did not merely run out of steps.
         log_likelihood: From a fitter whose likelihood is not that of its predictions on `data`.
         parameters: From a fitter that learns fewer numbers than its scorer holds.
+        fault: How a check of its own showed that it has not converged, to follow "it".
     """
 
     scorer: Scorer
@@ -115,3 +116,4 @@ class Fitted:
     estimates: Estimates | None = None
     validated: Validated | None = None
     ladder: Ladder | None = None
+    fault: str = ""

@@ -57,6 +57,15 @@ def test_the_whole_file_teaches_more_than_its_sample(path, name):
     assert sda.evaluate(streamed, test)["log_loss"] < sda.evaluate(sampled, test)["log_loss"]
 
 
+def test_the_default_model_of_a_stream_is_that_of_the_whole_table(path):
+    streamed = sda.fit(sda.stream_choices(path, person="person", **ROLES))
+    whole = sda.fit(sda.read_choices(TABLE, person="person", **ROLES))
+    assert (streamed.spec.name, streamed.record.sets) == ("sda_personal", 3_000)
+    assert streamed.log_likelihood == pytest.approx(whole.log_likelihood, abs=10)
+    gaps = streamed.predict(TABLE)["probability"] - whole.predict(TABLE)["probability"]
+    assert gaps.abs().mean() < 0.015
+
+
 def test_what_cannot_be_streamed_is_refused_by_cause(path):
     with pytest.raises(sda.SdaError, match="in memory"):
         sda.fit(sda.stream_choices(path, **ROLES), "mixed_mnl")

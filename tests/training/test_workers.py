@@ -16,6 +16,9 @@ from optuna.trial import TrialState
 import sda_core as sda
 from sda_core.runs.workspace import Workspace
 from sda_core.training import studies
+from sda_core.training.personal.likelihood import PIECE_ROWS
+from tests.marks import expects
+from tests.training.personal.shoppers import answers, read, tastes
 from tests.worlds import read_trips, trips
 
 pytestmark = pytest.mark.slow
@@ -121,4 +124,22 @@ def test_torchrun_gives_the_model_of_one_process(name, program, start, hasty, tm
     assert together.log_likelihood != alone.log_likelihood
     np.testing.assert_allclose(
         *(model.predict(trips())["probability"] for model in (together, alone)), atol=0.01
+    )
+
+
+@expects("identical attributes")
+def test_two_processes_sum_the_personal_models_likelihood(start, tmp_path):
+    table = answers(tastes(400), 10)
+    assert len(table) > PIECE_ROWS
+    table.to_csv(tmp_path / "survey.csv", index=False)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launch = f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port} --no-python"
+    roles = "--set task --item option --chosen chosen --person person --none none"
+    train = f"train survey.csv {roles} --out m.sda"
+    assert start(TORCHRUN, *launch.split(), SDA, *train.split()).wait() == 0
+    together, alone = sda.load(tmp_path / "m.sda"), sda.fit(read(table))
+    assert together.spec == alone.spec
+    np.testing.assert_allclose(
+        *(model.predict(table)["probability"] for model in (together, alone)), atol=1e-4
     )

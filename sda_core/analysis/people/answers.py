@@ -102,6 +102,7 @@ def other_shapes(scorer: Personal) -> list[Tastes]:
 def _drawn(
     panel: Panel, columns: Tensor, tastes: Tastes, count: int, seed: int
 ) -> tuple[Tensor, Tensor, Tensor]:
+    columns = panel.padded(columns)
     posterior, _ = panel.posterior(columns, tastes, FIRST_DRAWS, rounds=1)
     proposal = Posterior(posterior.mean, WIDENING * posterior.root)
 

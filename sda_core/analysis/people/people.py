@@ -262,7 +262,7 @@ class People:
         some = self._sample(SPREAD_PEOPLE)
         weight, tastes = self._weights[some], None
         if self.is_personal:
-            _, sets = next(self._batch.by_people(some, len(self._batch.x) + 1))
+            sets = self._batch.of_people(some)
             tastes = posteriors(as_personal(self.model.scorer), sets, SPREAD_DRAWS, rounds=1)
             weight = weight * (1 - tastes.guessing).clamp(min=1e-9)
         return spread_table(self._steps, self._choosers[some], weight, tastes)

@@ -63,7 +63,7 @@ def fit_segments(scorer: Personal, batch: Batch) -> SegmentFit:
     """`batch.person` numbers people from zero."""
     everyone = torch.arange(int(batch.person.max()) + 1)
     drawn = torch.randperm(len(everyone), generator=torch.Generator().manual_seed(0))
-    _, sample = next(batch.by_people(drawn[:MOST_PEOPLE].sort().values, len(batch.x) + 1))
+    sample = batch.of_people(drawn[:MOST_PEOPLE].sort().values)
     mixture, trials = _search(scorer, sample)
     if len(mixture) == 1:
         return SegmentFit(trials)

@@ -15,8 +15,8 @@ NEGLIGIBLE = 0.01
 # With less than this the upper rungs shrink to nothing even where there is an effect.
 ENOUGH_SETS, ENOUGH_MENUS = 2_000, 20
 FEWEST_PEOPLE = 10
-# Learning a mechanism costs held-out log-likelihood: half a unit for each of about ten parameters.
-COST_OF_LEARNING = 5
+# Learning the mechanisms costs held-out log-likelihood: half a unit each for some 20 parameters.
+COST_OF_LEARNING = 10
 Mechanism = Literal["weights", "references", "both", "either", "dominance"]
 
 

@@ -18,6 +18,7 @@ RUNGS = {
     "references": "Reference points",
     "dominance": "Dominance",
     "both": "Weights and references",
+    "every": "Every kind of context",
 }
 
 
@@ -67,7 +68,9 @@ class Verdict(Evidence):
     def _row(self, rung: str) -> dict[str, float | str]:
         """A rung that could not be tested is blank. An imitated one is set beside the classes."""
         tested = [RUNG_OF[name] for name in self.tested]
-        if rung not in (*WITHOUT_CONTEXT, *tested) and not (rung == "both" and "weights" in tested):
+        if rung not in (*WITHOUT_CONTEXT, *tested, "every") and not (
+            rung == "both" and "weights" in tested
+        ):
             return {}
         if not (step := self.steps.get(rung)):
             return {"log_loss": self.log_loss[rung]}

@@ -75,6 +75,20 @@ class Layout:
         return len(self.scaled) + len(self.flags)
 
     @property
+    def latent(self) -> int:
+        """How many standard normals make a person: one for each taste, dominance and factor."""
+        return self.tastes + 1 + self.structure.factors
+
+    @cached_property
+    def shifted(self) -> tuple[list[int], list[int]]:
+        """The scaled dimensions, and the flags, whose tastes depend on the chooser's attributes."""
+        fixed = {self.homes[self.first_input(each)] for each in self.structure.unshifted}
+        return (
+            [dimension for dimension in self.scaled if dimension not in fixed],
+            [flag for flag in self.flags if self.homes[flag] not in fixed],
+        )
+
+    @property
     def homes_of_tastes(self) -> list[int]:
         return [*self.scaled, *(self.homes[flag] for flag in self.flags)]
 

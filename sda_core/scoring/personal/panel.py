@@ -6,7 +6,6 @@ The integral is by importance sampling. Its proposal is the Laplace approximatio
 posterior mode, which Gauss-Newton steps find for everyone at once.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -17,42 +16,11 @@ from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.tastes import Tastes
 
-MAX_ITER, TOL = 25, 0.01
+MAX_ITER, TOL = 25, 0.03
 # A proposal counts as this many draws for each taste, which keeps a covariance of full rank.
 STEADYING = 1.0
-
-
-class Blocks:
-    """Rows gathered by person into blocks of one length, so that products are batched.
-
-    Someone with many rows has several blocks, so padding at most doubles the memory.
-    """
-
-    def __init__(self, person_of_row: Tensor) -> None:
-        rows = person_of_row.bincount()
-        self.people = len(rows)
-        self.length = min(int(rows.max()), math.ceil(1.25 * len(person_of_row) / self.people))
-        blocks = (rows + self.length - 1) // self.length
-        self.owner = torch.repeat_interleave(blocks)
-        order = person_of_row.argsort(stable=True)
-        shift = (blocks.cumsum(0) - blocks) * self.length - (rows.cumsum(0) - rows)
-        self.slot = order.argsort() + shift[person_of_row]
-
-    def times(self, by_row: Tensor, by_person: Tensor) -> Tensor:
-        """[rows, a] and [people, a, b] -> [rows, b]: each row times its person's matrix."""
-        product = self._padded(by_row) @ by_person.index_select(0, self.owner)
-        return product.flatten(0, 1).index_select(0, self.slot)
-
-    def outer(self, left: Tensor, right: Tensor) -> Tensor:
-        """[rows, a] and [rows, b] -> [people, a, b]: the sum over each person's rows."""
-        by_block = self._padded(left).mT @ self._padded(right)
-        return by_block.new_zeros(self.people, *by_block.shape[1:]).index_add_(
-            0, self.owner, by_block
-        )
-
-    def _padded(self, by_row: Tensor) -> Tensor:
-        slots = by_row.new_zeros(len(self.owner) * self.length, by_row.shape[1])
-        return slots.index_copy(0, self.slot, by_row).view(len(self.owner), self.length, -1)
+# The utility of a place that holds no option.
+ABSENT = -1e30
 
 
 @dataclass(frozen=True)
@@ -68,39 +36,64 @@ class Posterior:
 
 
 class Panel:
-    """Some people's sets. `batch.person` numbers them from zero, with none left out.
+    """A batch from `Batch.by_people`, laid out as [people, places] so that products are batched.
 
-    A person stands for as many people as the mean `weight` of their sets. `picks` is what is left.
-    `guessing` is each one's log-likelihood if they answer at random.
+    Everyone has places for as many sets, of as many options, as anyone needs. A person stands for
+    as many people as the mean `weight` of their sets, and `picks` is what is left. `guessing` is
+    each one's log-likelihood if they answer at random.
     """
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         sets, answers = batch.sets, batch.person.bincount()
-        self.people = len(answers)
+        self.people, self.options = len(answers), int(sets.sizes.max())
+        self.places = int(answers.max()) * self.options
         self.person_of_row = sets.spread(batch.person)
-        self.blocks = Blocks(self.person_of_row)
+
+        order = batch.person.argsort(stable=True)
+        nth_set = order.argsort() - (answers.cumsum(0) - answers)[batch.person]
+        self._set_place = batch.person * int(answers.max()) + nth_set
+        rows = torch.arange(len(batch.x), device=answers.device)
+        self._place = rows + sets.spread(self._set_place * self.options - sets.starts)
+        self._absent = (1 - self.padded(batch.x.new_ones(len(rows), 1))) * ABSENT
+
         self.weight = self.by_person(sets.sum(batch.picks)) / answers
-        self.picks = batch.picks / self.weight[self.person_of_row]
-        self.choices = sets.spread(sets.sum(self.picks))
-        of_guessing = -sets.sum(self.picks) * sets.sizes.to(self.picks).log()
-        self.guessing = self.by_person(of_guessing)
-        self._picked = self.picks.nonzero().squeeze(1)
+        picks = batch.picks / self.weight[self.person_of_row]
+        self.picks = self.padded(picks[:, None])
+        self.choices = self.padded(sets.spread(sets.sum(picks))[:, None])
+        self.guessing = self.by_person(-sets.sum(picks) * sets.sizes.to(picks).log())
+
+    def padded(self, by_row: Tensor) -> Tensor:
+        """[rows, columns] -> [people, places, columns], with zeros where there is no option."""
+        places = by_row.new_zeros(self.people * self.places, by_row.shape[1])
+        return places.index_copy(0, self._place, by_row).view(self.people, self.places, -1)
+
+    def padded_sets(self, by_set: Tensor) -> Tensor:
+        """[sets, ...] -> [people, sets, ...]"""
+        places = by_set.new_zeros(self.people * self.places // self.options, *by_set.shape[1:])
+        return torch.unflatten(places.index_copy_(0, self._set_place, by_set), 0, (self.people, -1))
+
+    def by_set(self, padded: Tensor) -> Tensor:
+        """[people, places, columns] -> [people, sets, options, columns]"""
+        return torch.unflatten(padded, 1, (-1, self.options))
 
     def by_person(self, by_set: Tensor) -> Tensor:
         total = by_set.new_zeros(self.people, *by_set.shape[1:])
         return total.index_add(0, self.batch.person, by_set)
 
     def log_probability(self, columns: Tensor, multipliers: Tensor) -> Tensor:
-        """[rows, draws], given [rows, size] and [people, size, draws]."""
-        return self.batch.sets.log_softmax(self.blocks.times(columns, multipliers))
+        """[people, places, draws], from padded columns and [people or 1, columns, draws]."""
+        multipliers = multipliers.expand(self.people, -1, -1)
+        utilities = self._absent.to(columns).baddbmm(columns, multipliers)
+        return self.by_set(utilities).log_softmax(dim=2).flatten(1, 2)
 
     def log_likelihood(self, log_probability: Tensor) -> Tensor:
-        """[rows, draws] -> [people, draws]"""
-        rows = self._picked
-        by_pick = self.picks[rows, None] * log_probability.index_select(0, rows)
-        total = by_pick.new_zeros(self.people, by_pick.shape[1])
-        return total.index_add(0, self.person_of_row[rows], by_pick)
+        """[people, places, draws] -> [people, draws]"""
+        return (self.picks.to(log_probability).mT @ log_probability)[:, 0]
+
+    def residuals(self, log_probability: Tensor) -> Tensor:
+        """Picks less expected picks: the derivative of the log-likelihood by each utility."""
+        return self.picks - self.choices * log_probability.exp()
 
     def log_weights(
         self,
@@ -112,7 +105,7 @@ class Panel:
         """[people, draws]: likelihood times prior over proposal. Their mean is the integral."""
         latent = proposal.drawn(normal)
         log_likelihood = self.log_likelihood(self.log_probability(columns, tastes(latent)))
-        prior_over_proposal = (normal.square() - latent.square()).sum(dim=1) / 2
+        prior_over_proposal = (normal.square() - latent.square()).sum(dim=-2) / 2
         volume = proposal.root.diagonal(dim1=1, dim2=2).log().sum(dim=1, keepdim=True)
         return log_likelihood + prior_over_proposal + volume
 
@@ -125,7 +118,7 @@ class Panel:
         """
         posterior = self.laplace(columns, tastes, columns.new_zeros(self.people, tastes.size))
         for seed in range(rounds):
-            normal = mixtures.normal_draws(tastes.size, draws, seed)
+            normal = mixtures.normal_draws(tastes.size, draws, seed).to(columns)
             log_weights = self.log_weights(columns, tastes, posterior, normal)
             posterior = _matched(posterior, normal, log_weights)
         return posterior, mixtures.log_mean_exp(log_weights)
@@ -133,35 +126,36 @@ class Panel:
     @torch.no_grad()
     def laplace(self, columns: Tensor, tastes: Tastes, start: Tensor) -> Posterior:
         """A step that does a person harm is refused, and their next is shorter."""
-        sets, identity = self.batch.sets, torch.eye(tastes.size).to(columns)
+        identity = torch.eye(tastes.size).to(columns)
 
         def at(latent: Tensor) -> tuple[Tensor, Tensor]:
             logs = self.log_probability(columns, tastes(latent[:, :, None]))
-            return self.log_likelihood(logs)[:, 0] - latent.square().sum(dim=1) / 2, logs.exp()
+            return self.log_likelihood(logs) - latent.square().sum(dim=1, keepdim=True) / 2, logs
 
         mode, length = start, start.new_ones(self.people, 1)
-        log_posterior, probability = at(mode)
+        log_posterior, logs = at(mode)
         for _ in range(MAX_ITER):
-            by_latent = self.blocks.times(columns, tastes.jacobian(mode))
-            centred = by_latent - sets.spread(sets.sum(probability * by_latent))
-            weighted = torch.column_stack(
-                [centred * probability * self.choices[:, None], self.picks]
-            )
-            sums = self.blocks.outer(centred, weighted)
-            information, gradient = sums[:, :, :-1] + identity, sums[:, :, -1] - mode
+            probability = logs.exp()
+            by_latent = self.by_set(columns @ tastes.jacobian(mode))
+            expected = (self.by_set(probability) * by_latent).sum(dim=2, keepdim=True)
+            centred = (by_latent - expected).flatten(1, 2)
+            information = identity + centred.mT @ (self.choices * probability * centred)
+            gradient = centred.mT @ self.picks - mode[:, :, None]
             factor = torch.linalg.cholesky_ex(information).L
-            step = length * torch.cholesky_solve(gradient[:, :, None], factor).squeeze(2)
-            if (step * gradient).sum(dim=1).mean() < TOL:
-                break
-            new_log_posterior, new_probability = at(mode + step)
-            better = (new_log_posterior >= log_posterior)[:, None]
-            mode, log_posterior = (
-                torch.where(better, mode + step, mode),
-                log_posterior.fmax(new_log_posterior),
-            )
-            probability = torch.where(better[self.person_of_row], new_probability, probability)
+            root = torch.linalg.solve_triangular(factor.mT, identity, upper=True)
+            whitened = root.mT @ gradient
+            step = length * (root @ whitened)[:, :, 0]
+            promised = length * whitened.square().sum(dim=1)
+            if promised.mean() < TOL:
+                # A step this short is safe without a trial.
+                return Posterior(mode + step * (promised < 1), root)
+            new_log_posterior, new_logs = at(mode + step)
+            better = new_log_posterior >= log_posterior
+            mode = torch.where(better, mode + step, mode)
+            logs = torch.where(better[:, None], new_logs, logs)
+            log_posterior = log_posterior.fmax(new_log_posterior)
             length = torch.where(better, (2 * length).clamp(max=1), length / 4)
-        return Posterior(mode, torch.linalg.solve_triangular(factor.mT, identity, upper=True))
+        return Posterior(mode, root)
 
 
 def _matched(proposal: Posterior, normal: Tensor, log_weights: Tensor) -> Posterior:

@@ -21,6 +21,16 @@ def marked(size: int, places: list[int]) -> Tensor:
     return torch.zeros(size, dtype=torch.bool).index_fill(0, torch.tensor(places).long(), True)
 
 
+def columns_of(table: Tensor, places: list[int]) -> Tensor:
+    """`table[..., places]`, as a product, whose gradient is several times quicker."""
+    return table @ torch.eye(table.shape[-1], dtype=table.dtype, device=table.device)[:, places]
+
+
+def each_times(rows: Tensor, matrix: Tensor) -> Tensor:
+    """[rows, a] times [a, b], or times a copy of that for each row."""
+    return rows @ matrix if matrix.dim() == 2 else (rows[:, :, None] * matrix).sum(dim=1)
+
+
 def random_walk(column: Tensor) -> Tensor:
     """[steps, segments]: from a level and changes of slope, to each segment's slope.
 
@@ -63,6 +73,7 @@ class PartWorths(Value):
         layout, structure = Layout(shape), shape.structure
         self.segments = Segments({n: own for n, own in shape.knots.items() if n in layout.compared})
         self.options = layout.inputs_of(structure.names_options)
+        self.compared = layout.compared
         column = self.segments.column
         self.slopes = nn.Parameter(torch.zeros(shape.inputs))
         self.bends = nn.Parameter(torch.zeros(len(column)))
@@ -87,22 +98,28 @@ class PartWorths(Value):
     def coefficients(self) -> Tensor:
         """A declared attribute's parameter is the log of its slope's size."""
         declared = self.direction != 0
+        if not declared.any():
+            return self.slopes
         return torch.where(declared, self.direction * (declared * self.slopes).exp(), self.slopes)
 
-    def forward(self, batch: Batch, own_curves: bool = True) -> Tensor:
-        x = batch.x
+    def forward(self, batch: Batch, own_curves: bool = True, along: Tensor | None = None) -> Tensor:
+        """`along` is `segments(batch.x)`, from a caller that has it already."""
+        x, along = batch.x, self.segments(batch.x) if along is None else along
         by_row = batch.sets.spread if self.bends.dim() > 1 else torch.as_tensor
         summed = self.bends @ self.walk
         if self.options and own_curves:
-            own = x[:, self.options, None] * by_row(self.by_option @ self.walk)
-            steepness = self._steepness(by_row(summed) + own.sum(dim=1))
+            own = each_times(x[:, self.options], by_row(self.by_option.contiguous() @ self.walk))
+            steepness = self._steepness(by_row(summed) + own)
         else:
             steepness = by_row(self._steepness(summed))
-        bent: Tensor = x * self.is_straight + (self.segments(x) * steepness) @ self.of_input
-        return (bent * self.is_compared * self.coefficients()) @ self.belongs[:, :-2]
+        bent = (along * steepness) @ columns_of(self.of_input, self.compared)
+        bent = bent + x[:, self.compared] * self.is_straight[self.compared]
+        slopes = columns_of(self.coefficients(), self.compared)
+        return (bent * slopes) @ self.belongs[self.compared, :-2]
 
     def _steepness(self, summed: Tensor) -> Tensor:
-        return torch.where(self.turns, 1 + summed, bounded_exp(summed))
+        steepness = bounded_exp(summed)
+        return torch.where(self.turns, 1 + summed, steepness) if self.turns.any() else steepness
 
 
 class Focus(Weight):
@@ -110,30 +127,35 @@ class Focus(Weight):
 
         log w_d = by_range_d * log(range_d + floor) + by_total_range * log(sum of ranges + floor)
 
-    Ranges are in log-odds, and each logarithm counts from a range of one. The second exponent is
-    shared: one for each dimension lets a set's ranges stand in for who is choosing.
+    Ranges are in log-odds. Each logarithm counts from its `usual` size, so that an exponent does
+    not also change the scale of utility. The second exponent is shared: one for each dimension lets
+    a set's ranges stand in for who is choosing.
     """
 
     name = "focus"
     FLOOR = 0.15
+    usual: Tensor
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.by_range = nn.Parameter(torch.zeros(shape.dimensions))
         self.by_total_range = nn.Parameter(torch.zeros(1))
         self.log_floor = nn.Parameter(torch.zeros(1))
+        self.register_buffer("usual", torch.zeros(shape.dimensions + 1))
+
+    def log_ranges(self, seen: SetValues) -> Tensor:
+        """[sets, dimensions + 1]: each dimension's, and then their sum's."""
+        floor = self.FLOOR * self.log_floor.exp()
+        ranges = torch.cat([seen.range, seen.range.sum(dim=1, keepdim=True)], dim=1)
+        return ((ranges + floor) / (1 + floor)).log()
 
     def forward(self, seen: SetValues) -> Tensor:
-        floor = self.FLOOR * self.log_floor.exp()
-        own, total = (
-            ((ranges + floor) / (1 + floor)).log()
-            for ranges in (seen.range, seen.range.sum(dim=1, keepdim=True))
-        )
-        return bounded_exp(self.by_range * own + self.by_total_range * total)
+        logs = self.log_ranges(seen) - self.usual
+        return bounded_exp(self.by_range * logs[:, :-1] + self.by_total_range * logs[:, -1:])
 
 
 class ChooserEffects(nn.Module):
-    """[sets, context inputs] -> [sets, tastes + 1]: the shift in each taste, and in the scale.
+    """From the `basis` of [sets, context inputs] to the shift in each taste, and in the scale.
 
     An amount acts through a curve over its ranks, which is flat beyond the data.
     """
@@ -152,7 +174,8 @@ class ChooserEffects(nn.Module):
         self.segments = Segments(knots)
         column = self.segments.column
         self.plain = [number for number in used if number not in column]
-        self.effects = nn.Parameter(torch.zeros(len(self.inputs), Layout(shape).tastes + 1))
+        shifted = sum(map(len, Layout(shape).shifted))
+        self.effects = nn.Parameter(torch.zeros(len(self.inputs), shifted + 1))
         ends = [knots.get(number, [-1.0, 1.0]) for number in range(shape.context)]
         count = (column[:, None] == column).sum(dim=1)
         per_segment = self.RANK_SCALE * self.segments.stretch / count
@@ -169,7 +192,9 @@ class ChooserEffects(nn.Module):
         """The context input behind each row of `effects`."""
         return [*self.plain, *self.segments.column.tolist()]
 
-    def forward(self, context: Tensor) -> Tensor:
+    def basis(self, context: Tensor) -> Tensor:
         held = context.clamp(self.low, self.high)
-        basis = torch.cat([held[:, self.plain], self.segments(held) @ self.ranks], dim=1)
-        return (basis[:, None] @ self.effects).squeeze(1)
+        return torch.cat([held[:, self.plain], self.segments(held) @ self.ranks], dim=1)
+
+    def forward(self, basis: Tensor) -> Tensor:
+        return each_times(basis, self.effects)

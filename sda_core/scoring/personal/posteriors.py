@@ -1,5 +1,7 @@
 """Each person's posterior over their tastes, more exactly than the fitter needs it."""
 
+import copy
+
 import torch
 
 from sda_core.scoring.batch import Batch
@@ -15,10 +17,13 @@ def posteriors(
 ) -> Population:
     """For each of `batch.person`: a normal posterior, and the chance that they answer at random."""
     assert scorer.tastes is not None
-    pieces = []
-    for _, piece in batch.by_people(torch.arange(int(batch.person.max()) + 1), PIECE_ROWS):
-        panel = Panel(piece)
-        tastes, attentive = panel.posterior(scorer.columns(piece), scorer.tastes, draws, rounds)
+    # The error of the draws is far above that of single precision.
+    single, pieces = copy.deepcopy(scorer.tastes).float(), []
+    people = batch.alike_together()
+    for _, piece in batch.by_people(people, PIECE_ROWS):
+        panel = Panel(piece.to(piece.x.device, torch.float32))
+        columns = panel.padded(scorer.columns(piece).float())
+        tastes, attentive = panel.posterior(columns, single, draws, rounds)
         guessing = (scorer.guessers.logit() + panel.guessing - attentive).sigmoid()
-        pieces.append(Population(tastes.mean, tastes.root, guessing))
-    return Population.joined(pieces)
+        pieces.append(Population(tastes.mean.double(), tastes.root.double(), guessing.double()))
+    return Population.joined(pieces)[people.argsort()]

@@ -22,7 +22,13 @@ from sda_core.scoring.dominance import dominance_in
 from sda_core.scoring.mixtures import Draws
 from sda_core.scoring.parts import SetValues, Shape
 from sda_core.scoring.personal.layout import Layout
-from sda_core.scoring.personal.parts import ChooserEffects, PartWorths, bounded_exp, marked
+from sda_core.scoring.personal.parts import (
+    ChooserEffects,
+    PartWorths,
+    bounded_exp,
+    columns_of,
+    marked,
+)
 from sda_core.scoring.personal.population import Population
 from sda_core.scoring.personal.tastes import Tastes
 from sda_core.scoring.scorer import Ingredients, Terms
@@ -31,6 +37,14 @@ from sda_core.specs.spec import Spec
 
 DRAWS, FEWER_DRAWS = 256, 32
 SMALLEST_SLOPE = 1e-6
+
+
+class Bases(NamedTuple):
+    """What a batch's utilities need that no parameter changes, so that a fit finds it once."""
+
+    along: Tensor
+    chooser: Tensor
+    outright: Tensor | None
 
 
 class Utility(NamedTuple):
@@ -81,7 +95,7 @@ class Personal(Aggregator):
         self.tastes = Tastes(shape) if shape.structure.tastes != "shared" else None
         if shape.structure.dominance:
             self.dominance_effects = nn.Parameter(torch.zeros(2))
-        size, draws = layout.tastes + 1, DRAWS if self.tastes else 0
+        size, draws = layout.latent, DRAWS if self.tastes else 0
         self.register_buffer("normal", torch.zeros(size, draws))
         self.register_buffer("guessers", torch.zeros(()))
         self.register_buffer("known_guessing", torch.zeros(shape.people))
@@ -113,17 +127,26 @@ class Personal(Aggregator):
 
     # An average person's utility.
 
-    def ingredients(self, batch: Batch, own_curves: bool = True) -> Ingredients:
-        seen = SetValues(self.value(batch, own_curves), batch.sets, batch.context)
-        chooser = batch.sets.spread(self.chooser(batch.context))
+    def bases(self, batch: Batch) -> Bases:
+        outright = self.outright(batch) if self.shape.structure.dominance else None
+        return Bases(self.value.segments(batch.x), self.chooser.basis(batch.context), outright)
+
+    def ingredients(
+        self, batch: Batch, own_curves: bool = True, bases: Bases | None = None
+    ) -> Ingredients:
+        along, chooser, _ = bases or (None, self.chooser.basis(batch.context), None)
+        seen = SetValues(self.value(batch, own_curves, along), batch.sets, batch.context)
+        chooser = batch.sets.spread(self.chooser(chooser))
         return self.ingredients_of(batch.x, seen)._replace(chooser=chooser)
 
     def utility(self, ingredients: Ingredients, outright: Tensor | None = None) -> Utility:
         """Without `outright`, no option dominates another."""
         x, reference, count = ingredients.x, ingredients.reference, self.shape.dimensions
-        scale, importance, coefficients = self._for_chooser(ingredients.chooser)
-        by_input = x * coefficients * ~self.value.is_compared
-        part_worth, position, none = (by_input @ self.value.belongs).split([count, 1, 1], dim=1)
+        scale, importance, on_flags = self._for_chooser(ingredients.chooser)
+        belongs, flags = self.value.belongs, self.layout.shifted[1]
+        by_home = (x * self.value.coefficients()) @ (belongs * ~self.value.is_compared[:, None])
+        by_home = by_home + (x[:, flags] * on_flags) @ belongs[flags]
+        part_worth, position, none = by_home.split([count, 1, 1], dim=1)
 
         # "None of these" is neither a gain nor a loss on any dimension.
         is_none = x[:, -1:] * self.shape.has_none
@@ -145,13 +168,12 @@ class Personal(Aggregator):
         )
 
     def _for_chooser(self, effects: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The scale of all utilities, a factor for each dimension, and each input's coefficient."""
-        scaled, flags, shape = self.layout.scaled, self.layout.flags, self.shape
+        """The scale of all utilities, a factor for each dimension, and the shift in each flag."""
+        (scaled, flags), shape = self.layout.shifted, self.shape
         on_dimensions, on_flags, on_scale = effects.split([len(scaled), len(flags), 1], dim=1)
         scale = bounded_exp(on_scale)
-        importance = scale * _placed(bounded_exp(on_dimensions), scaled, shape.dimensions, 1.0)
-        coefficients = self.value.coefficients() + _placed(on_flags, flags, shape.inputs, 0.0)
-        return scale, importance, coefficients
+        to_dimensions = torch.eye(shape.dimensions).to(effects)[scaled]
+        return scale, scale * bounded_exp(on_dimensions @ to_dimensions), on_flags
 
     def _by_taste(
         self, x: Tensor, terms: Terms, part_worth: Tensor, none_shift: Tensor, scale: Tensor
@@ -161,12 +183,13 @@ class Personal(Aggregator):
             return x[:, :0]
         layout = self.layout
         leads = [layout.lead(number) for number in range(self.shape.dimensions)]
-        slope = self.value.coefficients()[..., leads]
+        slope = columns_of(self.value.coefficients(), leads)
         slope = slope.where(slope.abs() > SMALLEST_SLOPE, SMALLEST_SLOPE)
         per_slope = (terms.weight * (terms.perceived - part_worth) + none_shift) / slope
         by_dimension = torch.where(self.is_one_way, terms.contribution + none_shift, per_slope)
-        by_flag = x * (torch.cat([terms.weight, scale, scale], dim=1) @ self.value.belongs.T)
-        return torch.cat([by_dimension[:, layout.scaled], by_flag[:, layout.flags]], dim=1)
+        weights = torch.cat([terms.weight, scale, scale], dim=1)
+        by_flag = x[:, layout.flags] * (weights @ self.value.belongs[layout.flags].T)
+        return torch.cat([columns_of(by_dimension, layout.scaled), by_flag], dim=1)
 
     def combine(self, ingredients: Ingredients) -> Terms:
         return self.utility(ingredients).terms
@@ -193,9 +216,10 @@ class Personal(Aggregator):
             return super().outright(batch)
         return dominance_in(torch.cat(columns, dim=1), batch.sets)
 
-    def columns(self, batch: Batch) -> Tensor:
+    def columns(self, batch: Batch, bases: Bases | None = None) -> Tensor:
         """[rows, tastes + 2]: what each taste shifts, dominance, and the average person's score."""
-        return self.utility(self.ingredients(batch), self.outright(batch)).columns
+        bases = bases or self.bases(batch)
+        return self.utility(self.ingredients(batch, bases=bases), bases.outright).columns
 
     # Who is choosing.
 
@@ -347,9 +371,3 @@ class Personal(Aggregator):
             + shift[:, :, -2:].sum(dim=2, keepdim=True)
         )
         return torch.cat([dimensions, outside], dim=2), draws.shares[0]
-
-
-def _placed(columns: Tensor, places: list[int], width: int, fill: float) -> Tensor:
-    """[rows, width], with these columns at these places."""
-    index = torch.tensor(places, dtype=torch.long, device=columns.device)
-    return columns.new_full((len(columns), width), fill).index_copy(1, index, columns)

@@ -11,16 +11,15 @@ gamma at zero, and then with it free. Only that one parameter tells the two fits
 """
 
 import math
-from dataclasses import replace
 from itertools import combinations, permutations
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from sda_core.scoring import mixtures
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.personal.panel import Panel
 from sda_core.training.optimise import flattened, minimise, unflattened, with_gradient
 from sda_core.training.personal.trial import Trial
 
@@ -83,13 +82,16 @@ def _lexicographic(batch: Batch, terms: Tensor) -> Tensor:
 
     orders = torch.tensor([*permutations(range(count), min(DEPTH, count))])
     in_turn = chances(*(terms[:, own] for own in orders.T), terms.sum(dim=1, keepdim=True))
-    at_random, panel = 1 / sets.spread(sets.sizes)[:, None], _unweighted(batch)
-    logs = (own.lerp(at_random, slips).log() for own in chances(terms) + in_turn for slips in SLIPS)
-    return torch.column_stack([mixtures.log_mean_exp(panel.log_likelihood(own)) for own in logs])
+    picked = batch.picks > 0
+    at_random = 1 / sets.sizes[:, None]
 
+    def log_likelihood(chance: Tensor, slips: float) -> Tensor:
+        logs = chance[picked].lerp(at_random, slips).log()
+        by_order = logs.new_zeros(int(batch.person.max()) + 1, logs.shape[1])
+        return mixtures.log_mean_exp(by_order.index_add(0, batch.person, logs))
 
-def _unweighted(batch: Batch) -> Panel:
-    return Panel(replace(batch, picks=(batch.picks > 0).float()))
+    kinds = chances(terms) + in_turn
+    return torch.column_stack([log_likelihood(each, slips) for each in kinds for slips in SLIPS])
 
 
 class _Parameters(NamedTuple):
@@ -121,18 +123,22 @@ class _Classes:
         lexicographic: Tensor,
     ) -> None:
         self.lexicographic = lexicographic
-        self.sets, self.panel = batch.sets, _unweighted(batch)
+        self.sets = batch.sets
         choices = batch.person.bincount(batch.sets.sum(batch.picks))
         self.copies = (choices / batch.person.bincount()).float()
-        self.score, self.context = self._standard([score]), self._standard([context])
-        self.own, self.shared = self._standard(own), self._standard([score, *own, *shared])
+        columns = self._standard([score, *own, *shared, context])
+        # For each size of set: [columns, options, sets], less the picked option's. With the long
+        # axis last, the sums over options are several times quicker.
+        gaps = columns - batch.sets.spread(columns[batch.picks > 0])
+        self.gaps = [gaps[rows].permute(2, 1, 0).contiguous() for _, rows in batch.sets.by_size]
+        self.person = torch.cat([batch.person[alike] for alike, _ in batch.sets.by_size])
 
         count, orders = 2 + rules, lexicographic.shape[1]
         self.usual_scale = batch.sets.centre(score).std().clamp(min=0.1).log().float()
         start = _Parameters(
             log_scale=torch.tensor([0.0] + [math.log(STEEP)] * (count - 1)),
-            tastes=torch.zeros(self.own.shape[1], count),
-            slopes=torch.zeros(self.shared.shape[1], 1),
+            tastes=torch.zeros(sum(each.shape[1] for each in own), count),
+            slopes=torch.zeros(columns.shape[1] - 1, 1),
             log_shares=torch.tensor([1.0] * count + [1 / orders] * orders).log(),
             gamma=torch.zeros(1),
         )
@@ -173,9 +179,16 @@ class _Classes:
 
     def _by_class(self, at: _Parameters) -> Tensor:
         """[people, classes]: the log-likelihood of their picks."""
-        common = self.score + self.shared @ at.slopes + at.gamma * self.context
-        utilities = (self.usual_scale + at.log_scale).exp() * (common + self.own @ at.tastes)
-        logits = self.panel.log_likelihood(self.sets.log_softmax(utilities))
+        tastes = pad(at.tastes, (0, 0, 1, 0), value=1.0)
+        common = torch.cat([at.slopes, at.gamma[None]])
+        coefficients = common + pad(tastes, (0, 0, 0, len(common) - len(tastes)))
+        coefficients = (self.usual_scale + at.log_scale).exp() * coefficients
+        by_size = [
+            (coefficients.T @ gaps.flatten(1)).view(-1, *gaps.shape[1:]).logsumexp(dim=1)
+            for gaps in self.gaps
+        ]
+        logits = torch.zeros(len(at.log_scale), len(self.copies))
+        logits = logits.index_add(1, self.person, -torch.cat(by_size, dim=1)).T
         return torch.column_stack([logits, self.lexicographic.float()])
 
     def _standard(self, columns: list[Tensor]) -> Tensor:

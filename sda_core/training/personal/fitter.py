@@ -1,11 +1,11 @@
 """The fitter for `sda_personal`. Each mechanism must earn its place on held-out people.
 
 1. Fit curves, effects of the chooser and tastes, with no context. That is the rival to beat.
-2. Try reference points, weights and dominance, and switch on the one that clearly gains most,
-   unless classes of people who follow rules do as well without it.
+2. Add every mechanism of context at once: reference points, weights and dominance.
 3. Pool attributes, for as long as that clearly gains.
-4. Go back to 2 with the mechanisms that are still off.
+4. If context clearly gains, take away each mechanism that is not clearly needed.
 5. Impose any declared directions. Earlier, context could have won by getting round them.
+6. Fit everyone, if the structure was found on a sample.
 """
 
 from dataclasses import replace
@@ -17,6 +17,7 @@ from sda_core.training.personal import proposals
 from sda_core.training.personal.context import find_context
 from sda_core.training.personal.ladder import ladder_of, shift_between
 from sda_core.training.personal.search import Search
+from sda_core.training.personal.self_check import fault_of
 from sda_core.training.personal.start import first_structure, with_directions, with_tastes
 from sda_core.training.personal.trial import Trial
 from sda_core.training.task import Estimates, Fitted, Task
@@ -33,24 +34,29 @@ def fit_personal(task: Task, solver: EmpiricalBayes) -> Fitted:
     search = Search(task, solver)
     found = find_context(search, _without_context(search))
     best = _with_directions(search, found.best)
-    validated = search.validated(best)
-    if not (search.sampled.all() or solver.verdict_only):
-        best = search.fit("Fitting everyone", best.spec, best, search.everyone)
+    if found.kept and best is found.best:
+        best = search.fit("Fitting with context", best.spec, best)
+    validated, fault = search.validated(best), fault_of(search, best)
+    if task.stream or not (search.sampled.all() or solver.verdict_only):
+        best = search.fit("Fitting everyone", best.spec, best, everyone=True)
     scorer, optimum, shift = best.scorer, best.optimum, None
-    if found.best is not found.plain:
+    if found.kept:
         shift = shift_between(task, scorer, _with_directions(search, found.plain).scorer)
     ladder = ladder_of(search, found, shift) if search.can_test else None
-    structure = replace(best.spec.structure, tested=tuple(found.alone), stand_ins=found.stand_ins)
+    structure = replace(best.spec.structure, tested=found.tested, stand_ins=found.stand_ins)
     scorer.spec = replace(best.spec, structure=structure)
-    determined = (1 - optimum.covariance.diagonal() / optimum.variance).sum()
+    # How many parameters the data, and not the prior, determines (MacKay 1992).
+    from_prior = (optimum.covariance * best.priors.precision(optimum.variance)).sum()
+    determined = len(optimum.theta) - from_prior
     return Fitted(
         scorer,
-        bool(optimum.converged),
+        bool(optimum.converged) and not fault,
         float(optimum.log_likelihood),
         max(1, round(float(determined))),
         Estimates((), best.priors.among_all(optimum.covariance), task.data.people),
         validated,
         ladder,
+        fault,
     )
 
 
@@ -68,13 +74,18 @@ def _without_context(search: Search) -> Trial:
     )
     if search.answers.double().mean() >= CHOICES_FOR_A_PANEL:
         best = search.fit("Learning tastes", with_tastes(spec, "correlated"), slopes)
+        if fault_of(search, best):
+            shared = search.fit("Starting again", spec, slopes)
+            again = search.fit("Starting again", best.spec, shared)
+            best = max(best, again, shared, key=lambda trial: trial.optimum.log_likelihood)
     else:
         best = search.fit("Learning values", spec, slopes)
     if search.can_test and (turning := proposals.turns(best.scorer, search.sample)):
-        best = search.better_of("Testing curves that turn", best, turning, strict=True)
+        turned = search.fit("Testing curves that turn", replace(best.spec, structure=turning), best)
+        best = turned if search.is_better(turned, best, search.solver.strong_evidence) else best
     enough_people = len(search.answers) >= PEOPLE_PER_PARAMETER * len(best.optimum.theta)
     if best.scorer.tastes is None and enough_people:
-        varied = search.fit("Learning tastes", with_tastes(best.spec, "independent"), best)
+        varied = search.test("Learning tastes", with_tastes(best.spec, "independent"), best)
         # Kept on less evidence, since context must not be credited with what tastes can explain.
         return varied if search.is_better(varied, best, evidence=0) else best
     return best
@@ -84,10 +95,11 @@ PERSONAL = Fitter(
     "personal",
     fit_personal,
     EmpiricalBayes(),
+    streams=True,
     obeys_directions=True,
     needs_one_pick=True,
     groups=True,
     allows_for_labels=True,
     named_references=True,
-    seconds=(20, 40),
+    seconds=(7, 30),
 )

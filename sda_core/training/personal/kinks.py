@@ -1,10 +1,8 @@
-"""A second start for the reference points.
+"""Where the reference points start.
 
 The likelihood has several peaks. From the middle of the set, a fit explains a kink near one end by
 bending the curve, and never moves the reference. A score test looks for such a kink.
 """
-
-import copy
 
 import torch
 from torch import Tensor
@@ -18,27 +16,17 @@ BLENDS = [(0.8, 0.15, 0.05), (0.55, 0.35, 0.1), (1 / 3,) * 3, (0.1, 0.35, 0.55),
 CLEAR_KINK = 3.0
 
 
-def at_the_kinks(scorer: Personal, batch: Batch) -> Personal | None:
-    """A copy with each reference at its clearest kink, unless that is the middle for them all.
-
-    References that an earlier fit has placed stay where they are.
-    """
-    logits = dict(scorer.named_parameters()).get("reference.logits")
-    if logits is None or logits.any():
-        return None
-    blends = logits.new_tensor(BLENDS)
+def at_the_kinks(scorer: Personal, batch: Batch) -> Tensor:
+    """[3, dimensions]: the logits of the blend at each dimension's clearest kink."""
+    blends = batch.x.new_tensor(BLENDS)
     z, clearest = _kink_scores(scorer.with_fewer_draws(), batch, blends).abs().max(dim=1)
-    start = (blends.log() - blends.log().mean(dim=1, keepdim=True))[clearest].T * (z > CLEAR_KINK)
-    if start.abs().max() < 1e-9:
-        return None
-    moved = copy.deepcopy(scorer)
-    moved.get_parameter("reference.logits").copy_(start)
-    return moved
+    return (blends.log() - blends.log().mean(dim=1, keepdim=True))[clearest].T * (z > CLEAR_KINK)
 
 
 def _kink_scores(scorer: Personal, batch: Batch, blends: Tensor) -> Tensor:
     """[dimensions, blends]: in standard errors, the evidence for a steeper slope below each."""
-    moments = blends.new_zeros(5, scorer.shape.dimensions, len(blends))
+    moments = blends.new_zeros(2, scorer.shape.dimensions, len(blends))
+    scores = blends.new_zeros(int(batch.person.max()) + 1, *moments.shape)
     for piece in batch.pieces():
         sets, value = piece.sets, scorer.value(piece)
         ends = torch.stack([sets.min(value), sets.mean(value), sets.max(value)], dim=2)
@@ -50,11 +38,9 @@ def _kink_scores(scorer: Personal, batch: Batch, blends: Tensor) -> Tensor:
         loss = loss - sets.spread(sets.sum(share * loss))
         line = value[:, :, None].expand_as(loss)
         line = line - sets.spread(sets.sum(share * line))
-        products = [surprise * loss, surprise * line]
-        products += [expected * loss * loss, expected * loss * line, expected * line * line]
-        moments += torch.stack(products).sum(dim=1)
-    of_loss, of_line, loss_loss, loss_line, line_line = moments
+        both = torch.stack([loss, line], dim=1)
+        scores.index_add_(0, sets.spread(piece.person), surprise[:, None] * both)
+        moments += ((expected * line)[:, None] * both).sum(dim=0)
     # Only the part of a kink that a steeper straight line could not imitate counts.
-    overlap = loss_line / line_line.clamp(min=1e-12)
-    variance = (loss_loss - overlap * loss_line).clamp(min=1e-6)
-    return torch.div(of_loss - overlap * of_line, variance.sqrt())
+    by_person = scores[:, 0] - moments[0] / moments[1].clamp(min=1e-12) * scores[:, 1]
+    return torch.div(by_person.sum(dim=0), by_person.norm(dim=0).clamp(min=1e-6))

@@ -13,7 +13,7 @@ from sda_core.model.tensors import to_batch
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.specs.structure import REFERENCE_POINTS, WEIGHTS
 from sda_core.training import logit
-from sda_core.training.personal.context import Findings, together
+from sda_core.training.personal.context import Findings
 from sda_core.training.personal.search import Search
 from sda_core.training.personal.start import RIDGE, with_tastes
 from sda_core.training.personal.trial import Trial
@@ -27,9 +27,11 @@ def ladder_of(search: Search, found: Findings, shift: Shift | None) -> Ladder:
     fitted = {rung: trials[rung].optimum.held_out for rung in STEPS if rung in trials}
     leads = {"mnl": _logit_lead(search)} | fitted
     imitations = {RUNG_OF[name]: gains for name, gains in found.imitations.items()}
-    if "both" in trials and imitations.keys() & {"weights", "references"}:
-        gains = search.imitation(trials["both"], found.plain)
-        imitations |= {} if gains is None else {"both": gains}
+    imitations = {rung: gains for rung, gains in imitations.items() if rung in trials}
+    if not found.kept:
+        for rung in ("both", "every") if found.imitations and search.solver.verdict_only else ():
+            gains = search.imitation(trials[rung], found.plain) if rung in trials else None
+            imitations |= {} if gains is None else {rung: gains}
     # Without the flexible rung, tastes are set beside the plain logit.
     below = {rung: over if over in leads else "mnl" for rung, over in STEPS.items()}
     guessing = search.sample.sets.sum(search.sample.picks) @ search.sample.sets.sizes.double().log()
@@ -72,15 +74,18 @@ def shift_between(task: Task, with_context: Personal, without: Personal) -> Shif
 
 
 def _rungs(search: Search, found: Findings) -> dict[str, Trial]:
-    plain = found.plain
-    trials = {"tastes": plain} | {RUNG_OF[name]: trial for name, trial in found.alone.items()}
+    plain, both = found.plain, (REFERENCE_POINTS, WEIGHTS)
+    names = {(): "tastes", both: "both"} | {(name,): rung for name, rung in RUNG_OF.items()}
+    trials = {}
     if search.solver.verdict_only:
         shared = with_tastes(plain.spec, "shared")
         alike = shared == plain.spec
         trials["flexible"] = plain if alike else search.fit("Without tastes", shared, plain)
-        if REFERENCE_POINTS in found.alone:
-            trials["both"] = together(search, plain, [REFERENCE_POINTS, WEIGHTS])
-    return trials
+        for on in names:
+            if {*on} <= {*found.tested}:
+                found.trial(search, on)
+    names.setdefault(found.tested, "every")
+    return trials | {rung: found.trials[on] for on, rung in names.items() if on in found.trials}
 
 
 def _logit_lead(search: Search) -> Tensor:
@@ -94,9 +99,9 @@ def _logit_lead(search: Search) -> Tensor:
 
 
 def _context(search: Search, found: Findings) -> Gain:
-    without = found.plain.optimum.held_out
-    if found.best is not found.plain:
-        return search.interval(found.best.optimum.held_out - without)
-    gains = {name: own.optimum.held_out - without for name, own in found.alone.items()}
-    intervals = map(search.interval, (gains | found.imitations).values())
-    return max(intervals, key=lambda gain: gain.high, default=Gain(0.0, 0.0, 0.0))
+    if not found.tested:
+        return Gain(0.0, 0.0, 0.0)
+    if found.imitations and not found.kept:
+        return max(map(search.interval, found.imitations.values()), key=lambda gain: gain.high)
+    with_context = found.best if found.kept else found.every
+    return search.interval(with_context.optimum.held_out - found.plain.optimum.held_out)

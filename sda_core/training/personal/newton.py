@@ -1,47 +1,39 @@
-"""Newton's method for one structure, and how that structure does on held-out people.
+"""The posterior mode of one structure, and how that structure does on held-out people.
 
-Each iteration takes one step, and then learns the priors' variances again. The covariance of the
-parameters is the inverse of the information plus the priors' precision (a Laplace approximation).
+    step = (information + prior precision + damping)^-1 @ gradient of the log posterior
+
+The information is costly, so between its evaluations BFGS updates it from the gradients. Before
+each step the priors' variances are learned again. The covariance of the parameters is the inverse
+of the last information plus the priors' precision (a Laplace approximation).
 """
 
-import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from sda_core.scoring.batch import Batch
 from sda_core.scoring.mixtures import allowing_for_guessers
-from sda_core.scoring.personal.scorer import Personal
-from sda_core.specs.solvers import EmpiricalBayes
-from sda_core.training.personal import guessers
-from sda_core.training.personal.derivatives import Piece, passes_needed
+from sda_core.training.personal.guessers import expected_share
+from sda_core.training.personal.likelihood import Likelihood, Sums
 from sda_core.training.personal.priors import Priors
 
-PIECE_ROWS = 8_000
 # Levenberg-Marquardt damping, as a precision. It rises when a step gains less than it should.
 FIRST_DAMPING, LEAST_DAMPING = 10.0, 0.3
-
-
-@dataclass(frozen=True)
-class Point:
-    """At the free parameters `theta`.
-
-    `lead` is [people]. `gradients` is [folds, free], and leaves out the priors.
-    """
-
-    theta: Tensor
-    lead: Tensor
-    gradients: Tensor
-    information: Tensor
+# No step moves a parameter further than this. Once one has moved as far, the information is stale.
+LONGEST_STEP = 1.0
+# One BFGS update keeps at least this share of the curvature along its step.
+LEAST_CURVATURE = 0.7
+# Updates of the priors' variances before each step.
+LEARNING_ROUNDS = 2
+# The tolerance is for at least this many parameters, since simulation noise does not shrink.
+FEWEST_PARAMETERS = 50
 
 
 @dataclass(frozen=True)
 class Optimum:
-    """`held_out` is [people]: each one's lead over guessing, under a fit that left their fold out.
+    """`held_out` is [people]: each one's log-likelihood ratio to guessing, without their fold.
 
     `by_fold` is [folds, free]: the parameters of those fits. `losses` has each iteration's.
     """
@@ -57,113 +49,122 @@ class Optimum:
     converged: Tensor
 
 
-class Problem:
-    """`batch.person` numbers the people from zero, at random. Their folds take turns."""
+def maximise(
+    likelihood: Likelihood,
+    theta: Tensor,
+    variance: Tensor,
+    guessers: Tensor,
+    learn_priors: bool,
+    report: Callable[[float], None],
+) -> Optimum:
+    """From these parameters and prior variances. `report` is told each iteration's log-loss."""
+    priors, solver = likelihood.priors, likelihood.solver
+    here, informed_at = likelihood.information(theta, guessers), theta
+    information = curvature = here.information
+    enough, damping = solver.tol * max(len(theta), FEWEST_PARAMETERS), FIRST_DAMPING
+    gains: list[float] = []
+    losses: list[float] = []
 
-    def __init__(
-        self, scorer: Personal, priors: Priors, batch: Batch, solver: EmpiricalBayes
-    ) -> None:
-        self.scorer = copy.deepcopy(scorer).to(batch.x)
-        self.priors, self.batch, self.solver = priors, batch, solver
-        people = torch.arange(int(batch.person.max()) + 1)
-        self.fold = people % solver.folds
-        self.choices = float(batch.picks.sum())
-        self.fixed = parameters_to_vector(scorer.parameters()).detach().cpu().double()
-        self.pieces = [*self._pieces(people)]
-        panels = [piece.panel for _, piece in self.pieces]
-        self.weight = torch.cat([panel.weight for panel in panels]).to(self.fixed)
-        self.guessing = torch.cat([panel.guessing for panel in panels]).to(self.fixed)
-        self.first_share = scorer.guessers
+    def log_posterior(sums: Sums, at: Tensor) -> float:
+        gap = at - priors.centre
+        total = sums.people.log_likelihood(guessers) - float(gap @ prior @ gap) / 2
+        is_finite = math.isfinite(total + float(sums.gradients.sum() + sums.information.sum()))
+        return total if is_finite else -math.inf
 
-    def maximise(self, variance: Tensor, report: Callable[[float], None]) -> Optimum:
-        """From the scorer's own parameters. `report` is told each iteration's log-loss."""
-        priors, solver, share = self.priors, self.solver, self.first_share
-        here, damping = self._at(self.fixed[priors.free], share), FIRST_DAMPING
-        enough, converged = solver.tol * len(here.theta), False
-        gains: list[float] = []
-        losses: list[float] = []
-        while not converged and len(gains) < solver.max_iter:
-            losses.append(-self._log_likelihood(here.lead, share) / self.choices)
-            report(losses[-1])
-            if gains:
-                variance = priors.learned(here.theta, variance, self._inverse(here, variance))
-            share = guessers.expected_share(here.lead, self.weight)
-            gradient = here.gradients.sum(dim=0) - (here.theta - priors.centre) / variance
-            step = self._inverse(here, 1 / (1 / variance + damping)) @ gradient
-            expected = float(gradient @ step + damping * step @ step) / 2
-            there = self._at(here.theta + step, share)
-            gain = self._height(there, variance, share) - self._height(here, variance, share)
-            here = there if gain > 0 else here
-            damping *= 1 / 3 if gain > 0.6 * expected else 1.5 if gain > 0 else 4
-            damping = max(damping, LEAST_DAMPING)
-            # Simulation noise, and the kinks at ties, set a floor below which no step helps.
-            gains.append(max(expected, gain))
-            converged = len(gains) > 2 and max(gains[-2:]) < enough
-        by_fold = self._without_each_fold(here, variance)
-        lead = self._held_out(by_fold)
-        # A fit explains away some of its own people's odd picks, so the share is that of others.
-        share = guessers.expected_share(lead, self.weight)
-        return Optimum(
-            theta=here.theta,
-            variance=variance,
-            guessers=share,
-            covariance=self._inverse(here, variance),
-            by_fold=by_fold,
-            held_out=allowing_for_guessers(lead, share),
-            losses=variance.new_tensor(losses),
-            log_likelihood=variance.new_tensor(self._log_likelihood(here.lead, share)),
-            converged=torch.tensor(converged),
-        )
+    while True:
+        losses.append(-here.people.log_likelihood(guessers) / likelihood.choices)
+        report(losses[-1])
+        guessers, score = expected_share(here.people), here.gradients.sum(dim=0)
+        if learn_priors and gains and gains[-1] > 0:
+            variance = _learned(priors, theta, score, information, variance)
+        prior = priors.precision(variance)
+        gradient = score - prior @ (theta - priors.centre)
+        step, expected = _step(_precision(curvature, prior), gradient, damping)
+        # Under heavy damping little is expected even far from the optimum. But simulation noise,
+        # and the kinks at ties, set a floor below which no step helps.
+        is_stalled = len(gains) >= 2 and sum(gains[-2:]) < enough
+        converged = expected < enough and bool(gains) and (damping < FIRST_DAMPING or is_stalled)
+        if converged or len(losses) >= solver.max_iter:
+            break
 
-    def _at(self, theta: Tensor, share: Tensor) -> Point:
-        self._move_to(theta)
-        free = self.priors.free.to(self.batch.x.device)
-        leads, information = [], theta.new_zeros(len(theta), len(theta))
-        gradients = theta.new_zeros(self.solver.folds, len(theta))
-        for people, piece in self.pieces:
-            found = piece.derivatives(self.scorer, free, share)
-            leads.append(found.lead.to(theta))
-            weighted = self.weight[people, None] * found.gradients.to(theta)
-            gradients.index_add_(0, self.fold[people], weighted)
-            information += found.information.to(theta)
-        return Point(theta, torch.cat(leads), gradients, information)
+        # With shared tastes there is nothing to integrate, and the information costs little more.
+        moved = float((theta + step - informed_at).abs().max())
+        is_stale = moved > LONGEST_STEP or likelihood.scorer.tastes is None
+        evaluate = likelihood.information if is_stale else likelihood.gradient
+        there = evaluate(theta + step, guessers)
+        gain = log_posterior(there, theta + step) - log_posterior(here, theta)
+        if is_stale and gain > 0:
+            information = curvature = there.information
+            informed_at = theta + step
+        elif gain > -expected:
+            curvature = _bfgs(curvature, step, score - there.gradients.sum(dim=0))
+        if gain > 0:
+            here, theta = there, theta + step
+        gains.append(max(gain, 0))
+        damping *= 1 / 3 if gain > 0.6 * expected else 1.5 if gain > 0 else 4
+        damping = max(damping, LEAST_DAMPING)
 
-    def _log_likelihood(self, lead: Tensor, share: Tensor) -> float:
-        return float(self.weight @ (allowing_for_guessers(lead, share) + self.guessing))
+    if not informed_at.equal(theta):
+        # The last step is too short to need a trial of its own.
+        theta = theta + step * converged
+        here = likelihood.information(theta, guessers)
+    by_fold = _without_each_fold(here, theta, prior)
+    held_out = likelihood.held_out(by_fold)
+    # A fit explains away some of its own people's odd picks, so the share is that of others.
+    guessers = expected_share(held_out)
+    return Optimum(
+        theta=theta,
+        variance=variance,
+        guessers=guessers,
+        covariance=torch.linalg.inv(_precision(here.information, prior)),
+        by_fold=by_fold,
+        held_out=allowing_for_guessers(held_out.log_ratio, guessers),
+        losses=variance.new_tensor(losses),
+        log_likelihood=variance.new_tensor(here.people.log_likelihood(guessers)),
+        converged=torch.tensor(converged),
+    )
 
-    def _height(self, point: Point, variance: Tensor, share: Tensor) -> float:
-        height = self._log_likelihood(point.lead, share)
-        height += self.priors.log_density(point.theta, variance)
-        finite = math.isfinite(height + float(point.gradients.sum() + point.information.sum()))
-        return height if finite else -math.inf
 
-    def _inverse(self, point: Point, variance: Tensor, share_of_people: float = 1.0) -> Tensor:
-        # Rounding in single precision can leave the information a hair short of positive.
-        jitter = 1e-5 * point.information.diagonal().abs()
-        precision = share_of_people * point.information + (1 / variance + jitter).diag()
-        inverse: Tensor = torch.linalg.inv(precision)
-        return inverse
+def _precision(information: Tensor, prior: Tensor) -> Tensor:
+    # Rounding in single precision can leave the information a hair short of positive.
+    return information + prior + 1e-5 * information.diagonal().abs().diag()
 
-    def _without_each_fold(self, point: Point, variance: Tensor) -> Tensor:
-        """[folds, free]: one Newton step from everyone's optimum to that of the others."""
-        inverse = self._inverse(point, variance, 1 - 1 / self.solver.folds)
-        return point.theta - (point.gradients - point.gradients.mean(dim=0)) @ inverse
 
-    def _held_out(self, by_fold: Tensor) -> Tensor:
-        found = by_fold.new_zeros(len(self.fold))
-        for number, theta in enumerate(by_fold):
-            self._move_to(theta)
-            left_out = (self.fold == number).nonzero().squeeze(1)
-            for people, piece in self._pieces(left_out) if len(left_out) else ():
-                found[people] = piece.lead(self.scorer).to(found)
-        return found
+def _step(precision: Tensor, gradient: Tensor, damping: float) -> tuple[Tensor, float]:
+    """With what it should gain, if the log posterior is quadratic."""
+    step = torch.linalg.solve(precision + damping * torch.eye(len(gradient)), gradient)
+    step = step / (step.abs().max() / LONGEST_STEP).clamp(min=1)
+    return step, float(gradient @ step - step @ precision @ step / 2)
 
-    def _pieces(self, people: Tensor) -> Iterator[tuple[Tensor, Piece]]:
-        size = self.scorer.layout.tastes + 1
-        passes = passes_needed(self.scorer, len(self.batch), len(self.priors.free))
-        for own, batch in self.batch.by_people(people.to(self.batch.x.device), PIECE_ROWS):
-            yield own.cpu(), Piece(batch, size, self.solver.draws, passes, seed=int(own[0]))
 
-    def _move_to(self, theta: Tensor) -> None:
-        whole = self.fixed.index_copy(0, self.priors.free, theta)
-        vector_to_parameters(whole.to(self.batch.x), self.scorer.parameters())
+def _learned(
+    priors: Priors, theta: Tensor, score: Tensor, information: Tensor, variance: Tensor
+) -> Tensor:
+    """The priors' variances, taking the log-likelihood to be quadratic about `theta`."""
+    for _ in range(LEARNING_ROUNDS):
+        prior = priors.precision(variance)
+        covariance = torch.linalg.inv(_precision(information, prior))
+        mode = theta + covariance @ (score - prior @ (theta - priors.centre))
+        variance = priors.learned(mode, variance, covariance)
+    return variance
+
+
+def _bfgs(information: Tensor, step: Tensor, fall: Tensor) -> Tensor:
+    """The information, corrected by the `fall` in the gradient over a step.
+
+    Powell's damping keeps it positive where the log-likelihood is not concave.
+    """
+    predicted = information @ step
+    curvature, observed = float(step @ predicted), float(step @ fall)
+    if curvature <= 0:
+        return information
+    if observed < LEAST_CURVATURE * curvature:
+        fall = predicted.lerp(fall, (1 - LEAST_CURVATURE) * curvature / (curvature - observed))
+    return information + fall.outer(fall) / (step @ fall) - predicted.outer(predicted) / curvature
+
+
+def _without_each_fold(sums: Sums, theta: Tensor, prior: Tensor) -> Tensor:
+    """[folds, free]: one Newton step from everyone's optimum to that of the others."""
+    others = _precision((1 - 1 / len(sums.gradients)) * sums.information, prior)
+    steps: Tensor = torch.linalg.solve(others, (sums.gradients - sums.gradients.mean(dim=0)).T)
+    return theta - steps.T

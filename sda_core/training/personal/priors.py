@@ -9,30 +9,35 @@ effect of the chooser, for which there is no evidence shrinks to nothing.
 import copy
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import torch
 from torch import Tensor
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from sda_core.scoring.personal.parts import first_segments, marked
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.training.terms import placed
 
 POOLING = 3.0
-# A family's first guess counts as this many parameters.
-FIRST_GUESS = 0.1
+# The log spreads of tastes share two offsets with these standard deviations: one for all, and one
+# for each attribute. So forty levels learn their usual spread together, against a single prior.
+COMMON_SD, ATTRIBUTE_SD = 0.7, 0.5
 
 
 @dataclass(frozen=True)
 class Family:
-    """Some entries of one parameter. `groups` numbers those that share a learned variance."""
+    """Some entries of one parameter. `groups` numbers those that share a learned variance.
+
+    `sd` is then only a first guess, which counts as `firmness` parameters.
+    """
 
     parameter: str
     where: Tensor | bool
     sd: float
     centre: float = 0.0
     groups: Tensor | int | None = None
+    firmness: float = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Priors:
     """Each tensor has an entry for each free parameter. `free` is their places among them all.
 
     `group` and `family` are numbered from zero. `shapes` are those of the scorer's parameters.
+    `offsets` is [free, offsets]: the priors' covariance has `offsets @ offsets.T` added to it.
     """
 
     shapes: dict[str, torch.Size]
@@ -47,15 +53,17 @@ class Priors:
     centre: Tensor
     first_variance: Tensor
     is_learned: Tensor
+    firmness: Tensor
     group: Tensor
     family: Tensor
+    offsets: Tensor
 
     @classmethod
     def of(cls, scorer: Personal, context_owners: list[int]) -> Self:
         """`context_owners` has the number of the attribute behind each context input."""
-        # For each entry: its family, group, centre, sd, and whether that is learned.
+        # For each entry: its family, group, centre, sd, whether that is learned, and its firmness.
         tables = {
-            name: torch.full((*own.shape, 5), -1.0, dtype=torch.float64)
+            name: torch.full((*own.shape, 6), -1.0, dtype=torch.float64)
             for name, own in scorer.named_parameters()
         }
         for number, family in enumerate(_families(scorer, context_owners)):
@@ -67,25 +75,40 @@ class Priors:
                     family.centre,
                     family.sd,
                     learned,
+                    family.firmness,
                 )
                 entries = [torch.as_tensor(own).double().expand(table.shape[:-1]) for own in fields]
                 where = torch.as_tensor(family.where).expand(table.shape[:-1])
                 table[where] = torch.stack(entries, dim=-1)[where]
-        whole = torch.cat([table.view(-1, 5) for table in tables.values()])
+        whole = torch.cat([table.view(-1, 6) for table in tables.values()])
         free = (whole[:, 0] >= 0).nonzero().squeeze(1)
-        _, _, centre, sd, is_learned = whole[free].T
+        _, _, centre, sd, is_learned, firmness = whole[free].T
         group = whole[free, :2].unique(dim=0, return_inverse=True)[1]
         shapes = {name: own.shape for name, own in scorer.named_parameters()}
-        return cls(shapes, free, centre, sd**2, is_learned > 0, group, whole[free, 0].long())
+        families, offsets = whole[free, 0].long(), _offsets(scorer)[free]
+        return cls(shapes, free, centre, sd**2, is_learned > 0, firmness, group, families, offsets)
 
     def by_name(self, entries: Tensor) -> dict[str, Tensor]:
-        """From a number for each free parameter to whole parameters, with zeros elsewhere."""
-        sizes = [shape.numel() for shape in self.shapes.values()]
-        parts = entries.new_zeros(sum(sizes)).index_copy(0, self.free, entries).split(sizes)
+        """From [..., free] to whole parameters, with zeros in the entries that are not free."""
+        sizes, front = [shape.numel() for shape in self.shapes.values()], entries.shape[:-1]
+        free = self.free.to(entries.device)
+        whole = entries.new_zeros(*front, sum(sizes)).index_copy(-1, free, entries)
         return {
-            name: part.view(self.shapes[name])
-            for name, part in zip(self.shapes, parts, strict=True)
+            name: part.view(*front, *shape)
+            for (name, shape), part in zip(self.shapes.items(), whole.split(sizes, -1), strict=True)
         }
+
+    def flattened(self, by_name: dict[str, Tensor]) -> Tensor:
+        return torch.cat([by_name[name].flatten() for name in self.shapes])[self.free]
+
+    @cached_property
+    def is_free(self) -> dict[str, Tensor]:
+        return self.by_name(torch.ones_like(self.is_learned))
+
+    def free_entries(self, name: str, copies: Tensor) -> Tensor:
+        """[copies, its free entries], from [copies, ...] of one parameter."""
+        is_free = self.is_free[name].flatten()
+        return copies.flatten(1) if is_free.all() else copies.flatten(1)[:, is_free]
 
     def among_all(self, covariance: Tensor) -> Tensor:
         size = sum(shape.numel() for shape in self.shapes.values())
@@ -94,24 +117,40 @@ class Priors:
     def applied(self, scorer: Personal, theta: Tensor) -> Personal:
         """A copy of the scorer with these free parameters."""
         moved = copy.deepcopy(scorer)
-        whole = parameters_to_vector(scorer.parameters()).index_copy(0, self.free, theta)
-        vector_to_parameters(whole, moved.parameters())
+        moved.load_state_dict(self.by_name(theta), strict=False)
         return moved
 
-    def log_density(self, theta: Tensor, variance: Tensor) -> float:
-        return -float(((theta - self.centre) ** 2 / variance).sum()) / 2
+    def precision(self, variance: Tensor) -> Tensor:
+        """[free, free], by Woodbury's identity."""
+        scaled = self.offsets / variance[:, None]
+        inner = torch.eye(scaled.shape[1]) + self.offsets.T @ scaled
+        shared: Tensor = scaled @ torch.linalg.solve(inner, scaled.T)
+        return (1 / variance).diag() - shared
 
     def learned(self, theta: Tensor, variance: Tensor, covariance: Tensor) -> Tensor:
         """The next variances, given the posterior under these."""
         squares = (theta - self.centre) ** 2
         gamma = (1 - covariance.diagonal() / variance).clamp(min=0)
 
-        def pooled(by: Tensor, towards: Tensor, strength: float) -> Tensor:
+        def pooled(by: Tensor, towards: Tensor, strength: Tensor | float) -> Tensor:
             total = by.bincount(squares)[by] + strength * towards
             return total / (by.bincount(gamma)[by] + strength)
 
-        of_family = pooled(self.family, self.first_variance, FIRST_GUESS)
+        of_family = pooled(self.family, self.first_variance, self.firmness)
         return pooled(self.group, of_family, POOLING).where(self.is_learned, variance)
+
+
+def _offsets(scorer: Personal) -> Tensor:
+    """[all entries, offsets]"""
+    homes = torch.tensor([*scorer.layout.homes_of_tastes, -1])
+    of_spreads = torch.column_stack(
+        [torch.full(homes.shape, COMMON_SD), ATTRIBUTE_SD * (homes[:, None] == homes.unique())]
+    )
+    blocks = [
+        of_spreads if name == "tastes.log_sd" else torch.zeros(each.numel(), of_spreads.shape[1])
+        for name, each in scorer.named_parameters()
+    ]
+    return torch.cat(blocks).double()
 
 
 def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
@@ -126,12 +165,18 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
     chooser = scorer.chooser
     is_curve = torch.cat([marked(len(chooser.plain), []), ~first_segments(chooser.segments.column)])
     of_chooser = torch.tensor(context_owners, dtype=torch.long)[chooser.inputs]
-    of_taste = [*layout.homes_of_tastes, -1]
+    scaled, flags = layout.shifted
+    of_taste = [*scaled, *(layout.homes[flag] for flag in flags), -1]
     pairs = of_chooser[:, None] * (shape.dimensions + 3) + torch.tensor(of_taste) + 1
-    is_flag = marked(layout.tastes + 1, [*range(len(layout.scaled), layout.tastes)])
+    is_flag = marked(len(of_taste), [*range(len(scaled), len(of_taste) - 1)])
     varies = ~marked(layout.tastes + 1, [] if shape.structure.dominance else [layout.tastes])
     correlated = shape.structure.tastes == "correlated"
-    below = torch.ones(layout.tastes + 1, layout.tastes + 1).tril(-1).bool()
+    factors = shape.structure.factors
+    loads = (
+        torch.ones(len(varies), factors)
+        if factors
+        else torch.ones(len(varies), len(varies)).tril(-1)
+    )
     return [
         Family("value.slopes", True, 3.0),
         Family("value.slopes", is_level, 1.0, groups=owners),
@@ -144,12 +189,18 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
         Family("chooser.effects", ~is_curve[:, None] & ~is_flag, 0.15, groups=pairs),
         Family("chooser.effects", is_curve[:, None] & is_flag, 0.2, groups=pairs),
         Family("chooser.effects", is_curve[:, None] & ~is_flag, 0.1, groups=pairs),
-        Family("tastes.log_sd", varies, 1.0, centre=math.log(0.3)),
-        Family("tastes.loadings", below & varies[:, None] & correlated, 0.3, groups=0),
+        Family("tastes.log_sd", varies, 0.5, centre=math.log(0.4)),
+        Family(
+            "tastes.loadings",
+            loads.bool() & varies[:, None] & correlated,
+            0.3,
+            groups=torch.arange(factors) if factors else 0,
+            firmness=10,
+        ),
         Family("reference.logits", graded, 2.0),
-        Family("curve.log_aversion", graded, 0.5, groups=0),
+        Family("curve.log_aversion", graded, 0.5),
         Family("curve.log_curvature", graded, 1.0, centre=math.log(0.15)),
-        Family("weight.by_range", graded, 0.3, groups=0),
+        Family("weight.by_range", graded, 0.3),
         Family("weight.by_total_range", True, 0.5),
         Family("weight.log_floor", True, 1.0),
         Family("dominance_effects", True, 1.0),

@@ -11,17 +11,16 @@ from torch import Tensor
 from sda_core.model.held_out import Gain
 from sda_core.model.tensors import shape_of
 from sda_core.scoring import mixtures
-from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.scorer import DRAWS, Personal
 from sda_core.specs.solvers import EmpiricalBayes
 from sda_core.specs.spec import Spec
-from sda_core.specs.structure import Structure
 from sda_core.training.loop import set_losses
 from sda_core.training.personal.classes import gain_among_classes
-from sda_core.training.personal.kinks import at_the_kinks
-from sda_core.training.personal.newton import Optimum, Problem
+from sda_core.training.personal.likelihood import Likelihood
+from sda_core.training.personal.newton import Optimum, maximise
 from sda_core.training.personal.priors import Priors
-from sda_core.training.personal.trial import Trial, carry_over
+from sda_core.training.personal.trial import Trial
+from sda_core.training.personal.warm_start import warm_start
 from sda_core.training.task import Task, Validated
 
 # How many fits are to come is not known, so each iteration closes this share of what is left.
@@ -52,27 +51,35 @@ class Search:
     def can_test(self) -> bool:
         return len(self.answers) >= 2 * self.solver.folds
 
+    def test(self, stage: str, spec: Spec, earlier: Trial) -> Trial:
+        """A fit under the earlier one's priors, so that the two differ in their structure alone."""
+        return self.fit(stage, spec, earlier, learn_priors=False)
+
     def fit(
-        self, stage: str, spec: Spec, earlier: Trial | Tensor, batch: Batch | None = None
+        self,
+        stage: str,
+        spec: Spec,
+        earlier: Trial | Tensor,
+        everyone: bool = False,
+        learn_priors: bool = True,
     ) -> Trial:
-        task, batch = self.task, batch or self.sample
+        """To the sample, or to `everyone`. It starts from a trial, or from a logit's slopes."""
+        task = self.task
         shape = shape_of(spec, task.encoding, len(spec.structure.dimensions))
         scorer = Personal(spec, shape).double().requires_grad_(False)
         if scorer.tastes:
             scorer.normal = mixtures.normal_draws(scorer.tastes.size, DRAWS, task.settings.seed)
         owners = [n for n, own in enumerate(task.encoding.context) for _ in own.inputs]
         priors = Priors.of(scorer, owners)
-        variance = carry_over(scorer, priors, earlier)
+        theta, variance = warm_start(scorer, priors, earlier, self.sample)
+        guessers = earlier.optimum.guessers if isinstance(earlier, Trial) else scorer.guessers
         report = partial(self._report, stage)
 
         def solved() -> dict[str, Tensor]:
-            placed = batch.to(task.device, torch.float32)
-            optima = [
-                Problem(start, priors, placed, self.solver).maximise(variance, report)
-                for start in filter(None, [scorer, at_the_kinks(scorer, self.sample)])
-            ]
-            best = max(optima, key=lambda own: float(own.log_likelihood))
-            return asdict(replace(best, losses=torch.cat([own.losses for own in optima])))
+            batch = (self.everyone if everyone else self.sample).to(task.device, torch.float32)
+            source = task.stream if everyone and task.stream else batch
+            likelihood = Likelihood(scorer, priors, source, self.solver)
+            return asdict(maximise(likelihood, theta, variance, guessers, learn_priors, report))
 
         def replayed(stored: dict[str, Tensor]) -> None:
             for loss in stored["losses"].tolist():
@@ -85,6 +92,9 @@ class Search:
     def gain(self, larger: Trial, smaller: Trial) -> float:
         """In held-out people's log-likelihood."""
         return float(self.copies @ (larger.optimum.held_out - smaller.optimum.held_out))
+
+    def better_of(self, first: Trial, second: Trial) -> Trial:
+        return second if self.gain(second, first) > 0 else first
 
     def imitation(self, larger: Trial, smaller: Trial) -> Tensor | None:
         """Each person's gain among classes of people, if it is no longer clear there.
@@ -116,11 +126,6 @@ class Search:
         total, choices = self.copies @ gains, self.choices.sum()
         spread = self.copies @ (gains - total / self.copies.sum()) ** 2
         return float(total / choices), float(spread.sqrt() / choices)
-
-    def better_of(self, stage: str, best: Trial, structure: Structure, strict: bool) -> Trial:
-        tried = self.fit(stage, replace(best.spec, structure=structure), best)
-        evidence = self.solver.strong_evidence if strict else None
-        return tried if self.is_better(tried, best, evidence) else best
 
     def validated(self, trial: Trial) -> Validated:
         """Each set's log-loss as a stranger's, under the fit that left its person's fold out."""

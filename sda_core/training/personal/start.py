@@ -16,8 +16,13 @@ from sda_core.training.task import Task
 from sda_core.wording import quoted
 
 RIDGE = 1.0
-# People differ on each level of a category with at most this many, and on so many tastes in all.
-MOST_LEVELS, MOST_TASTES = 8, 30
+# With more inputs than this, tastes go together through a few common factors.
+MOST_IN_FULL, FACTORS = 12, 4
+# An option has curves of its own if there are at most so many, and a chooser's category has effects
+# for so many of its levels.
+MOST_LEVELS = 8
+# Effects of the chooser's attributes: each of their inputs or segments, on each taste.
+MOST_CHOOSER_EFFECTS = 2_000
 MOST_CHOOSER_INPUTS = 64
 
 
@@ -37,13 +42,16 @@ def first_structure(task: Task, batch: Batch) -> tuple[Structure, Tensor]:
     taken = {position, *(number for pool in pools for number in pool)}
     dimensions = [*pools, *((n,) for n in range(len(spans)) if n not in taken)]
     dimensions.sort(key=lambda own: -math.hypot(*(strength[number] for number in own)))
+    chooser_inputs, columns = _chooser_inputs(task)
     structure = Structure(
         dimensions=tuple(dimensions),
         directions=(0,) * len(attributes),
-        varied=_varied(task, dimensions),
+        varied=tuple(range(len(dimensions))),
+        factors=FACTORS if len(task.encoding.inputs) > MOST_IN_FULL else 0,
+        unshifted=_unshifted(task, dimensions, columns),
         names_options=_names_options(task, batch, position),
         position=position,
-        chooser_inputs=_chooser_inputs(task),
+        chooser_inputs=chooser_inputs,
     )
     return structure, slopes
 
@@ -62,16 +70,21 @@ def with_tastes(spec: Spec, tastes: Literal["shared", "independent", "correlated
     return replace(spec, structure=replace(spec.structure, tastes=tastes))
 
 
-def _varied(task: Task, dimensions: list[tuple[int, ...]]) -> tuple[int, ...]:
-    """The strongest dimensions, as far as their tastes can be afforded."""
-    varied, tastes = [], 0
-    for number, own in enumerate(dimensions):
-        attribute = task.encoding.attributes[own[0]]
-        needed = len(attribute.levels) if isinstance(attribute, Category) else 1
-        if needed <= MOST_LEVELS and tastes + needed <= MOST_TASTES:
-            varied.append(number)
-            tastes += needed
-    return tuple(varied)
+def _unshifted(task: Task, dimensions: list[tuple[int, ...]], columns: int) -> tuple[int, ...]:
+    """The weakest attributes, if so many `columns` about the chooser cannot act on every taste."""
+    attributes, room, left_out = task.encoding.attributes, MOST_CHOOSER_EFFECTS, []
+    for first, *_ in dimensions:
+        if (needed := columns * len(attributes[first].inputs)) <= room:
+            room -= needed
+        else:
+            left_out.append(first)
+    if left_out:
+        caution(
+            f"People's tastes for {quoted([attributes[n].name for n in left_out])} differ, but"
+            f' "{task.spec.name}" has no room to relate them to all that is known of the chooser.'
+            " To relate them, give fewer attributes of the chooser."
+        )
+    return tuple(left_out)
 
 
 def _names_options(task: Task, batch: Batch, position: int | None) -> int | None:
@@ -84,8 +97,8 @@ def _names_options(task: Task, batch: Batch, position: int | None) -> int | None
     return None
 
 
-def _chooser_inputs(task: Task) -> tuple[int, ...]:
-    """Each attribute's inputs, or its commonest levels."""
+def _chooser_inputs(task: Task) -> tuple[tuple[int, ...], int]:
+    """Each attribute's inputs, or its commonest levels; and at most how many columns they make."""
     used: list[int] = []
     left_out, first, room = [], 0, MOST_CHOOSER_INPUTS
     for attribute in task.encoding.context:
@@ -102,4 +115,4 @@ def _chooser_inputs(task: Task) -> tuple[int, ...]:
             f'"{task.spec.name}" has no room for all that is known of the chooser, and leaves out'
             f" {quoted(left_out)}. Name the attributes that matter most first."
         )
-    return tuple(used)
+    return tuple(used), MOST_CHOOSER_INPUTS - room

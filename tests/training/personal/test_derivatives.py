@@ -1,53 +1,72 @@
 """The personal fitter's hand-written steps, against plain integration and autograd."""
 
-import copy
 from dataclasses import replace
 
 import pytest
 import torch
+from torch import nn
 from torch.autograd.functional import jacobian
 from torch.func import functional_call
-from torch.nn.utils import parameters_to_vector
 
 import sda_core as sda
 from sda_core.model.tensors import to_batch
 from sda_core.scoring import mixtures
 from sda_core.scoring.personal.scorer import Personal
-from sda_core.training.personal.derivatives import MOST_PASSES, Piece, _Columns
+from sda_core.specs.solvers import EmpiricalBayes
+from sda_core.training.personal.likelihood import Likelihood
+from sda_core.training.personal.priors import Priors
 from tests.worlds import read_trips, trips
 
+GUESSERS = torch.tensor(0.1, dtype=torch.float64)
 
-def derivatives_both_ways(scorer, batch):
-    """The fitter's, and a function for each person's log-likelihood by a great many draws."""
-    named = dict(scorer.named_parameters())
-    start, size = parameters_to_vector(named.values()), scorer.layout.tastes + 1
-    latent = mixtures.normal_draws(size, 2**14, 0)
 
-    def by_person(vector):
-        parts = vector.split([own.numel() for own in named.values()])
-        own = {name: part.view_as(named[name]) for name, part in zip(named, parts, strict=True)}
-        columns = functional_call(_Columns(scorer), {f"scorer.{n}": own[n] for n in own}, batch)
-        utility = columns[:, -1:]
-        if scorer.tastes:
-            of_tastes = {n.removeprefix("tastes."): own[n] for n in own if n.startswith("tastes.")}
-            utility = columns @ functional_call(scorer.tastes, of_tastes, latent)
-        logs = batch.sets.log_softmax(utility)
+class Utilities(nn.Module):
+    def __init__(self, scorer):
+        super().__init__()
+        self.scorer = scorer
+
+    def forward(self, batch):
+        columns, tastes = self.scorer.columns(batch), self.scorer.tastes
+        if tastes is None:
+            return columns[:, -1:]
+        return columns @ tastes(mixtures.normal_draws(tastes.size, 2**14, 0))
+
+
+def both_ways(scorer, batch):
+    """The fitter's likelihood, with a fold for each person, and a plain one by very many draws."""
+    priors = Priors.of(scorer, [*range(scorer.shape.context)])
+    people = int(batch.person.max()) + 1
+
+    def by_person(theta):
+        parameters = {f"scorer.{name}": each for name, each in priors.by_name(theta).items()}
+        logs = batch.sets.log_softmax(functional_call(Utilities(scorer), parameters, batch))
         by_set = torch.column_stack([logs[batch.picks > 0], -batch.sets.sizes.double().log()])
-        whole = by_set.new_zeros(int(batch.person.max()) + 1, by_set.shape[1])
-        whole = whole.index_add(0, batch.person, by_set).exp()
+        whole = by_set.new_zeros(people, by_set.shape[1]).index_add(0, batch.person, by_set).exp()
         return (0.9 * whole[:, :-1].mean(dim=1) + 0.1 * whole[:, -1]).log(), logs
 
-    piece = Piece(batch, size, 4096, MOST_PASSES, seed=0)
-    found = piece.derivatives(copy.deepcopy(scorer), torch.arange(len(start)), torch.tensor(0.1))
-    return found, by_person, start
+    likelihood = Likelihood(scorer, priors, batch, EmpiricalBayes(draws=4096, folds=people))
+    return likelihood, by_person, priors.flattened(scorer.state_dict())
 
 
-def test_each_persons_gradient_with_tastes_integrated_out(model, survey):
-    batch = to_batch(model.read(survey[survey["task"] % 14 < 4].head(48)), model.encoding)
-    found, by_person, at = derivatives_both_ways(model.scorer, batch)
-    expected = jacobian(lambda vector: by_person(vector)[0], at)
+@pytest.mark.parametrize("factors", [0, 2])
+def test_each_persons_gradient_with_tastes_integrated_out(model, survey, factors):
+    batch = to_batch(model.read(survey[survey["task"] % 14 < 4].head(44)), model.encoding)
+    structure = replace(model.spec.structure, factors=factors)
+    spec, shape = (replace(each, structure=structure) for each in (model.spec, model.scorer.shape))
+    scorer = Personal(spec, shape).double().requires_grad_(False)
+    scorer.value.load_state_dict(model.scorer.value.state_dict())
+    scorer.tastes.log_sd.fill_(-0.7)
+    scorer.tastes.loadings.normal_(0, 0.3, generator=torch.Generator().manual_seed(0))
+    likelihood, by_person, theta = both_ways(scorer, batch)
+    expected = jacobian(lambda at: by_person(at)[0], theta)
     assert expected.abs().max() > 0.5
-    torch.testing.assert_close(found.gradients, expected, atol=0.02, rtol=0.03)
+    sums = likelihood.information(theta, GUESSERS)
+    torch.testing.assert_close(sums.gradients, expected, atol=0.02, rtol=0.03)
+    total = likelihood.gradient(theta, GUESSERS).gradients[0]
+    torch.testing.assert_close(total, expected.sum(dim=0), atol=0.03, rtol=0.03)
+    assert sums.people.log_likelihood(GUESSERS) == pytest.approx(
+        float(by_person(theta)[0].sum()), abs=0.02
+    )
 
 
 @pytest.mark.slow
@@ -64,7 +83,8 @@ def test_the_gradient_and_information_with_every_kind_of_context(fitted):
     batch = to_batch(
         read_trips(trips(30), person=None, leave_out="person").sample(8), model.encoding
     )
-    found, by_person, at = derivatives_both_ways(scorer, batch)
+    likelihood, by_person, at = both_ways(scorer, batch)
+    found = likelihood.information(at, GUESSERS)
     gradients, by_row = jacobian(by_person, at)
     torch.testing.assert_close(found.gradients, gradients)
 

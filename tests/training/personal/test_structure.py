@@ -14,7 +14,7 @@ from sda_core.errors import StopRequestedError
 from sda_core.specs.solvers import FitSettings
 from sda_core.training.checkpoints import Checkpoints
 from sda_core.training.fit import fit_with
-from sda_core.training.personal.newton import Problem
+from sda_core.training.personal import search
 from tests.training.personal.shoppers import answers, decoy_takers, read, tastes
 from tests.worlds import World, read_trips, trips
 
@@ -144,8 +144,8 @@ def test_a_stopped_fit_resumes_to_the_same_model(tmp_path, monkeypatch):
 
     with pytest.raises(StopRequestedError):
         fit_with(data, spec, FitSettings(), on_epoch=stop, checkpoints=Checkpoints(tmp_path))
-    solved, maximise = [], Problem.maximise
-    monkeypatch.setattr(Problem, "maximise", lambda *args: solved.append(1) or maximise(*args))
+    solved, maximise = [], search.maximise
+    monkeypatch.setattr(search, "maximise", lambda *args: solved.append(1) or maximise(*args))
     resumed = fit_with(data, spec, FitSettings(), checkpoints=Checkpoints(tmp_path))
     assert len(solved) == 1
     assert resumed.record == whole.record
