@@ -2,7 +2,8 @@
 
 python -m benchmarks.segments STUDIES [CROWD ...]
 
-Each study has 600 people who make 15 choices each. Times are of the processor.
+A study has 600 people who make 15 choices each, or for watches 200 who make 10 (with straps, 20).
+Times are of the processor.
 """
 
 import re
@@ -13,9 +14,10 @@ import numpy as np
 import pandas as pd
 
 import sda_core as sda
-from benchmarks import crowds
+from benchmarks import crowds, watches
 from benchmarks.crowds import Survey, ThreeSegments
 from sda_core.analysis.people.segments import Segments
+from sda_core.choices.data import ChoiceData
 from sda_core.errors import collecting_cautions
 
 # With whether the attributes' directions are declared.
@@ -32,19 +34,39 @@ CROWDS: dict[str, tuple[crowds.Tastes, bool]] = {
 }
 
 
-def study(tastes: crowds.Tastes, declared: bool, seed: int) -> dict[str, float]:
+# With the number of kinds of strap.
+WATCHES: dict[str, tuple[watches.Places, int]] = {
+    "watches-two": (watches.two_segments, 0),
+    "watches-normal": (watches.normal, 0),
+    "watches-skewed": (watches.skewed, 0),
+    "straps-two": (watches.two_segments, 40),
+    "straps-normal": (watches.normal, 40),
+}
+
+
+def study(name: str, seed: int) -> dict[str, float]:
+    if name in WATCHES:
+        places, straps = WATCHES[name]
+        return _searched(watches.survey(places, seed, each=20 if straps else 10, straps=straps))[1]
+    tastes, declared = CROWDS[name]
     survey = Survey.of(tastes, seed)
-    data, start = survey.read(declared), time.process_time()
+    segments, found = _searched(survey.read(declared))
+    if isinstance(tastes, ThreeSegments) and len(segments) == 3:
+        found |= _against_the_truth(segments, tastes, survey)
+    return found
+
+
+def _searched(data: ChoiceData) -> tuple[Segments, dict[str, float]]:
+    start = time.process_time()
     model = sda.fit(data, "sda_personal")
     fitted = time.process_time()
     segments = sda.People(model, data).segments
     found = {
         "segments": len(segments),
+        "could tell": segments.could_tell,
         "time over the fit's": (time.process_time() - fitted) / (fitted - start),
     }
-    if isinstance(tastes, ThreeSegments) and len(segments) == 3:
-        found |= _against_the_truth(segments, tastes, survey)
-    return found
+    return segments, found
 
 
 def _against_the_truth(
@@ -64,9 +86,9 @@ def _against_the_truth(
 
 
 def main(studies: int, names: list[str]) -> None:
-    for name in names or CROWDS:
+    for name in names or [*CROWDS, *WATCHES]:
         with collecting_cautions():
-            table = pd.DataFrame([study(*CROWDS[name], seed) for seed in range(1, studies + 1)])
+            table = pd.DataFrame([study(name, seed) for seed in range(1, studies + 1)])
         print(name, table.round(3), sep="\n", flush=True)
 
 

@@ -74,9 +74,8 @@ def segments_tab(opened: state.Opened) -> None:
                 chart(trial_figure(trials))
             words.caption(
                 "Each person is scored as by a fit that left them out. The gain is in"
-                " log-likelihood per person, with two standard errors either side. Segments are"
-                " claimed only if the whole bar lies above zero, whether the one crowd has"
-                " bell-shaped or skewed tastes."
+                " log-likelihood per person, over one crowd whose tastes may be bell-shaped or"
+                " skewed. Segments are claimed only if it lies above the dotted line."
             )
 
 

@@ -47,7 +47,7 @@ def importance_figure(importances: pd.DataFrame) -> go.Figure:
     table = importances[importances.mean().nlargest(MOST_ROWS).index]
     low, median, high = (table.quantile(level) for level in (0.1, 0.5, 0.9))
     drawn = _rows(table.columns, title="importance").update_xaxes(tickformat=".0%")
-    _add_ranges(drawn, low, high, "the middle 80% of people")
+    _add_ranges(drawn, low, high, "the middle 80% of people's estimates")
     _add_dots(drawn, median, "the median person", ACCENT)
     return drawn
 
@@ -58,11 +58,14 @@ def trial_figure(trials: pd.DataFrame) -> go.Figure:
     drawn.add_scatter(
         x=trials.index,
         y=trials["gain"],
-        error_y={"array": 2 * trials["error"], "color": NEUTRAL},
+        name="gain, with a standard error",
+        error_y={"array": trials["error"], "color": NEUTRAL},
         mode="markers",
         marker={"color": ACCENT, "size": 9},
         hovertemplate="%{y:+.3f}<extra></extra>",
     )
+    line = {"color": NEUTRAL, "dash": "dot"}
+    drawn.add_scatter(x=trials.index, y=trials["needed"], name="needed", mode="lines", line=line)
     return drawn.add_hline(0, line={"color": NEUTRAL, "width": 1})
 
 

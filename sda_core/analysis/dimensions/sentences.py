@@ -230,8 +230,8 @@ def of_caveats(findings: Findings, dimension: int, worths: tuple[AttributeWorths
     at_average = findings.importances_at_average_taste[dimension - 1]
     if findings.influence.value[dimension - 1] - at_average > WORTH_SAYING:
         said.append(
-            "People's likings partly cancel in the average: for a person of average taste it would"
-            f" have {whole_percent(at_average)} of the influence."
+            "By this model, people's likings partly cancel in the average: for a person of average"
+            f" taste it would have {whole_percent(at_average)} of the influence."
         )
     return " ".join(filter(None, said))
 

@@ -1,6 +1,6 @@
 """A mixture of normals with one covariance, fitted to the likelihood of people's answers.
 
-    z_n ~ sum over segments k of  size_k * N(mean_k, covariance)
+    u_n ~ sum over segments k of  size_k * N(mean_k, covariance)
 
 Clustering people's estimated tastes instead would find segments in the errors of those estimates.
 With little covariance left, the segments are latent classes.
@@ -26,9 +26,9 @@ LOSS_UNIT = 1e4
 # The prior is so many more people from the model's own crowd. It bears on the mean and covariance
 # of the whole mixture, so it favours no number of segments.
 PRIOR_PEOPLE = 10.0
-# A segment keeps this share, over the number of draws, of a typical posterior's variance. A
-# narrower one would rest on so few of a person's draws that the fit could chase their noise.
-LEAST_SPREAD = 64
+# A segment keeps this share of a typical posterior's variance. A narrower one would rest on so few
+# of a person's draws that the fit could chase their noise.
+LEAST_SPREAD = 0.125
 # At the start, this share of the variance along the widest gap lies between the segments.
 FIRST_BETWEEN = 0.7
 # So many people's draws stay in the processor's cache.
@@ -37,7 +37,7 @@ PEOPLE_AT_ONCE = 64
 
 @dataclass(frozen=True)
 class Mixture:
-    """`sizes` is [segments], `means` [segments, tastes], and `covariance` holds within each."""
+    """`sizes` is [segments], `means` [segments, axes], and `covariance` holds within each."""
 
     sizes: Tensor
     means: Tensor
@@ -81,6 +81,12 @@ class Mixture:
         attentive = self.posterior(answers)[1].sum(dim=2).T.double()
         return attentive + (1 - attentive.sum(dim=1, keepdim=True)).clamp(min=0) * self.sizes
 
+    @property
+    def separation(self) -> float:
+        """The distance between the nearest two segments, in standard deviations within one."""
+        white = self.means @ torch.linalg.cholesky(self.covariance).inverse().T
+        return float(torch.pdist(white).min()) if len(self) > 1 else 0.0
+
     def largest_first(self) -> Self:
         order = self.sizes.argsort(descending=True)
         return type(self)(self.sizes[order], self.means[order], self.covariance)
@@ -120,7 +126,7 @@ class Scores(NamedTuple):
 def fit_mixture(answers: Answers, segments: int) -> Mixture:
     """The posterior mode, by L-BFGS."""
     places, unknown = _posteriors(answers)
-    start, floor = _start(places, segments), LEAST_SPREAD / answers.draws.shape[2] * unknown
+    start, floor = _start(places, segments), LEAST_SPREAD * unknown
     root, weight = _root_of_positive_part(start.covariance - floor), answers.weight.double()
     row, column = torch.tril_indices(*root.shape)
     first = [start.sizes.log(), start.means, root[row, column]]
@@ -164,10 +170,14 @@ def left_out(answers: Answers, mixture: Mixture) -> Tensor:
 
     Summed over people, what is taken off is about the number of parameters (Stone 1977).
     """
-    scores, weight = Scores.of(mixture, answers), answers.weight.double()
-    matrix = scores.matrix()
-    leverage = weight * (matrix @ _information(matrix, weight).inverse() * matrix).sum(dim=1)
-    return scores.log_likelihood - leverage / (1 - leverage)
+    scores = Scores.of(mixture, answers)
+    return one_step_out(scores.log_likelihood, scores.matrix(), answers.weight.double())
+
+
+def one_step_out(log_likelihood: Tensor, scores: Tensor, weight: Tensor) -> Tensor:
+    """As `left_out`, for any fit. `scores` is [people, parameters]."""
+    leverage = weight * (scores @ _information(scores, weight).inverse() * scores).sum(dim=1)
+    return log_likelihood - leverage / (1 - leverage)
 
 
 def errors(answers: Answers, mixture: Mixture) -> Tensor:

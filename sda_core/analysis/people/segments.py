@@ -71,10 +71,15 @@ class _Estimates:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Segments:
-    """Largest first. There may be none, and then `summary` says why."""
+    """Largest first. There may be none, and then `summary` says why.
+
+    Attributes:
+        could_tell: Whether the data is enough for two wholly distinct segments to show.
+    """
 
     people: pd.Index
     why_none: str = ""
+    could_tell: bool = False
     _trials: tuple[Trial, ...] = ()
     _estimates: _Estimates | None = None
 
@@ -83,8 +88,10 @@ class Segments:
         cls, people: pd.Index, fit: SegmentFit, steps: Steps, weight: Tensor, choosers: Tensor
     ) -> Self:
         if not fit.sizes:
-            return cls(people, sentences.of_one_crowd(steps.model, fit), tuple(fit.trials))
-        return cls(people, "", tuple(fit.trials), _Estimates(fit, steps, weight, choosers))
+            return cls(
+                people, sentences.of_one_crowd(steps.model, fit), fit.could_tell, tuple(fit.trials)
+            )
+        return cls(people, "", True, tuple(fit.trials), _Estimates(fit, steps, weight, choosers))
 
     def __len__(self) -> int:
         return len(self._estimates.fit.sizes) if self._estimates else 0
@@ -133,12 +140,13 @@ class Segments:
         return self.membership().idxmax(axis=1).rename("segment")
 
     def trials(self) -> pd.DataFrame:
-        """By number of segments: its `gain` over one crowd, and the standard `error` of that.
+        """By number of segments: the `gain` over one crowd, its `error`, and the gain `needed`.
 
         They are in log-likelihood per held-out person.
         """
         rows = map(asdict, self._trials)
-        return pd.DataFrame(rows, columns=["segments", "gain", "error"]).set_index("segments")
+        columns = ["segments", "gain", "error", "needed"]
+        return pd.DataFrame(rows, columns=columns).set_index("segments")
 
     def own_tastes(self, name: str) -> tuple[Population, Tensor]:
         """One segment's tastes, and the covariance of the estimate of their mean."""

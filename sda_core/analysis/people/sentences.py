@@ -256,17 +256,24 @@ def of_segments(model: ChoiceModel, names: list[str], fit: SegmentFit, placed: f
 
 def of_one_crowd(model: ChoiceModel, fit: SegmentFit) -> str:
     if any(trial.is_clear for trial in fit.trials):
-        return (
+        said = (
             "No segments are claimed. Some number of them predicts held-out people better than one"
-            f" crowd does, but it has a segment of under {whole_percent(SMALLEST_SEGMENT)} of"
-            f" people, or hardly beats a smaller number that does not."
-            f"{_beyond_attributes(model)}"
+            " crowd does, but two of them overlap too far to be told apart, or one has under"
+            f" {whole_percent(SMALLEST_SEGMENT)} of people."
         )
-    return (
-        f"There is no clear evidence of segments. Up to {fit.trials[-1].segments} were tried, and"
-        " none clearly predicts held-out people better than one crowd whose tastes shade into each"
-        f" other.{_beyond_attributes(model)}"
-    )
+    elif fit.could_tell:
+        said = (
+            f"There is no clear evidence of segments. Up to {fit.trials[-1].segments} were tried,"
+            " and none clearly predicts held-out people better than one crowd whose tastes shade"
+            " into each other."
+        )
+    else:
+        said = (
+            "There is too little data to tell whether people fall into segments. Their answers set"
+            " them apart so faintly that even two wholly distinct segments could be missed. More"
+            " choices from each person would help most."
+        )
+    return said + _beyond_attributes(model)
 
 
 def _beyond_attributes(model: ChoiceModel) -> str:
@@ -288,9 +295,13 @@ class _Trait:
 def of_segment(steps: list[Step], segment: Figure, others: Figure) -> tuple[str, str]:
     """A short name and a sentence. The figures are each step's worth."""
     traits = [_trait(*each) for each in zip(steps, segment, others, strict=True)]
-    clear = sorted(
-        (trait for trait in traits if trait.evidence > CLEAR), key=lambda trait: -trait.evidence
-    )[:MOST_TRAITS]
+    # One for each attribute, since keener on one level mostly means less keen on another.
+    clearest: dict[str, _Trait] = {}
+    for step, trait in sorted(zip(steps, traits, strict=True), key=lambda pair: -pair[1].evidence):
+        if trait.evidence > CLEAR:
+            held = clearest.setdefault(step.attribute, trait)
+            clearest[step.attribute] = trait if trait.is_keen > held.is_keen else held
+    clear = [*clearest.values()][:MOST_TRAITS]
     if not clear:
         return "Middling", "No one taste clearly sets them apart from everyone else."
     # What people want names them better than what they can do without.

@@ -12,7 +12,7 @@ from tests.marks import expects
 from tests.terminal import run_sda
 
 pytestmark = [pytest.mark.slow, expects("identical attributes")]
-PEOPLE, EACH, OPTIONS, FLAVOURS = 200, 12, 5, 6
+PEOPLE, EACH, OPTIONS, FLAVOURS = 200, 12, 5, 10
 ATTRIBUTES = ["flavour", "price", "size"]
 
 

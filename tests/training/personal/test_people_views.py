@@ -11,6 +11,7 @@ import sda_core as sda
 from benchmarks import crowds
 from sda_core.charts.people import person_figure, spread_figure
 from sda_core.errors import collecting_cautions
+from tests.analysis.dimensions import worlds
 from tests.marks import expects
 from tests.pages import press, said, visit
 from tests.training.personal.shoppers import read
@@ -175,7 +176,7 @@ def test_users_text_stays_text_in_figures(people):
 @pytest.mark.parametrize(
     ("run", "tabs", "words"),
     [
-        ("decoys-personal", 6, "no clear evidence of segments"),
+        ("decoys-personal", 6, "too little data to tell"),
         ("electricity", 2, "does not learn each person's own tastes"),
         ("car-personal", 1, "no person column"),
         ("shop-personal", 0, "gives them all the same chances"),
@@ -207,3 +208,21 @@ def test_what_if_turns_to_a_persons_own_set_and_undo_keeps_their_tastes():
     press(app, "Undo")
     assert session.draft.model is session.audience.model
     assert "This set is not one of theirs" in said(app)
+
+
+@pytest.mark.slow
+@expects("identical attributes")
+def test_people_clearly_differ_on_nine_scents():
+    random, shape = np.random.default_rng(0), (150 * 12, 4)
+    person, scent = np.arange(150).repeat(12)[:, None], random.integers(9, size=shape)
+    price, likings = random.integers(3, 8, shape), random.normal(0, 1.8, (150, 9))
+    columns = {"scent": np.array([*"ABCDEFGHI"])[scent], "price": price, "who": person}
+    roles = {"person": "who", "attributes": ["scent", "price"]}
+    data = worlds.read(likings[person, scent] - 0.5 * price, random, columns, **roles)
+    people = sda.People(sda.fit(data), data)
+    spread = people.spread().filter(like="scent", axis=0)
+    assert spread["differ"].all()
+    # The middle 80% of a normal spread, against the mean of nine likings.
+    truth = 2 * 1.28 * 1.8 * np.sqrt(8 / 9)
+    assert (spread["high"] - spread["low"]).mean() == pytest.approx(truth, rel=0.2)
+    assert people.importances()["scent"].mean() == pytest.approx(0.7, abs=0.06)

@@ -7,10 +7,11 @@ import torch
 from scipy.special import softmax
 
 import sda_core as sda
-from benchmarks import crowds
+from benchmarks import crowds, watches
 from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.people.answers import Answers
-from sda_core.analysis.people.mixture import Mixture, fit_mixture
+from sda_core.analysis.people.mixture import Mixture, fit_mixture, left_out
+from sda_core.analysis.people.one_crowd import left_out_of_one_crowd
 from sda_core.analysis.people.sentences import of_segment
 from sda_core.analysis.people.steps import Step
 from tests.pages import press, said, visit
@@ -87,8 +88,39 @@ def test_one_crowd_has_no_segments(tastes):
     assert len(people.segments) == 0
     assert len(people.segments.trials()) >= 3
     assert people.segments.membership().shape == (300, 0)
-    with pytest.raises(sda.SdaError, match="no clear evidence of segments"):
+    with pytest.raises(sda.SdaError, match="segments"):
         people.of_segment("1")
+
+
+def watch_buyers(places, **size):
+    data = watches.survey(places, seed=0, **size)
+    return sda.People(sda.fit(data), data)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("straps", "each"), [(0, 10), (40, 20)])
+def test_two_plain_segments_are_found_among_200_people(straps, each):
+    segments = watch_buyers(watches.two_segments, straps=straps, each=each).segments
+    assert segments.table()["size"].to_numpy() == pytest.approx([0.6, 0.4], abs=0.06)
+    is_second = (segments.placed() == segments.names[1]).to_numpy()
+    assert np.mean(is_second == (np.arange(200) >= 120)) > 0.92
+    tastes = segments.tastes().xs("waterproof: yes, against no", level="step")
+    truth = [watches.PRICE_HUNTERS[4], watches.FEATURE_LOVERS[4]]
+    assert tastes["worth"].to_numpy() == pytest.approx(truth, abs=0.4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("places", [watches.normal, watches.skewed])
+def test_one_crowd_that_spreads_as_far_has_none(places):
+    segments = watch_buyers(places).segments
+    assert (len(segments), segments.could_tell) == (0, True)
+
+
+@pytest.mark.slow
+def test_fifty_people_with_five_choices_are_too_little_to_tell():
+    segments = watch_buyers(watches.two_segments, people=50, each=5).segments
+    assert (len(segments), segments.could_tell) == (0, False)
+    assert "too little data" in segments.summary()
 
 
 def seen_through_noise(tastes, noise, draws=256):
@@ -112,6 +144,13 @@ def test_the_mixture_recovers_tastes_and_not_the_noise_around_them():
     assert mixture.sizes.numpy() == pytest.approx([0.8, 0.2], abs=0.02)
     assert mixture.means.numpy() == pytest.approx(tastes[[0, -1]].numpy(), abs=0.12)
     assert mixture.covariance.diagonal().max() < 0.6**2 / 2
+
+
+def test_a_skewed_crowd_beats_the_segments_that_imitate_it():
+    tastes = torch.from_numpy(np.random.default_rng(0).lognormal(0, 0.6, (600, 1))).float()
+    answers = seen_through_noise((tastes - tastes.mean()) / tastes.std(), noise=0.3)[1]
+    normal, two = (left_out(answers, fit_mixture(answers, count)).sum() for count in (1, 2))
+    assert normal + 20 < two < left_out_of_one_crowd(answers).sum()
 
 
 @pytest.mark.parametrize(

@@ -86,10 +86,10 @@ class Findings:
         return [each + 1 for each in self.model.scorer.compared if self.columns.get(each + 1)]
 
     def worths_of(self, column: str, price: str | None) -> AttributeWorths:
-        """In log-odds for the price itself, and where the options that change have no price."""
+        """In log-odds for the price itself, and wherever money cannot measure every change."""
         fixers = [tie.attribute for tie in self.ties.inseparable if tie.amount == price]
-        if column not in (price, *fixers) and (in_money := self._worths_of(column, price)).changes:
-            return in_money
+        if column not in (price, *fixers) and self._worths_of(column, price).is_complete:
+            return self._worths_of(column, price)
         return self._worths_of(column, None)
 
     @cached_property

@@ -72,6 +72,11 @@ class AttributeWorths:
         with collecting_cautions():
             return self.worths.of_attribute(self.attribute, self.price)
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether options can take its changes, and something makes up for each of them."""
+        return bool(self.changes) and not any(math.isnan(each.estimate) for each in self.changes)
+
     @cached_property
     def cautions(self) -> list[str]:
         """Those of its largest worth, whose price moves furthest from the data."""
