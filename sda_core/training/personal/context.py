@@ -1,12 +1,13 @@
 """Which mechanisms of context earn their place.
 
-They are first fitted all together, so that none stands in for another. If that clearly gains on
-held-out people, they are taken away one at a time, until each that is left is clearly needed: both
-when tastes are normal and when people fall into classes.
+They are first fitted all together, so that none stands in for another. Context is established if
+that, or the likeliest mechanism alone, gains strongly on held-out people, and still gains when
+people fall into classes. Mechanisms are then taken away until each that is left is clearly needed.
 """
 
 from dataclasses import dataclass, field, replace
 
+import torch
 from torch import Tensor
 
 from sda_core.specs.spec import Spec
@@ -18,6 +19,9 @@ from sda_core.training.personal.trial import Trial
 
 # In larger sets nearly every option beats some rival, or none does.
 MOST_OPTIONS_FOR_DOMINANCE = 12
+# With a gain of so many standard errors from them all, one mechanism alone may gain strongly.
+PROMISING = 1.5
+PARAMETERS = {REFERENCE_POINTS: "curve.", WEIGHTS: "weight.by_", DOMINANCE: "dominance_effects"}
 Mechanisms = tuple[str, ...]
 
 
@@ -36,7 +40,7 @@ class Findings:
     trials: dict[Mechanisms, Trial]
     best: Trial
     kept: Mechanisms = ()
-    imitations: dict[str, Tensor] = field(default_factory=dict)
+    imitations: dict[Mechanisms, Tensor] = field(default_factory=dict)
     stand_ins: Mechanisms = ()
 
     @property
@@ -63,22 +67,15 @@ def find_context(search: Search, plain: Trial) -> Findings:
         return found
     every = search.test("Testing context", _with_only(tested, plain.spec, structure), plain)
     # A reference point for a sum of attributes may hardly show in each of them.
-    found.trials[tested] = pooled = _pooled(search, every)
-    if search.is_better(pooled, plain):
-        found.trials[()] = found.best = _second_start(search, plain, every)
-        found.kept = _needed(search, found, tested)
-    if not found.kept:
+    found.trials[tested] = _pooled(search, every)
+    if not (established := _established(search, found)):
         found.trials[tested] = every
         return found
 
-    best = found.trials[found.kept]
+    found.kept = _needed(search, found, established)
     if len(found.kept) == 1:
-        alone = {name: found.trial(search, (name,)) for name in tested if name not in found.kept}
-        found.stand_ins = tuple(
-            name
-            for name, trial in alone.items()
-            if search.is_better(trial, found.plain) and not search.is_better(best, trial)
-        )
+        found.kept, found.stand_ins = _among_equals(search, found)
+    best = found.trials[found.kept]
     if best.spec.structure.tastes == "independent":
         # Tastes may have been standing in for the context.
         shared = search.test("Testing tastes", with_tastes(best.spec, "shared"), best)
@@ -111,39 +108,94 @@ def _with_only(on: Mechanisms, spec: Spec, structure: Structure) -> Spec:
     )
 
 
-def _second_start(search: Search, plain: Trial, every: Trial) -> Trial:
-    """So that context is not credited with the further steps that its fit has taken."""
-    again = search.test("Checking the model without context", plain.spec, every)
-    return search.better_of(plain, again)
+def _established(search: Search, found: Findings) -> Mechanisms:
+    """Mechanisms that together show that context matters, if any do."""
+    on, strong = found.tested, search.solver.strong_evidence
+    if not search.is_better(found.every, found.plain, PROMISING):
+        return ()
+    if not search.is_better(found.every, found.plain, strong):
+        on = (_by_evidence(found.every, on)[-1],)
+    if not search.is_better(found.trial(search, on), found.plain, strong):
+        return ()
+    # Context must not be credited with the further steps that its fit has taken.
+    again = search.test("Checking the model without context", found.plain.spec, found.trials[on])
+    found.trials[()] = found.best = search.better_of(found.plain, again)
+    is_strong = search.is_better(found.trials[on], found.plain, strong)
+    return on if is_strong and not _is_imitated(search, found, on, on) else ()
 
 
 def _needed(search: Search, found: Findings, on: Mechanisms) -> Mechanisms:
-    """Those of these mechanisms that cannot be done without."""
-    if not on:
+    """Those of these mechanisms that cannot be done without. The weakest is asked first."""
+    if len(on) == 1:
         return on
-    whole, rest = found.trials[on], {name: tuple(m for m in on if m != name) for name in on}
-    # A fit that has stuck below the plain one must not make a mechanism look needed.
-    without = {name: search.better_of(found.trial(search, rest[name]), found.plain) for name in on}
-    if idle := [name for name in on if not search.is_better(whole, without[name])]:
-        # Within a standard error, the least preferred goes, so that luck does not decide.
-        best = max((without[name] for name in idle), key=lambda each: search.gain(each, whole))
-        level = [name for name in idle if not search.is_better(best, without[name], evidence=1)]
-        return _needed(search, found, rest[level[-1]])
-    strong = search.solver.strong_evidence
-    if not any(search.is_better(each, found.plain, strong) for each in (whole, found.every)):
-        return ()
-    for name in reversed(on):
-        if (gains := search.imitation(whole, without[name])) is not None:
-            found.imitations[name] = gains
-            return _needed(search, found, rest[name])
+    weakest_first = _by_evidence(found.trials[on], on)
+    for name in weakest_first:
+        # A fit that has stuck below the plain one must not make a mechanism look needed.
+        without = search.better_of(found.trial(search, _less(on, (name,))), found.plain)
+        if not search.is_better(found.trials[on], without):
+            return _needed(search, found, _less(on, (name,)))
+    for name in weakest_first:
+        if _is_imitated(search, found, on, (name,)):
+            return _needed(search, found, _less(on, (name,)))
     return on
+
+
+def _among_equals(search: Search, found: Findings) -> tuple[Mechanisms, Mechanisms]:
+    """The one mechanism to keep, and those that alone do about as well.
+
+    Within a standard error the order of preference decides, so that luck does not.
+    """
+    best = found.trials[found.kept]
+    alone = {name: found.trial(search, (name,)) for name in found.tested}
+    equals = tuple(
+        name
+        for name, trial in alone.items()
+        if trial is best
+        or (
+            (name,) not in found.imitations
+            and search.is_better(trial, found.plain)
+            and not search.is_better(best, trial)
+        )
+    )
+    first = next(name for name in equals if not search.is_better(best, alone[name], evidence=1))
+    return (first,), _less(equals, (first,))
+
+
+def _is_imitated(search: Search, found: Findings, on: Mechanisms, some: Mechanisms) -> bool:
+    """Whether classes of people do as well without `some` of the mechanisms that are on."""
+    gains = search.imitation(found.trials[on], found.trials[_less(on, some)])
+    found.imitations |= {} if gains is None else {some: gains}
+    return gains is not None
+
+
+def _by_evidence(trial: Trial, on: Mechanisms) -> list[str]:
+    """From the weakest, by Wald's statistic less what chance would give."""
+    priors, optimum = trial.priors, trial.optimum
+    by_name = priors.by_name(optimum.theta)
+    # A straight line is at minus infinity in log k, but to first order it is one unit away.
+    from_null = priors.flattened(
+        {n: torch.ones_like(each) if "curvature" in n else each for n, each in by_name.items()}
+    )
+
+    def excess(name: str) -> float:
+        among = priors.named(PARAMETERS[name])
+        gap, covariance = from_null[among], optimum.covariance[among][:, among]
+        return float(gap @ torch.linalg.solve(covariance, gap)) - len(gap)
+
+    return sorted(on, key=excess)
+
+
+def _less(on: Mechanisms, some: Mechanisms) -> Mechanisms:
+    return tuple(name for name in on if name not in some)
 
 
 def _pooled(search: Search, best: Trial) -> Trial:
     """Without reference points or weights, adding attributes up first changes nothing."""
     if best.spec.reference != "zero":
         for structure, is_clear in proposals.pools(best.scorer, search.wider_sample).items():
-            pooled = search.test("Pooling", replace(best.spec, structure=structure), best)
+            pooled = search.test(
+                "Pooling", replace(best.spec, structure=structure), best, must_gain=True
+            )
             if search.is_better(pooled, best, None if is_clear else search.solver.strong_evidence):
                 return _pooled(search, pooled)
     return best

@@ -85,7 +85,9 @@ def _without_context(search: Search) -> Trial:
         best = turned if search.is_better(turned, best, search.solver.strong_evidence) else best
     enough_people = len(search.answers) >= PEOPLE_PER_PARAMETER * len(best.optimum.theta)
     if best.scorer.tastes is None and enough_people:
-        varied = search.test("Learning tastes", with_tastes(best.spec, "independent"), best)
+        varied = search.test(
+            "Learning tastes", with_tastes(best.spec, "independent"), best, must_gain=True
+        )
         # Kept on less evidence, since context must not be credited with what tastes can explain.
         return varied if search.is_better(varied, best, evidence=0) else best
     return best

@@ -13,25 +13,35 @@ from sda_core.model.tensors import to_batch
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.specs.structure import REFERENCE_POINTS, WEIGHTS
 from sda_core.training import logit
-from sda_core.training.personal.context import Findings
+from sda_core.training.personal.context import Findings, Mechanisms
 from sda_core.training.personal.search import Search
 from sda_core.training.personal.start import RIDGE, with_tastes
-from sda_core.training.personal.trial import Trial
 from sda_core.training.task import Task
 
 SHIFT_ROWS, EXAMPLE_QUANTILE = 10_000, 0.9
 
 
 def ladder_of(search: Search, found: Findings, shift: Shift | None) -> Ladder:
-    trials = _rungs(search, found)
+    rungs = _rungs(search, found)
+    trials = {rung: found.trials[on] for rung, on in rungs.items()}
+    if search.solver.verdict_only:
+        shared = with_tastes(found.plain.spec, "shared")
+        alike = shared == found.plain.spec
+        trials["flexible"] = (
+            found.plain if alike else search.fit("Without tastes", shared, found.plain)
+        )
     fitted = {rung: trials[rung].optimum.held_out for rung in STEPS if rung in trials}
     leads = {"mnl": _logit_lead(search)} | fitted
-    imitations = {RUNG_OF[name]: gains for name, gains in found.imitations.items()}
-    imitations = {rung: gains for rung, gains in imitations.items() if rung in trials}
-    if not found.kept:
-        for rung in ("both", "every") if found.imitations and search.solver.verdict_only else ():
-            gains = search.imitation(trials[rung], found.plain) if rung in trials else None
-            imitations |= {} if gains is None else {rung: gains}
+    imitations = {}
+    for rung, on in rungs.items():
+        gains = found.imitations.get(on)
+        # No rung may show a gain that rules explain.
+        is_suspect = (
+            found.imitations and not found.kept and search.is_better(trials[rung], found.plain)
+        )
+        if gains is None and is_suspect:
+            gains = search.imitation(trials[rung], found.plain)
+        imitations |= {} if gains is None else {rung: gains}
     # Without the flexible rung, tastes are set beside the plain logit.
     below = {rung: over if over in leads else "mnl" for rung, over in STEPS.items()}
     guessing = search.sample.sets.sum(search.sample.picks) @ search.sample.sets.sizes.double().log()
@@ -73,19 +83,15 @@ def shift_between(task: Task, with_context: Personal, without: Personal) -> Shif
     )
 
 
-def _rungs(search: Search, found: Findings) -> dict[str, Trial]:
-    plain, both = found.plain, (REFERENCE_POINTS, WEIGHTS)
-    names = {(): "tastes", both: "both"} | {(name,): rung for name, rung in RUNG_OF.items()}
-    trials = {}
-    if search.solver.verdict_only:
-        shared = with_tastes(plain.spec, "shared")
-        alike = shared == plain.spec
-        trials["flexible"] = plain if alike else search.fit("Without tastes", shared, plain)
-        for on in names:
-            if {*on} <= {*found.tested}:
-                found.trial(search, on)
+def _rungs(search: Search, found: Findings) -> dict[str, Mechanisms]:
+    """The mechanisms of each rung that was fitted. For a verdict, that is all that can be."""
+    names = {(): "tastes", (REFERENCE_POINTS, WEIGHTS): "both"}
+    names |= {(name,): rung for name, rung in RUNG_OF.items()}
     names.setdefault(found.tested, "every")
-    return trials | {rung: found.trials[on] for on, rung in names.items() if on in found.trials}
+    for on in names:
+        if search.solver.verdict_only and {*on} <= {*found.tested}:
+            found.trial(search, on)
+    return {rung: on for on, rung in names.items() if on in found.trials}
 
 
 def _logit_lead(search: Search) -> Tensor:

@@ -25,10 +25,15 @@ FIRST_DAMPING, LEAST_DAMPING = 10.0, 0.3
 LONGEST_STEP = 1.0
 # One BFGS update keeps at least this share of the curvature along its step.
 LEAST_CURVATURE = 0.7
-# Updates of the priors' variances before each step.
-LEARNING_ROUNDS = 2
+# The priors' variances are updated so many times before each of the first steps. A variance on its
+# way to zero would never settle.
+LEARNING_ROUNDS, LEARNING_STEPS = 2, 10
+# A fit is given up if it would fall short even with this many times the gain that it expects.
+OPTIMISM = 3
 # The tolerance is for at least this many parameters, since simulation noise does not shrink.
 FEWEST_PARAMETERS = 50
+# Simulation noise in a gain, in tolerances.
+NOISE = 3
 
 
 @dataclass(frozen=True)
@@ -54,15 +59,20 @@ def maximise(
     theta: Tensor,
     variance: Tensor,
     guessers: Tensor,
-    learn_priors: bool,
     report: Callable[[float], None],
+    learn_priors: bool = True,
+    must_reach: float = -math.inf,
 ) -> Optimum:
-    """From these parameters and prior variances. `report` is told each iteration's log-loss."""
+    """From these parameters and prior variances. `report` is told each iteration's log-loss.
+
+    It stops early once its log-likelihood has no hope of getting to `must_reach`.
+    """
     priors, solver = likelihood.priors, likelihood.solver
     here, informed_at = likelihood.information(theta, guessers), theta
     information = curvature = here.information
     enough, damping = solver.tol * max(len(theta), FEWEST_PARAMETERS), FIRST_DAMPING
-    gains: list[float] = []
+    gain = 0.0
+    rises: list[float] = []
     losses: list[float] = []
 
     def log_posterior(sums: Sums, at: Tensor) -> float:
@@ -75,16 +85,20 @@ def maximise(
         losses.append(-here.people.log_likelihood(guessers) / likelihood.choices)
         report(losses[-1])
         guessers, score = expected_share(here.people), here.gradients.sum(dim=0)
-        if learn_priors and gains and gains[-1] > 0:
+        if learn_priors and gain > 0 and len(losses) <= LEARNING_STEPS:
             variance = _learned(priors, theta, score, information, variance)
         prior = priors.precision(variance)
         gradient = score - prior @ (theta - priors.centre)
         step, expected = _step(_precision(curvature, prior), gradient, damping)
         # Under heavy damping little is expected even far from the optimum. But simulation noise,
         # and the kinks at ties, set a floor below which no step helps.
-        is_stalled = len(gains) >= 2 and sum(gains[-2:]) < enough
-        converged = expected < enough and bool(gains) and (damping < FIRST_DAMPING or is_stalled)
-        if converged or len(losses) >= solver.max_iter:
+        is_stalled = len(rises) >= 2 and sum(rises[-2:]) < enough
+        is_bold = bool(rises) and damping < FIRST_DAMPING
+        converged = (is_stalled or is_bold) and expected < enough
+        converged |= is_stalled and is_bold and expected < NOISE * enough
+        hoped = OPTIMISM * expected - losses[-1] * likelihood.choices
+        is_hopeless = (is_stalled or is_bold) and hoped < must_reach
+        if converged or is_hopeless or len(losses) >= solver.max_iter:
             break
 
         # With shared tastes there is nothing to integrate, and the information costs little more.
@@ -92,15 +106,20 @@ def maximise(
         is_stale = moved > LONGEST_STEP or likelihood.scorer.tastes is None
         evaluate = likelihood.information if is_stale else likelihood.gradient
         there = evaluate(theta + step, guessers)
-        gain = log_posterior(there, theta + step) - log_posterior(here, theta)
+        rise = log_posterior(there, theta + step) - log_posterior(here, theta)
+        fall = score - there.gradients.sum(dim=0)
+        # Near the optimum the simulated gradient is surer than the simulated height, so there the
+        # gain is found from the gradients at both ends (the trapezoid rule).
+        by_gradients = float(step @ (gradient - (fall + prior @ step) / 2))
+        gain = by_gradients if abs(rise - by_gradients) < NOISE * enough else rise
         if is_stale and gain > 0:
             information = curvature = there.information
             informed_at = theta + step
         elif gain > -expected:
-            curvature = _bfgs(curvature, step, score - there.gradients.sum(dim=0))
+            curvature = _bfgs(curvature, step, fall)
         if gain > 0:
             here, theta = there, theta + step
-        gains.append(max(gain, 0))
+        rises.append(rise if gain > 0 else 0)
         damping *= 1 / 3 if gain > 0.6 * expected else 1.5 if gain > 0 else 4
         damping = max(damping, LEAST_DAMPING)
 

@@ -101,6 +101,11 @@ class Priors:
     def flattened(self, by_name: dict[str, Tensor]) -> Tensor:
         return torch.cat([by_name[name].flatten() for name in self.shapes])[self.free]
 
+    def named(self, prefix: str) -> Tensor:
+        """[free]: marks the entries of the parameters whose names start so."""
+        marks = {n: torch.full(shape, n.startswith(prefix)) for n, shape in self.shapes.items()}
+        return self.flattened(marks)
+
     @cached_property
     def is_free(self) -> dict[str, Tensor]:
         return self.by_name(torch.ones_like(self.is_learned))

@@ -1,5 +1,6 @@
 """Fitting one structure after another, and asking held-out people which is better."""
 
+import math
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -51,9 +52,14 @@ class Search:
     def can_test(self) -> bool:
         return len(self.answers) >= 2 * self.solver.folds
 
-    def test(self, stage: str, spec: Spec, earlier: Trial) -> Trial:
-        """A fit under the earlier one's priors, so that the two differ in their structure alone."""
-        return self.fit(stage, spec, earlier, learn_priors=False)
+    def test(self, stage: str, spec: Spec, earlier: Trial, must_gain: bool = False) -> Trial:
+        """A fit under the earlier one's priors, so that the two differ in their structure alone.
+
+        If it is of use only as a gain on the earlier one, it stops once that is out of reach.
+        """
+        least = earlier.optimum.log_likelihood + self.solver.min_gain * self.choices.sum()
+        must_reach = float(least) if must_gain else -math.inf
+        return self.fit(stage, spec, earlier, learn_priors=False, must_reach=must_reach)
 
     def fit(
         self,
@@ -62,6 +68,7 @@ class Search:
         earlier: Trial | Tensor,
         everyone: bool = False,
         learn_priors: bool = True,
+        must_reach: float = -math.inf,
     ) -> Trial:
         """To the sample, or to `everyone`. It starts from a trial, or from a logit's slopes."""
         task = self.task
@@ -79,7 +86,9 @@ class Search:
             batch = (self.everyone if everyone else self.sample).to(task.device, torch.float32)
             source = task.stream if everyone and task.stream else batch
             likelihood = Likelihood(scorer, priors, source, self.solver)
-            return asdict(maximise(likelihood, theta, variance, guessers, learn_priors, report))
+            return asdict(
+                maximise(likelihood, theta, variance, guessers, report, learn_priors, must_reach)
+            )
 
         def replayed(stored: dict[str, Tensor]) -> None:
             for loss in stored["losses"].tolist():

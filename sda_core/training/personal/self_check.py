@@ -6,6 +6,7 @@ from torch import Tensor
 from sda_core.choices.encoding.attributes import MOST_LEVELS, Category
 from sda_core.choices.values import cells
 from sda_core.choices.values.placeholders import are_roles
+from sda_core.scoring.personal.scorer import Personal
 from sda_core.training import logit
 from sda_core.training.personal.search import Search
 from sda_core.training.personal.start import RIDGE
@@ -26,11 +27,13 @@ def fault_of(search: Search, trial: Trial) -> str:
     # With declared directions it contains only some logits.
     if trial.optimum.log_likelihood < floor and not any(trial.spec.structure.directions):
         return "fits worse than the plain logit that it contains"
-    return _missed_share(search, trial)
+    # A few draws of tastes are enough to clear a fit, though not to blame it.
+    scorer = trial.scorer
+    return _missed_share(search, scorer.with_fewer_draws()) and _missed_share(search, scorer)
 
 
-def _missed_share(search: Search, trial: Trial) -> str:
-    batch, scorer = search.sample, trial.scorer.with_fewer_draws()
+def _missed_share(search: Search, scorer: Personal) -> str:
+    batch = search.sample
     fitted = torch.cat([scorer.log_probability(piece).exp() for piece in batch.pieces()])
     expected = fitted * batch.sets.spread(batch.sets.sum(batch.picks))
     person, choices = batch.sets.spread(batch.person), search.choices.sum()

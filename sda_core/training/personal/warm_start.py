@@ -17,7 +17,9 @@ from sda_core.training.personal.kinks import at_the_kinks
 from sda_core.training.personal.priors import Priors
 from sda_core.training.personal.trial import Trial
 
-FIRST_SD, LEAST_DECLARED_SLOPE = 0.7, 0.05
+# Single choices seldom show much spread, so there it starts lower.
+FIRST_SD = {"correlated": 0.7, "independent": 0.35}
+LEAST_DECLARED_SLOPE = 0.05
 _BY_DIMENSION = ("reference.logits", "curve.log_aversion", "curve.log_curvature", "weight.by_range")
 
 
@@ -119,7 +121,8 @@ def _carried_root(scorer: Personal, before: Personal) -> Tensor:
 def _first_root(scorer: Personal, batch: Batch) -> Tensor:
     """Equal spreads. Factors at zero would stay there, so they start along people's residuals."""
     assert scorer.tastes is not None
-    spreads, factors = FIRST_SD * torch.eye(scorer.tastes.count).double(), scorer.tastes.factors
+    sd = FIRST_SD[scorer.shape.structure.tastes]
+    spreads, factors = sd * torch.eye(scorer.tastes.count).double(), scorer.tastes.factors
     if not factors:
         return spreads
     scores = spreads.new_zeros(int(batch.person.max()) + 1, len(spreads))
@@ -130,4 +133,4 @@ def _first_root(scorer: Personal, batch: Batch) -> Tensor:
     standard = scores / scores.norm(dim=0).clamp(min=1e-9)
     variances, axes = torch.linalg.eigh(standard.T @ standard)
     loadings = (axes * variances.clamp(min=0).sqrt())[:, -factors:]
-    return torch.cat([spreads, FIRST_SD * loadings], dim=1)
+    return torch.cat([spreads, sd * loadings], dim=1)
