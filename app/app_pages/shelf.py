@@ -32,6 +32,7 @@ with products:
     with st.container(key="under_headline"):
         option_table(session, "product")
     editor.product_buttons(session)
+    editor.reference_editor(session)
     with contained():
         cautions(session.ask(Shelf.cautions))
 

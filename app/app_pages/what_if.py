@@ -64,6 +64,7 @@ with editing:
     elif draft.options:
         option_table(session, "option")
     editor.option_buttons(session)
+    editor.reference_editor(session)
 
 if draft.options:
     questions = {

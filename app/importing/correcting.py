@@ -113,6 +113,11 @@ def _roles(opened: Files, before: Roles, key: str) -> Roles:
         more_is_better=before.more_is_better,
         units=before.units,
         position=before.position,
+        references=before.references,
+        status_quo=before.status_quo,
+        last_pick=before.last_pick,
+        gain_loss=before.gain_loss,
+        condition=before.condition,
     )
     taken = _taken(roles) - _taken(before)
     if spare := [name for name in names if name not in {*roles.kept, *taken}]:

@@ -9,6 +9,7 @@ import streamlit as st
 from app.importing import fields
 from app.importing.filter_form import choose_filters
 from app.importing.memory import remembered
+from app.importing.reference_form import choose_references
 from app.importing.steps_form import choose_steps
 from app.importing.term_form import choose_terms
 from app.importing.trap_form import allow_for_traps, name_is_a_feature, ruled_on
@@ -22,6 +23,7 @@ from sda_core.errors import DataError
 from sda_core.wording import counted
 
 MORE, TERMS = "Transforms, filters and repairs", "Base levels and interactions"
+REFERENCES = "References, gains and losses, conditions"
 
 
 def choose_features(opened: Files, roles: Roles, key: str) -> tuple[Roles, list[str]]:
@@ -42,12 +44,15 @@ def choose_features(opened: Files, roles: Roles, key: str) -> tuple[Roles, list[
     columns = [name for name in roles.features if name not in roles.recipe.derived]
     columns = list(dict.fromkeys([*columns, *filter(None, [item])]))
     values = found.values if found else {}
-    left_out, terms, more = st.container(), st.expander(TERMS), st.expander(MORE)
+    left_out, framing = st.container(), st.expander(REFERENCES)
+    terms, more = st.expander(TERMS), st.expander(MORE)
     with more:
         roles = choose_steps(roles, columns, key)
         roles = choose_filters(opened, roles, values, key)
     with terms:
         roles = choose_terms(roles, values, key)
+    with framing:
+        roles = choose_references(roles, values, item, key) if found else roles
     with left_out:
         names = features.with_derived(roles).features
         out = fields.several("Leave out", names, unused, f"{key}out", placeholder="Nothing")

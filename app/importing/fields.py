@@ -48,7 +48,7 @@ def required(
     return str(st.selectbox(label, **tied))
 
 
-def kept_number(key: str, usual: int | None) -> dict[str, Any]:
+def kept_number(key: str, usual: float | None) -> dict[str, Any]:
     """`kept` for a number that may be left blank."""
     return tie_optional(key, get(key, usual), partial(put, key))
 

@@ -10,12 +10,15 @@ from app.actions import action
 from app.importing import trap_form
 from app.importing.feature_form import accept_repair, choose_features
 from app.importing.memory import remembered
+from app.importing.reference_form import accept_references
 from app.importing.role_form import FORMS, WIDE_RANKS, accept_offer, choose_roles
 from app.importing.upload import Files
 from app.importing.views import show_set
 from app.text import message
 from sda_core.choices.cleaning.inspection import Inspection, inspect
+from sda_core.choices.cleaning.likely_references import likely_references, sentence
 from sda_core.choices.cleaning.problem import Offer
+from sda_core.choices.data import ChoiceData
 from sda_core.choices.preview import preview
 from sda_core.choices.recipes.recipe import REPAIRS
 from sda_core.choices.recipes.roles import Roles
@@ -77,6 +80,8 @@ def show_reading(reading: Reading) -> None:
 def show_notes(reading: Reading, narrow: bool = False) -> None:
     """What reading changed, then the warnings. Those that can be acted on come first."""
     found = reading.found
+    if found.data and not found.problems:
+        _offer_references(reading, found.data, narrow)
     if found.changes:
         st.info(message("\n".join(found.changes)))
     offers = {caution.message: caution.offer for caution in found.cautions}
@@ -85,6 +90,13 @@ def show_notes(reading: Reading, narrow: bool = False) -> None:
             _finding(reading, st.warning, text, _remedies(reading, [offer]), narrow)
     if others := [text for text, offer in offers.items() if not offer]:
         st.warning(message("\n".join(others)))
+
+
+def _offer_references(reading: Reading, data: ChoiceData, narrow: bool) -> None:
+    about = (reading.key, reading.roles)
+    if likely := remembered("references", about, partial(likely_references, data)):
+        remedy = Remedy("They do", partial(accept_references, reading.key, likely))
+        _finding(reading, st.info, sentence(likely), [remedy], narrow)
 
 
 def _remedies(reading: Reading, answers: Iterable[Offer]) -> list[Remedy]:

@@ -20,7 +20,8 @@ ROWS_SHOWN, COLUMNS_SHOWN = 50, 200
 
 def show_rows(table: Table, roles: Roles) -> None:
     """As text, so that 007 and 1,5 look as they did in the file."""
-    parts = dict.fromkeys(roles.set_id, "set") | {
+    parts = dict.fromkeys(roles.reference_columns.values(), "reference")
+    parts |= dict.fromkeys(roles.set_id, "set") | {
         str(name): part
         for part, name in {
             "item": roles.item,
@@ -29,6 +30,7 @@ def show_rows(table: Table, roles: Roles) -> None:
             "frequency": roles.frequency,
             "chosen": roles.chosen,
             "available": roles.recipe.available,
+            "condition": roles.condition,
         }.items()
     }
     frame = table.frame.head(ROWS_SHOWN)

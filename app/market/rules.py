@@ -8,7 +8,7 @@ from app.actions import action, submit
 from app.market.session import MarketSession
 from app.text import field_label, markdown
 from sda_core.analysis import edits
-from sda_core.analysis.scenarios import sentences
+from sda_core.analysis.scenarios import references, sentences
 from sda_core.analysis.scenarios.scenario import Change, How, Launch, Rule, Where, Withdraw
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 
@@ -54,6 +54,8 @@ def rule_form(session: MarketSession) -> None:
             label_visibility="collapsed",
         )
         rule = forms[kind or "Change"](session)
+        if said := references.sentence(session.opened.model):
+            st.caption(markdown(said))
         submit("Add the rule", session.opened.run.id, partial(session.add, rule), type="primary")
 
 

@@ -6,12 +6,14 @@ import streamlit as st
 
 from app.actions import key_for, submit
 from app.shelf.session import ShelfSession
-from app.text import markdown
+from app.text import field_label, markdown
+from app.typed import tie_optional
 from app.what_if.session import current_session
 from app.widgets.downloads import download
 from app.widgets.option_table import copy_or_remove
 from sda_core.analysis.edits import worded_table
 from sda_core.analysis.export import to_csv
+from sda_core.analysis.scenarios import references
 from sda_core.analysis.shelf.products import (
     attributes_of,
     products_in,
@@ -28,6 +30,28 @@ def product_buttons(session: ShelfSession) -> None:
         copy_or_remove(session, "product", list(draft.products), draft.names)
         with st.popover("Load products", key=key_for("Load", (run_id, session.table_key))):
             _load(session)
+
+
+def reference_editor(session: ShelfSession) -> None:
+    model = session.opened.model
+    if said := references.sentence(model):
+        st.caption(markdown(said))
+    amounts = [name for name, each in references.editable(model).items() if each.kind == "amount"]
+    if not amounts:
+        return
+    with st.container(horizontal=True):
+        for name in amounts:
+            key, now = (
+                f"reference_{session.opened.run.id}_{name}",
+                session.draft.references.get(name),
+            )
+            st.number_input(
+                field_label(f"Everyone's reference for {model.roles.label(name)}"),
+                step=1.0,
+                format="%g",
+                placeholder="As in the data",
+                **tie_optional(key, now, partial(session.set_reference, name)),
+            )
 
 
 def _load(session: ShelfSession) -> None:

@@ -13,6 +13,7 @@ from app.notices import dismiss, undoable
 from app.widgets.option_table import Editable
 from app.widgets.price import set_price
 from sda_core.analysis.people.audience import Audience
+from sda_core.analysis.scenarios.references import shared_by_all
 from sda_core.analysis.scenarios.rules import new_name
 from sda_core.analysis.scenarios.scenario import Rule, Withdraw
 from sda_core.analysis.shelf.best import Best
@@ -53,6 +54,7 @@ class Question:
     products: dict[str, dict[str, Cell]]
     brief: Brief
     costs: Costs
+    references: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass
@@ -85,7 +87,7 @@ class ShelfSession(SearchedDraft, Editable):
     @property
     def question(self) -> Question:
         draft = self.draft
-        return Question(self._whom, draft.products, draft.brief, draft.costs)
+        return Question(self._whom, draft.products, draft.brief, draft.costs, draft.references)
 
     @property
     def found(self) -> Best | None:
@@ -107,12 +109,12 @@ class ShelfSession(SearchedDraft, Editable):
         return self.opened.colours(self.draft.names)
 
     def shelf_of(self, saved: SavedShelf) -> Shelf:
-        base = self.remember("people", lambda: self._first_shelf(saved))
+        base = self.remember(("people", saved.references), lambda: self._first_shelf(saved))
         return base.with_products(saved.table, saved.name or "On screen")
 
     def ask(self, question: Callable[..., Answer], *given: object) -> Answer:
         """A question put to the shelf on screen, answered once."""
-        key = (question.__name__, self.draft.products, given)
+        key = (question.__name__, self.draft.products, self.draft.references, given)
         return self.remember(key, lambda: question(self.shelf, *given))
 
     def remember(self, key: object, work: Callable[[], Answer]) -> Answer:
@@ -157,6 +159,14 @@ class ShelfSession(SearchedDraft, Editable):
 
     def set_costs(self, **changes: Any) -> None:
         self.draft = replace(self.draft, costs=replace(self.draft.costs, **changes))
+
+    def set_reference(self, name: str, value: float | None) -> None:
+        """None gives everyone their own again."""
+        if value is not None:
+            shared_by_all(self.opened.model, {name: value}, has_choosers=True)
+        shared = self.draft.references | {name: value}
+        kept = {name: value for name, value in shared.items() if value is not None}
+        self.draft = replace(self.draft, references=kept)
 
     def start_search(self) -> None:
         dismiss()

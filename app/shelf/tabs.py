@@ -125,7 +125,7 @@ def compare_tab(session: ShelfSession) -> None:
         def shares(name: str) -> pd.DataFrame:
             own = saved[name]
             costs = own.own_costs if price else None
-            key = ("shares", own.products, (price, costs))
+            key = ("shares", own.products, own.references, (price, costs))
             return session.remember(key, lambda: session.shelf_of(own).shares(price, costs))
 
         table = pd.concat({name: shares(name) for name in names}, names=["shelf"])

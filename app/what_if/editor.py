@@ -8,12 +8,14 @@ import streamlit as st
 from app.actions import action
 from app.components.plane import Axis, Move, Point, plane
 from app.notices import acting
-from app.text import markdown
+from app.text import field_label, markdown
 from app.typed import take_changes, tie, tie_choice
 from app.what_if.session import Session
 from app.what_if.steps import Step
 from app.widgets.option_table import TALLEST, as_text, copy_or_remove, levels_of
+from sda_core.analysis.scenarios import references
 from sda_core.analysis.scenarios.scenario import Change
+from sda_core.choices.encoding.attributes import Attribute
 
 
 def toolbar(session: Session) -> None:
@@ -53,27 +55,43 @@ def option_buttons(session: Session) -> None:
 
 
 def chooser_editor(session: Session) -> None:
-    draft = session.draft
-    if not (draft.model.columns.context and draft.options):
-        return
+    model = session.draft.model
+    traits = [
+        each for each in model.columns.context if each not in model.encoding.reference_columns
+    ]
+    if traits and session.draft.options:
+        with st.popover("The chooser"):
+            for trait in traits:
+                _per_set_field(session, trait)
 
-    def change(name: str, value: float | str | None) -> None:
-        rule = Change(name, "to", "" if value is None else value)
+
+def reference_editor(session: Session) -> None:
+    model = session.draft.model
+    if not session.draft.options:
+        return
+    if said := references.sentence(model):
+        st.caption(markdown(said))
+    if model.encoding.reference_columns:
+        with st.container(horizontal=True):
+            for column in model.encoding.reference_columns:
+                _per_set_field(session, column)
+
+
+def _per_set_field(session: Session, attribute: Attribute) -> None:
+    def change(value: float | str | None) -> None:
+        rule = Change(attribute.name, "to", "" if value is None else value)
         session.edit(Step("apply", rules=(rule,)), redraw=False)
 
-    with st.popover("The chooser"):
-        for trait in draft.model.columns.context:
-            label = markdown(draft.model.roles.label(trait.name))
-            name = f"trait_{session.opened.run.id}_{trait.name}"
-            now, on_change = draft.after[trait.name][draft.options[0]], partial(change, trait.name)
-            if (levels := levels_of(trait)) is None:
-                tied = tie(name, None if pd.isna(now) else float(now), on_change)
-                st.number_input(label, step=1.0, format="%g", **tied)
-            else:
-                text = as_text(trait, now)
-                st.selectbox(
-                    label, **tie_choice(name, dict.fromkeys([*levels, text]), text, on_change)
-                )
+    draft = session.draft
+    label = field_label(draft.model.roles.label(attribute.name))
+    name = f"trait_{session.opened.run.id}_{attribute.name}"
+    now = draft.after.loc[draft.options, attribute.name].bfill().iloc[0]
+    if (levels := levels_of(attribute)) is None:
+        tied = tie(name, None if pd.isna(now) else float(now), change)
+        st.number_input(label, step=1.0, format="%g", **tied)
+    else:
+        text = as_text(attribute, now)
+        st.selectbox(label, **tie_choice(name, dict.fromkeys([*levels, text]), text, change))
 
 
 def two_attributes(session: Session, key: str) -> tuple[str, str] | None:

@@ -41,7 +41,7 @@ class Session(Editable):
     @property
     def has_other_chooser(self) -> bool:
         """Whether the set's chooser, whose attributes count too, is none of the audience."""
-        if self.audience is None or not self.opened.model.columns.context:
+        if self.audience is None or not self.opened.model.encoding.traits:
             return False
         return self.set_id not in self.audience.set_names
 

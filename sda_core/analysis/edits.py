@@ -123,8 +123,10 @@ def own_amount(model: ChoiceModel, name: str) -> Amount:
 
 
 def least_value(model: ChoiceModel, column: str) -> float:
-    """The lowest number that the model's transforms of a column can take."""
-    scales = [OF_NUMBERS[each.kind] for each in model.encoding.transforms if each.column == column]
+    """The lowest number that the model's transforms of a column can take, or of its amount."""
+    judged = {reference: name for name, reference in model.roles.reference_columns.items()}
+    names = (column, judged.get(column))
+    scales = [OF_NUMBERS[each.kind] for each in model.encoding.transforms if each.column in names]
     return max([scale.least for scale in scales], default=-math.inf)
 
 

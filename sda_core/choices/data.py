@@ -83,7 +83,7 @@ class ChoiceData(SetIndex):
             return np.zeros(len(self.table), dtype=bool)
         return cells.is_label(self.table[self.roles.item], self.roles.none)
 
-    @property
+    @cached_property
     def has_one_option_each(self) -> bool:
         """Whether every task is to accept or reject a single offer."""
         return bool(self.is_none.any() and self.per_set(~self.is_none).max() == 1)

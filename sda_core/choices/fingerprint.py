@@ -1,6 +1,7 @@
 """What a dataset is known by: its content, whatever it is called and however it was saved."""
 
 import hashlib
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -25,9 +26,7 @@ def fingerprint(data: ChoiceData) -> str:
             digest.update(text.encode() + b"\0")
 
     def add_numbers(numbers: np.ndarray) -> None:
-        # Every NaN becomes the same NaN, and -0 becomes 0.
-        plain = np.where(np.isnan(numbers), np.nan, numbers + 0.0)
-        digest.update(plain.astype("<f8").tobytes())
+        digest.update(_as_bytes(numbers))
 
     def add_labels(column: pd.Series) -> None:
         codes, names = cells.levels(column)
@@ -57,14 +56,19 @@ def fingerprint(data: ChoiceData) -> str:
     return digest.hexdigest()[:32]
 
 
-def _framing(data: ChoiceData) -> list[str]:
+def _framing(data: ChoiceData) -> Iterator[str]:
     """Nothing, for data that declares none."""
-    roles, options = data.roles, data.table[~data.is_none]
-    references = [
-        ("reference", name, *cells.texts(options[column]).fillna(""))
-        for name, column in sorted(roles.reference_columns.items())
-    ]
-    declared = {"status quo": roles.status_quo, "condition": roles.condition}
-    pairs = [(role, given) for role, given in declared.items() if given is not None]
-    sides = [("gain and loss", name, *pair) for name, pair in sorted(roles.gain_loss.items())]
-    return [*chain(*references, *pairs, *sides)]
+    roles = data.roles
+    for name, column in sorted(roles.reference_columns.items()):
+        values = _as_bytes(cells.numbers(data.table[column])[~data.is_none])
+        yield from ("reference", name, hashlib.sha256(values).hexdigest())
+    for role, given in (("status quo", roles.status_quo), ("condition", roles.condition)):
+        if given is not None:
+            yield from (role, given)
+    for name, pair in sorted(roles.gain_loss.items()):
+        yield from ("gain and loss", name, *pair)
+
+
+def _as_bytes(numbers: np.ndarray) -> bytes:
+    """Every NaN becomes the same NaN, and -0 becomes 0."""
+    return np.where(np.isnan(numbers), np.nan, numbers + 0.0).astype("<f8").tobytes()

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.encoding.variation import identifying
+from sda_core.choices.encoding.variation import describes_options, identifying
 from sda_core.choices.recipes.recipe import STAGE, TIMES
 from sda_core.choices.values import cells
 from sda_core.wording import counted, listed
 
 MOST_OPTIONS, MOST_ATTRIBUTES = 8, 30
+SAMPLE_ROWS = 5_000
 PICK = "PICK"
 
 
@@ -41,8 +42,11 @@ def preview(data: ChoiceData) -> Preview:
     names = [name for name in names if name not in hidden]
     texts = pd.DataFrame({name: rows[name].map(_text) for name in names}, rows.index)
     texts.loc[data.is_none[shown]] = ""
-    real = data.table[names][~data.is_none].head(5_000)
-    varies = real.groupby(data.set_of_row[~data.is_none][:5_000]).nunique(dropna=False).max() > 1
+    sample = data.sample_rows(SAMPLE_ROWS)
+    varies = {
+        name: describes_options(sample, name, cells.levels(sample.table[name])[0].astype(float))
+        for name in names
+    }
     own = [name for name in names if varies[name]][:MOST_ATTRIBUTES]
     own = own or names[:MOST_ATTRIBUTES]
     table = texts[own].iloc[kept].set_axis(items.iloc[kept]).T
@@ -61,7 +65,23 @@ def preview(data: ChoiceData) -> Preview:
     ]
     if traits:
         caption += f" About the chooser: {listed(traits, 8)}."
+    caption += _references(data, rows[~data.is_none[shown]])
     return Preview(caption, table.rename_axis(index=None, columns=roles.item), tuple(marks))
+
+
+def _references(data: ChoiceData, options: pd.DataFrame) -> str:
+    roles = data.roles
+    against = [
+        f"{name} against {_text(options[roles.reference_columns[name]].max()) or 'nothing'}"
+        for name in roles.references
+    ]
+    others = "other amounts" if against else "amounts"
+    if roles.status_quo is not None:
+        against.append(f'{others} against "{roles.status_quo}"')
+    if roles.last_pick:
+        against.append(f"{others} against the last pick")
+    against += [f"{gain} and {loss} against zero" for gain, loss in roles.gain_loss.values()]
+    return f" They judge {listed(against, 8)}." if against else ""
 
 
 def _marks(data: ChoiceData, same_set: cells.Flags) -> dict[str, str]:

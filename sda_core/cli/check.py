@@ -30,6 +30,7 @@ def check(
 ) -> None:
     """Say what a file holds and everything that is wrong with it. Unnamed roles are guessed."""
     from sda_core.choices.cleaning.inspection import inspect
+    from sda_core.choices.cleaning.likely_references import likely_references, sentence
     from sda_core.choices.recipes.recipe_file import recipe_json
 
     check_destination("--save-recipe", save_recipe, [*files, flags.recipe])
@@ -41,6 +42,9 @@ def check(
     for caution in found.cautions:
         echo(f"Warning: {caution.message}", err=True)
     data = found.checked()
+    if likely := likely_references(data):
+        flag = shlex.quote(",".join(f"{name}={column}" for name, column in likely.items()))
+        echo(f"Note: {sentence(likely)} If they do, add --references {flag}", err=True)
     _describe(data)
     if save_recipe:
         write_atomically(save_recipe, recipe_json(data.roles))

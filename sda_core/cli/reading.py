@@ -104,6 +104,17 @@ class RoleFlags:
     slots: Annotated[Text, Option(metavar=MANY, help="Wide: the places that picks name.")] = None
     would_buy: Annotated[Text, Option(metavar="1,2", help="Survey: yes to a dual response.")] = None
     conjoint: Annotated[Text, Option(metavar="LETTER", help="Qualtrics: F in F-1-1.")] = None
+    references: Annotated[
+        Text, Option(metavar="COL=COL|N,..", help="What each amount is judged against.")
+    ] = None
+    status_quo: Annotated[Text, Option(metavar="LABEL", help="The option judged against.")] = None
+    last_pick: Annotated[
+        Text, Option(metavar=ONE, help="Judge against the last pick in this order.")
+    ] = None
+    gain_loss: Annotated[
+        Text, Option(metavar="NAME=GAIN:LOSS,..", help="Two sides of one dimension.")
+    ] = None
+    condition: Annotated[Text, Option(metavar=ONE, help="Compare effects by its levels.")] = None
 
     def roles(self, file: FileFlags, otherwise: "Roles | None" = None) -> "Roles":
         """The flags, on top of the recipe that they name or else of `otherwise`."""
@@ -133,6 +144,8 @@ class RoleFlags:
         coded = by_column("missing", self.missing)
         given["missing"] = {name: missing_codes(name, codes) for name, codes in coded.items()}
         given["real"] = real_values(by_column("real", self.real))
+        given["references"] = {n: _number_or(to) for n, to in pairs("references", self.references)}
+        given["gain_loss"] = {n: _sides(both) for n, both in pairs("gain-loss", self.gain_loss)}
         roles = amended(given.pop("recipe") or otherwise, **given)
         return replace(roles, recipe=replace(roles.recipe, file=file.over(roles.recipe.file)))
 
@@ -176,6 +189,20 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     gathered.__annotations__ = {flag.name: flag.annotation for flag in spread}
     return gathered
+
+
+def _number_or(column: str) -> float | str:
+    try:
+        return float(column)
+    except ValueError:
+        return column
+
+
+def _sides(text: str) -> tuple[str, str]:
+    gain, _, loss = map(str.strip, text.partition(":"))
+    if not (gain and loss):
+        raise SdaError(f'--gain-loss takes two columns, as in money=gain:loss, not "{text}".')
+    return gain, loss
 
 
 def by_column(flag: str, text: str | None) -> dict[str, list[str]]:

@@ -18,7 +18,7 @@ def probabilities(
 ) -> Tensor:
     """[choosers, line-ups, options]. Any "none of these" is each line-up's last option.
 
-    `x` is [choosers, line-ups, options, inputs], and `context` is [choosers, context inputs].
+    `x` is [choosers, line-ups, options, inputs], and `context` is [choosers, line-ups, its own].
     Either may have one entry for all choosers. Given a `fixed` set, [choosers, rows, inputs], every
     option is judged against that set instead of its own, and dominance has no effect.
     """
@@ -60,7 +60,7 @@ def _batch(
     x = x.expand(choosers, -1, -1, -1)
     count = choosers * line_ups
     sets = Sets(torch.full((count,), len(pooled)), None if pooled.all() else pooled.repeat(count))
-    by_set = context.expand(choosers, -1).repeat_interleave(line_ups, dim=0)
+    by_set = context.expand(choosers, -1, -1).flatten(0, 1)
     rows = x.flatten(0, 2)
     batch = Batch(rows, by_set, sets, rows.new_zeros(len(rows)), torch.full((count,), -1))
     return batch, x.shape[:3]

@@ -6,12 +6,19 @@ import pytest
 import torch
 
 import sda_core as sda
+from sda_core.choices.cleaning.likely_references import likely_references
+from sda_core.choices.correction import correct, kept_roles
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.fingerprint import fingerprint
 from sda_core.choices.read import read_like
+from sda_core.choices.recipes.recipe_file import recipe_json
 from sda_core.model.people import choosers_of
 from sda_core.model.tensors import shape_of, to_batch
+from sda_core.runs.datasets import Datasets
+from sda_core.runs.workspace import Workspace
+from tests import commuters
 from tests.marks import expects
+from tests.terminal import run_sda
 
 ROLES = {"set_id": "set", "item": "item", "chosen": "chosen", "person": "person"}
 TRIPS = pd.DataFrame(
@@ -168,12 +175,13 @@ def test_what_cannot_be_meant_is_refused(columns, reading, said):
         trips(TRIPS.assign(**columns), **reading)
 
 
+@expects("letter case")
 def test_a_condition_is_a_category_of_the_chooser_whose_rare_levels_stay_apart():
     offers = with_rejections(gambles(), "sure")
-    table = offers.assign(arm=np.where(offers["set"] < 2, offers["set"], 7))
+    table = offers.assign(arm=["a", "a", "b", "b", "C", *["c"] * (len(offers) - 5)])
     reading = {"attributes": ["gain", "loss", "age"], "gain_loss": {"money": ("gain", "loss")}}
     encoding = Encoding.learn(sda.read_choices(table, **ROLES, **reading, condition="arm"))
-    assert encoding.attribute("arm").levels == ("7", "0", "1")
+    assert encoding.attribute("arm").levels == ("c", "a", "b")
     assert (encoding.condition, shape(encoding).conditions) == ("arm", (1, 2, 3))
     with pytest.raises(sda.DataError, match="at most 12"):
         sda.read_choices(table.assign(arm=table["person"]), **ROLES, **reading, condition="arm")
@@ -239,3 +247,70 @@ def test_a_saved_model_keeps_its_framing(tmp_path):
     loaded = sda.load(tmp_path / "model.sda")
     assert (loaded.roles, loaded.encoding) == (model.roles, model.encoding)
     assert loaded.predict(table).equals(model.predict(table))
+
+
+def test_a_column_is_offered_if_it_is_per_set_and_named_and_scaled_like_an_amount():
+    table = TRIPS.assign(
+        cost_per_year=TRIPS["usual"] * 365,
+        cost_rank=TRIPS["cost"] + 1,
+        own_cost=TRIPS["usual"].map("${}".format),
+        age=30,
+    )
+    assert likely_references(trips(table)) == {"cost": "own_cost"}
+    assert likely_references(trips(table, references={"cost": "usual"})) == {}
+
+
+@expects("identical attributes")
+def test_a_wide_file_has_the_same_references_and_last_picks_as_a_long_one():
+    wide = TRIPS.pivot(index=["person", "task", "usual"], columns="item", values=["cost", "time"])
+    wide = wide.set_axis(wide.columns.map("_".join), axis=1).reset_index()
+    wide = wide.rename(columns={"usual": "cost_usual"})
+    wide["pick"] = ["new", "own", "new", "own", "own"]
+    framing = {"references": {"cost": "cost_usual"}, "last_pick": "task"}
+    with pytest.warns(sda.DataWarning):
+        data = sda.read_choices(wide, layout="wide", chosen="pick", person="person", **framing)
+    assert data.roles.features == ("cost", "time")
+    encoding = Encoding.learn(data, named_references=True)
+    for each in (data, read_like(wide, data.roles, with_picks=False)):
+        assert references(each, "cost", encoding) == same([10, 10, 10, 20, 20])
+        assert references(each, "time", encoding) == same([NAN, 40, 30, NAN, 30])
+
+
+@expects("identical attributes")
+@pytest.mark.parametrize("name", commuters.FRAMINGS)
+def test_a_kept_dataset_and_a_recipe_hold_the_framing(name, tmp_path):
+    data = commuters.read(**commuters.FRAMINGS[name])
+    datasets = Datasets(Workspace(tmp_path))
+    kept = datasets.data(datasets.add(data, "Routes"))
+    (tmp_path / "recipe.json").write_bytes(recipe_json(data.roles))
+    again = sda.read_choices(commuters.commutes(), recipe=tmp_path / "recipe.json")
+    corrected = correct(kept, kept_roles(kept)).checked()
+    for other in (kept, again, corrected):
+        assert (other.roles, fingerprint(other)) == (data.roles, fingerprint(data))
+
+
+@expects("identical attributes")
+def test_a_stream_takes_named_references_and_refuses_the_last_pick(tmp_path):
+    commuters.commutes().to_parquet(path := tmp_path / "routes.parquet")
+    roles, framing = commuters.ROLES | {"attributes": ["cost", "time"]}, commuters.FRAMINGS
+    stream = sda.stream_choices(path, **roles, **framing["columns"])
+    assert fingerprint(stream.sample) == fingerprint(commuters.read(**framing["columns"]))
+    with pytest.raises(sda.DataError, match="last pick"):
+        sda.stream_choices(path, **roles, **framing["last pick"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "framing"),
+    [
+        ("--references cost=usual,time=30", {"references": {"cost": "usual", "time": 30}}),
+        ("--status-quo own --condition group", {"status_quo": "own", "condition": "group"}),
+        ("--last-pick task", {"last_pick": "task"}),
+        ("--gain-loss money=time:cost", {"gain_loss": {"money": ("time", "cost")}}),
+    ],
+)
+def test_the_flags_say_what_the_arguments_do(flags, framing, tmp_path):
+    TRIPS.to_csv(path := tmp_path / "trips.csv", index=False)
+    roles = "--set set --item item --chosen chosen --person person --attributes cost,time"
+    words = f"{roles} {flags} --save-recipe".split()
+    assert run_sda("check", path, *words, recipe := tmp_path / "recipe.json") == 0
+    assert fingerprint(sda.read_choices(path, recipe=recipe)) == fingerprint(trips(**framing))

@@ -157,6 +157,8 @@ class Contrasts:
 
     def tied_amounts(self, attribute: str, start: Cell, end: Cell) -> dict[str, Cell]:
         """A car has no headway, so an option that becomes a train takes a train's usual one."""
+        if self.model.encoding.follows_from_others(attribute):
+            return {}
         table = self._seen.table
         at_the_end = (table[attribute] == end).to_numpy() & ~self._seen.is_none
         usual = {

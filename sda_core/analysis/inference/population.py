@@ -1,6 +1,6 @@
 """`Population`: who is choosing, and the mean of any statistic over them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -51,9 +51,11 @@ class Population:
         return cls(Uncertainty.of(model, refits), data, edits.editable(model, data), data.weights)
 
     @classmethod
-    def of_anyone(cls, model: ChoiceModel, refits: Sequence[ChoiceModel] = ()) -> Self:
-        """Without data, for options that are `offered` under a model that reads no chooser."""
-        if traits := [trait.name for trait in model.columns.context]:
+    def of_anyone(
+        cls, model: ChoiceModel, refits: Sequence[ChoiceModel] = (), known: Collection[str] = ()
+    ) -> Self:
+        """Without data, for options that are `offered`. Any `known` columns are set afterwards."""
+        if traits := [trait.name for trait in model.columns.context if trait.name not in known]:
             raise SdaError(
                 f"This model reads {quoted(traits)} of the chooser. Give their data (`choosers`)."
             )
@@ -98,6 +100,10 @@ class Population:
     def within(self, sets: Flags) -> Self:
         """Only these sets are in view. Its figures combine with those of the whole."""
         return replace(self, weights=self.weights * sets)
+
+    def sharing(self, values: Mapping[str, edits.Cell]) -> Self:
+        """Everyone has these values, by column."""
+        return replace(self, menus=replace(self.menus, table=self.menus.table.assign(**values)))
 
     def each_person_once(self) -> Self:
         """A person counts by their weight, however many sets they answered."""

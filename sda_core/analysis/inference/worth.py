@@ -245,7 +245,7 @@ def _handicapped(
         return lambda handicap: (log_odds - handicap).sigmoid()
 
     def in_money(price: str, model: ChoiceModel, rise: float) -> Tensor:
-        if model.encoding.status_quo is None:
+        if model.encoding.active_status_quo is None:
             return encoded(model.encoding).dearer(model, price, rise).log_shares(model).exp()
         # A price can move the set's reference, or decide which option is the status quo.
         dearer = replace(contrast, after=_dearer(model, contrast.after, contrast.rows, price, rise))

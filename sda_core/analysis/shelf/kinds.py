@@ -1,6 +1,6 @@
 """A population sorted into kinds of chooser, so that each kind is scored once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.vq import kmeans, vq
 
+from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.population import Population
+from sda_core.analysis.scenarios.references import shared_by_all
 from sda_core.choices.menus import Menus
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats, Ints
@@ -36,20 +38,28 @@ class Kinds:
 
     @classmethod
     def among(
-        cls, model: ChoiceModel, choices: Choices | None, refits: Sequence[ChoiceModel] = ()
+        cls,
+        model: ChoiceModel,
+        choices: Choices | None,
+        refits: Sequence[ChoiceModel] = (),
+        references: Mapping[str, Cell] | None = None,
     ) -> "Kinds":
-        """Each person counts once, or by their weight, however many sets they answered."""
+        """Each person counts once, or by their weight, however many sets they answered.
+
+        `references` are by amount, and take the place of everyone's own.
+        """
+        shared = shared_by_all(model, references or {}, has_choosers=choices is not None)
         if choices is None:
-            return cls.of(Population.of_anyone(model, refits))
+            return cls.of(Population.of_anyone(model, refits, shared).sharing(shared))
         data = model.read(choices).first_choices()
         data = data.select((data.per_set(~data.is_none) > 0) & (data.weights > 0))
-        everyone = cls.of(Population.of(model, data, refits).each_person_once())
+        everyone = cls.of(Population.of(model, data, refits).each_person_once().sharing(shared))
         if len(everyone) <= MOST_KINDS:
             return everyone
         if data.people > MOST_KINDS:
             data = data.select(data.held_out(MOST_KINDS / data.people, seed=0))
         sample = Population.of(model, data.sample(4 * MOST_KINDS), refits)
-        return cls.of(sample.each_person_once(), is_sample=True)
+        return cls.of(sample.each_person_once().sharing(shared), is_sample=True)
 
     @classmethod
     def of(cls, population: Population, is_sample: bool = False) -> "Kinds":
@@ -57,8 +67,12 @@ class Kinds:
         real = np.flatnonzero(~menus.is_none)
         first_options = real[np.unique(menus.set_of_row[real], return_index=True)[1]]
         menus = menus.take(first_options).select(population.weights > 0)
+        # A status quo among the options belongs to a line-up, and not to the chooser.
+        menus = menus.renamed(~menus.is_none, "")
         context = model.encoding.encode_context(menus)
-        keys = pd.DataFrame(np.column_stack([context, known_as(model, menus)]))
+        keys = pd.DataFrame(
+            np.column_stack([context, _habits(model, menus), known_as(model, menus)])
+        )
         kind_of_set = keys.groupby([*keys.columns], sort=False).ngroup()
         is_first = ~kind_of_set.duplicated().to_numpy()
         kinds = np.asarray(kind_of_set, np.intp)
@@ -86,7 +100,7 @@ class Kinds:
     @cached_property
     def groups(self) -> tuple[Ints, Ints]:
         """Like kinds, by k-means: each kind's group, and each group's middle kind."""
-        context = self.context
+        context = np.column_stack([self.context, _habits(self.model, self.menus)])
         if not context.shape[1]:
             return np.zeros(len(self), dtype=np.intp), np.zeros(1, dtype=np.intp)
         centres = np.unique(context, axis=0)
@@ -95,6 +109,14 @@ class Kinds:
         nearest, distance = vq(context, centres)
         group = pd.factorize(nearest)[0]
         return group, np.array(pd.Series(distance).groupby(group).idxmin())
+
+
+def _habits(model: ChoiceModel, menus: Menus) -> Floats:
+    """[sets, inputs]: the columns that decide which product is each chooser's status quo."""
+    status_quo = model.encoding.active_status_quo
+    names = status_quo.columns if status_quo else []
+    inputs = [model.columns.attribute(name).encode(menus.table[name]) for name in names]
+    return np.column_stack([np.empty((len(menus), 0)), *inputs])
 
 
 def known_as(model: ChoiceModel, menus: Menus) -> Ints:

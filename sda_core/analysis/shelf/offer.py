@@ -51,10 +51,11 @@ class Offer:
         *,
         refits: Sequence[ChoiceModel] = (),
         name: str = "The shelf",
+        references: Mapping[str, Cell] | None = None,
     ) -> None:
-        self.model, self.name = model, name
+        self.model, self.name, self.references = model, name, dict(references or {})
         self.products = checked_products(model, products)
-        self.choosers = Kinds.among(model, choosers, refits)
+        self.choosers = Kinds.among(model, choosers, refits, references)
         self.population = self.choosers.population
         self.simulator = Simulator(model, self.choosers)
 
@@ -107,7 +108,10 @@ class Offer:
                 tables[str(name)] = self._table(shares, price, cost)
         elif len(by.segments):
             audiences = map(by.of_segment, by.segments.names)
-            shelves = {own.name: Offer(own.model, self.products, own.data) for own in audiences}
+            shelves = {
+                own.name: Offer(own.model, self.products, own.data, references=self.references)
+                for own in audiences
+            }
             tables = {name: own.shares(price, cost) for name, own in shelves.items()}
         else:
             raise SdaError(by.segments.summary())

@@ -124,7 +124,10 @@ def products_in(model: ChoiceModel, one_set: ChoiceData) -> pd.DataFrame:
 def products_of(model: ChoiceModel, menus: Menus) -> pd.DataFrame:
     """The same for an edited set. A number or a letter is no name, so "2" becomes "Product 2"."""
     table = menus.table[list(attributes_of(model))][~menus.is_none]
-    names = [name if len(name) > 2 else f"Product {name}" for name in menus.option[~menus.is_none]]
+    names = [
+        name if len(name) > 2 or name == model.roles.status_quo else f"Product {name}"
+        for name in menus.option[~menus.is_none]
+    ]
     for name, attribute in attributes_of(model).items():
         if isinstance(attribute, Amount) and not attribute.flags_missing:
             table[name] = table[name].fillna(attribute.mean)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sda_core.analysis.scenarios import rules
+from sda_core.analysis.scenarios.references import editable
 from sda_core.analysis.scenarios.scenario import Rule, Strict
 from sda_core.analysis.shelf.brief import Brief, Cell
 from sda_core.analysis.shelf.costs import Costs
@@ -28,13 +29,17 @@ _RANGE = re.compile(rf"{_NUMBER}\s+to\s+{_NUMBER}\s+by\s+{_NUMBER}")
 
 @dataclass(frozen=True)
 class SavedShelf(Strict):
-    """Any model with the same attributes can open it. `products` go by name, then by attribute."""
+    """Any model with the same attributes can open it. `products` go by name, then by attribute.
+
+    `references` are everyone's, by amount. A model that has no use for one passes it by.
+    """
 
     name: str
     products: dict[str, dict[str, Cell]]
     brief: Brief = field(default_factory=Brief)
     costs: Costs = field(default_factory=Costs)
     version: int = 1
+    references: dict[str, float] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -48,7 +53,8 @@ class SavedShelf(Strict):
     def on(
         self, model: ChoiceModel, choosers: Choices | None, refits: Sequence[ChoiceModel] = ()
     ) -> Shelf:
-        return Shelf(model, self.table, choosers, refits=refits, name=self.name)
+        shared = {name: to for name, to in self.references.items() if name in editable(model)}
+        return Shelf(model, self.table, choosers, refits=refits, name=self.name, references=shared)
 
     def fits(self, model: ChoiceModel) -> bool:
         try:

@@ -19,6 +19,7 @@ from sda_core.analysis.shelf.products import attributes_of
 from sda_core.analysis.shelf.search import Ranking, written
 from sda_core.analysis.shelf.space import SIZE, UNSEEN, Space
 from sda_core.choices.encoding.attributes import AVERAGE
+from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.scoring.line_ups import has_context
@@ -76,6 +77,12 @@ def cautions(offer: Offer) -> list[str]:
         notes.append(
             f'The model has a constant for each "{model.roles.item}". None was given for'
             f" {joined(unlabelled)}, so their average is used."
+        )
+    status_quo = model.encoding.active_status_quo
+    if status_quo and status_quo.option and not cells.match(status_quo.option, products.index):
+        notes.append(
+            f'No product is called "{status_quo.option}", so there is no status quo to stay with,'
+            " or to judge the others against."
         )
     low, high = model.encoding.set_sizes
     if not low <= len(products) <= high:

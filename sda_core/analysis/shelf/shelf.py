@@ -27,6 +27,7 @@ class Shelf(Offer):
 
     Each person in `choosers` counts once, or by their weight. They choose by their own tastes if
     the model has been `given` their answers. Every product stands at the average position.
+    `references` gives everyone the same reference for an amount, in place of their own.
     Intervals need a model with a covariance or members, or else `refits`.
     """
 

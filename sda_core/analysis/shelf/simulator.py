@@ -141,6 +141,7 @@ class Simulator:
         x, rows = self._inputs(line_ups.products, kinds), line_ups.rows
         fixed = None if self.fixed is None else self._inputs(self.fixed, kinds)[:, :-1]
         context = self._context[kinds] if self._context.shape[1] else self._context[:1]
+        lent = self._lent(line_ups)
         if has_none:
             rows = np.column_stack([rows, np.full(len(rows), len(line_ups.products))])
         each = draws.multipliers.shape[2]
@@ -151,14 +152,29 @@ class Simulator:
             for some in np.split(alike, range(step, len(alike), step)):
                 places = np.nonzero(rows[some] >= 0)[1].reshape(len(some), size)
                 options = x[:, torch.from_numpy(rows[some[:, None], places])]
-                scored = probabilities(scorer, options, context, draws, fixed)
+                framed = context[:, None] + lent[torch.from_numpy(some)]
+                scored = probabilities(scorer, options, framed, draws, fixed)
                 shares[:, torch.from_numpy(some[:, None]), torch.from_numpy(places)] = scored
         return shares
+
+    def _lent(self, line_ups: LineUps) -> Tensor:
+        """[line-ups, context inputs]: the references that a status quo among the products sets."""
+        encoding = self.model.encoding
+        lent = np.zeros((len(line_ups.rows), len(encoding.context_inputs)))
+        if self.fixed is not None:
+            line_ups = LineUps(self.fixed, np.arange(len(self.fixed))[None])
+        for reference in (each for each in encoding.references if each.column is None):
+            anyone = self.choosers.menus.table.iloc[np.zeros(len(line_ups.products), dtype=int)]
+            places = encoding.places(as_menus(self.model, line_ups.products, anyone), reference)
+            column = encoding.context_inputs.index(reference.inputs[0])
+            lent[:, column] = line_ups.placed(np.nan_to_num(places)).sum(axis=1)
+            lent[:, column + 1] = line_ups.placed(np.isfinite(places).astype(float)).sum(axis=1)
+        return torch.from_numpy(lent)
 
     def _inputs(self, products: pd.DataFrame, kinds: Ints) -> Tensor:
         """[kinds, products + 1, inputs], with "none" last.
 
-        One entry serves all kinds, unless an attribute interacts with the chooser's.
+        One entry serves all kinds, unless the chooser has a part in an option's inputs.
         """
         kinds = kinds if self._inputs_differ else kinds[:1]
         traits = self.choosers.menus.table.iloc[kinds.repeat(len(products))]
@@ -174,7 +190,8 @@ class Simulator:
         encoding = self.model.encoding
         traits = {trait.name for trait in encoding.context}
         factors = [factor for product in encoding.products for factor in product.factors]
-        return any(factor.attribute in traits for factor in factors)
+        is_personal = encoding.active_status_quo and encoding.active_status_quo.columns
+        return bool(is_personal) or any(factor.attribute in traits for factor in factors)
 
     @cached_property
     def _context(self) -> Tensor:
@@ -214,12 +231,12 @@ def _valued(shares: Tensor, per_sale: Floats | None) -> Tensor:
 
 
 def as_menus(model: ChoiceModel, products: pd.DataFrame, traits: pd.DataFrame) -> Menus:
-    """One set of these products, at the average position. `traits` has a chooser for each."""
+    """Each product by itself, at the average position. `traits` has a chooser for each."""
     given = attributes_of(model).keys() & products.columns
     columns = {
         each.name: products[each.name].to_numpy() if each.name in given else AVERAGE
         for each in model.columns.attributes
     }
     columns |= {trait.name: traits[trait.name].to_numpy() for trait in model.columns.context}
-    table = pd.DataFrame(columns, range(len(products)))
-    return Menus.of(table, [len(table)])
+    table = pd.DataFrame(columns, products.index)
+    return Menus.of(table, [1] * len(table))

@@ -138,6 +138,9 @@ class Draft:
         new = rules.new_name(self.model, name, set(self.names) - {option})
         original = self.original.renamed(self.original.named(option), new)
         current = self.current.renamed(self.current.named(option), new)
+        status_quo = self.model.encoding.active_status_quo
+        if status_quo and (status_quo.rows(current) != status_quo.rows(self.current)).any():
+            raise SdaError(f'The status quo goes by name, so "{option}" cannot become "{new}".')
         names = {now: known for now, known in self.data_names.items() if now not in (option, new)}
         if option in self.data_names:
             names[new] = self.data_names[option]

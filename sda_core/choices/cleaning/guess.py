@@ -189,7 +189,10 @@ def _long(table: pd.DataFrame, given: Roles, layout: str) -> Roles:
         return Roles((), "", chosen)
     sets = ChoiceData.group(table, Roles(set_id, "")).set_of_row
     others = {name: codes[name] for name in codes if name not in set_id}
-    item = given.item or item_column(table, others, sets)
+    # In sets of one row, any column would tell the options apart.
+    is_one_each = sets.max() + 1 == len(table)
+    likely_item = named_like("item", others) if is_one_each else item_column(table, others, sets)
+    item = given.item or likely_item or ""
     if person and (set_id == (person,) or table.groupby(sets)[person].nunique().max() > 1):
         person = None
     if person is None and len(set_id) > 1 and not sounds_like("set", set_id[0]) and marked:

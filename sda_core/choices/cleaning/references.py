@@ -68,7 +68,7 @@ def _amount_problems(data: ChoiceData) -> Iterator[str]:
     for name in roles.references:
         if name not in roles.amounts:
             yield no_such("numeric attribute", name, roles.amounts)
-        elif not data.has_one_option_each and not _differs(data, name).any():
+        elif not data.has_one_option_each and not _differs(data, data.table[name]).any():
             yield f'"{name}" is the same for all the options of a set, so it has no reference.'
     for name in roles.sides:
         if name not in roles.amounts:
@@ -84,7 +84,7 @@ def _role_problems(data: ChoiceData) -> Iterator[str]:
     if roles.last_pick and not roles.person:
         yield "To know each person's last pick, name the person column."
     if roles.condition:
-        levels = len(cells.levels(data.table[roles.condition][~data.is_none])[1])
+        levels = _folded(data.table[roles.condition][~data.is_none]).nunique()
         if levels > MOST_CONDITIONS:
             yield (
                 f'"{roles.condition}" has {levels:,} levels, and at most {MOST_CONDITIONS}'
@@ -102,7 +102,7 @@ def _value_problems(data: ChoiceData) -> Iterator[str]:
         if (negative := (cells.numbers(data.table[name]) < 0) & real).any():
             fault = some_sets(data, data.per_set(negative) > 0, f'a negative "{name}"')
             yield f"{fault} Gains and losses are both sizes: write a loss of 5 as 5, not as -5."
-    if roles.condition and (sets := _differs(data, roles.condition)).any():
+    if roles.condition and (sets := _differs(data, _folded(data.table[roles.condition]))).any():
         fault = some_sets(data, sets, f'more than one "{roles.condition}"')
         yield f"{fault} A condition is the same for every option of a set."
 
@@ -115,7 +115,7 @@ def _reference_problems(data: ChoiceData, name: str, column: str) -> Iterator[st
             f'{some_sets(data, data.per_set(bad) > 0, held)} It is the reference of "{name}", so'
             " write a number there, or leave it blank."
         )
-    elif (sets := _differs(data, column)).any():
+    elif (sets := _differs(data, values)).any():
         fault = some_sets(data, sets, f'more than one "{column}"')
         yield f'{fault} It is the reference of "{name}", so a set\'s options must share it.'
 
@@ -134,10 +134,15 @@ def _untransformable(data: ChoiceData, name: str, column: str) -> Iterator[str]:
                 yield from error.problems
 
 
-def _differs(data: ChoiceData, column: str) -> Flags:
-    """The sets whose options disagree. Blanks take no side."""
-    values = data.table[column].mask(data.is_none)
-    return np.asarray(values.groupby(data.set_of_row).nunique() > 1)
+def _differs(data: ChoiceData, values: pd.Series) -> Flags:
+    """The sets whose options disagree. Missing values take no side."""
+    return np.asarray(values.mask(data.is_none).groupby(data.set_of_row).nunique() > 1)
+
+
+def _folded(column: pd.Series) -> pd.Series:
+    """Numbered as a category reads it: blank is a level, and case and spacing do not count."""
+    codes, names = cells.levels(column)
+    return pd.Series(pd.factorize(pd.Series(map(cells.fold, names)))[0][codes])
 
 
 def _last_picks(data: ChoiceData, marks: str | None) -> dict[str, pd.Series]:
@@ -163,7 +168,7 @@ def _rows_last_picked(data: ChoiceData) -> Ints:
     rows[data.set_of_row[picked]] = picked
     sets = pd.DataFrame({"person": data.person_of_set, "order": _order(data), "row": rows})
     unplaced = sets.duplicated(["person", "order"], keep=False) | sets["order"].isna()
-    if (unclear := unplaced.to_numpy() | _differs(data, str(data.roles.last_pick))).any():
+    if (unclear := unplaced.to_numpy() | _differs(data, data.table[data.roles.last_pick])).any():
         raise DataError(
             f"{some_sets(data, unclear, 'no clear place in the order')} Give each of a person's"
             f' sets its own number, or date with the year first, in "{data.roles.last_pick}".'

@@ -140,8 +140,8 @@ def _near_copies(data: ChoiceData, names: list[str], decided: Collection[str]) -
             yield Problem(
                 f'"{copy}" is nearly a copy of "{original}": within sets they correlate at'
                 f" {correlation[later, alike.argmax()]:.3f}, so their effects can hardly be told"
-                " apart. Do they measure the same thing?",
-                answers=(_leave_out(copy, "If so"), _keep(copy, "If not")),
+                " apart. Do they measure the same thing, or does the design trade them off?",
+                answers=(_leave_out(copy, "If the same"), _keep(copy, "If traded off")),
             )
 
 

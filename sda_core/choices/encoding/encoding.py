@@ -201,6 +201,12 @@ class Encoding(Attributes):
         """A product cannot be set by itself, and nor can being the status quo."""
         return bool(self.product_named(name)) or (self.flags_status_quo and name == STATUS_QUO)
 
+    @property
+    def active_status_quo(self) -> StatusQuo | None:
+        """The rule, if being the status quo has any bearing on the inputs."""
+        lends = any(reference.column is None for reference in self.references)
+        return self.status_quo if self.flags_status_quo or lends else None
+
     def column_of(self, name: str) -> str:
         """The user's own column behind an attribute."""
         transform = self.transform_named(name)

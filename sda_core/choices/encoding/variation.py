@@ -61,8 +61,9 @@ def describes_options(data: ChoiceData, name: str, values: Floats) -> bool:
         if data.people == len(data) or roles.direction(name) or name in roles.references:
             return True
         groups = data.person_of_set[groups]
-    _, first_rows, renumbered = np.unique(groups, return_index=True, return_inverse=True)
-    return not np.array_equal(values[real], values[real][first_rows[renumbered]], equal_nan=True)
+    values, one_of_each = values[real], np.empty(len(data))
+    one_of_each[groups] = values
+    return not np.array_equal(values, one_of_each[groups], equal_nan=True)
 
 
 def is_spanned(data: ChoiceData, column: Flags, inputs: Floats) -> bool:

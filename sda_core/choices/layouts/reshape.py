@@ -176,7 +176,7 @@ def _refuse_ranks(table: pd.DataFrame, roles: Roles) -> None:
 
 def _wanted(roles: Roles) -> list[str]:
     recipe = roles.recipe
-    directed = [*roles.less_is_better, *roles.more_is_better]
+    directed = [*roles.less_is_better, *roles.more_is_better, *roles.references]
     return [*roles.columns, *roles.categories, *recipe.columns, *recipe.derived, *directed]
 
 
