@@ -24,9 +24,10 @@ from sda_core.choices.recipes.roles import Roles
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model import people
+from sda_core.model.effects import effects_of
 from sda_core.model.explanation import TERMS, Explanation, beside
 from sda_core.model.file import Header, read_model, write_model
-from sda_core.model.record import FitRecord
+from sda_core.model.record import Effect, FitRecord
 from sda_core.model.tensors import encode
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.scorer import Personal
@@ -180,6 +181,44 @@ class ChoiceModel:
         z = table["estimate"] / table["clustered_error"]
         degrees_of_freedom = (self.record.clusters or math.inf) - 1
         return table.assign(z=z, p=2 * stdtr(degrees_of_freedom, -z.abs()))
+
+    @cached_property
+    def effects(self) -> tuple[Effect, ...]:
+        """Every effect of context that was measured, whether or not predictions have it."""
+        if not isinstance(self.scorer, Personal) or self.covariance is None:
+            return ()
+        clusters, established = self.record.clusters or 0, self.spec.established
+        its_own = effects_of(self.scorer, self.covariance, self.encoding, clusters, established)
+        return (*its_own, *self.record.other_effects)
+
+    def context_effects(self) -> pd.DataFrame:
+        """A row for each dimension, measure and condition, with a 95% interval.
+
+        A figure that the data cannot identify is blank, and `effects` has the reason.
+        """
+        return self._effects_table(differences=False).drop(columns="versus")
+
+    def context_differences(self) -> pd.DataFrame:
+        """Each `condition` against one that it is `versus`: a ratio, or for exponents a difference."""
+        return self._effects_table(differences=True)
+
+    def _effects_table(self, differences: bool) -> pd.DataFrame:
+        if not self.offers.tests_context:
+            raise SdaError(f'"{self.spec.name}" does not measure context. "sda_personal" does.')
+        rows = [
+            (
+                e.dimension or None,
+                e.measure,
+                e.condition,
+                e.versus,
+                *(e.interval or [math.nan] * 3),
+                e.established,
+            )
+            for e in self.effects
+            if (e.versus is not None) == differences
+        ]
+        labels = ["dimension", "measure", "condition", "versus"]
+        return pd.DataFrame(rows, columns=[*labels, "estimate", "low", "high", "established"])
 
     def read(self, choices: Choices) -> ChoiceData:
         """Choices, checked for the features that this model needs.

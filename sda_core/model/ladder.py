@@ -3,13 +3,19 @@
 from dataclasses import dataclass
 
 from sda_core.model.held_out import Gain
-from sda_core.specs.structure import DOMINANCE, REFERENCE_POINTS, WEIGHTS
+from sda_core.specs.structure import DOMINANCE, NAMED_REFERENCES, REFERENCE_POINTS, WEIGHTS
 
-RUNG_OF = {WEIGHTS: "weights", REFERENCE_POINTS: "references", DOMINANCE: "dominance"}
+RUNG_OF = {
+    NAMED_REFERENCES: "named",
+    WEIGHTS: "weights",
+    REFERENCE_POINTS: "references",
+    DOMINANCE: "dominance",
+}
 # Each rung, and the one that it is built on.
 STEPS = {
     "flexible": "mnl",
     "tastes": "flexible",
+    "named": "tastes",
     "weights": "tastes",
     "references": "tastes",
     "dominance": "tastes",

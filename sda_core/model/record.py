@@ -33,6 +33,23 @@ class Coefficient:
 
 
 @dataclass(frozen=True)
+class Effect:
+    """One measure of context. With `versus`, it is this condition's against that one's.
+
+    `interval` is the estimate and its two ends. Without one, `reason` says why there is none.
+    """
+
+    mechanism: str
+    dimension: str
+    measure: str
+    condition: str | None
+    versus: str | None
+    interval: tuple[float, float, float] | None
+    established: bool
+    reason: str
+
+
+@dataclass(frozen=True)
 class FitRecord:
     """
     Attributes:
@@ -46,6 +63,7 @@ class FitRecord:
         held_out: How it did on people that it had not learned from.
         ladder: Its tests of context, from a fitter that makes them.
         fault: How a check of its own showed that it had not converged.
+        other_effects: Those of context that it leaves out, from a fit that had them all.
     """
 
     sets: int
@@ -62,3 +80,4 @@ class FitRecord:
     held_out: HeldOut | None
     ladder: Ladder | None
     fault: str = ""
+    other_effects: tuple[Effect, ...] = ()

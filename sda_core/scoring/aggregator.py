@@ -1,5 +1,6 @@
 """The formula, written once."""
 
+from collections.abc import Callable
 from typing import Any
 
 from torch import Tensor
@@ -66,11 +67,19 @@ class Aggregator(Scorer):
         return self.aggregate(ingredients.value, ingredients.reference, ingredients.weight)
 
     def aggregate(
-        self, value: Tensor, reference: Tensor, weight: Tensor, part_worth: Tensor | float = 0.0
+        self,
+        value: Tensor,
+        reference: Tensor,
+        weight: Tensor,
+        part_worth: Tensor | float = 0.0,
+        felt: Callable[[Tensor], Tensor] | None = None,
     ) -> Terms:
-        """A `part_worth` is value that is felt at its size, against no reference."""
+        """A `part_worth` is value that is felt at its size, against no reference.
+
+        `felt` stands in for the curve, where that differs by row.
+        """
         relative = self.compare(value, reference, weight)
-        perceived = self.felt(relative) + part_worth
+        perceived = (felt or self.felt)(relative) + part_worth
         return Terms(
             value=value + part_worth,
             reference=reference,

@@ -111,7 +111,11 @@ class Blend(Reference):
         self.logits = nn.Parameter(torch.zeros(3, shape.dimensions))
 
     def forward(self, seen: SetValues) -> Tensor:
-        low, _, high = self.logits.softmax(dim=-2).unbind(dim=-2)
+        return self.at(self.logits, seen)
+
+    @staticmethod
+    def at(logits: Tensor, seen: SetValues) -> Tensor:
+        low, _, high = logits.softmax(dim=-2).unbind(dim=-2)
         blend: Tensor = seen.mean + low * (seen.low - seen.mean) + high * (seen.high - seen.mean)
         return blend
 

@@ -42,6 +42,7 @@ class Ingredients(NamedTuple):
         x: The inputs.
         chooser: The effects of the chooser's attributes, if they do not act through the weights.
         none_score: The score of "none of these", if it is no sum over dimensions.
+        framing: Whatever else about the set changes how a comparison is felt.
     """
 
     x: Tensor
@@ -50,6 +51,7 @@ class Ingredients(NamedTuple):
     weight: Tensor
     chooser: Tensor = torch.empty(0)
     none_score: Tensor = torch.empty(0)
+    framing: Tensor = torch.empty(0)
 
 
 class Scorer(nn.Module):

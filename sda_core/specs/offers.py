@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sda_core.specs.structure import DOMINANCE, REFERENCE_POINTS, WEIGHTS
+from sda_core.specs.structure import DOMINANCE, NAMED_REFERENCES, REFERENCE_POINTS, WEIGHTS
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Offers:
         values_on_a_line: A dimension orders the options. It does not where values are vectors.
         identified: A refit should find the same dimensions, so they can be read.
         reference_points: Options are compared with a point on that line.
+        set_references, named_references: Whether those points come from the set, or from outside.
         gain_loss_curve: The comparison is felt through a curve.
         positive_weights: More on a dimension is better. A negative weight would swap gains with
             losses, and the best option with the worst.
@@ -36,6 +37,8 @@ class Offers:
     values_on_a_line: bool = True
     identified: bool = True
     reference_points: bool = False
+    set_references: bool = True
+    named_references: bool = False
     gain_loss_curve: bool = False
     positive_weights: bool = True
     set_weights: bool = False
@@ -55,7 +58,8 @@ class Offers:
     def context(self) -> tuple[str, ...]:
         """The mechanisms of context that it has, by name."""
         has = {
-            REFERENCE_POINTS: self.reference_points,
+            NAMED_REFERENCES: self.named_references,
+            REFERENCE_POINTS: self.reference_points and self.set_references,
             WEIGHTS: self.set_weights,
             DOMINANCE: self.dominance,
         }

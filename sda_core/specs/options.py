@@ -1,12 +1,13 @@
 """The arguments of `fit` that only some models take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.read import Names, names
 from sda_core.errors import SdaError
 from sda_core.specs.spec import Spec
+from sda_core.specs.structure import MECHANISMS
 from sda_core.wording import no_such
 
 
@@ -17,6 +18,7 @@ def with_options(
     random: Names | None = None,
     nests: str | None = None,
     groups: Sequence[Names] | None = None,
+    context: Mapping[str, bool] | None = None,
 ) -> Spec:
     """The spec with whichever options were given, or an error that names who takes them."""
     if by_option and not spec.fitted_by.coefficients:
@@ -29,6 +31,13 @@ def with_options(
         raise SdaError(f'Only "mcfadden" has nests, not "{spec.name}".')
     if groups and not spec.fitted_by.groups:
         raise SdaError(f'Only "sda_personal" takes groups of attributes, not "{spec.name}".')
+    if context and not spec.offers.tests_context:
+        raise SdaError(f'Only "sda_personal" has mechanisms to switch, not "{spec.name}".')
+    for name, is_on in (context or {}).items():
+        if name not in MECHANISMS:
+            raise SdaError(no_such("mechanism of context", name, MECHANISMS))
+        if not isinstance(is_on, bool):
+            raise SdaError(f'Switch "{name}" on with True or off with False, not {is_on!r}.')
     if constants is None:
         constants = spec.constants
     return replace(
@@ -38,6 +47,7 @@ def with_options(
         random=names(random) if random else spec.random,
         nests=nests or spec.nests,
         groups=tuple(map(names, groups)) if groups else spec.groups,
+        switches=tuple(context.items()) if context else spec.switches,
     )
 
 

@@ -24,6 +24,7 @@ class Spec:
         descent: The model's own defaults, if it is trained by descent.
         constants, by_option, random, nests, groups: The arguments of `fit` with those names. A fit
             settles `constants` if it is None.
+        switches: The mechanisms of context that `fit` was told to have on or off.
         providers: For each part whose rule comes from another package, that package's name.
         labels_stand_in: The options' labels have an effect, as positions would.
         structure: What a fit of the personal model settled.
@@ -52,12 +53,18 @@ class Spec:
     providers: tuple[tuple[str, str], ...] = ()
     groups: tuple[tuple[str, ...], ...] = ()
     labels_stand_in: bool = False
+    switches: tuple[tuple[str, bool], ...] = ()
     structure: Structure = field(default_factory=Structure)
 
     @property
     def offers(self) -> Offers:
         offers: Offers = registry.find("scorer", self.scorer).declared.offers(self)
         return offers
+
+    @property
+    def established(self) -> tuple[str, ...]:
+        """Its mechanisms of context, but for those that are on without passing their test."""
+        return tuple(m for m in self.offers.context if m not in self.structure.unestablished)
 
     @property
     def fitted_by(self) -> Fitter:

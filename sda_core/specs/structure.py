@@ -4,6 +4,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 REFERENCE_POINTS, WEIGHTS, DOMINANCE = "reference points", "set-dependent weights", "dominance"
+NAMED_REFERENCES = "named references"
+# From the most preferred, where two explain the choices equally well.
+MECHANISMS = (NAMED_REFERENCES, REFERENCE_POINTS, WEIGHTS, DOMINANCE)
+# Two columns with slopes of their own need no mechanism, but have a loss aversion too.
+GAINS_AND_LOSSES = "gains and losses"
+# The standard deviations of the priors on context, which are centred on no effect.
+CONTEXT_PRIORS = {
+    "reference.logits": 2.0,
+    "curve.log_aversion": 0.6,
+    "curve.log_curvature": 1.0,
+    "weight.by_range": 0.3,
+    "weight.by_total_range": 0.5,
+    "dominance_effects": 1.0,
+    "conditions.effects": 0.4,
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,8 @@ class Structure:
             It has pairs of an attribute and the way in which that is better: 1 for more, -1 for
             less, and 0 where neither is, so that the two options must be equal on it.
         tested: The mechanisms of context that held-out people could be asked about.
+        named_kinks: Losses and gains against the named references are felt through the curve.
+        unestablished: The mechanisms that are on only because they were named or switched on.
         stand_ins: Those that are off, but explain the choices about as well as what is on.
     """
 
@@ -41,3 +58,5 @@ class Structure:
     stand_ins: tuple[str, ...] = ()
     unshifted: tuple[int, ...] = ()
     factors: int = 0
+    named_kinks: bool = False
+    unestablished: tuple[str, ...] = ()

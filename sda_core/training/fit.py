@@ -1,6 +1,6 @@
 """`fit`: from choices and a model's name to a fitted model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -51,6 +51,7 @@ def fit(
     random: Names | None = None,
     nests: str | None = None,
     groups: Sequence[Names] | None = None,
+    context: Mapping[str, bool] | None = None,
     device: str = "cpu",
     on_epoch: Callable[[Epoch], None] | None = None,
     solver: Solver | None = None,
@@ -72,12 +73,14 @@ def fit(
             and the categories of up to six levels.
         nests: For `mcfadden`, the categorical feature that names each option's nest.
         groups: For `sda_personal`, lists of amounts that people add up before comparing.
+        context: For `sda_personal`, mechanisms to have on or off whatever their tests say:
+            "named references", "reference points", "set-dependent weights" and "dominance".
         device: "cpu", "cuda", "cuda:N", or "auto" for a GPU if torch finds one.
         on_epoch: Called after each epoch, in place of the progress bar. It may raise to stop.
         solver: In place of the model's usual settings, `catalog()[name].solver`.
     """
     spec = find_spec(DEFAULT_MODEL if name is None else name)
-    spec = with_options(spec, constants, by_option, random, nests, groups)
+    spec = with_options(spec, constants, by_option, random, nests, groups, context)
     sample = data.sample if isinstance(data, ChoiceStream) else data
     check_settings(sample, spec, seed, dimensions)
     roles = declare(suited(sample, spec), less_is_better, more_is_better).roles
@@ -194,6 +197,7 @@ def _model(
         clusters=estimates.clusters if estimates else None,
         ladder=fitted.ladder,
         fault=fitted.fault,
+        other_effects=fitted.other_effects,
     )
     covariance = estimates.covariance if estimates else None
     encoding = task.encoding

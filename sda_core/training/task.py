@@ -11,7 +11,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.encoding import Encoding
 from sda_core.choices.values.cells import Flags, Floats
 from sda_core.model.ladder import Ladder
-from sda_core.model.record import Coefficient
+from sda_core.model.record import Coefficient, Effect
 from sda_core.model.tensors import shape_of, to_batch
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
@@ -117,3 +117,4 @@ class Fitted:
     validated: Validated | None = None
     ladder: Ladder | None = None
     fault: str = ""
+    other_effects: tuple[Effect, ...] = ()

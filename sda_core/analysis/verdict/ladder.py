@@ -70,7 +70,7 @@ def verdict(
         sets_offered=model.record.sets,
         people=people,
         menus=_menus(data.sample_rows(SOLVER.sample_rows)),
-        kept=model.offers.context,
+        kept=model.spec.established,
         tested=structure.tested,
         stand_ins=structure.stand_ins,
         imitated=ladder.imitated,

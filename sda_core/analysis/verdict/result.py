@@ -14,6 +14,7 @@ RUNGS = {
     "mnl": "Plain logit",
     "flexible": "Flexible score",
     "tastes": "Differing tastes",
+    "named": "Named references",
     "weights": "Set-dependent weights",
     "references": "Reference points",
     "dominance": "Dominance",

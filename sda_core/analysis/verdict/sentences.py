@@ -160,7 +160,7 @@ def caveats(evidence: Evidence) -> list[str]:
 
 
 def beside(evidence: Evidence, model: ChoiceModel) -> str:
-    ladder, context = model.record.ladder, model.offers.context
+    ladder, context = model.record.ladder, model.spec.established
     if (
         evidence.is_from_first_release
         or not model.offers.tests_context

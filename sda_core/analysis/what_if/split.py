@@ -79,6 +79,7 @@ def split(scorer: Scorer, before: Side, after: Side, is_none: Flags) -> Floats:
         ingredients = sides[v].ingredients._replace(
             reference=of_reference.reference,
             none_score=of_reference.none_score,
+            framing=of_reference.framing,
             weight=of_weight.weight,
             chooser=of_weight.chooser,
         )

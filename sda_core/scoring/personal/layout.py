@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sda_core.scoring.parts import Shape
-from sda_core.specs.structure import Structure
+from sda_core.specs.structure import NAMED_REFERENCES, Structure
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,27 @@ class Layout:
         return [
             number
             for number, attributes in enumerate(self.structure.dimensions)
-            if len(attributes) > 1 or len(self.shape.knots.get(self.lead(number), ())) > 2
+            if len(attributes) > 1
+            or len(self.shape.knots.get(self.lead(number), ())) > 2
+            or number in (*self.named, *self.sides)
         ]
+
+    @cached_property
+    def named(self) -> list[int]:
+        """The dimensions whose reference the user has named."""
+        dimensions = range(len(self.structure.dimensions))
+        return [number for number in dimensions if self.lead(number) in self.shape.references]
+
+    @cached_property
+    def sides(self) -> list[int]:
+        """The gains and the losses that are columns of their own, and so count from zero."""
+        return [self.homes[side] for pair in self.shape.gain_loss for side in pair]
+
+    def judged_by(self, mechanism: str) -> list[int]:
+        """The dimensions that have the named references, or else those found within the set."""
+        if mechanism == NAMED_REFERENCES:
+            return self.named
+        return [number for number in self.graded if number not in (*self.named, *self.sides)]
 
     @cached_property
     def compared(self) -> list[int]:

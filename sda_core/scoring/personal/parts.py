@@ -149,9 +149,14 @@ class Focus(Weight):
         ranges = torch.cat([seen.range, seen.range.sum(dim=1, keepdim=True)], dim=1)
         return ((ranges + floor) / (1 + floor)).log()
 
-    def forward(self, seen: SetValues) -> Tensor:
-        logs = self.log_ranges(seen) - self.usual
-        return bounded_exp(self.by_range * logs[:, :-1] + self.by_total_range * logs[:, -1:])
+    def forward(
+        self, seen: SetValues, by_range: Tensor | float = 0, by_total_range: Tensor | float = 0
+    ) -> Tensor:
+        """With whatever a set's condition adds to the exponents."""
+        own, total = (self.log_ranges(seen) - self.usual).tensor_split([-1], dim=1)
+        return bounded_exp(
+            (self.by_range + by_range) * own + (self.by_total_range + by_total_range) * total
+        )
 
 
 class ChooserEffects(nn.Module):

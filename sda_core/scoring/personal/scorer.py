@@ -10,6 +10,8 @@ of people who answer at random, u is zero.
 
 import copy
 from dataclasses import replace
+from functools import cached_property, partial
+from operator import attrgetter
 from typing import Literal, NamedTuple, Self
 
 import torch
@@ -18,12 +20,17 @@ from torch import Tensor, nn
 from sda_core.scoring import mixtures
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
+from sda_core.scoring.curves import kink
+from sda_core.scoring.references import Blend
+from sda_core.scoring.personal.conditions import Conditions, Shifts
+from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
 from sda_core.scoring.dominance import dominance_in
 from sda_core.scoring.mixtures import Draws
 from sda_core.scoring.parts import SetValues, Shape
 from sda_core.scoring.personal.layout import Layout
 from sda_core.scoring.personal.parts import (
     ChooserEffects,
+    Focus,
     PartWorths,
     bounded_exp,
     columns_of,
@@ -85,6 +92,9 @@ class Personal(Aggregator):
     known_summary: Tensor
     stranger_mean: Tensor
     stranger_root: Tensor
+    is_named: Tensor
+    is_side: Tensor
+    is_kinked: Tensor
     is_one_way: Tensor
     dimension_of_taste: Tensor
 
@@ -95,6 +105,10 @@ class Personal(Aggregator):
         self.tastes = Tastes(shape) if shape.structure.tastes != "shared" else None
         if shape.structure.dominance:
             self.dominance_effects = nn.Parameter(torch.zeros(2))
+        self.conditions = Conditions(shape) if shape.conditions else None
+        if layout.named and shape.has_none:
+            # How far "none of these" is a way of staying at the named reference.
+            self.none_stays = nn.Parameter(torch.zeros(shape.dimensions))
         size, draws = layout.latent, DRAWS if self.tastes else 0
         self.register_buffer("normal", torch.zeros(size, draws))
         self.register_buffer("guessers", torch.zeros(()))
@@ -106,6 +120,9 @@ class Personal(Aggregator):
         unstored = {
             "stranger_mean": torch.zeros(1, size),
             "stranger_root": torch.eye(size)[None],
+            "is_named": marked(shape.dimensions, layout.named),
+            "is_side": marked(shape.dimensions, layout.sides),
+            "is_kinked": marked(shape.dimensions, self.kinked),
             "is_one_way": marked(shape.dimensions, layout.one_way),
             "dimension_of_taste": torch.eye(shape.dimensions + 2)[homes],
         }
@@ -117,6 +134,8 @@ class Personal(Aggregator):
         return replace(
             super().offers(spec),
             reference_points=spec.curve != "identity",
+            set_references=spec.reference == "blend",
+            named_references=spec.structure.named_kinks,
             attribute_in_one_dimension=True,
             tests_context=True,
             most_dimensions=0,
@@ -131,13 +150,60 @@ class Personal(Aggregator):
         outright = self.outright(batch) if self.shape.structure.dominance else None
         return Bases(self.value.segments(batch.x), self.chooser.basis(batch.context), outright)
 
-    def ingredients(
-        self, batch: Batch, own_curves: bool = True, bases: Bases | None = None
-    ) -> Ingredients:
+    def ingredients(self, batch: Batch, bases: Bases | None = None) -> Ingredients:
         along, chooser, _ = bases or (None, self.chooser.basis(batch.context), None)
-        seen = SetValues(self.value(batch, own_curves, along), batch.sets, batch.context)
+        seen = SetValues(self.value(batch, along=along), batch.sets, batch.context)
         chooser = batch.sets.spread(self.chooser(chooser))
-        return self.ingredients_of(batch.x, seen)._replace(chooser=chooser)
+        shifts = self.shifts(batch.context)
+        reference, weight = map(batch.sets.spread, self._of_the_set(seen, shifts))
+        value = seen.values
+        if self.layout.named or self.layout.sides:
+            is_outside, at_reference = self.is_named | self.is_side, self._at_reference(batch)
+            reference = self.value(at_reference, own_curves=False).where(is_outside, reference)
+            if self.value.options:
+                # An option's own curve is moved to meet the shared one at the reference.
+                value = value + is_outside * (reference - self.value(at_reference))
+        framing = batch.sets.spread(self._framing(batch.context, shifts))
+        return Ingredients(batch.x, value, reference, weight, chooser, framing=framing)
+
+    def _of_the_set(self, seen: SetValues, shifts: Shifts) -> tuple[Tensor, Tensor]:
+        """The reference within each set, and the weight, in the set's condition."""
+        is_blend, is_focus = isinstance(self.reference, Blend), isinstance(self.weight, Focus)
+        return (
+            Blend.at(self.blend_logits(shifts), seen) if is_blend else self.reference(seen),
+            self.weight(seen, shifts.by_range, shifts.by_total_range) if is_focus else self.weight(seen),
+        )
+
+    def _framing(self, context: Tensor, shifts: Shifts) -> Tensor:
+        """By set: where a named reference is unknown, then the shifts in aversion and dominance."""
+        references = self.shape.references
+        if not (references or self.conditions):
+            return context[:, :0]
+        known = context[:, [column + 1 for column in references.values()]]
+        unknown = (1 - known) @ self.value.belongs[[*references], :-2]
+        in_condition = shifts.log_aversion.expand_as(unknown), shifts.dominance.expand(len(known), 2)
+        return torch.cat([unknown, *in_condition], dim=1)
+
+    def _at_reference(self, batch: Batch) -> Batch:
+        """The same options, with the named amounts, and with neither gain nor loss."""
+        shape, x = self.shape, batch.x.clone()
+        x[:, [*shape.references]] = batch.sets.spread(
+            batch.context[:, [*shape.references.values()]]
+        )
+        for side in (side for pair in shape.gain_loss for side in pair):
+            x[:, side] = -shape.centres[side]
+        return replace(batch, x=x)
+
+    def shifts(self, context: Tensor) -> Shifts:
+        if self.conditions is None:
+            return Shifts(*context.new_zeros(len(Shifts._fields), 1, 1))
+        shifts: Shifts = self.conditions(context)
+        return shifts
+
+    def blend_logits(self, shifts: Shifts) -> Tensor:
+        """[sets, 3, dimensions]"""
+        towards_best = shifts.place.new_tensor([[-1], [0], [1]])
+        return self.parameter("reference.logits") + towards_best * shifts.place[:, None]
 
     def utility(self, ingredients: Ingredients, outright: Tensor | None = None) -> Utility:
         """Without `outright`, no option dominates another."""
@@ -151,14 +217,20 @@ class Personal(Aggregator):
         # "None of these" is neither a gain nor a loss on any dimension.
         is_none = x[:, -1:] * self.shape.has_none
         value = ingredients.value.where(is_none == 0, reference)
-        terms = self.aggregate(value, reference, ingredients.weight * importance, part_worth)
+        unknown, on_aversion, on_dominance = ingredients.framing.tensor_split([count, 2 * count], 1)
+        felt = partial(self._felt_in, unknown, on_aversion)
+        terms = self.aggregate(value, reference, ingredients.weight * importance, part_worth, felt)
         # Subtract the reference from its utility too, so that shifting every value leaves its
         # share unchanged.
         none_shift = -is_none * importance * reference
+        if self.shape.has_none and (self.layout.named or self.layout.sides):
+            stays = self.none_stays * self.is_named if self.layout.named else 0
+            none_shift = none_shift * ~self.is_side * (1 - stays)
 
         dominance = x.new_zeros(len(x))
         if self.shape.structure.dominance and outright is not None:
-            dominance = scale[:, 0] * (outright * self.dominance_effects).sum(dim=1)
+            effects = self.dominance_effects + (on_dominance if self.conditions else 0)
+            dominance = scale[:, 0] * (outright * effects).sum(dim=1)
         return Utility(
             terms,
             position=(scale * position)[:, 0],
@@ -199,8 +271,30 @@ class Personal(Aggregator):
         return self.combine(self.ingredients(batch)).value
 
     def felt(self, relative: Tensor) -> Tensor:
-        graded = marked(self.shape.dimensions, self.layout.graded).to(relative.device)
-        return torch.where(graded, super().felt(relative), relative)
+        return torch.where(self.is_kinked, super().felt(relative), relative)
+
+    def _felt_in(self, unknown: Tensor, on_aversion: Tensor, relative: Tensor) -> Tensor:
+        """In each row's condition. Where a named reference is unknown, nothing is gain or loss."""
+        if not self.kinked:
+            return relative
+        felt = self.felt(relative)
+        if self.conditions:
+            felt = kink(felt, (self.is_kinked * on_aversion).exp())
+        if self.shape.structure.named_kinks:
+            midway = (1 + (self.parameter("curve.log_aversion") + on_aversion).exp()) / 2
+            felt = felt.where(unknown < 0.5, relative * midway)
+        return felt
+
+    def parameter(self, name: str) -> Tensor:
+        """Unlike `get_parameter`, it also finds one that `functional_call` has swapped in."""
+        found: Tensor = attrgetter(name)(self)
+        return found
+
+    @cached_property
+    def kinked(self) -> list[int]:
+        """The dimensions that are felt through the curve."""
+        mechanisms = {NAMED_REFERENCES, REFERENCE_POINTS} & {*self.offers(self.spec).context}
+        return sorted(number for each in mechanisms for number in self.layout.judged_by(each))
 
     @property
     def compared(self) -> list[int]:

@@ -10,18 +10,31 @@ from dataclasses import dataclass, field, replace
 import torch
 from torch import Tensor
 
+from sda_core.errors import SdaError
 from sda_core.specs.spec import Spec
-from sda_core.specs.structure import DOMINANCE, REFERENCE_POINTS, WEIGHTS, Structure
+from sda_core.specs.structure import (
+    DOMINANCE,
+    MECHANISMS,
+    NAMED_REFERENCES,
+    REFERENCE_POINTS,
+    WEIGHTS,
+    Structure,
+)
 from sda_core.training.personal import proposals
 from sda_core.training.personal.search import Search
-from sda_core.training.personal.start import with_tastes
+from sda_core.training.personal.start import with_directions, with_tastes
 from sda_core.training.personal.trial import Trial
 
 # In larger sets nearly every option beats some rival, or none does.
 MOST_OPTIONS_FOR_DOMINANCE = 12
 # With a gain of so many standard errors from them all, one mechanism alone may gain strongly.
 PROMISING = 1.5
-PARAMETERS = {REFERENCE_POINTS: "curve.", WEIGHTS: "weight.by_", DOMINANCE: "dominance_effects"}
+NEEDS = {
+    NAMED_REFERENCES: "the data names none",
+    REFERENCE_POINTS: "it needs an amount with three values or more, and two options to compare",
+    WEIGHTS: "it needs an amount with three values or more, and two options to compare",
+    DOMINANCE: "it needs two amounts with a clear or declared direction, in sets of 2 to 12 options",
+}
 Mechanisms = tuple[str, ...]
 
 
@@ -29,7 +42,7 @@ Mechanisms = tuple[str, ...]
 class Findings:
     """
     Attributes:
-        tested: The mechanisms that the data allows a test of, from the most preferred.
+        tested: The mechanisms that the data can show and the user allows, from the most preferred.
         trials: By the mechanisms that are on, in that order.
         imitations: For those that gained only while tastes were normal, each person's gain among
             classes.
@@ -61,39 +74,47 @@ class Findings:
 
 
 def find_context(search: Search, plain: Trial) -> Findings:
+    """`best` has the mechanisms that are established, named or switched on."""
     tested, structure = _testable(search, plain)
     found = Findings(tested, {(): plain}, plain)
+    switches = {NAMED_REFERENCES: NAMED_REFERENCES in tested} | dict(plain.spec.switches)
+    if lacking := [name for name, is_on in switches.items() if is_on and name not in tested]:
+        raise SdaError(f'"{lacking[0]}" cannot be switched on: {NEEDS[lacking[0]]}.')
     if not tested:
         return found
     every = search.test("Testing context", _with_only(tested, plain.spec, structure), plain)
     # A reference point for a sum of attributes may hardly show in each of them.
-    found.trials[tested] = _pooled(search, every)
-    if not (established := _established(search, found)):
-        found.trials[tested] = every
-        return found
-
-    found.kept = _needed(search, found, established)
+    found.trials[tested] = _pooled(search, every) if search.can_test else every
+    if search.can_test and (established := _established(search, found)):
+        found.kept = _needed(search, found, established)
+    elif found.every is not every:
+        found.trials = {(): found.plain, tested: every}
     if len(found.kept) == 1:
         found.kept, found.stand_ins = _among_equals(search, found)
-    best = found.trials[found.kept]
-    if best.spec.structure.tastes == "independent":
+
+    on = tuple(name for name in tested if name in found.kept or switches.get(name))
+    found.best = best = found.trial(search, on)
+    if found.kept and best.spec.structure.tastes == "independent":
         # Tastes may have been standing in for the context.
         shared = search.test("Testing tastes", with_tastes(best.spec, "shared"), best)
-        best = best if search.is_better(best, shared, evidence=0) else shared
-    found.best = best
+        found.best = best if search.is_better(best, shared, evidence=0) else shared
     return found
 
 
 def _testable(search: Search, plain: Trial) -> tuple[Mechanisms, Structure]:
     """With the structure that says what it is to dominate, if that can be tested."""
-    structure = plain.spec.structure
-    if not search.can_test:
-        return (), structure
-    mechanisms = (REFERENCE_POINTS, WEIGHTS) if plain.scorer.layout.graded else ()
-    is_small = search.sample.sets.real_sizes.max() <= MOST_OPTIONS_FOR_DOMINANCE
-    if is_small and (ranked := proposals.dominance(plain.scorer, plain.errors["value.slopes"])):
-        return (*mechanisms, DOMINANCE), ranked
-    return mechanisms, structure
+    layout, options = plain.scorer.layout, int(search.sample.sets.real_sizes.max())
+    declared = with_directions(search.task, plain.spec.structure).directions
+    ranked = proposals.dominance(plain.scorer, plain.errors["value.slopes"], declared)
+    can_show = {
+        NAMED_REFERENCES: layout.named,
+        REFERENCE_POINTS: options > 1 and layout.judged_by(REFERENCE_POINTS),
+        WEIGHTS: options > 1 and layout.graded,
+        DOMINANCE: 1 < options <= MOST_OPTIONS_FOR_DOMINANCE and ranked,
+    }
+    allowed = dict(plain.spec.switches)
+    tested = tuple(name for name in MECHANISMS if can_show[name] and allowed.get(name, True))
+    return tested, ranked or plain.spec.structure
 
 
 def _with_only(on: Mechanisms, spec: Spec, structure: Structure) -> Spec:
@@ -102,9 +123,13 @@ def _with_only(on: Mechanisms, spec: Spec, structure: Structure) -> Spec:
     return replace(
         spec,
         reference="blend" if REFERENCE_POINTS in on else level,
-        curve="anchored" if REFERENCE_POINTS in on else "identity",
+        curve="anchored" if {REFERENCE_POINTS, NAMED_REFERENCES} & {*on} else "identity",
         weight="focus" if WEIGHTS in on else "one",
-        structure=structure if DOMINANCE in on else replace(structure, dominance=()),
+        structure=replace(
+            structure,
+            dominance=structure.dominance if DOMINANCE in on else (),
+            named_kinks=NAMED_REFERENCES in on,
+        ),
     )
 
 
@@ -119,7 +144,7 @@ def _established(search: Search, found: Findings) -> Mechanisms:
         return ()
     # Context must not be credited with the further steps that its fit has taken.
     again = search.test("Checking the model without context", found.plain.spec, found.trials[on])
-    found.trials[()] = found.best = search.better_of(found.plain, again)
+    found.trials[()] = search.better_of(found.plain, again)
     is_strong = search.is_better(found.trials[on], found.plain, strong)
     return on if is_strong and not _is_imitated(search, found, on, on) else ()
 
@@ -178,11 +203,23 @@ def _by_evidence(trial: Trial, on: Mechanisms) -> list[str]:
     )
 
     def excess(name: str) -> float:
-        among = priors.named(PARAMETERS[name])
+        among = priors.flattened(
+            {n: _is_of(name, n, trial).expand_as(each) for n, each in by_name.items()}
+        )
         gap, covariance = from_null[among], optimum.covariance[among][:, among]
         return float(gap @ torch.linalg.solve(covariance, gap)) - len(gap)
 
     return sorted(on, key=excess)
+
+
+def _is_of(mechanism: str, parameter: str, trial: Trial) -> Tensor:
+    """Marks the entries of a parameter that measure this mechanism."""
+    if mechanism in (WEIGHTS, DOMINANCE):
+        prefix = "weight.by_" if mechanism == WEIGHTS else "dominance"
+        return torch.tensor(parameter.startswith(prefix))
+    is_named = trial.scorer.is_named
+    dimensions = is_named if mechanism == NAMED_REFERENCES else ~is_named
+    return dimensions if parameter.startswith("curve.") else torch.tensor(False)
 
 
 def _less(on: Mechanisms, some: Mechanisms) -> Mechanisms:

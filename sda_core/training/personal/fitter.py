@@ -11,10 +11,12 @@
 from dataclasses import replace
 
 from sda_core.errors import caution
+from sda_core.model.effects import effects_of
+from sda_core.model.record import Effect
 from sda_core.specs.fitter import Fitter
 from sda_core.specs.solvers import EmpiricalBayes
 from sda_core.training.personal import proposals
-from sda_core.training.personal.context import find_context
+from sda_core.training.personal.context import Findings, find_context
 from sda_core.training.personal.ladder import ladder_of, shift_between
 from sda_core.training.personal.search import Search
 from sda_core.training.personal.self_check import fault_of
@@ -34,7 +36,7 @@ def fit_personal(task: Task, solver: EmpiricalBayes) -> Fitted:
     search = Search(task, solver)
     found = find_context(search, _without_context(search))
     best = _with_directions(search, found.best)
-    if found.kept and best is found.best:
+    if best is found.best and best is not found.plain:
         best = search.fit("Fitting with context", best.spec, best)
     validated, fault = search.validated(best), fault_of(search, best)
     if task.stream or not (search.sampled.all() or solver.verdict_only):
@@ -43,7 +45,12 @@ def fit_personal(task: Task, solver: EmpiricalBayes) -> Fitted:
     if found.kept:
         shift = shift_between(task, scorer, _with_directions(search, found.plain).scorer)
     ladder = ladder_of(search, found, shift) if search.can_test else None
-    structure = replace(best.spec.structure, tested=found.tested, stand_ins=found.stand_ins)
+    structure = replace(
+        best.spec.structure,
+        tested=found.tested if search.can_test else (),
+        stand_ins=found.stand_ins,
+        unestablished=tuple(name for name in best.spec.offers.context if name not in found.kept),
+    )
     scorer.spec = replace(best.spec, structure=structure)
     # How many parameters the data, and not the prior, determines (MacKay 1992).
     from_prior = (optimum.covariance * best.priors.precision(optimum.variance)).sum()
@@ -57,7 +64,16 @@ def fit_personal(task: Task, solver: EmpiricalBayes) -> Fitted:
         validated,
         ladder,
         fault,
+        _left_out(task, found),
     )
+
+
+def _left_out(task: Task, found: Findings) -> tuple[Effect, ...]:
+    """The effects of the mechanisms that are off, as the fit that had them all measured them."""
+    every, off = found.every, {*found.tested} - {*found.best.spec.offers.context}
+    covariance = every.priors.among_all(every.optimum.covariance)
+    effects = effects_of(every.scorer, covariance, task.encoding, task.data.people, ())
+    return tuple(effect for effect in effects if effect.mechanism in off)
 
 
 def _with_directions(search: Search, trial: Trial) -> Trial:

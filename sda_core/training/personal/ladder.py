@@ -32,7 +32,7 @@ def ladder_of(search: Search, found: Findings, shift: Shift | None) -> Ladder:
         )
     fitted = {rung: trials[rung].optimum.held_out for rung in STEPS if rung in trials}
     leads = {"mnl": _logit_lead(search)} | fitted
-    imitations = {}
+    imitations: dict[str, Tensor] = {}
     for rung, on in rungs.items():
         gains = found.imitations.get(on)
         # No rung may show a gain that rules explain.

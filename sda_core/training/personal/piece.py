@@ -26,7 +26,7 @@ SETS_OF_DRAWS = 251
 # much in all, shared among the tastes.
 WIDER = 0.3
 # Where the parameters differ between people, these are needed by set, and the others by row.
-_BY_SET = ("reference.", "weight.", "chooser.", "value.bends", "value.by_")
+_BY_SET = ("conditions.", "reference.", "weight.", "chooser.", "value.bends", "value.by_")
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,13 @@ from torch import Tensor
 
 from sda_core.scoring.personal.parts import first_segments, marked
 from sda_core.scoring.personal.scorer import Personal
+from sda_core.specs.structure import CONTEXT_PRIORS, DOMINANCE, WEIGHTS
 from sda_core.training.terms import placed
 
 POOLING = 3.0
 # The log spreads of tastes share two offsets with these standard deviations: one for all, and one
 # for each attribute. So forty levels learn their usual spread together, against a single prior.
-COMMON_SD, ATTRIBUTE_SD = 0.7, 0.5
+COMMON_SD, ATTRIBUTE_SD = 0.5, 1.0
 
 
 @dataclass(frozen=True)
@@ -101,11 +102,6 @@ class Priors:
     def flattened(self, by_name: dict[str, Tensor]) -> Tensor:
         return torch.cat([by_name[name].flatten() for name in self.shapes])[self.free]
 
-    def named(self, prefix: str) -> Tensor:
-        """[free]: marks the entries of the parameters whose names start so."""
-        marks = {n: torch.full(shape, n.startswith(prefix)) for n, shape in self.shapes.items()}
-        return self.flattened(marks)
-
     @cached_property
     def is_free(self) -> dict[str, Tensor]:
         return self.by_name(torch.ones_like(self.is_learned))
@@ -165,18 +161,18 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
     is_level = ~marked(shape.inputs, [*shape.knots]) & (owners.bincount()[owners] > 2)
     column = value.segments.column
     is_level_step = first_segments(column)
-    graded = marked(shape.dimensions, layout.graded)
 
     chooser = scorer.chooser
     is_curve = torch.cat([marked(len(chooser.plain), []), ~first_segments(chooser.segments.column)])
     of_chooser = torch.tensor(context_owners, dtype=torch.long)[chooser.inputs]
+    is_condition = torch.tensor([each in shape.conditions for each in chooser.inputs]).bool()
     scaled, flags = layout.shifted
     of_taste = [*scaled, *(layout.homes[flag] for flag in flags), -1]
     pairs = of_chooser[:, None] * (shape.dimensions + 3) + torch.tensor(of_taste) + 1
     is_flag = marked(len(of_taste), [*range(len(scaled), len(of_taste) - 1)])
     varies = ~marked(layout.tastes + 1, [] if shape.structure.dominance else [layout.tastes])
     correlated = shape.structure.tastes == "correlated"
-    factors = shape.structure.factors
+    factors, homes = shape.structure.factors, torch.tensor([*layout.homes_of_tastes, -1]) + 1
     loads = (
         torch.ones(len(varies), factors)
         if factors
@@ -194,19 +190,43 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
         Family("chooser.effects", ~is_curve[:, None] & ~is_flag, 0.15, groups=pairs),
         Family("chooser.effects", is_curve[:, None] & is_flag, 0.2, groups=pairs),
         Family("chooser.effects", is_curve[:, None] & ~is_flag, 0.1, groups=pairs),
+        # The user has said that conditions may differ, so their effects are not shrunk away.
+        Family("chooser.effects", is_condition[:, None], 0.5),
         Family("tastes.log_sd", varies, 0.5, centre=math.log(0.4)),
         Family(
             "tastes.loadings",
             loads.bool() & varies[:, None] & correlated,
             0.3,
-            groups=torch.arange(factors) if factors else 0,
+            groups=homes[:, None] * factors + torch.arange(factors) if factors else 0,
             firmness=10,
         ),
-        Family("reference.logits", graded, 2.0),
-        Family("curve.log_aversion", graded, 0.5),
-        Family("curve.log_curvature", graded, 1.0, centre=math.log(0.15)),
-        Family("weight.by_range", graded, 0.3),
-        Family("weight.by_total_range", True, 0.5),
+        Family("none_stays", scorer.is_named, 0.5, centre=0.5),
+        *_of_context(scorer),
+    ]
+
+
+def _of_context(scorer: Personal) -> list[Family]:
+    """These are not learned, so that an effect without evidence keeps an honest interval."""
+    shape, on = scorer.shape, scorer.spec.offers.context
+    placed = scorer.is_kinked & ~scorer.is_named
+    weighted = marked(shape.dimensions, scorer.layout.graded) & (WEIGHTS in on)
+    by_condition = [
+        scorer.is_kinked,
+        placed,
+        weighted,
+        torch.tensor([WEIGHTS in on, *[DOMINANCE in on] * 2]),
+    ]
+    entries: dict[str, Tensor | bool] = {
+        "reference.logits": placed,
+        "curve.log_aversion": scorer.is_kinked,
+        "curve.log_curvature": scorer.is_kinked,
+        "weight.by_range": weighted,
+        "weight.by_total_range": True,
+        "dominance_effects": True,
+        "conditions.effects": torch.cat(by_condition),
+    }
+    centres = {"curve.log_curvature": math.log(0.15)}
+    return [
         Family("weight.log_floor", True, 1.0),
-        Family("dominance_effects", True, 1.0),
+        *(Family(n, where, CONTEXT_PRIORS[n], centres.get(n, 0.0)) for n, where in entries.items()),
     ]

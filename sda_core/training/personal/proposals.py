@@ -10,7 +10,7 @@ from torch import Tensor
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.scorer import Personal
-from sda_core.specs.structure import Structure
+from sda_core.specs.structure import REFERENCE_POINTS, Structure
 from sda_core.training import logit
 
 # In standard errors.
@@ -27,12 +27,13 @@ def turns(scorer: Personal, batch: Batch) -> Structure | None:
     best = logit.newton(lambda: [bent], bent.x.new_zeros(bent.x.shape[1]), ridge=1.0)
     z = (best.slopes / torch.linalg.inv(best.information).diagonal().sqrt())[: len(segments)]
     rising, falling = ({*segments.column[way * z > CLEAR_TURN].tolist()} for way in (1, -1))
-    turning = tuple(sorted(shape.owners[number] for number in rising & falling))
+    sides = {side for pair in shape.gain_loss for side in pair}
+    turning = tuple(sorted(shape.owners[number] for number in rising & falling - sides))
     return replace(shape.structure, turning=turning) if turning else None
 
 
-def dominance(scorer: Personal, errors: Tensor) -> Structure | None:
-    """The attributes that clearly matter, given the slopes' errors. An option's name does not."""
+def dominance(scorer: Personal, errors: Tensor, declared: tuple[int, ...]) -> Structure | None:
+    """The attributes with a `declared` direction, or a clear one given the slopes' errors."""
     layout, structure = scorer.layout, scorer.shape.structure
     slopes, ways = scorer.value.coefficients(), []
     is_clear = slopes.abs() > CLEAR_EFFECT * errors
@@ -40,7 +41,9 @@ def dominance(scorer: Personal, errors: Tensor) -> Structure | None:
         first = layout.first_input(attribute)
         if attribute == structure.names_options:
             continue
-        if first not in scorer.shape.knots or attribute in structure.turning:
+        if declared[attribute]:
+            ways.append((attribute, declared[attribute]))
+        elif first not in scorer.shape.knots or attribute in structure.turning:
             ways.append((attribute, 0))
         elif is_clear[first]:
             ways.append((attribute, int(slopes[first].sign())))
@@ -56,7 +59,7 @@ def pools(scorer: Personal, batch: Batch) -> dict[Structure, bool]:
     If two values are added and then felt through a curve that bends downwards, as loss aversion
     does, the score has a term in minus their product. A score test finds such pairs.
     """
-    graded = scorer.layout.graded
+    graded = scorer.layout.judged_by(REFERENCE_POINTS)
     if len(graded) < 2:
         return {}
     z, pairs = _product_scores(scorer.with_fewer_draws(), batch).triu(1), math.comb(len(graded), 2)
@@ -73,7 +76,7 @@ def pools(scorer: Personal, batch: Batch) -> dict[Structure, bool]:
 
 def _product_scores(scorer: Personal, batch: Batch) -> Tensor:
     """[graded, graded]: in standard errors, how far picks have a higher product than expected."""
-    graded = scorer.layout.graded
+    graded = scorer.layout.judged_by(REFERENCE_POINTS)
     total, variance = batch.x.new_zeros(2, len(graded), len(graded))
     for piece in batch.pieces(min(20_000, 2_000_000 // len(graded) ** 2)):
         sets, value = piece.sets, scorer.value(piece)[:, graded]

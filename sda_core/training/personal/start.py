@@ -38,6 +38,14 @@ def first_structure(task: Task, batch: Batch) -> tuple[Structure, Tensor]:
     for name in (name for group in task.spec.groups for name in group):
         if name not in number_of:
             raise SdaError(f'"{name}" does not differ within sets, so it cannot be in a group.')
+    judged = {each.amount for each in task.encoding.references}
+    sides = {name for pair in task.encoding.gain_loss.values() for name in pair}
+    for group in task.spec.groups:
+        if sides & {*group} or 0 < len(judged & {*group}) < len(group):
+            raise SdaError(
+                f"{quoted(group)} cannot be a group. Either all of its amounts have a named"
+                " reference or none has, and none is a gain or a loss."
+            )
     pools = [tuple(number_of[name] for name in group) for group in task.spec.groups]
     taken = {position, *(number for pool in pools for number in pool)}
     dimensions = [*pools, *((n,) for n in range(len(spans)) if n not in taken)]
@@ -100,10 +108,11 @@ def _names_options(task: Task, batch: Batch, position: int | None) -> int | None
 def _chooser_inputs(task: Task) -> tuple[tuple[int, ...], int]:
     """Each attribute's inputs, or its commonest levels; and at most how many columns they make."""
     used: list[int] = []
-    left_out, first, room = [], 0, MOST_CHOOSER_INPUTS
-    for attribute in task.encoding.context:
-        own = range(first, first + min(len(attribute.inputs), MOST_LEVELS))
-        first += len(attribute.inputs)
+    encoding, left_out, room = task.encoding, [], MOST_CHOOSER_INPUTS
+    # The condition comes first, with all its levels.
+    for attribute in sorted(encoding.context, key=lambda each: each.name != encoding.condition):
+        inputs = attribute.inputs[: None if attribute.name == encoding.condition else MOST_LEVELS]
+        own = [*map(encoding.context_inputs.index, inputs)]
         needed = len(attribute.knots) if isinstance(attribute, Amount) else len(own)
         if needed <= room:
             used += own
@@ -115,4 +124,4 @@ def _chooser_inputs(task: Task) -> tuple[tuple[int, ...], int]:
             f'"{task.spec.name}" has no room for all that is known of the chooser, and leaves out'
             f" {quoted(left_out)}. Name the attributes that matter most first."
         )
-    return tuple(used), MOST_CHOOSER_INPUTS - room
+    return tuple(sorted(used)), MOST_CHOOSER_INPUTS - room
