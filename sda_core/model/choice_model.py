@@ -199,7 +199,7 @@ class ChoiceModel:
         return self._effects_table(differences=False).drop(columns="versus")
 
     def context_differences(self) -> pd.DataFrame:
-        """Each `condition` against one that it is `versus`: a ratio, or for exponents a difference."""
+        """Each `condition` against the one that it is `versus`: a ratio, unless of exponents."""
         return self._effects_table(differences=True)
 
     def _effects_table(self, differences: bool) -> pd.DataFrame:

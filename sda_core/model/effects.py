@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ from sda_core.specs.structure import (
     WEIGHTS,
 )
 
-LOSS_AVERSION, CURVATURE, PLACE = "loss aversion", "curvature", "reference place"
+LOSS_AVERSION, PLACE = "loss aversion", "reference place"
 OWN_RANGE, TOTAL_RANGE = "range exponent", "total range exponent"
 DOMINATING, DOMINATED = "odds for dominating", "odds when dominated"
 # Each measure's value without the effect. A place has none.
@@ -37,15 +37,14 @@ NO_EFFECT = {
     DOMINATED: 1,
     OWN_RANGE: 0,
     TOTAL_RANGE: 0,
-    CURVATURE: 0,
 }
 # The data must take an error below this share of the prior's.
 INFORMED = 0.9
 ONLY_THE_PRIOR = "These sets carry almost no information about it."
 IN_PAIRS = "In pairs, one option's gain is the other's loss."
-NO_KINK = "Without a clear kink or bend, nothing marks the reference's place."
+NO_KINK = "Without a clear kink, nothing marks the reference's place."
 _SCALES: dict[str, Callable[[Tensor], Tensor]] = {
-    **dict.fromkeys((LOSS_AVERSION, CURVATURE, DOMINATING, DOMINATED), torch.exp),
+    **dict.fromkeys((LOSS_AVERSION, DOMINATING, DOMINATED), torch.exp),
     PLACE: torch.sigmoid,
 }
 
@@ -91,13 +90,17 @@ def effects_of(
     for key, value, slope in zip(keys, values, slopes, strict=True):
         figures = [figure(*each) for each in zip(value, slope, strict=True)]
         is_kept = key.mechanism in (*established, GAINS_AND_LOSSES)
-        reasons = [
-            _reason(key, each, level, effects, encoding)
-            for each, level in zip(figures, levels, strict=True)
-        ]
+        reasons = [_reason(key, each, encoding) for each in figures]
+        if key.measure == PLACE and not is_kept:
+            # The rows just before are this dimension's loss aversion.
+            kinks = [e for e in effects if e.versus is None][-len(levels) :]
+            reasons = [
+                reason or ("" if excludes_no_effect(kink) else NO_KINK)
+                for reason, kink in zip(reasons, kinks, strict=True)
+            ]
         for level, each, reason in zip(levels, figures, reasons, strict=True):
             effects.append(_effect(key, level, None, each, is_kept, reason))
-        for a, b in combinations(range(len(levels)), 2) if key.measure != CURVATURE else ():
+        for a, b in combinations(range(len(levels)), 2):
             difference = figure(value[b] - value[a], slope[b] - slope[a])
             reason = reasons[a] or reasons[b]
             effects.append(_effect(key, levels[b], levels[a], difference, is_kept, reason))
@@ -120,34 +123,22 @@ def _effect(
     # A difference of ratios is their ratio, and one of places is the ratio of their odds.
     scale = _SCALES.get(key.measure, torch.as_tensor)
     scale = torch.exp if versus is not None and key.measure == PLACE else scale
-    # To first order a straight line lies one unit from any log curvature.
-    distance = 1 if key.measure == CURVATURE else figure.value.abs()
-    is_clear = distance > figure.reach or (key.measure == PLACE and versus is None)
+    is_clear = figure.value.abs() > figure.reach or (key.measure == PLACE and versus is None)
     estimate, low, high = scale(ends).tolist()
     return Effect(*key, level, versus, (estimate, low, high), is_kept and bool(is_clear), "")
 
 
-def _reason(
-    key: Key, figure: _Figure, level: str | None, earlier: list[Effect], encoding: Encoding
-) -> str:
+def _reason(key: Key, figure: _Figure, encoding: Encoding) -> str:
     """Why the data cannot identify a figure. Empty if it can."""
     is_within_pairs = key.mechanism == REFERENCE_POINTS and encoding.set_sizes[1] <= 2
-    if is_within_pairs and key.measure != CURVATURE and not encoding.has_none:
+    if is_within_pairs and not encoding.has_none:
         return IN_PAIRS
-    if key.measure == PLACE:
-        of_curve = (
-            each
-            for each in earlier
-            if (each.dimension, each.condition, each.versus) == (key.dimension, level, None)
-        )
-        if not any(each.established or excludes_no_effect(each) for each in of_curve):
-            return NO_KINK
     return "" if figure.is_informed else ONLY_THE_PRIOR
 
 
 def excludes_no_effect(effect: Effect) -> bool:
-    """For a condition's own figure. A curvature's interval cannot reach zero, so it never does."""
-    if effect.interval is None or effect.measure in (PLACE, CURVATURE):
+    """For a condition's own figure."""
+    if effect.interval is None or effect.measure == PLACE:
         return False
     return not effect.interval[1] <= NO_EFFECT[effect.measure] <= effect.interval[2]
 
@@ -204,7 +195,6 @@ class _Measures(nn.Module):
         parameter, name = self.scorer.parameter, self._name(number)
         log_aversion = parameter("curve.log_aversion") + shifts.log_aversion
         yield Key(mechanism, name, LOSS_AVERSION), log_aversion[:, number]
-        yield Key(mechanism, name, CURVATURE), parameter("curve.log_curvature")[number]
         if mechanism == REFERENCE_POINTS:
             logits = self.scorer.blend_logits(shifts)
             _, mean, best = logits.softmax(dim=1)[:, :, number].T
@@ -223,12 +213,10 @@ class _Measures(nn.Module):
             ) / amount.scale
         count = len(self.contexts)
         batch = Batch.of(x.flatten(0, 1).repeat(count, 1), [1] * (4 * count))
-        batch = Batch(
-            batch.x, self.contexts.repeat_interleave(4, 0), batch.sets, batch.picks, batch.person
-        )
+        batch = replace(batch, context=self.contexts.repeat_interleave(4, dim=0))
         score = self.scorer.utility(self.scorer.ingredients(batch)).score.view(count, 2, 2)
         of_gain, of_loss = score.diff(dim=2)[:, :, 0].abs().log().T
-        return of_loss - of_gain
+        return torch.sub(of_loss, of_gain)
 
     def _name(self, dimension: int) -> str:
         first = self.scorer.shape.structure.dimensions[dimension][0]

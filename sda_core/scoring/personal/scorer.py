@@ -21,12 +21,10 @@ from sda_core.scoring import mixtures
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.curves import kink
-from sda_core.scoring.references import Blend
-from sda_core.scoring.personal.conditions import Conditions, Shifts
-from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
 from sda_core.scoring.dominance import dominance_in
 from sda_core.scoring.mixtures import Draws
 from sda_core.scoring.parts import SetValues, Shape
+from sda_core.scoring.personal.conditions import Conditions, Shifts
 from sda_core.scoring.personal.layout import Layout
 from sda_core.scoring.personal.parts import (
     ChooserEffects,
@@ -38,9 +36,11 @@ from sda_core.scoring.personal.parts import (
 )
 from sda_core.scoring.personal.population import Population
 from sda_core.scoring.personal.tastes import Tastes
+from sda_core.scoring.references import Blend
 from sda_core.scoring.scorer import Ingredients, Terms
 from sda_core.specs.offers import Offers
 from sda_core.specs.spec import Spec
+from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
 
 DRAWS, FEWER_DRAWS = 256, 32
 SMALLEST_SLOPE = 1e-6
@@ -171,7 +171,9 @@ class Personal(Aggregator):
         is_blend, is_focus = isinstance(self.reference, Blend), isinstance(self.weight, Focus)
         return (
             Blend.at(self.blend_logits(shifts), seen) if is_blend else self.reference(seen),
-            self.weight(seen, shifts.by_range, shifts.by_total_range) if is_focus else self.weight(seen),
+            self.weight(seen, shifts.by_range, shifts.by_total_range)
+            if is_focus
+            else self.weight(seen),
         )
 
     def _framing(self, context: Tensor, shifts: Shifts) -> Tensor:
@@ -181,7 +183,10 @@ class Personal(Aggregator):
             return context[:, :0]
         known = context[:, [column + 1 for column in references.values()]]
         unknown = (1 - known) @ self.value.belongs[[*references], :-2]
-        in_condition = shifts.log_aversion.expand_as(unknown), shifts.dominance.expand(len(known), 2)
+        in_condition = (
+            shifts.log_aversion.expand_as(unknown),
+            shifts.dominance.expand(len(known), 2),
+        )
         return torch.cat([unknown, *in_condition], dim=1)
 
     def _at_reference(self, batch: Batch) -> Batch:

@@ -5,7 +5,7 @@ that, or the likeliest mechanism alone, gains strongly on held-out people, and s
 people fall into classes. Mechanisms are then taken away until each that is left is clearly needed.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -33,7 +33,7 @@ NEEDS = {
     NAMED_REFERENCES: "the data names none",
     REFERENCE_POINTS: "it needs an amount with three values or more, and two options to compare",
     WEIGHTS: "it needs an amount with three values or more, and two options to compare",
-    DOMINANCE: "it needs two amounts with a clear or declared direction, in sets of 2 to 12 options",
+    DOMINANCE: "it needs two amounts with a clear or declared direction, and 2 to 12 options",
 }
 Mechanisms = tuple[str, ...]
 
@@ -44,8 +44,8 @@ class Findings:
     Attributes:
         tested: The mechanisms that the data can show and the user allows, from the most preferred.
         trials: By the mechanisms that are on, in that order.
-        imitations: For those that gained only while tastes were normal, each person's gain among
-            classes.
+        imitated: Those that gained only while tastes were normal. `imitation` is then each person's
+            gain from them among classes.
         stand_ins: Those that were not kept, though alone they do about as well as what was.
     """
 
@@ -53,7 +53,8 @@ class Findings:
     trials: dict[Mechanisms, Trial]
     best: Trial
     kept: Mechanisms = ()
-    imitations: dict[Mechanisms, Tensor] = field(default_factory=dict)
+    imitated: Mechanisms = ()
+    imitation: Tensor | None = None
     stand_ins: Mechanisms = ()
 
     @property
@@ -145,22 +146,21 @@ def _established(search: Search, found: Findings) -> Mechanisms:
     # Context must not be credited with the further steps that its fit has taken.
     again = search.test("Checking the model without context", found.plain.spec, found.trials[on])
     found.trials[()] = search.better_of(found.plain, again)
-    is_strong = search.is_better(found.trials[on], found.plain, strong)
-    return on if is_strong and not _is_imitated(search, found, on, on) else ()
+    if not search.is_better(found.trials[on], found.plain, strong):
+        return ()
+    found.imitation = search.imitation(found.trials[on], found.plain)
+    found.imitated = () if found.imitation is None else on
+    return () if found.imitated else on
 
 
 def _needed(search: Search, found: Findings, on: Mechanisms) -> Mechanisms:
     """Those of these mechanisms that cannot be done without. The weakest is asked first."""
     if len(on) == 1:
         return on
-    weakest_first = _by_evidence(found.trials[on], on)
-    for name in weakest_first:
+    for name in _by_evidence(found.trials[on], on):
         # A fit that has stuck below the plain one must not make a mechanism look needed.
         without = search.better_of(found.trial(search, _less(on, (name,))), found.plain)
         if not search.is_better(found.trials[on], without):
-            return _needed(search, found, _less(on, (name,)))
-    for name in weakest_first:
-        if _is_imitated(search, found, on, (name,)):
             return _needed(search, found, _less(on, (name,)))
     return on
 
@@ -176,31 +176,19 @@ def _among_equals(search: Search, found: Findings) -> tuple[Mechanisms, Mechanis
         name
         for name, trial in alone.items()
         if trial is best
-        or (
-            (name,) not in found.imitations
-            and search.is_better(trial, found.plain)
-            and not search.is_better(best, trial)
-        )
+        or (search.is_better(trial, found.plain) and not search.is_better(best, trial))
     )
     first = next(name for name in equals if not search.is_better(best, alone[name], evidence=1))
     return (first,), _less(equals, (first,))
-
-
-def _is_imitated(search: Search, found: Findings, on: Mechanisms, some: Mechanisms) -> bool:
-    """Whether classes of people do as well without `some` of the mechanisms that are on."""
-    gains = search.imitation(found.trials[on], found.trials[_less(on, some)])
-    found.imitations |= {} if gains is None else {some: gains}
-    return gains is not None
 
 
 def _by_evidence(trial: Trial, on: Mechanisms) -> list[str]:
     """From the weakest, by Wald's statistic less what chance would give."""
     priors, optimum = trial.priors, trial.optimum
     by_name = priors.by_name(optimum.theta)
-    # A straight line is at minus infinity in log k, but to first order it is one unit away.
-    from_null = priors.flattened(
-        {n: torch.ones_like(each) if "curvature" in n else each for n, each in by_name.items()}
-    )
+    # To first order a bend grows as k squared, so a straight line is half a unit from any log k.
+    gaps = {n: each * 0 + 0.5 if "curvature" in n else each for n, each in by_name.items()}
+    from_null = priors.flattened(gaps)
 
     def excess(name: str) -> float:
         among = priors.flattened(

@@ -34,12 +34,9 @@ def ladder_of(search: Search, found: Findings, shift: Shift | None) -> Ladder:
     leads = {"mnl": _logit_lead(search)} | fitted
     imitations: dict[str, Tensor] = {}
     for rung, on in rungs.items():
-        gains = found.imitations.get(on)
+        gains = found.imitation if on == found.imitated else None
         # No rung may show a gain that rules explain.
-        is_suspect = (
-            found.imitations and not found.kept and search.is_better(trials[rung], found.plain)
-        )
-        if gains is None and is_suspect:
+        if gains is None and found.imitated and search.is_better(trials[rung], found.plain):
             gains = search.imitation(trials[rung], found.plain)
         imitations |= {} if gains is None else {rung: gains}
     # Without the flexible rung, tastes are set beside the plain logit.
@@ -107,7 +104,7 @@ def _logit_lead(search: Search) -> Tensor:
 def _context(search: Search, found: Findings) -> Gain:
     if not found.tested:
         return Gain(0.0, 0.0, 0.0)
-    if found.imitations and not found.kept:
-        return max(map(search.interval, found.imitations.values()), key=lambda gain: gain.high)
+    if found.imitation is not None:
+        return search.interval(found.imitation)
     with_context = found.best if found.kept else found.every
     return search.interval(with_context.optimum.held_out - found.plain.optimum.held_out)
