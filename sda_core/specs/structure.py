@@ -12,7 +12,7 @@ GAINS_AND_LOSSES = "gains and losses"
 # The standard deviations of the priors on context, which are centred on no effect.
 CONTEXT_PRIORS = {
     "reference.logits": 2.0,
-    "curve.log_aversion": 0.6,
+    "curve.log_aversion": 0.5,
     "curve.log_curvature": 1.0,
     "weight.by_range": 0.3,
     "weight.by_total_range": 0.5,
@@ -29,7 +29,8 @@ class Structure:
         dimensions: The attributes of each. Several make a pool, which people add up.
         directions: For each attribute: 1 if more is never worse, -1 if never better, or else 0.
         turning: The amounts whose curve may both rise and fall.
-        varied: The dimensions on which people may differ. A new fit has them all.
+        varied: The dimensions on which people may differ: all, but for a category of many levels
+            on which held-out people are predicted as well if taken to be alike.
         unshifted: The attributes whose tastes do not depend on the chooser's attributes.
         factors: How many common factors make tastes go together. At zero, every pair may.
         names_options: The category that says which option a row is. Curves may differ by it.

@@ -105,7 +105,12 @@ def _without_context(search: Search) -> Trial:
             "Learning tastes", with_tastes(best.spec, "independent"), best, must_gain=True
         )
         # Kept on less evidence, since context must not be credited with what tastes can explain.
-        return varied if search.is_better(varied, best, evidence=0) else best
+        best = varied if search.is_better(varied, best, evidence=0) else best
+    for dimension in proposals.doubtful_spreads(best) if search.can_test else ():
+        others = tuple(each for each in best.spec.structure.varied if each != dimension)
+        spec = replace(best.spec, structure=replace(best.spec.structure, varied=others))
+        alike = search.test("Testing a category's spread", spec, best)
+        best = best if search.is_better(best, alike) else alike
     return best
 
 

@@ -1,4 +1,4 @@
-"""Richer structures that a fitted one hints at. These only propose: held-out people decide."""
+"""Other structures that a fitted one hints at. These only propose: held-out people decide."""
 
 import math
 from dataclasses import replace
@@ -12,9 +12,11 @@ from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.specs.structure import REFERENCE_POINTS, Structure
 from sda_core.training import logit
+from sda_core.training.personal.start import MOST_LEVELS
+from sda_core.training.personal.trial import Trial
 
 # In standard errors.
-CLEAR_EFFECT, CLEAR_TURN = 2.0, 3.0
+CLEAR_EFFECT, CLEAR_TURN, PLAIN_SPREAD = 2.0, 3.0, 7.0
 # The chance that any pair at all is proposed by accident (Bonferroni).
 CLEAR_PAIR, HINTED_PAIR = 0.005, 0.05
 
@@ -30,6 +32,28 @@ def turns(scorer: Personal, batch: Batch) -> Structure | None:
     sides = {side for pair in shape.gain_loss for side in pair}
     turning = tuple(sorted(shape.owners[number] for number in rising & falling - sides))
     return replace(shape.structure, turning=turning) if turning else None
+
+
+def doubtful_spreads(trial: Trial) -> list[int]:
+    """The dimensions with many levels on which people do not plainly differ.
+
+    Each level is seldom shown twice to one person, so noise alone gives it some spread.
+    """
+    layout, tastes, priors = trial.scorer.layout, trial.scorer.tastes, trial.priors
+    if tastes is None:
+        return []
+    homes, doubtful = torch.tensor([*layout.homes_of_tastes, -1]), []
+    for dimension in layout.structure.varied:
+        if (among := homes == dimension).sum() > MOST_LEVELS:
+            slopes = priors.by_name(torch.zeros_like(trial.optimum.theta))
+            slopes["tastes.log_sd"] = 2 * among * (2 * tastes.log_sd).exp()
+            slopes["tastes.loadings"] = 2 * among[:, None] * tastes.loadings
+            slope = priors.flattened(slopes)
+            error = (slope @ trial.optimum.covariance @ slope).sqrt()
+            doubtful += (
+                [dimension] if tastes.root()[among].square().sum() < PLAIN_SPREAD * error else []
+            )
+    return doubtful
 
 
 def dominance(scorer: Personal, errors: Tensor, declared: tuple[int, ...]) -> Structure | None:

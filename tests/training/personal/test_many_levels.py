@@ -56,3 +56,11 @@ def test_all_nineteen_features_of_a_car_have_a_personal_taste():
         name = f"feature {number}"
         column = learned[name] if name in learned else learned[f"{name} = yes"]
         assert np.corrcoef(column, likings[:, number])[0, 1] > 0.3
+
+
+def test_many_levels_that_nobody_minds_get_little_influence():
+    table = levels.survey(300, 4, categories=2).table
+    idle = np.random.default_rng(1).integers(40, size=len(table))
+    data = levels.read(table.assign(idle=[f"colour {number}" for number in idle]))
+    influence = sda.Dimensions(sda.fit(data), data).overview().set_index("name")["influence"]
+    assert influence["Idle"] < 0.05
