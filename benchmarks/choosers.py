@@ -127,6 +127,9 @@ WITHOUT_CONTEXT: dict[str, Rule] = {
     "lexicographic": _lexicographic,
     "some follow one": _some_follow_one,
     "first favoured": _first_is_favoured,
+    # These two have a reference of their own, which the data names. Neither is averse to losses.
+    "idle reference": _curved,
+    "status quo liked": _first_is_favoured,
 }
 WITH_CONTEXT: dict[str, Rule] = {
     "range weights": _range_weights,
@@ -150,6 +153,14 @@ def simulate(kind: str, sets: int, seed: int, worth: float = 0.0) -> sda.ChoiceD
     if kind == "first favoured":
         # It is also middling, so that its position could pass for a compromise effect.
         x[:, 0] = np.nanmean(x[:, 1:], axis=1)
+    own = None
+    if kind in ("idle reference", "status quo liked"):
+        own = random.normal(size=(sets // CHOICES_EACH + 1, ATTRIBUTES)).repeat(CHOICES_EACH, 0)[
+            :sets
+        ]
+        x += own[:, None] / 2
+    if kind == "status quo liked":
+        x[:, 0] = own
     f = x * random.uniform(0.5, 1.0, ATTRIBUTES) * random.choice([-1, 1], ATTRIBUTES)
     score = (WITHOUT_CONTEXT | WITH_CONTEXT)[kind](f, random)
     if kind in WITH_CONTEXT:
@@ -166,8 +177,20 @@ def simulate(kind: str, sets: int, seed: int, worth: float = 0.0) -> sda.ChoiceD
         visit=visit, option=option, person=visit // CHOICES_EACH, chosen=option == picks[visit]
     )
     features = list(table.columns[:ATTRIBUTES])
+    references = {}
+    if own is not None:
+        references = {name: f"own {name}" for name in features}
+        table[[*references.values()]] = own[visit]
+        # Labels at random, so that no option's constant can stand for the status quo.
+        table["option"] = (option + random.integers(MOST_OPTIONS, size=sets)[visit]) % MOST_OPTIONS
     return sda.read_choices(
-        table, set_id="visit", item="option", chosen="chosen", person="person", attributes=features
+        table,
+        set_id="visit",
+        item="option",
+        chosen="chosen",
+        person="person",
+        attributes=features,
+        references=references,
     )
 
 

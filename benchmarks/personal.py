@@ -1,6 +1,6 @@
 """What the personal model costs.
 
-python -m benchmarks.personal [people] [amadeus] [small]
+python -m benchmarks.personal [people] [levels] [amadeus] [small]
 
 Each fit has a process of its own. Time is processor time, and memory the rise in its peak.
 """
@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 
 import sda_core as sda
+from benchmarks import levels as many_levels
 from benchmarks.choosers import CHOICES_EACH, simulate
 from benchmarks.memory import forget_peak, megabytes
 from benchmarks.shapes import AMADEUS, generate, read
@@ -55,6 +56,15 @@ def people() -> None:
     compare("400 people, then 4,000", (few, PERSONAL), (many, PERSONAL))
 
 
+def _survey(count: int) -> sda.ChoiceData:
+    return many_levels.read(many_levels.survey(300, count).table)
+
+
+def levels() -> None:
+    few, many = (partial(_survey, count) for count in (4, 40))
+    compare("4 levels, then 40", (few, PERSONAL), (many, PERSONAL))
+
+
 def amadeus() -> None:
     compare("Amadeus, sda_anchored then this", (_amadeus, "sda_anchored"), (_amadeus, PERSONAL))
 
@@ -67,6 +77,7 @@ def small() -> None:
 if __name__ == "__main__":
     parts: dict[str, Callable[[], None]] = {
         "people": people,
+        "levels": levels,
         "amadeus": amadeus,
         "small": small,
     }

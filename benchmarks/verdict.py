@@ -1,6 +1,6 @@
-"""How often the verdict is right, on 24 datasets without context effects and 24 with one.
+"""How often the verdict is right, on 30 datasets without context effects and 24 with one.
 
-python -m benchmarks.verdict [FIRST_SEED]
+python -m benchmarks.verdict [FIRST_SEED [KIND ...]]
 """
 
 import sys
@@ -21,6 +21,8 @@ def main() -> None:
     cases = [(kind, worth) for worth in WORTHS for kind in WITHOUT_CONTEXT | WITH_CONTEXT]
     rows = []
     for seed, (kind, worth) in enumerate(cases, first):
+        if sys.argv[2:] and kind not in sys.argv[2:]:
+            continue
         with collecting_cautions():
             found = sda.verdict(simulate(kind, SETS, seed, worth))
         said = f"context ({found.mechanism})" if found.mechanism else found.conclusion

@@ -86,7 +86,7 @@ def find_context(search: Search, plain: Trial) -> Findings:
     every = search.test("Testing context", _with_only(tested, plain.spec, structure), plain)
     # A reference point for a sum of attributes may hardly show in each of them.
     found.trials[tested] = _pooled(search, every) if search.can_test else every
-    if search.can_test and (established := _established(search, found)):
+    if search.can_test and (established := _established(search, found, every)):
         found.kept = _needed(search, found, established)
     elif found.every is not every:
         found.trials = {(): found.plain, tested: every}
@@ -134,7 +134,7 @@ def _with_only(on: Mechanisms, spec: Spec, structure: Structure) -> Spec:
     )
 
 
-def _established(search: Search, found: Findings) -> Mechanisms:
+def _established(search: Search, found: Findings, unpooled: Trial) -> Mechanisms:
     """Mechanisms that together show that context matters, if any do."""
     on, strong = found.tested, search.solver.strong_evidence
     if not search.is_better(found.every, found.plain, PROMISING):
@@ -144,7 +144,7 @@ def _established(search: Search, found: Findings) -> Mechanisms:
     if not search.is_better(found.trial(search, on), found.plain, strong):
         return ()
     # Context must not be credited with the further steps that its fit has taken.
-    again = search.test("Checking the model without context", found.plain.spec, found.trials[on])
+    again = search.test("Checking the model without context", found.plain.spec, unpooled)
     found.trials[()] = search.better_of(found.plain, again)
     if not search.is_better(found.trials[on], found.plain, strong):
         return ()
