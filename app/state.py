@@ -9,6 +9,7 @@ import streamlit as st
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.inference.uncertainty import Uncertainty
+from sda_core.analysis.verdict.effects import ClassicEffect, missed_effects
 from sda_core.charts.palette import option_colours
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
@@ -42,6 +43,10 @@ class Opened:
     def baseline(self) -> "ChoiceModel":
         """A plain logit, fitted to the sets that the model learned from."""
         return fit_baseline(self.model.read(self.run.learned_from(self.data)))
+
+    @cached_property
+    def missed_effects(self) -> list[ClassicEffect]:
+        return missed_effects(self.model, self.data)
 
     @cached_property
     def uncertainty(self) -> Uncertainty:

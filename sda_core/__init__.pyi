@@ -7,6 +7,7 @@ from .analysis.evaluate import evaluate as evaluate
 from .analysis.market.market import Market as Market
 from .analysis.people.people import People as People
 from .analysis.report.build import report as report
+from .analysis.report.methods import methods as methods
 from .analysis.scenarios.scenario import Change as Change
 from .analysis.scenarios.scenario import Launch as Launch
 from .analysis.scenarios.scenario import Scenario as Scenario
@@ -15,6 +16,7 @@ from .analysis.scenarios.scenario import Withdraw as Withdraw
 from .analysis.shelf.costs import Costs as Costs
 from .analysis.shelf.saved import SavedShelf as SavedShelf
 from .analysis.shelf.shelf import Shelf as Shelf
+from .analysis.verdict.effects import missed_effects as missed_effects
 from .analysis.verdict.ladder import verdict as verdict
 from .analysis.what_if.what_if import WhatIf as WhatIf
 from .charts.figures import figures as figures

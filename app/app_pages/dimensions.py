@@ -8,6 +8,7 @@ from app.dimensions.overview import overview_tab
 from app.dimensions.sets import sets_tab
 from app.dimensions.stability import stability_tab
 from app.navigation import next_step
+from app.text import markdown
 from app.widgets.layout import answer, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.second_opinion import beside_the_verdict
@@ -16,7 +17,7 @@ opened = heading_with_run("Dimensions")
 views = opened.dimensions
 answer(views.summary())
 if sentences := views.context_summary():
-    st.caption(sentences)
+    st.caption(markdown(sentences))
 beside_the_verdict(opened)
 if not opened.model.offers.identified:
     st.warning(

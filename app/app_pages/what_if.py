@@ -14,6 +14,7 @@ from app.widgets.layout import answer, cautions, contained, open_tab
 from app.widgets.option_table import option_table
 from app.widgets.run_picker import heading_with_run
 from app.widgets.share_bars import share_bars
+from sda_core.analysis.verdict.sentences import of_a_miss
 from sda_core.specs.catalog import is_plain_logit
 
 opened = heading_with_run("What if")
@@ -46,6 +47,8 @@ with result, contained():
         for sentence in draft.broken_rules(refits):
             st.info(markdown(sentence))
         cautions(draft.cautions())
+        if len(draft.options) > 2 and not draft.after.index.isin(draft.before.index).all():
+            cautions([of_a_miss(effect) for effect in opened.missed_effects])
         if draft.edited and not opened.uncertainty.is_95_percent:
             offer_refits(opened.run, "Add 95% intervals")
 

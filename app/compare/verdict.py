@@ -7,9 +7,12 @@ from app.widgets.downloads import downloads
 from app.widgets.layout import chart
 from app.widgets.second_opinion import beside_the_run
 from sda_core.analysis.compare.comparison import Comparison
+from sda_core.analysis.effects.panels import panels
+from sda_core.analysis.effects.sentences import HOW_TO_READ
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.analysis.verdict.sentences import EFFECTS_EXPLAINED
 from sda_core.charts import compare as charts
+from sda_core.charts.effects import effects_figure
 
 
 def verdict_tab(found: Comparison) -> None:
@@ -23,6 +26,12 @@ def verdict_tab(found: Comparison) -> None:
     if details := verdict.details():
         st.write(markdown(" ".join(details)))
     beside_the_run(verdict)
+    if panels(verdict.estimates):
+        st.subheader("The size of each effect", anchor=False)
+        picture, words = st.columns([3, 2], gap="large")
+        with picture:
+            chart(effects_figure(verdict.estimates))
+        words.caption(HOW_TO_READ)
     if verdict.effects:
         _effects(verdict)
     elif verdict.needs_directions:
@@ -44,9 +53,12 @@ def _effects(verdict: Verdict) -> None:
     with picture:
         chart(charts.classic_effects(verdict.effects_table()))
     with figures:
-        st.table(verdict.effects_in_words())
+        st.table(verdict.effects_in_words().rename(markdown))
         downloads(verdict.effects_table(), "effects")
     st.caption(EFFECTS_EXPLAINED)
+    if verdict.differences:
+        st.dataframe(verdict.differences_in_words())
+        downloads(verdict.differences_table(), "effect-differences")
 
 
 def _ladder(verdict: Verdict) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from app import selection, state
 from app.dimensions.bars import Bar, bars
+from app.dimensions.effects import effects_section
 from app.dimensions.renaming import rename
 from app.navigation import next_step
 from app.text import html, markdown
@@ -50,8 +51,7 @@ def cards_tab(opened: state.Opened) -> None:
     example = EXAMPLES.get(selection.current().dataset)
     about = f"{example.about} " if example else ""
     st.caption(markdown(about + cards.basis()))
-    if sentence := cards.dominance():
-        st.container(border=True).markdown(f"**Dominance.** {markdown(sentence)}")
+    effects_section(opened, cards)
     for card in shown:
         _draw(card)
     if len(cards) > len(shown) and st.toggle(f"Show all {len(cards)} dimensions"):

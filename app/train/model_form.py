@@ -14,11 +14,19 @@ from sda_core.specs.assembly import assemble, rules_on_offer
 from sda_core.specs.catalog import DEFAULT_MODEL, catalog
 from sda_core.specs.options import with_options
 from sda_core.specs.spec import Spec
+from sda_core.specs.structure import MECHANISMS, NAMED_REFERENCES
 from sda_core.training.wait import expected_wait
 
 OWN = "Assemble your own"
 PLAIN_CHOICES = {"Easiest to read": DEFAULT_MODEL, "Most accurate": "sda_ensemble"}
 CONSTANTS = {"Where needed": None, "Always": True, "Never": False}
+SWITCHES = {"If established": None, "On": True, "Off": False}
+# A reference that is named is on unless it is switched off.
+NAMED_SWITCHES: dict[str, bool | None] = {"On": None, "Off": False}
+SWITCHES_HELP = (
+    "One that is on enters predictions whatever its test says. One that is off is neither tested"
+    " nor measured."
+)
 PART_LABELS = {
     "value": "Dimensions",
     "reference": "Reference point",
@@ -110,7 +118,24 @@ def _options(data: ChoiceData, spec: Spec) -> Spec:
         spec = with_options(spec, nests=nests)
     if spec.fitted_by.groups:
         spec = with_options(spec, groups=_groups(data))
+    if spec.offers.tests_context:
+        spec = with_options(spec, context=_switches(data))
     return spec
+
+
+def _switches(data: ChoiceData) -> dict[str, bool]:
+    roles, switches = data.roles, {}
+    st.markdown("Mechanisms of context", help=SWITCHES_HELP)
+    for name in MECHANISMS:
+        if name != NAMED_REFERENCES:
+            choices = SWITCHES
+        elif roles.references or roles.status_quo or roles.last_pick:
+            choices = NAMED_SWITCHES
+        else:
+            continue
+        is_on = choices[st.radio(name.capitalize(), choices, horizontal=True)]
+        switches |= {} if is_on is None else {name: is_on}
+    return switches
 
 
 def _groups(data: ChoiceData) -> list[list[str]]:

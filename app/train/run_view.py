@@ -11,6 +11,7 @@ from app.widgets.jobs import offer_to_resume, watch
 from app.widgets.layout import answer, cautions, chart
 from app.widgets.run_picker import run_title
 from app.widgets.tuning import show_study
+from sda_core.analysis.report.methods import methods
 from sda_core.charts.training import loss_curves
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.runs.job import Status
@@ -22,6 +23,7 @@ COEFFICIENTS = {
     "estimate": number("Estimate", "%.4g", "Per unit of the attribute."),
     "standard_error": number("Standard error", "%.3g"),
     "clustered_error": number("Clustered by person", "%.3g"),
+    "null": number("Tested against", "%g", "Its value where there is no such effect."),
     "z": number("z", meaning="From the clustered error."),
     "p": number("p", "%.3f"),
 }
@@ -109,5 +111,6 @@ def _details(model: ChoiceModel) -> None:
     if model.record.coefficients:
         st.caption(f"AIC {model.aic:,.1f}; BIC {model.bic:,.1f}.")
         show_table(model.coefficients(), "coefficients", COEFFICIENTS)
+    st.caption(markdown(methods(model)))
     for meaning in model.encoding.meanings:
         st.caption(markdown(meaning))

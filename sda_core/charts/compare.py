@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from sda_core.analysis.verdict.evidence import WITHOUT_CONTEXT
 from sda_core.analysis.verdict.result import RUNGS
-from sda_core.charts.base import figure, row_figure
+from sda_core.charts.base import figure, literal, row_figure
 from sda_core.charts.palette import ACCENT, NEUTRAL, faded, option_colours
 
 
@@ -33,7 +33,7 @@ def ladder(rungs: pd.DataFrame) -> go.Figure:
 
 def classic_effects(effects: pd.DataFrame) -> go.Figure:
     drawn = row_figure("the target's share against its rival", len(effects), row_height=44)
-    shown = {"y": effects.index, "mode": "markers", "hovertemplate": "%{x:.0%}"}
+    shown = {"y": effects.index.map(literal), "mode": "markers", "hovertemplate": "%{x:.0%}"}
     errors = {
         "array": effects["high"] - effects["observed"],
         "arrayminus": effects["observed"] - effects["low"],

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
 from sda_core.analysis.decoy import DecoyMap
 from sda_core.analysis.dimensions.views import Dimensions
+from sda_core.analysis.effects.panels import panels
 from sda_core.analysis.people.people import People
 from sda_core.analysis.scenarios.outcome import Outcome
 from sda_core.analysis.shelf.shelf import Shelf
@@ -12,6 +13,7 @@ from sda_core.analysis.verdict.result import Verdict
 from sda_core.analysis.what_if.what_if import WhatIf
 from sda_core.charts import cards, compare, dimensions, people, shelf, training, what_if
 from sda_core.charts.decoy import decoy_figure
+from sda_core.charts.effects import effects_figure
 from sda_core.charts.market import flow_bars
 from sda_core.charts.palette import option_colours
 from sda_core.errors import SdaError
@@ -34,7 +36,7 @@ def figures(result: Drawable, *, dimension: int = 1) -> Figures:
     """
     match result:
         case ChoiceModel():
-            return {"loss": training.loss_curves(result.record.history)}
+            return {"loss": training.loss_curves(result.record.history), **_of_effects(result)}
         case Dimensions():
             return _of_dimensions(result, dimension)
         case People():
@@ -52,6 +54,10 @@ def figures(result: Drawable, *, dimension: int = 1) -> Figures:
             importance = training.importance_bars(result.importance)
             return {"trials": training.trial_history(result), "importance": importance}
     raise SdaError(f"A {type(result).__name__} has no figures. help(sda.figures) says what has.")
+
+
+def _of_effects(model: ChoiceModel) -> Figures:
+    return {"context effects": effects_figure(model.effects)} if panels(model.effects) else {}
 
 
 def _of_a_prediction(result: Prediction) -> Figures:
@@ -84,6 +90,7 @@ def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
         "influence": dimensions.influence_bars(overview),
         "attributes": dimensions.attribute_bars(views.attributes(dimension)),
         **cards.card_figures(views.cards()[dimension]),
+        **_of_effects(model),
     }
     if model.offers.mechanisms:
         drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])

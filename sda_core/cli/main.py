@@ -27,6 +27,7 @@ for command in (
     models.predict,
     models.evaluate,
     models.people,
+    models.effects,
     market.simulate,
     shelf.shelf,
     shelf.best,

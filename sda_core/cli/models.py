@@ -1,4 +1,4 @@
-"""`sda predict`, `sda evaluate` and `sda people`."""
+"""`sda predict`, `sda evaluate`, `sda people` and `sda effects`."""
 
 import sys
 from pathlib import Path
@@ -93,6 +93,29 @@ def people(
     _write(table.reset_index(allow_duplicates=True), out)
     if save:
         knowing.save(save)
+
+
+def effects(
+    model: ModelFile,
+    out: Spreadsheet = None,
+    differences: Annotated[
+        bool, Option("--differences", help="Give the differences between conditions instead.")
+    ] = False,
+) -> None:
+    """Print each effect of context that a personal model measured, with its interval."""
+    from sda_core.analysis.effects import sentences
+
+    check_destination("--out", out, [model])
+    fitted = sda.load(model)
+    table = fitted.context_differences() if differences else fitted.context_effects()
+    if differences and fitted.encoding.condition is None:
+        raise SdaError("This model has no conditions to compare. Train it with --condition.")
+    if out:
+        _write(table, out)
+        return
+    echo(sentences.of_tests(fitted))
+    if rows := [each for each in fitted.effects if (each.versus is not None) == differences]:
+        echo(sentences.in_words(rows).reset_index().to_string(index=False))
 
 
 def _loaded(model: Path, given: list[Path] | None, file_flags: FileFlags) -> "ChoiceModel":

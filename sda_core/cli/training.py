@@ -23,6 +23,7 @@ from sda_core.specs.assembly import assemble
 from sda_core.specs.catalog import DEFAULT_MODEL, catalog, find_spec
 from sda_core.specs.registry import PARTS
 from sda_core.specs.search import Search, check_tunable
+from sda_core.specs.structure import DOMINANCE, NAMED_REFERENCES, REFERENCE_POINTS, WEIGHTS
 from sda_core.wording import no_such
 
 if TYPE_CHECKING:
@@ -33,6 +34,13 @@ Model = Annotated[str, Option(metavar="NAME", help=", ".join(catalog()))]
 Out = Annotated[Path | None, Option(metavar="MODEL", help="Save the model here, and keep no run.")]
 Trials = Annotated[int | None, Option(help="Default: the preset's own.")]
 Minutes = Annotated[float | None, Option(help="The time budget. Default: the preset's own.")]
+
+SWITCHES = {
+    "named": NAMED_REFERENCES,
+    "references": REFERENCE_POINTS,
+    "weights": WEIGHTS,
+    "dominance": DOMINANCE,
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,23 @@ class ModelFlags:
     groups: Annotated[
         Text, Option(metavar="A+B,..", help="sda_personal: amounts that people add up.")
     ] = None
+    context_on: Annotated[
+        Text, Option(metavar=MANY, help=f"sda_personal: always have {', '.join(SWITCHES)}.")
+    ] = None
+    context_off: Annotated[
+        Text, Option(metavar=MANY, help="sda_personal: neither test nor have these.")
+    ] = None
+
+    def switches(self) -> dict[str, bool]:
+        """By mechanism. Its full name will do as well as its short one."""
+        switches: dict[str, bool] = {}
+        for given, is_on in ((self.context_on, True), (self.context_off, False)):
+            for name in columns(given):
+                if name not in (*SWITCHES, *SWITCHES.values()):
+                    raise SdaError(no_such("mechanism of context", name, SWITCHES))
+                if switches.setdefault(SWITCHES.get(name, name), is_on) != is_on:
+                    raise SdaError(f'"{name}" cannot be switched both on and off.')
+        return switches
 
     def settings(self, model: str) -> "Settings":
         from sda_core.runs.run import Settings
@@ -66,7 +91,7 @@ class ModelFlags:
         spec = assemble(**parts) if parts else find_spec(model)
         lists = columns(self.by_option), columns(self.random)
         groups = [[name.strip() for name in group.split("+")] for group in columns(self.groups)]
-        spec = with_options(spec, self.constants, *lists, self.nests, groups)
+        spec = with_options(spec, self.constants, *lists, self.nests, groups, self.switches())
         settings = Settings.of(spec)
         return replace(
             settings, seed=self.seed, test=self.test, dimensions=self.dimensions, device=self.device

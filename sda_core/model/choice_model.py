@@ -112,16 +112,16 @@ class ChoiceModel:
     def standing(self) -> str:
         """Whether the fit converged, and whether it beats chance and a logit on held-out people."""
         held_out = self.record.held_out
-        said = [self._convergence(), held_out.sentence() if held_out else ""]
+        said = [self.convergence(), held_out.sentence() if held_out else ""]
         return " ".join(filter(None, said + self._nest_cautions()))
 
-    def _convergence(self) -> str:
+    def convergence(self) -> str:
         fault = self.record.fault
         return f"The fit has not converged: it {fault}." if fault else _CONVERGENCE[self.converged]
 
     def cautions(self) -> list[str]:
         """The parts of its standing that put every figure from it in doubt."""
-        notes = [self._convergence()] if self.converged is False else []
+        notes = [self.convergence()] if self.converged is False else []
         held_out = self.record.held_out
         if held_out and held_out.is_poor:
             notes.append(held_out.sentence())
@@ -167,18 +167,23 @@ class ChoiceModel:
         return tuple(replace(self, scorer=member) for member in self.scorer.members())
 
     def coefficients(self) -> pd.DataFrame:
-        """A logit's, mixed logit's or nested logit's estimates, per unit of each attribute.
+        """The estimates of a logit, a mixed logit or a classic model, in each attribute's units.
 
-        An option's utility is their sum over its attributes, and "none of these" has its own.
-        `standard_error` is classical. `clustered_error` allows for a person's choices being
-        related. `z` is worked out from it, and `p` from Student's t with one degree of freedom
-        fewer than there are people. With one person, all three are blank.
+        In a logit, an option's utility is their sum over its attributes, and
+        "none of these" has its own. `standard_error` is classical. `clustered_error` allows for a
+        person's choices being related. `z` is worked out from it, and `p` from Student's t with
+        one degree of freedom fewer than there are people. With one person, all three are blank.
+        They test against zero, or against `null` in a table that has it.
         """
         if not self.record.coefficients:
-            raise SdaError(f'"{self.spec.name}" has no coefficient table. Fit "mnl" for one.')
+            instead = " Its estimates of context are in context_effects()." * bool(self.effects)
+            raise SdaError(
+                f'"{self.spec.name}" has no coefficient table. Fit "mnl" for one.{instead}'
+            )
         table = pd.DataFrame(map(asdict, self.record.coefficients)).set_index("term")
         table = table.astype(float)
-        z = table["estimate"] / table["clustered_error"]
+        z = (table["estimate"] - table["null"]) / table["clustered_error"]
+        table = table if table["null"].any() else table.drop(columns="null")
         degrees_of_freedom = (self.record.clusters or math.inf) - 1
         return table.assign(z=z, p=2 * stdtr(degrees_of_freedom, -z.abs()))
 

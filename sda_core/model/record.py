@@ -24,12 +24,16 @@ class Epoch:
 
 @dataclass(frozen=True)
 class Coefficient:
-    """An estimate, per unit of the user's attribute, with its classical and clustered errors."""
+    """An estimate, per unit of the user's attribute, with its classical and clustered errors.
+
+    `null` is its value where there is no such effect, against which it is tested.
+    """
 
     term: str
     estimate: float
     standard_error: float | None
     clustered_error: float | None
+    null: float = 0
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,7 @@ class FitRecord:
         ladder: Its tests of context, from a fitter that makes them.
         fault: How a check of its own showed that it had not converged.
         other_effects: Those of context that it leaves out, from a fit that had them all.
+        release: The version that fitted it. Empty for those that did not record one.
     """
 
     sets: int
@@ -81,3 +86,4 @@ class FitRecord:
     ladder: Ladder | None
     fault: str = ""
     other_effects: tuple[Effect, ...] = ()
+    release: str = ""

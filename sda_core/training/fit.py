@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from importlib import metadata
 
 import torch
 
@@ -30,6 +31,7 @@ from sda_core.training.loop import log_loss
 from sda_core.training.progress import History, progress_bar
 from sda_core.training.stream import Stream
 from sda_core.training.task import Fitted, Task
+from sda_core.training.terms import count_clusters
 
 SUPPORT_ROWS = 100_000
 NOT_CONVERGED = (
@@ -182,22 +184,24 @@ def _model(
     if log_likelihood is None:
         log_likelihood = -log_loss(scorer, task.exact) * float(task.exact.picks.sum())
     observed = float(task.data.frequencies.sum())
+    clusters = count_clusters(task.data) if fitted.coefficients else None
     record = FitRecord(
         sets=sets,
         seed=task.settings.seed,
         log_likelihood=log_likelihood * (observed / float(task.data.weights.sum())),
         history=tuple(task.history.epochs),
-        coefficients=estimates.coefficients if estimates else (),
+        coefficients=estimates.coefficients if estimates else fitted.coefficients,
         parameters=fitted.parameters,
         settings=task.settings,
         converged=fitted.converged,
         notes=notes,
         choices=observed * sets / len(task.data) if task.stream else observed,
         held_out=held_out,
-        clusters=estimates.clusters if estimates else None,
+        clusters=estimates.clusters if estimates else clusters,
         ladder=fitted.ladder,
         fault=fitted.fault,
         other_effects=fitted.other_effects,
+        release=metadata.version("sda-dashboard"),
     )
     covariance = estimates.covariance if estimates else None
     encoding = task.encoding

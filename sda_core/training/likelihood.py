@@ -17,6 +17,7 @@ from sda_core.training.gradient import finish_on_stream
 from sda_core.training.loop import Learner, log_loss
 from sda_core.training.nests import nested_estimates
 from sda_core.training.optimise import minimise
+from sda_core.training.parameters import labelled_parameters
 from sda_core.training.start import set_slopes, starting_scorer
 from sda_core.training.task import Fitted, Task
 
@@ -45,6 +46,9 @@ def fit_by_likelihood(task: Task, solver: QuasiNewton) -> Fitted:
         return Fitted(
             scorer, converged, parameters=len(estimates.coefficients), estimates=estimates
         )
+    if task.stream is None:
+        rows = labelled_parameters(task, scorer)
+        return Fitted(scorer, converged, parameters=len(rows) or None, coefficients=rows)
     return finish_on_stream(task, Learner(scorer), task.spec.descent.rate, converged)
 
 

@@ -53,4 +53,6 @@ def nested_estimates(task: Task, scorer: Scorer) -> Estimates:
     columns = design.columns + (design.shape.terms + nests).tolist()
     covariance = per_parameter.outer(per_parameter) * estimated.covariance
     size = design.shape.terms + len(log_lambda)
-    return replace(estimated, covariance=placed(covariance, columns, size))
+    rows = estimated.coefficients
+    rows = (*rows[:width], *(replace(row, null=1) for row in rows[width:]))
+    return replace(estimated, coefficients=rows, covariance=placed(covariance, columns, size))

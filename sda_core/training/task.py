@@ -107,6 +107,7 @@ class Fitted:
         log_likelihood: From a fitter whose likelihood is not that of its predictions on `data`.
         parameters: From a fitter that learns fewer numbers than its scorer holds.
         fault: How a check of its own showed that it has not converged, to follow "it".
+        coefficients: From a fitter that has no `estimates`, as its covariance may be singular.
     """
 
     scorer: Scorer
@@ -118,3 +119,4 @@ class Fitted:
     ladder: Ladder | None = None
     fault: str = ""
     other_effects: tuple[Effect, ...] = ()
+    coefficients: tuple[Coefficient, ...] = ()

@@ -14,8 +14,10 @@ from sda_core.analysis.dimensions.cards.card import Card
 from sda_core.analysis.dimensions.cards.findings import Findings
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.dimensions.one_set import OneSet, one_set
-from sda_core.analysis.inference.figure import Interval
+from sda_core.analysis.effects.sentences import of_measures
+from sda_core.analysis.inference.figure import Figure, Interval
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.specs.structure import DOMINANCE, WEIGHTS
 
 # With a wider margin on the price's effect, as a share of that, sums of money say next to nothing.
 WIDEST_MARGIN = 0.6
@@ -25,7 +27,8 @@ WIDEST_MARGIN = 0.6
 class Cards:
     """Made by `Dimensions.cards`. It yields cards by influence, and `cards[1]` is dimension 1's.
 
-    Intervals are 95%, and take the model's structure as given.
+    Intervals are 95%, and take the model's structure as given. The two sides of a `gain_loss`
+    pair share one card, which has the number of its gains.
     """
 
     findings: Findings
@@ -38,15 +41,15 @@ class Cards:
         return (self._cards[dimension] for dimension in self._ranked)
 
     def __len__(self) -> int:
-        return len(self.influence)
+        return len(self._sides)
 
     def __getitem__(self, dimension: int) -> Card:
         self.model.check_dimension(dimension)
-        return self._cards[dimension]
+        return next(self._cards[n] for n, sides in self._sides.items() if dimension in sides)
 
     def __repr__(self) -> str:
         return "\n\n".join(
-            filter(None, [self.summary(), self.dominance(), *map(str, self), self.basis()])
+            filter(None, [self.summary(), *self.whole_set(), *map(str, self), self.basis()])
         )
 
     @property
@@ -59,7 +62,14 @@ class Cards:
 
     @cached_property
     def overview(self) -> pd.DataFrame:
-        return self.get_overview()
+        """A row for each card."""
+        overview = self.get_overview()
+        for key, (gain, loss) in self.findings.pairs.items():
+            sides = overview.loc[[gain, loss]]
+            overview.loc[gain, "name"] = self.model.names.get(gain, key[:1].upper() + key[1:])
+            overview.loc[gain, "influence"] = sides["influence"].sum()
+            overview.loc[gain, "rewards"] = sentences.of_a_pair(*sides["rewards"])
+        return overview.loc[[*self._sides]]
 
     @property
     def influence(self) -> pd.Series:
@@ -79,13 +89,18 @@ class Cards:
         return sentences.of_basis(self.findings, self.price, self._money)
 
     def dominance(self) -> str:
-        """What it does to an option to dominate a rival, or be dominated. Empty if that is off."""
-        return sentences.of_dominance(self.findings.dominance)
+        """What it does to an option to dominate a rival, or be dominated. Empty if unmeasured."""
+        return self._of_the_set(DOMINANCE)
+
+    def whole_set(self) -> list[str]:
+        """The effects that belong to no one dimension: the set's total range, and dominance."""
+        return [*filter(None, [self._of_the_set(WEIGHTS), self.dominance()])]
 
     def table(self) -> pd.DataFrame:
-        """By dimension: its figures, each with `_low` and `_high`. Blank means no evidence."""
+        """By dimension: its figures, each with `_low` and `_high`, and any by condition."""
         rows = {card.dimension: card.figures() for card in self}
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("dimension")
+        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("dimension")
+        return table[[*table.columns.drop("says"), "says"]]
 
     def worths(self) -> pd.DataFrame:
         """By attribute and `level`: its `worth` against the base, and the `unit` of that."""
@@ -113,6 +128,17 @@ class Cards:
         """Any set of the data, as the model sees it."""
         return one_set(self.findings, self.sets, set_id)
 
+    def _of_the_set(self, mechanism: str) -> str:
+        effects = [e for e in self.model.effects if e.mechanism == mechanism and not e.dimension]
+        return " ".join(of_measures(effects, self.model.roles))
+
+    @cached_property
+    def _sides(self) -> dict[int, list[int]]:
+        """By card: the dimensions on it."""
+        pairs = {sides[0]: sides for sides in self.findings.pairs.values()}
+        losses = [loss for _, loss in pairs.values()]
+        return {each: pairs.get(each, [each]) for each in self.attributes if each not in losses}
+
     @cached_property
     def _ranked(self) -> list[int]:
         return self.influence.sort_values(ascending=False, kind="stable").index.tolist()
@@ -121,36 +147,43 @@ class Cards:
     def _leaders(self) -> dict[int, Interval]:
         """The influence of the first dimension, and of those that are not clearly behind it."""
         first, *rest = self._ranked
-        gaps = self.findings.influence[first - 1] - self.findings.influence
-        close = [other for other in rest if gaps.value[other - 1] <= gaps.margin()[other - 1]]
+        gaps = {
+            other: self._summed_influence(first) - self._summed_influence(other) for other in rest
+        }
+        close = [other for other, gap in gaps.items() if gap.value <= gap.margin()]
         return {each: self._influence_of(each) for each in (first, *close)}
 
+    def _summed_influence(self, dimension: int) -> Figure:
+        return self.findings.influence[np.array(self._sides[dimension]) - 1].sum()
+
     def _influence_of(self, dimension: int) -> Interval:
-        return Interval(*np.clip(self.findings.influence[dimension - 1].interval(), 0, 1).tolist())
+        return Interval(*np.clip(self._summed_influence(dimension).interval(), 0, 1).tolist())
 
     @cached_property
     def _cards(self) -> dict[int, Card]:
-        return {dimension: self._card(dimension) for dimension in self.attributes}
+        return {dimension: self._card(dimension) for dimension in self._sides}
 
     def _card(self, dimension: int) -> Card:
-        model, findings, row = self.model, self.findings, self.overview.iloc[dimension - 1]
+        model, findings, row = self.model, self.findings, self.overview.loc[[dimension]].iloc[0]
         heading = dimension, row["name"], self._influence_of(dimension)
         if dimension not in findings.columns:
             return Card(*heading, context=sentences.of_a_fitted_shape(model, row))
-        worths = self._worths_on(findings.columns[dimension])
-        difference = findings.differences.get(dimension)
+        sides = self._sides[dimension]
+        by_side = {side: self._worths_on(findings.columns[side]) for side in sides}
+        worths = tuple(each for side in sides for each in by_side[side])
+        caveats = (sentences.of_caveats(findings, side, by_side[side]) for side in sides)
         return Card(
             *heading,
-            worth=sentences.of_worths(findings, dimension, self._money),
-            caveat=sentences.of_caveats(findings, dimension, worths),
-            cautions=tuple(note for each in worths for note in each.cautions),
+            worth=" ".join(sentences.of_worths(findings, side, self._money) for side in sides),
+            caveat=" ".join(filter(None, caveats)),
+            cautions=tuple(dict.fromkeys(note for each in worths for note in each.cautions)),
             context=sentences.of_context(findings, dimension),
-            choosers=sentences.of_choosers(model, difference),
+            choosers=sentences.of_choosers(findings, sides),
             worths=worths,
             by_option=findings.by_option.get(dimension),
             reference=findings.references.get(dimension),
-            focus=findings.focuses.get(dimension),
-            difference=difference,
+            effects=findings.effects_of(dimension),
+            difference=findings.differences.get(dimension),
         )
 
     @property

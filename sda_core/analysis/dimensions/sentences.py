@@ -15,12 +15,13 @@ from sda_core.analysis.dimensions.cards.units import cell_text, named, unit_of
 from sda_core.analysis.dimensions.cards.weights import Difference
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.dimensions.opt_out import NoneShare
+from sda_core.analysis.effects.sentences import of_measures
 from sda_core.analysis.inference.figure import Figure, Interval
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.attributes import Amount, Attribute, Category
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.specs.structure import DOMINANCE, REFERENCE_POINTS, WEIGHTS
+from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
 from sda_core.wording import (
     amount,
     counted,
@@ -36,8 +37,6 @@ LEADERS_NAMED, LEVELS_SAID = 3, 4
 WORTH_NAMING, WORTH_MENTIONING = 0.45, 0.2
 # A smaller difference between two shares is not remarked on.
 WORTH_SAYING = 0.05
-A_REFERENCE, LOSSES = "a reference point", "losses counting more than gains"
-FOCUS = "more weight in sets that vary more on it"
 
 
 # The model as a whole.
@@ -48,7 +47,7 @@ def of_influence(model: ChoiceModel, overview: pd.DataFrame, leaders: dict[int, 
     if held_out and held_out.no_better_than_chance:
         return held_out.sentence()
     if len(overview) == 1:
-        verb, what = overview["rewards"][1].split(" ", 1)
+        verb, what = overview["rewards"].iloc[0].split(" ", 1)
         return f"The model has one dimension. It {verb.lower()} {what}"
     names, count = overview["name"], counted(len(overview), "dimension")
     if len(leaders) == 1:
@@ -80,7 +79,7 @@ def of_basis(findings: Findings, price: str | None, money: str | None) -> str:
         )
     elif price:
         said.append(f"Nothing is in money, as the data does not pin down how much {price} deters.")
-    if model.offers.reference_points and not findings.references:
+    if REFERENCE_POINTS in model.spec.established and not findings.references:
         said.append("Reference points help overall, but on no one dimension is that clear.")
     if bare := [
         each.name for each in model.columns.quantities if each.name not in model.roles.units
@@ -91,43 +90,6 @@ def of_basis(findings: Findings, price: str | None, money: str | None) -> str:
             "The data does not describe the choosers, so no card says for whom it matters most."
         )
     return " ".join(said)
-
-
-def of_context_tests(model: ChoiceModel) -> str:
-    """Empty for a model that does not test its context."""
-    offers, tested = model.offers, model.spec.structure.tested
-    if not offers.tests_context:
-        return ""
-    stand_ins = model.spec.structure.stand_ins
-    is_on = {name: name in offers.context for name in (REFERENCE_POINTS, WEIGHTS, DOMINANCE)}
-    sentences = {
-        "Held-out people support {}.": [name for name in is_on if is_on[name]],
-        "The choices could be explained about as well by {} instead.": [*stand_ins],
-        "No clear evidence was found for {}, so the model has no such effect.": [
-            name for name in tested if not is_on[name] and name not in stand_ins
-        ],
-        "This data does not allow a test of {}, so the model has no such effect.": [
-            name for name in is_on if name not in tested and not is_on[name]
-        ],
-    }
-    return " ".join(
-        sentence.format(joined(names, "and" if is_on[names[0]] else "or"))
-        for sentence, names in sentences.items()
-        if names
-    )
-
-
-def of_dominance(dominance: Figure | None) -> str:
-    if dominance is None:
-        return ""
-    effects = {"Beating a rival outright": dominance[0], "Being beaten outright": dominance[1]}
-    said = (
-        f"{what} takes an average person's chance from 50% to {_from_half(effect.interval())}."
-        if effect.is_clear()
-        else f"{what} has no clear effect."
-        for what, effect in effects.items()
-    )
-    return f"{' '.join(said)} That is on top of what the option's attributes bring."
 
 
 def of_none(model: ChoiceModel, none: NoneShare | None) -> str:
@@ -190,6 +152,11 @@ def names_and_rewards(model: ChoiceModel, shares: pd.DataFrame) -> pd.DataFrame:
         verb = "Rewards" if model.offers.values_on_a_line else "Draws on"
         rows[dimension] = name, f"{verb} {first}{', then ' + joined(others) if others else ''}."
     return pd.DataFrame.from_dict(rows, orient="index", columns=["name", "rewards"])
+
+
+def of_a_pair(gain: str, loss: str) -> str:
+    """What the one dimension rewards, from what each of its two sides does."""
+    return f"{gain.removesuffix('.')} and {loss.split(' ', 1)[1]}"
 
 
 def _phrases(
@@ -349,41 +316,35 @@ def of_a_fitted_shape(model: ChoiceModel, figures: pd.Series) -> tuple[str, ...]
 
 
 def of_context(findings: Findings, dimension: int) -> tuple[str, ...]:
-    """The reference point, losses and weights: what was found, and then what was not."""
-    if dimension not in findings.compared:
-        return ()
-    model, absent = findings.model, {}
-    reference, focus = findings.references.get(dimension), findings.focuses.get(dimension)
-    said = [_of_reference(model, reference, findings.columns[dimension])] if reference else []
-    if reference is None:
-        absent[REFERENCE_POINTS] = [A_REFERENCE, LOSSES]
-    elif reference.loss_aversion:
-        said.append(f"Against an equal gain, a loss counts {_times(reference.loss_aversion)}.")
-    else:
-        said.append("A difference counts most near that point, and less far from it.")
-        absent[REFERENCE_POINTS] = [LOSSES]
-    if focus is None:
-        absent[WEIGHTS] = [FOCUS]
-    else:
-        subject = "it counts" if model.dimensions == 1 else "every dimension counts"
-        subject = "against the other dimensions it counts" if focus.is_relative else subject
-        said.append(f"When a set varies twice as much on it, {subject} {_times(focus.factor)}.")
-    return (*said, *_of_what_is_absent(model, absent))
+    """Every estimate of its context, after the amount that any reference within the set has."""
+    model, effects = findings.model, findings.effects_of(dimension)
+    said, reference = of_measures(effects, model.roles), findings.references.get(dimension)
+    if reference is None or any(each.mechanism == NAMED_REFERENCES for each in effects):
+        return said
+    return (_of_reference(model, reference, findings.columns[dimension]), *said)
 
 
-def of_choosers(model: ChoiceModel, difference: Difference | None) -> str:
-    if difference:
-        name = difference.trait.name
-        most, least = (
-            cell_text(model, name, level) for level in (difference.most, difference.least)
-        )
-        where = f"It matters more where “{named(model, name)}” is {most} than where that is {least}"
-        if difference.factor is None:
-            return f"{where}, where it has no clear effect."
-        return f"{where}: the same differences sway choices {_times(difference.factor)}."
-    if model.encoding.context:
+def of_choosers(findings: Findings, sides: list[int]) -> str:
+    """Of one dimension, or of each side of a pair."""
+    model, said = findings.model, []
+    for side in sides:
+        if difference := findings.differences.get(side):
+            subject = "It" if len(sides) == 1 else f"“{findings.attributes[side][0]}”"
+            said.append(_of_difference(model, difference, subject))
+    if not said and model.encoding.context:
         return "No evidence that it matters more to any kind of chooser that the data describes."
-    return ""
+    return " ".join(said)
+
+
+def _of_difference(model: ChoiceModel, difference: Difference, subject: str) -> str:
+    name = difference.trait.name
+    most, least = (cell_text(model, name, level) for level in (difference.most, difference.least))
+    where = (
+        f"{subject} matters more where “{named(model, name)}” is {most} than where that is {least}"
+    )
+    if difference.factor is None:
+        return f"{where}, where it has no clear effect."
+    return f"{where}: the same differences sway choices {_times(difference.factor)}."
 
 
 def _of_reference(model: ChoiceModel, reference: Reference, columns: list[str]) -> str:
@@ -403,30 +364,6 @@ def _of_reference(model: ChoiceModel, reference: Reference, columns: list[str]) 
         return f"{sentence}."
     usually = unit.between(low, high)
     return f"{sentence}. That point moves with the set: in eight sets of ten it lies {usually}."
-
-
-def _of_what_is_absent(model: ChoiceModel, absent: dict[str, list[str]]) -> list[str]:
-    structure, on = model.spec.structure, model.offers.context
-    said, no_evidence, untested = [], [], []
-    for mechanism, claims in absent.items():
-        if mechanism in structure.stand_ins:
-            continue
-        if mechanism in (*structure.tested, *on):
-            no_evidence += claims
-        else:
-            untested += claims
-    if structure.stand_ins:
-        rivals = joined(structure.stand_ins, "or")
-        said.append(
-            f"This is one reading of the choices: {rivals} would explain them about as well."
-        )
-    if no_evidence:
-        said.append(f"No evidence {joined((f'of {claim}' for claim in no_evidence), 'or')}.")
-    if untested:
-        said.append(
-            f"This data allows no test {joined((f'of {claim}' for claim in untested), 'or')}."
-        )
-    return said
 
 
 def _times(factor: Interval) -> str:

@@ -17,6 +17,7 @@ from sda_core.analysis.dimensions.opt_out import none_by_context, none_share
 from sda_core.analysis.dimensions.sway import importances
 from sda_core.analysis.dimensions.trends import context_of_sets, quantile, trend
 from sda_core.analysis.edits import likely_price, own_amount
+from sda_core.analysis.effects.sentences import of_tests
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel, Choices
@@ -72,8 +73,8 @@ class Dimensions:
         return self._cards[name]
 
     def context_summary(self) -> str:
-        """Which kinds of context held-out people support. Empty if the model does not test that."""
-        return sentences.of_context_tests(self.model)
+        """What is established of context, and what is not. Empty if the model does not test it."""
+        return of_tests(self.model)
 
     def attributes(self, dimension: int) -> pd.DataFrame:
         """Each attribute's `share` of the dimension, and which way is `best`."""

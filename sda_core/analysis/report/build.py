@@ -9,9 +9,12 @@ import pandas as pd
 
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
+from sda_core.analysis.effects import sentences as effects
+from sda_core.analysis.effects.panels import panels
 from sda_core.analysis.evaluate import held_out_scores
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.people.people import People
+from sda_core.analysis.report.methods import methods
 from sda_core.analysis.report.readings import (
     in_a_unit_square,
     own_verdict,
@@ -45,7 +48,7 @@ def report(
     price: str | bool | None = True,
     views: Dimensions | None = None,
 ) -> str:
-    """HTML that needs no script and no network: data, fit, dimensions, scenarios and caveats.
+    """HTML that needs no script and no network: fit, effects, dimensions, scenarios and methods.
 
     The fit is scored on `test`, unless `scores` from `evaluate` on held-out sets are given. With
     neither it is scored on `choices`, with a warning that the model may have seen them. Each of
@@ -67,6 +70,7 @@ def report(
     templates.filters |= {"amount": amount, "readable": readable, "known": pd.notna}
     templates.filters |= {"in_a_unit_square": in_a_unit_square}
     templates.globals |= {"percent": percent, "share_with_interval": share_with_interval}
+    templates.globals |= {"panels": panels, "effect_figure": effects.figure}
     return templates.get_template("report.html").render(
         title=title,
         model=model,
@@ -85,6 +89,9 @@ def report(
         stability=stability,
         verdict=verdict or own_verdict(model, data),
         effects_explained=EFFECTS_EXPLAINED,
+        how_to_read_effects=effects.HOW_TO_READ,
+        differences=effects.in_words([e for e in model.effects if e.versus and e.interval]),
+        methods=methods(model),
         outcomes=[market.simulate(scenario) for scenario in scenarios],
         shelves=[shelf_section(shelf, model, data, refits) for shelf in shelves],
         caveats=[NOT_CAUSE, market.intervals_cover],

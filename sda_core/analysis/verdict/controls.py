@@ -7,7 +7,7 @@ import pandas as pd
 
 from sda_core.analysis.verdict.triples import option_numbers, rows_in_sets_of
 from sda_core.choices.data import ChoiceData
-from sda_core.choices.values.cells import Ints
+from sda_core.choices.values.cells import Flags, Ints
 from sda_core.model.held_out import Gain
 
 
@@ -19,13 +19,17 @@ class Control:
     lift: Gain
 
 
-def control(data: ChoiceData, pairs: Ints, fewest: int) -> Control | None:
+def control(
+    data: ChoiceData, pairs: Ints, fewest: int, among: Flags | None = None
+) -> Control | None:
     """`pairs` is [sets, 2]: the rows of a target and its rival, of which one was picked.
 
     None unless `fewest` sets offer such pairs alone, and every one of the pairs has a control.
+    Controls may be limited to those `among` some rows.
     """
     alone = rows_in_sets_of(data, 2)
     alone = alone[data.picks[alone].any(axis=1)]
+    alone = alone if among is None else alone[among[alone[:, 0]]]
     option = option_numbers(data)
 
     def tally(rows: Ints) -> pd.DataFrame:

@@ -4,10 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from sda_core.analysis.verdict.effects import ClassicEffect
+from sda_core.analysis.verdict.effects import ClassicEffect, Difference
+from sda_core.model.effects import excludes_no_effect
 from sda_core.model.held_out import SMALLEST_CLAIM, Gain
 from sda_core.model.ladder import Shift
-from sda_core.specs.structure import DOMINANCE, WEIGHTS
+from sda_core.model.record import Effect
+from sda_core.specs.structure import DOMINANCE, NAMED_REFERENCES, WEIGHTS
 
 WITHOUT_CONTEXT = ("mnl", "flexible", "tastes")
 # In log-loss. More would matter.
@@ -17,7 +19,7 @@ ENOUGH_SETS, ENOUGH_MENUS = 2_000, 20
 FEWEST_PEOPLE = 10
 # Learning the mechanisms costs held-out log-likelihood: half a unit each for some 20 parameters.
 COST_OF_LEARNING = 10
-Mechanism = Literal["weights", "references", "both", "either", "dominance"]
+Mechanism = Literal["weights", "references", "both", "either", "dominance", "named references"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +35,8 @@ class Evidence:
         shift: How far context moves shares, if any was kept.
         needs_directions: There are sets of three, but `effects` cannot be told without directions.
         is_from_first_release: Its tests did not allow for position, or for people who follow rules.
+        estimates: The size of each effect, as `ChoiceModel.effects` has them.
+        differences: Those of `effects` between conditions.
     """
 
     log_loss: dict[str, float]
@@ -52,24 +56,31 @@ class Evidence:
     effects: tuple[ClassicEffect, ...]
     needs_directions: bool
     is_from_first_release: bool
+    estimates: tuple[Effect, ...] = ()
+    differences: tuple[Difference, ...] = ()
 
     @property
-    def conclusion(self) -> Literal["context", "no sign", "too little data"]:
+    def conclusion(self) -> Literal["context", "not established", "no sign", "too little data"]:
         if self.kept:
             return "context"
         enough = self.tested and self.sets >= ENOUGH_SETS and self.menus >= ENOUGH_MENUS
-        return "no sign" if enough and self.context.high < NEGLIGIBLE else "too little data"
+        if not (enough and self.context.high < NEGLIGIBLE):
+            return "too little data"
+        has_a_sign = self.has_a_hint or any(map(excludes_no_effect, self.estimates))
+        return "not established" if has_a_sign else "no sign"
 
     @property
     def mechanism(self) -> Mechanism | None:
-        """Dominance is named only where it acts alone. `kept` has them all."""
+        """Dominance and named references are named only where they act alone. `kept` has all."""
         kept = {*self.kept} - {DOMINANCE}
         if not kept:
             return "dominance" if self.kept else None
-        if len(kept) == 2:
+        if WEIGHTS in kept and len(kept) > 1:
             return "both"
         if {*self.stand_ins} - {DOMINANCE}:
             return "either"
+        if kept == {NAMED_REFERENCES}:
+            return "named references"
         return "weights" if WEIGHTS in kept else "references"
 
     @property

@@ -8,6 +8,7 @@ import pandas as pd
 from sda_core.analysis.verdict.effects import classic_effects, needs_directions
 from sda_core.analysis.verdict.evidence import FEWEST_PEOPLE
 from sda_core.analysis.verdict.result import Verdict
+from sda_core.analysis.verdict.triples import check_roles
 from sda_core.choices.cleaning.features import without
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.layouts.counts import by_pick
@@ -15,9 +16,10 @@ from sda_core.choices.read import Names, declare
 from sda_core.errors import DataError, SdaError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import Gain
+from sda_core.model.ladder import RUNG_OF
 from sda_core.specs.catalog import DEFAULT_MODEL, find_spec
 from sda_core.specs.solvers import EmpiricalBayes, FitSettings
-from sda_core.specs.structure import REFERENCE_POINTS
+from sda_core.specs.structure import REFERENCE_POINTS, WEIGHTS
 from sda_core.training.fit import fit_with
 
 SOLVER = EmpiricalBayes(verdict_only=True)
@@ -32,6 +34,7 @@ def verdict(
     less_is_better: Names | None = None,
     more_is_better: Names | None = None,
     model: ChoiceModel | None = None,
+    roles: str | None = None,
 ) -> Verdict:
     """Whether the other options on offer change how an option is judged, by how much, and how.
 
@@ -42,8 +45,11 @@ def verdict(
         less_is_better, more_is_better: Replace the data's own lists. Attraction, compromise and
             similarity can be measured only if two attributes or more have a direction.
         model: An `sda_personal` that was fitted to this data. Its own tests are read at once.
+        roles: A column that calls each option of a set of three "target", "competitor" or "decoy",
+            for the table of classic effects. Without it, roles are worked out from the attributes.
     """
     data = declare(model.read(data) if model else data, less_is_better, more_is_better)
+    check_roles(data, roles)
     people = data.people if data.roles.person else None
     if model is None:
         model = _fit(_testable(data), seed, on_progress)
@@ -58,8 +64,10 @@ def verdict(
             f'This model made no test of context. "{DEFAULT_MODEL}" does, if it has'
             f" {FEWEST_PEOPLE} people or more."
         )
-    # Without an amount there is nothing to refer to or to weigh, and those rungs add nothing.
-    idle = () if REFERENCE_POINTS in structure.tested else ("weights", "references", "both")
+    # A rung that could not be tested adds nothing.
+    idle = [RUNG_OF[name] for name in (WEIGHTS, REFERENCE_POINTS) if name not in structure.tested]
+    idle += ["both"] if idle else []
+    effects, differences = classic_effects(data, model, roles)
     return Verdict(
         log_loss=ladder.log_loss | dict.fromkeys(idle, ladder.log_loss["tastes"]),
         steps=ladder.steps | dict.fromkeys(idle, NO_GAIN),
@@ -75,7 +83,9 @@ def verdict(
         stand_ins=structure.stand_ins,
         imitated=ladder.imitated,
         shift=ladder.shift,
-        effects=classic_effects(data, model),
+        effects=effects,
+        differences=differences,
+        estimates=model.effects,
         needs_directions=needs_directions(data),
         is_from_first_release=False,
     )

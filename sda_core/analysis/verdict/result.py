@@ -1,7 +1,7 @@
 """`Verdict`: the evidence on context, as tables and sentences."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import pandas as pd
 
@@ -56,22 +56,32 @@ class Verdict(Evidence):
 
     def effects_table(self) -> pd.DataFrame:
         """The target's share against its rival. `excess` is the observed share less the logit's."""
-        names = pd.Index([effect.name for effect in self.effects], name="effect")
+        names = pd.Index([effect.label for effect in self.effects], name="effect")
         return pd.DataFrame([effect.row() for effect in self.effects], names)
 
     def effects_in_words(self) -> pd.DataFrame:
         """`effects_table`, rounded for a page."""
-        names = pd.Index([effect.name.capitalize() for effect in self.effects], name="Effect")
+        names = pd.Index([_capital(effect.label) for effect in self.effects], name="Effect")
         return pd.DataFrame(
             [sentences.effect_in_words(effect) for effect in self.effects], names
         ).fillna("")
 
+    def differences_table(self) -> pd.DataFrame:
+        """By effect: the target's observed share in a `condition`, less that in another."""
+        rows = [(e.name, e.condition, e.versus, *astuple(e.share)) for e in self.differences]
+        columns = ["effect", "condition", "versus", "difference", "low", "high"]
+        return pd.DataFrame(rows, columns=columns).set_index("effect")
+
+    def differences_in_words(self) -> pd.DataFrame:
+        """`differences_table`, rounded for a page."""
+        names = pd.Index([each.name.capitalize() for each in self.differences], name="Effect")
+        return pd.DataFrame([*map(sentences.difference_in_words, self.differences)], names)
+
     def _row(self, rung: str) -> dict[str, float | str]:
         """A rung that could not be tested is blank. An imitated one is set beside the classes."""
         tested = [RUNG_OF[name] for name in self.tested]
-        if rung not in (*WITHOUT_CONTEXT, *tested, "every") and not (
-            rung == "both" and "weights" in tested
-        ):
+        tested += ["both"] if {"weights", "references"} <= {*tested} else []
+        if rung not in (*WITHOUT_CONTEXT, *tested, "every"):
             return {}
         if not (step := self.steps.get(rung)):
             return {"log_loss": self.log_loss[rung]}
@@ -80,3 +90,8 @@ class Verdict(Evidence):
             return {"log_loss": math.nan, "over": "People who follow rules", **gain}
         over = STEPS[rung] if STEPS[rung] in self.log_loss else "mnl"
         return {"log_loss": self.log_loss[rung], "over": RUNGS[over], **gain}
+
+
+def _capital(label: str) -> str:
+    """A condition keeps its own capitals."""
+    return label[0].upper() + label[1:]

@@ -2,11 +2,17 @@
 
 from functools import partial
 
-from sda_core.analysis.verdict.effects import ClassicEffect
+from sda_core.analysis.effects.sentences import (
+    ONLY_WITHIN_THE_SET,
+    of_gains_and_losses,
+    of_unestablished,
+)
+from sda_core.analysis.verdict.effects import ClassicEffect, Difference
 from sda_core.analysis.verdict.evidence import ENOUGH_MENUS, ENOUGH_SETS, FEWEST_PEOPLE, Evidence
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import Gain
 from sda_core.model.ladder import Shift
+from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
 from sda_core.wording import counted, joined, points, signed_points, whole_percent, with_interval
 
 TARGETS = {
@@ -56,13 +62,16 @@ FEW_PEOPLE = (
 def headline(evidence: Evidence) -> str:
     if evidence.conclusion == "context":
         return _of_size(evidence.shift)
+    bound = (
+        f"an effect of the kinds tested would move at most about {evidence.most_points} points of"
+        " share in the average set"
+    )
     if evidence.conclusion == "no sign":
-        return (
-            "There is no sign that context matters: an effect of the kinds tested would move"
-            f" at most about {evidence.most_points} points of share in the average set."
-        )
+        return f"There is no sign that context matters: {bound}."
+    if evidence.conclusion == "not established":
+        return f"It is not established that context matters, though there are signs of it: {bound}."
     if not evidence.tested:
-        cause = "no attribute can be ranked from worse to better"
+        cause = "a test takes two options or more, and an attribute that ranks them"
     elif evidence.sets < ENOUGH_SETS:
         cause = f"{counted(evidence.sets, 'set')}, where it takes {ENOUGH_SETS:,} to rule it out"
     elif evidence.menus < ENOUGH_MENUS:
@@ -86,17 +95,28 @@ def _of_size(shift: Shift | None) -> str:
 def details(evidence: Evidence) -> list[str]:
     if evidence.is_from_first_release:
         return []
+    estimates = [of_unestablished(evidence.estimates), of_gains_and_losses(evidence.estimates)]
+    overall = [effect for effect in evidence.effects if effect.condition is None]
     if not evidence.kept:
-        return [
+        return [*filter(None, estimates)] + [
             f"That is by the fitted mechanisms, and the controls say more. {_of_effect(effect)}"
-            for effect in evidence.effects
+            for effect in overall
             if effect.name == "attraction" and effect.control and effect.size.low > 0
         ]
     how = f"Of the mechanisms tested, it is best described by {joined(evidence.kept)}"
     if evidence.stand_ins:
         how += f", though {joined(evidence.stand_ins, 'or')} would fit about as well"
-    clearest = max(evidence.effects, key=lambda effect: effect.size.low, default=None)
-    return [f"{how}.", *([_of_effect(clearest)] if clearest and clearest.size.low > 0 else [])]
+    clearest = max(overall, key=lambda effect: effect.size.low, default=None)
+    shown = _of_effect(clearest) if clearest and clearest.size.low > 0 else ""
+    return [*filter(None, [f"{how}.", shown, *estimates])]
+
+
+def of_a_miss(effect: ClassicEffect) -> str:
+    return (
+        f"The fitted model does not reproduce the {effect.name} effect. In the data,"
+        f" {TARGETS[effect.name]} wins {whole_percent(effect.observed.mean)} of the choices between"
+        f" it and its rival, and the model gives it {whole_percent(effect.fitted)}."
+    )
 
 
 def _of_effect(effect: ClassicEffect) -> str:
@@ -110,23 +130,29 @@ def _of_effect(effect: ClassicEffect) -> str:
     )
 
 
-def effect_in_words(effect: ClassicEffect) -> dict[str, str]:
-    def in_points(change: Gain) -> str:
-        return with_interval(
-            change.mean, change.low, change.high, partial(signed_points, decimals=0)
-        )
+def _in_points(change: Gain) -> str:
+    return with_interval(change.mean, change.low, change.high, partial(signed_points, decimals=0))
 
+
+def difference_in_words(difference: Difference) -> dict[str, str]:
+    return {
+        "Conditions": f"{difference.condition} against {difference.versus}",
+        "Points in the observed share": _in_points(difference.share),
+    }
+
+
+def effect_in_words(effect: ClassicEffect) -> dict[str, str]:
     row = effect.row()
     words = {
         "Sets": f"{effect.sets:,}",
         "Observed": with_interval(row["observed"], row["low"], row["high"], whole_percent),
         "Fitted": whole_percent(effect.fitted),
         "Plain logit": whole_percent(effect.logit),
-        "Points over the logit": in_points(effect.excess),
+        "Points over the logit": _in_points(effect.excess),
     }
     if effect.control:
         words["The pair alone"] = whole_percent(effect.control.share)
-        words["Points over that"] = in_points(effect.control.lift)
+        words["Points over that"] = _in_points(effect.control.lift)
     return words
 
 
@@ -137,17 +163,15 @@ def caveats(evidence: Evidence) -> list[str]:
     said += [text for rung, text in NO_CONTEXT_EFFECT.items() if evidence.gains(rung)]
     if evidence.kept:
         said += [NOT_RANDOMISED, OTHER_SHAPES]
-        said += [
-            f"The fitted model does not reproduce the {effect.name} effect that is observed."
-            for effect in evidence.effects
-            if effect.size.low > 0 and effect.fitted < effect.observed.low
-        ]
+        said += [of_a_miss(effect) for effect in evidence.effects if effect.is_missed]
     else:
         if evidence.imitated:
             said.append(IMITATED)
         elif evidence.has_a_hint:
             said.append(ONLY_A_HINT)
         said.append(OTHER_KINDS)
+    if REFERENCE_POINTS in evidence.tested and NAMED_REFERENCES not in evidence.tested:
+        said.append(ONLY_WITHIN_THE_SET)
     if evidence.people is None or evidence.sets_offered < 2 * evidence.people:
         said.append(ONE_CHOICE_EACH)
     elif evidence.people < FEWEST_PEOPLE:

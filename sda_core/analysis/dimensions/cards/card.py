@@ -5,15 +5,19 @@ from dataclasses import dataclass
 
 from sda_core.analysis.dimensions.cards.by_option import ByOption
 from sda_core.analysis.dimensions.cards.references import Reference
-from sda_core.analysis.dimensions.cards.weights import Difference, Focus
+from sda_core.analysis.dimensions.cards.weights import Difference
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.inference.figure import Interval
+from sda_core.model.effects import LOSS_AVERSION, OWN_RANGE, PLACE
+from sda_core.model.record import Effect
 from sda_core.wording import share_with_interval
+
+COLUMNS = {LOSS_AVERSION: "loss_aversion", PLACE: "reference_place", OWN_RANGE: "range_exponent"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Card:
-    """A sentence is empty where its question does not arise. A finding is None without evidence.
+    """A sentence is empty where its question does not arise. A finding is None unless it is clear.
 
     Where a model's dimensions can change places, it has only a name, an influence and `context`.
 
@@ -21,6 +25,7 @@ class Card:
         worth: What a level or an amount is worth. `caveat` says how to read that.
         cautions: Where finding that worth takes the options beyond the data.
         context: What it is compared with, how losses count, and whether its weight moves.
+        effects: The estimates behind `context`, as `ChoiceModel.effects` has them.
         choosers: For whom it matters most.
         worths: A table for each of its attributes.
         by_option: How its effect differs among options such as travel modes.
@@ -37,7 +42,7 @@ class Card:
     worths: tuple[AttributeWorths, ...] = ()
     by_option: ByOption | None = None
     reference: Reference | None = None
-    focus: Focus | None = None
+    effects: tuple[Effect, ...] = ()
     difference: Difference | None = None
 
     def __repr__(self) -> str:
@@ -53,12 +58,15 @@ class Card:
 
     def figures(self) -> dict[str, object]:
         """Its row of `Cards.table`."""
-        intervals = {
+        intervals: dict[str, tuple[float, float, float] | None] = {
             "influence": self.influence,
             "reference": self.reference.typical if self.reference else None,
-            "loss_aversion": self.reference.loss_aversion if self.reference else None,
-            "weight_if_doubled": self.focus.factor if self.focus else None,
+            **dict.fromkeys(COLUMNS.values()),
         }
+        for effect in self.effects:
+            if effect.measure in COLUMNS and effect.versus is None:
+                level = "" if effect.condition is None else f" [{effect.condition}]"
+                intervals[COLUMNS[effect.measure] + level] = effect.interval
         row: dict[str, object] = {"name": self.name}
         for name, own in intervals.items():
             columns = name, f"{name}_low", f"{name}_high"

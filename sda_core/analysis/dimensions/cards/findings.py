@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -15,20 +14,23 @@ from sda_core.analysis.dimensions.attributes import attribute_shares
 from sda_core.analysis.dimensions.cards import weights
 from sda_core.analysis.dimensions.cards.by_option import ByOption, by_option
 from sda_core.analysis.dimensions.cards.probes import FEW_ROWS, Sample
-from sda_core.analysis.dimensions.cards.references import Reference, references
+from sda_core.analysis.dimensions.cards.references import Reference, reference
 from sda_core.analysis.dimensions.cards.ruler import ruler_of
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.dimensions.sway import Sway, importances
 from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.inference.population import Population
-from sda_core.analysis.inference.uncertainty import MODEL, Uncertainty, estimate
+from sda_core.analysis.inference.uncertainty import MODEL, Uncertainty
 from sda_core.analysis.inference.worth import Worths
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import collecting_cautions
 from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.effects import PLACE
 from sda_core.model.explanation import Explanation
+from sda_core.model.record import Effect
+from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
 
 # From a column and a price.
 WorthsOf = Callable[[str, str | None], AttributeWorths]
@@ -122,22 +124,30 @@ class Findings:
         return importances(self._sway.strength(self.typical.scorer, self.sample.weights)).numpy()
 
     @cached_property
-    def references(self) -> dict[int, Reference]:
-        if not (self.compared and self.model.offers.reference_points):
-            return {}
-        rulers = {each: ruler_of(self.model, each, self.attributes[each]) for each in self.compared}
-        # The edited copies would repeat any warning that the data has given already.
-        with collecting_cautions():
-            return references(self.typical, self.sample, self.sampled, rulers)
+    def pairs(self) -> dict[str, list[int]]:
+        """By key of `gain_loss`: the dimensions of its gains and of its losses."""
+        home = {name: each for each, names in self.attributes.items() for name in names}
+        pairs = self.model.encoding.gain_loss.items() if self.columns else ()
+        return {key: [home[side] for side in sides] for key, sides in pairs}
+
+    def effects_of(self, dimension: int) -> tuple[Effect, ...]:
+        """With those of any pair that it is one side of."""
+        names = [key for key, sides in self.pairs.items() if dimension in sides]
+        names += [self.model.encoding.column_of(name) for name in self.attributes[dimension]]
+        return tuple(each for each in self.model.effects if each.dimension in names)
 
     @cached_property
-    def focuses(self) -> dict[int, weights.Focus | None]:
-        with collecting_cautions():
-            return {
-                each: weights.focus(self.typical, self.sample, each, self.columns[each])
-                for each in self.compared
-                if self.model.offers.set_weights
-            }
+    def references(self) -> dict[int, Reference]:
+        """Those in its predictions that are named, or that a clear kink or bend marks."""
+        by_dimension = {}
+        for dimension in self.compared:
+            if any(map(_marks_a_reference, self._in_predictions(dimension))):
+                ruler = ruler_of(self.model, dimension, self.attributes[dimension])
+                # The edited copies would repeat any warning that the data has given already.
+                with collecting_cautions():
+                    found = reference(self.typical, self.sample, self.sampled, ruler)
+                by_dimension[dimension] = found
+        return by_dimension
 
     @cached_property
     def by_option(self) -> dict[int, ByOption | None]:
@@ -153,12 +163,9 @@ class Findings:
         with collecting_cautions():
             return weights.differences(self.typical, self.sample, self.ties) if self.columns else {}
 
-    @cached_property
-    def dominance(self) -> Figure | None:
-        """In log-odds: the effects of beating a rival outright, and of being beaten."""
-        if not (self.columns and self.model.offers.dominance):
-            return None
-        return estimate(lambda model: cast(Tensor, model.scorer.dominance_effects), self.typical)
+    def _in_predictions(self, dimension: int) -> list[Effect]:
+        on = self.model.offers.context
+        return [each for each in self.effects_of(dimension) if each.mechanism in on]
 
     @cached_property
     def _sway(self) -> Sway:
@@ -167,6 +174,14 @@ class Findings:
     @cached_property
     def _worths_of(self) -> WorthsOf:
         return _remembered_worths(self.model, self.data, self.refits)
+
+
+def _marks_a_reference(effect: Effect) -> bool:
+    """In pairs a place has no figure, though a bend may still be clear."""
+    if effect.mechanism == NAMED_REFERENCES:
+        return True
+    is_marked = effect.established or (effect.measure == PLACE and effect.interval is not None)
+    return effect.mechanism == REFERENCE_POINTS and is_marked
 
 
 # Worths take most of the time, and a report asks for those that the cards have just shown.

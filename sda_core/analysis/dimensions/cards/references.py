@@ -25,13 +25,11 @@ class Reference:
     """A dimension's reference point. It has amounts only if it has a `ruler`.
 
     Attributes:
-        loss_aversion: A loss against an equal gain. None unless it is clearly not 1.
         typical: The median over sets. `usual` has the 10th and 90th percentiles.
         curve: The log-odds of each `amount` near the typical one: `value`, `low` and `high`.
         label: The name and unit of those amounts.
     """
 
-    loss_aversion: Interval | None
     ruler: Ruler | None = None
     typical: Interval | None = None
     usual: tuple[float, float] | None = None
@@ -39,28 +37,10 @@ class Reference:
     label: str = ""
 
 
-def references(
-    model: ChoiceModel, sample: Sample, terms: Explanation, rulers: dict[int, Ruler | None]
-) -> dict[int, Reference]:
-    """By dimension. Under a straight line a reference cancels out, so only clear bends have one."""
-    real = ~terms.data.is_none
-    counts = terms.data.weights[terms.data.set_of_row[real]]
-    gaps = quantile(np.abs(terms.relative[real]), 0.9, counts).clip(min=1e-6)
-
-    def shape(model: ChoiceModel) -> Tensor:
-        loss, half_gain, gain = model.scorer.felt(torch.tensor(np.outer([-1, 0.5, 1], gaps)))
-        return torch.stack([(-loss / gain).log(), 1 - gain / (2 * half_gain)])
-
-    kinks, bends = estimate(shape, model)
-    by_dimension = {}
-    for dimension, ruler in rulers.items():
-        kink, bend = kinks[dimension - 1], bends[dimension - 1]
-        if kink.is_clear() or bend.is_clear():
-            aversion = kink.interval().through(np.exp) if kink.is_clear() else None
-            by_dimension[dimension] = (
-                _in_amounts(model, sample, terms, ruler, aversion) if ruler else Reference(aversion)
-            )
-    return by_dimension
+def reference(
+    model: ChoiceModel, sample: Sample, terms: Explanation, ruler: Ruler | None
+) -> Reference:
+    return _in_amounts(model, sample, terms, ruler) if ruler else Reference()
 
 
 def in_one_set(model: ChoiceModel, ruler: Ruler, menus: Menus) -> Interval:
@@ -73,9 +53,7 @@ def in_one_set(model: ChoiceModel, ruler: Ruler, menus: Menus) -> Interval:
     return _unscaled(ruler, estimate(reference, model)[0])
 
 
-def _in_amounts(
-    model: ChoiceModel, sample: Sample, terms: Explanation, ruler: Ruler, aversion: Interval | None
-) -> Reference:
+def _in_amounts(model: ChoiceModel, sample: Sample, terms: Explanation, ruler: Ruler) -> Reference:
     data, column = terms.data, ruler.dimension - 1
     by_row = ruler.amounts(model.scorer, terms.reference[:, column])
     low, typical, high = quantile(by_row[data.first_rows], np.array([0.1, 0.5, 0.9]), data.weights)
@@ -98,7 +76,6 @@ def _in_amounts(
     median = Figure(ruler.scale.forward(np.asarray(typical)), centre.loadings)
     curve = pd.DataFrame([point.interval() for point in felt], columns=["value", "low", "high"])
     return Reference(
-        aversion,
         ruler,
         typical=_unscaled(ruler, median),
         usual=(low, high),

@@ -1,11 +1,9 @@
-"""When a dimension counts for more: in a set that varies more on it, and for some choosers."""
+"""For which choosers a dimension counts for more."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 import torch
 from torch import Tensor
 
@@ -14,25 +12,13 @@ from sda_core.analysis.dimensions.sway import Sway
 from sda_core.analysis.dimensions.trends import quantile
 from sda_core.analysis.edits import Cell
 from sda_core.analysis.inference.figure import Figure, Interval
-from sda_core.analysis.inference.uncertainty import Statistic, Uncertainty, estimate
+from sda_core.analysis.inference.uncertainty import Statistic, Uncertainty
 from sda_core.choices.encoding.attributes import OTHER, Amount, Attribute
 from sda_core.choices.encoding.ties import Ties
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.model.tensors import encode
 
 # A level of the chooser's is compared with the others if it has this share of the sets.
 SMALLEST_GROUP = 0.05
-
-
-@dataclass(frozen=True)
-class Focus:
-    """What doubling a set's spread on a dimension multiplies its weight by.
-
-    It is against the other dimensions' weights if `is_relative`. Otherwise they move with it.
-    """
-
-    factor: Interval
-    is_relative: bool
 
 
 @dataclass(frozen=True)
@@ -46,30 +32,6 @@ class Difference:
     most: Cell
     least: Cell
     factor: Interval | None
-
-
-def focus(model: ChoiceModel, sample: Sample, dimension: int, columns: list[str]) -> Focus | None:
-    """From real sets against copies with half the spread, which stay within the data."""
-    real = sample.some(FEW_ROWS, 2)
-    amounts = real.table[columns].mask(pd.Series(real.is_none), axis=0)
-    halved = (amounts + amounts.groupby(real.set_of_row).transform("mean")) / 2
-    narrow = replace(real, table=real.table.assign(**halved))
-    wide, close = (encode(menus, model.encoding) for menus in (real, narrow))
-    varies = (amounts.groupby(real.set_of_row).nunique() > 1).any(axis=1).to_numpy()
-    if not varies.any():
-        return None
-
-    def log_factors(model: ChoiceModel) -> Tensor:
-        ratios = (model.scorer(wide).weight / model.scorer(close).weight)[wide.sets.starts]
-        return torch.log(ratios[torch.tensor(varies)]).mean(dim=0)
-
-    factors, count = estimate(log_factors, model), model.dimensions
-    alone = factors[dimension - 1]
-    if count > 1:
-        others = (np.arange(count) != dimension - 1) / (count - 1)
-        if (relative := alone - others @ factors).is_clear():
-            return Focus(relative.interval().through(math.exp), is_relative=True)
-    return Focus(alone.interval().through(math.exp), False) if alone.is_clear() else None
 
 
 def differences(model: ChoiceModel, sample: Sample, ties: Ties) -> dict[int, Difference]:
