@@ -22,6 +22,7 @@ from sda_core.training.task import Task
 from sda_core.training.terms import by_chooser, count_clusters
 
 MOST_PARAMETERS = 300
+STEP = 1e-6
 # Each parameter's label, and its value in a plain logit. Any other goes by its own name.
 LABELS = {
     "curve.log_aversion": ("loss aversion", 1),
@@ -58,15 +59,20 @@ def labelled_parameters(task: Task, scorer: Scorer) -> tuple[Coefficient, ...]:
         parts = zip(named.items(), theta.split(sizes), strict=True)
         return {name: part.view_as(each) for (name, each), part in parts}
 
-    def gradients(piece: Batch) -> tuple[Tensor, Tensor]:
-        theta = best.clone().requires_grad_()
-        scores = functional_call(scorer, by_name(theta), (piece,)).score
-        log_probability = piece.sets.log_softmax(scores)
-        return log_probability.detach().exp(), _by_row(log_probability, theta)
+    def log_probability(piece: Batch, theta: Tensor) -> Tensor:
+        return piece.sets.log_softmax(functional_call(scorer, by_name(theta), (piece,)).score)
+
+    def gradients(piece: Batch) -> Tensor:
+        """[rows, parameters], by central differences: a power of zero defeats forward mode."""
+        rises = [
+            log_probability(piece, best + step) - log_probability(piece, best - step)
+            for step in STEP * torch.eye(len(best)).to(best)
+        ]
+        return torch.column_stack(rises) / (2 * STEP)
 
     information, by_pick = best.new_zeros(len(best), len(best)), []
     for piece in task.exact.pieces():
-        probability, z = gradients(piece)
+        probability, z = log_probability(piece, best).exp(), gradients(piece)
         weights = probability * piece.sets.spread(piece.sets.sum(piece.picks))
         information += z.T @ (weights[:, None] * z)
         by_pick.append(z[piece.picks > 0])
@@ -90,13 +96,6 @@ def labelled_parameters(task: Task, scorer: Scorer) -> tuple[Coefficient, ...]:
         errors = (classical[number], clustered[number]) if is_identified[number] else (None, None)
         coefficients.append(Coefficient(row.term, float(row.value), *errors, row.null))
     return tuple(coefficients)
-
-
-def _by_row(outputs: Tensor, theta: Tensor) -> Tensor:
-    """[rows, parameters], in a pass for each parameter: u @ J is linear in u."""
-    u = torch.zeros_like(outputs, requires_grad=True)
-    (product,) = torch.autograd.grad(outputs, theta, u, create_graph=True)
-    return torch.column_stack([torch.autograd.grad(e, u, retain_graph=True)[0] for e in product])
 
 
 def _rows(parameters: dict[str, Tensor], encoding: Encoding, dimensions: int) -> Iterator[Row]:

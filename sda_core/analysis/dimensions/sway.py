@@ -55,7 +55,13 @@ class Sway:
         groups = torch.tensor(group_of_set)[set_of_row]
         counts = torch.tensor(weights)[set_of_row]
         shares = counts / groups.bincount(counts)[groups]
-        centred = sets.among_real(columns) * shares.sqrt()[:, None]
+        centred = sets.among_real(columns)
+        if sets.real is not None and (sets.real_sizes == 1).all():
+            # An offer that is accepted or rejected has no rival, so it is set against the others.
+            offers = columns[sets.real]
+            means = offers.new_zeros(int(groups.max()) + 1, offers.shape[1])
+            centred = offers - means.index_add(0, groups, shares[:, None] * offers)[groups]
+        centred = centred * shares.sqrt()[:, None]
         # Columns that belong to no dimension come after the last.
         belongs = (homes == torch.arange(scorer.shape.dimensions)[:, None]).double()
         together = belongs.T @ belongs

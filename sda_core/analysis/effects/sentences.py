@@ -11,6 +11,7 @@ from sda_core.model.effects import (
     DOMINATED,
     DOMINATING,
     LOSS_AVERSION,
+    NO_KINK,
     OWN_RANGE,
     PLACE,
     TOTAL_RANGE,
@@ -36,6 +37,12 @@ SUBJECTS = {
     TOTAL_RANGE: "the power of a set's total range in every weight",
     DOMINATING: "the factor on an option's odds for beating a rival outright",
     DOMINATED: "the factor on an option's odds for being beaten outright",
+}
+IN_BRIEF = {
+    OWN_RANGE: "how its weight moves",
+    TOTAL_RANGE: "how weights move with a set's total range",
+    DOMINATING: "beating a rival outright",
+    DOMINATED: "being beaten outright",
 }
 HOW_TO_READ = (
     "Loss aversion is how much a loss counts against an equal gain. At a power of 1, a weight"
@@ -95,10 +102,11 @@ def of_measures(effects: Sequence[Effect], roles: Roles) -> tuple[str, ...]:
         if any(each.interval for each in of_measure):
             said.append(_of_measure(of_measure, roles))
         elif of_measure:
-            unmeasured.setdefault(of_measure[0].reason, []).append(subject)
+            unmeasured.setdefault(of_measure[0].reason, []).append(IN_BRIEF.get(measure, subject))
     if any(each.measure == CURVATURE and each.established for each in effects):
         said.append("A difference counts most near the reference, and less far from it.")
-    said += [f"No figure for {joined(names, 'or')}. {why}" for why, names in unmeasured.items()]
+    for reason, names in unmeasured.items():
+        said.append(reason if reason == NO_KINK else f"No figure for {joined(names, 'or')}. {reason}")
     return tuple(said)
 
 
@@ -122,9 +130,9 @@ def of_mechanisms(model: ChoiceModel) -> str:
     off = [name for name, is_on in spec.switches if not is_on]
     left_out = [name for name in tested if name not in on]
     unestablished = [name for name in on if name not in spec.established]
-    untested = [
-        name for name in (REFERENCE_POINTS, WEIGHTS, DOMINANCE) if name not in (*tested, *on, *off)
-    ]
+    # A named reference takes the place of the set's own.
+    possible = [WEIGHTS, DOMINANCE] if NAMED_REFERENCES in on else [REFERENCE_POINTS, WEIGHTS, DOMINANCE]
+    untested = [name for name in possible if name not in (*tested, *on, *off)]
     clauses = (
         ("Held-out people support {}.", spec.established, "and"),
         ("The choices could be explained about as well by {} instead.", stand_ins, "or"),
