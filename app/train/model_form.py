@@ -124,7 +124,7 @@ def _options(data: ChoiceData, spec: Spec) -> Spec:
 
 
 def _switches(data: ChoiceData) -> dict[str, bool]:
-    roles, switches = data.roles, {}
+    roles, switches = data.roles, dict[str, bool]()
     st.markdown("Mechanisms of context", help=SWITCHES_HELP)
     for name in MECHANISMS:
         if name != NAMED_REFERENCES:

@@ -5,6 +5,7 @@ Unlike the Hessian, that exists where a curve has a kink.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -93,8 +94,11 @@ def labelled_parameters(task: Task, scorer: Scorer) -> tuple[Coefficient, ...]:
         clustered = (clustered_covariance(influence.numpy(), clusters).diagonal() ** 0.5).tolist()
     coefficients = []
     for number, row in enumerate(rows(best)):
-        errors = (classical[number], clustered[number]) if is_identified[number] else (None, None)
-        coefficients.append(Coefficient(row.term, float(row.value), *errors, row.null))
+        coefficient = Coefficient(row.term, float(row.value), None, None, row.null)
+        if is_identified[number]:
+            errors = {"standard_error": classical[number], "clustered_error": clustered[number]}
+            coefficient = replace(coefficient, **errors)
+        coefficients.append(coefficient)
     return tuple(coefficients)
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 from sda_core.choices.recipes.roles import Roles
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.effects import (
-    CURVATURE,
     DOMINATED,
     DOMINATING,
     LOSS_AVERSION,
@@ -103,10 +102,10 @@ def of_measures(effects: Sequence[Effect], roles: Roles) -> tuple[str, ...]:
             said.append(_of_measure(of_measure, roles))
         elif of_measure:
             unmeasured.setdefault(of_measure[0].reason, []).append(IN_BRIEF.get(measure, subject))
-    if any(each.measure == CURVATURE and each.established for each in effects):
-        said.append("A difference counts most near the reference, and less far from it.")
     for reason, names in unmeasured.items():
-        said.append(reason if reason == NO_KINK else f"No figure for {joined(names, 'or')}. {reason}")
+        said.append(
+            reason if reason == NO_KINK else f"No figure for {joined(names, 'or')}. {reason}"
+        )
     return tuple(said)
 
 
@@ -131,7 +130,9 @@ def of_mechanisms(model: ChoiceModel) -> str:
     left_out = [name for name in tested if name not in on]
     unestablished = [name for name in on if name not in spec.established]
     # A named reference takes the place of the set's own.
-    possible = [WEIGHTS, DOMINANCE] if NAMED_REFERENCES in on else [REFERENCE_POINTS, WEIGHTS, DOMINANCE]
+    possible = (
+        [WEIGHTS, DOMINANCE] if NAMED_REFERENCES in on else [REFERENCE_POINTS, WEIGHTS, DOMINANCE]
+    )
     untested = [name for name in possible if name not in (*tested, *on, *off)]
     clauses = (
         ("Held-out people support {}.", spec.established, "and"),
@@ -146,7 +147,7 @@ def of_mechanisms(model: ChoiceModel) -> str:
 
 def of_unestablished(effects: Sequence[Effect]) -> str:
     """The estimates that differ from no effect, but have not passed the held-out test."""
-    measured = [each for each in effects if each.versus is None and each.measure in SUBJECTS]
+    measured = [each for each in effects if each.versus is None]
     signs = [each for each in measured if excludes_no_effect(each) and not each.established]
     if not signs:
         return ""

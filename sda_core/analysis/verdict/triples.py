@@ -97,7 +97,7 @@ def _in_declared_order(data: ChoiceData, column: str) -> Ints:
     codes, levels = cells.levels(data.table[column])
     role = np.array([ROLES.get(level.strip().lower(), -1) for level in levels])[codes[rows]]
     is_whole = (np.sort(role, axis=1) == [0, 1, 2]).all(axis=1)
-    return np.take_along_axis(rows, role.argsort(axis=1), axis=1)[is_whole]
+    return np.asarray(np.take_along_axis(rows, role.argsort(axis=1), axis=1)[is_whole])
 
 
 def _usual_rival(option: Ints, where: Flags, target: Ints) -> Ints:

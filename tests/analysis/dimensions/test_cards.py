@@ -24,6 +24,10 @@ def covers(figure, truth):
     return abs(figure.estimate - truth) < 1.5 * margin and margin < 0.6 * abs(truth)
 
 
+def measured(card, measure):
+    return next(Interval(*each.interval) for each in card.effects if each.measure == measure)
+
+
 def worth_of(cards, attribute):
     (worth,) = card_of(cards, attribute).worths[0].changes
     return worth
@@ -79,11 +83,13 @@ def test_only_real_differences_between_choosers_are_told(commuting):
     assert [card.name for card in cards if card.difference] == ["Time"]
 
 
-def test_logit_choosers_get_no_figure_for_context(commuting):
+def test_logit_choosers_get_estimates_of_context_but_none_established(commuting):
     cards = commuting.cards()
-    assert not any(card.reference or card.focus for card in cards)
+    assert not any(card.reference for card in cards)
     assert card_of(cards, "mode").context == ()
-    assert cards.table().filter(regex="reference|loss|weight").isna().all(axis=None)
+    assert not any(effect.established for card in cards for effect in card.effects)
+    fare = card_of(cards, "fare").figures()
+    assert fare["loss_aversion_low"] < 1 < fare["loss_aversion_high"]
     assert cards.references().shape == (3000, 0)
     assert cards.one_set(0).references == {}
 
@@ -114,9 +120,9 @@ def test_shoppers_references_losses_and_weights_are_found(shop):
     for name in ("price", "quality"):
         sets = by_set[name].agg(["mean", np.ptp]).rename(str).loc[found.index]
         assert ((found[name] - sets["mean"]).abs() / sets["ptp"]).median() < 0.08
-        assert covers(card_of(cards, name).focus.factor, 2**0.5)
+        assert covers(measured(card_of(cards, name), "range exponent"), 0.5)
     price = card_of(cards, "price")
-    assert covers(price.reference.loss_aversion, 2.25)
+    assert covers(measured(price, "loss aversion"), 2.25)
     assert list(card_figures(price)) == ["worth of price", "gains and losses"]
     first = found.index[0]
     assert cards.one_set(first).references[price.name].estimate == pytest.approx(

@@ -32,10 +32,7 @@ def test_people_who_only_differ_are_given_no_context(model, survey):
     assert [offers.reference_points, offers.set_weights, offers.dominance] == [False] * 3
     fewer = survey[survey["option"] != "a"]
     assert (shares(model, fewer) > shares(model, survey)[fewer.index]).all()
-    assert sda.Dimensions(model, survey).context_summary() == (
-        "No clear evidence was found for reference points, set-dependent weights or dominance, so"
-        " the model has no such effect."
-    )
+    assert not model.context_effects()["established"].any()
 
 
 def test_an_attribute_moves_one_dimension(model, survey):
@@ -54,8 +51,8 @@ def test_planted_dominance_is_found_at_its_size(decoyed):
     assert np.log(odds["after"] / odds["before"]) == pytest.approx(1.0, abs=0.3)
     assert edit.parts().loc["a"].idxmax() == "dominance"
     said = sda.Dimensions(decoyed, decoy_takers(300)).cards().dominance()
-    low, high = re.search(r"Beating a rival .*?\((\d+)% to (\d+)%\)", said).groups()
-    assert int(low) < 100 / (1 + np.exp(-1.0)) < int(high)
+    low, high = re.search(r"beating a rival .*?\(([\d.]+) to ([\d.]+)\)", said).groups()
+    assert float(low) < np.exp(1.0) < float(high)
 
 
 @pytest.mark.slow

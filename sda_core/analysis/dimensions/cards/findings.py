@@ -30,7 +30,7 @@ from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.effects import PLACE
 from sda_core.model.explanation import Explanation
 from sda_core.model.record import Effect
-from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
+from sda_core.specs.structure import NAMED_REFERENCES
 
 # From a column and a price.
 WorthsOf = Callable[[str, str | None], AttributeWorths]
@@ -138,7 +138,7 @@ class Findings:
 
     @cached_property
     def references(self) -> dict[int, Reference]:
-        """Those in its predictions that are named, or that a clear kink or bend marks."""
+        """Those in its predictions that are named, or whose place the data shows."""
         by_dimension = {}
         for dimension in self.compared:
             if any(map(_marks_a_reference, self._in_predictions(dimension))):
@@ -177,11 +177,8 @@ class Findings:
 
 
 def _marks_a_reference(effect: Effect) -> bool:
-    """In pairs a place has no figure, though a bend may still be clear."""
-    if effect.mechanism == NAMED_REFERENCES:
-        return True
-    is_marked = effect.established or (effect.measure == PLACE and effect.interval is not None)
-    return effect.mechanism == REFERENCE_POINTS and is_marked
+    has_a_place = effect.measure == PLACE and effect.interval is not None
+    return has_a_place or effect.mechanism == NAMED_REFERENCES
 
 
 # Worths take most of the time, and a report asks for those that the cards have just shown.
