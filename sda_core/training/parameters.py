@@ -4,7 +4,7 @@ With z the gradient of an option's log-probability, the information is the sum o
 Unlike the Hessian, that exists where a curve has a kink.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -63,20 +63,7 @@ def labelled_parameters(task: Task, scorer: Scorer) -> tuple[Coefficient, ...]:
     def log_probability(piece: Batch, theta: Tensor) -> Tensor:
         return piece.sets.log_softmax(functional_call(scorer, by_name(theta), (piece,)).score)
 
-    def gradients(piece: Batch) -> Tensor:
-        """[rows, parameters], by central differences: a power of zero defeats forward mode."""
-        rises = [
-            log_probability(piece, best + step) - log_probability(piece, best - step)
-            for step in STEP * torch.eye(len(best)).to(best)
-        ]
-        return torch.column_stack(rises) / (2 * STEP)
-
-    information, by_pick = best.new_zeros(len(best), len(best)), []
-    for piece in task.exact.pieces():
-        probability, z = log_probability(piece, best).exp(), gradients(piece)
-        weights = probability * piece.sets.spread(piece.sets.sum(piece.picks))
-        information += z.T @ (weights[:, None] * z)
-        by_pick.append(z[piece.picks > 0])
+    information, by_pick = _information(log_probability, best, task.exact)
     if not information.isfinite().all():
         return ()
 
@@ -90,7 +77,7 @@ def labelled_parameters(task: Task, scorer: Scorer) -> tuple[Coefficient, ...]:
     classical = (slopes @ inverse @ slopes.T).diagonal().sqrt().tolist()
     clustered, clusters = [None] * len(slopes), count_clusters(task.data)
     if clusters >= 2:
-        influence = by_chooser(task.data, task.exact, torch.cat(by_pick)) @ inverse @ slopes.T
+        influence = by_chooser(task.data, task.exact, by_pick) @ inverse @ slopes.T
         clustered = (clustered_covariance(influence.numpy(), clusters).diagonal() ** 0.5).tolist()
     coefficients = []
     for number, row in enumerate(rows(best)):
@@ -100,6 +87,25 @@ def labelled_parameters(task: Task, scorer: Scorer) -> tuple[Coefficient, ...]:
             coefficient = replace(coefficient, **errors)
         coefficients.append(coefficient)
     return tuple(coefficients)
+
+
+def _information(
+    log_probability: Callable[[Batch, Tensor], Tensor], best: Tensor, batch: Batch
+) -> tuple[Tensor, Tensor]:
+    """With each picked row's z. Central differences give it, as powers of zero defeat autograd."""
+    information, by_pick = best.new_zeros(len(best), len(best)), []
+    for piece in batch.pieces():
+        rises = [
+            log_probability(piece, best + step) - log_probability(piece, best - step)
+            for step in STEP * torch.eye(len(best)).to(best)
+        ]
+        z = torch.column_stack(rises) / (2 * STEP)
+        weights = log_probability(piece, best).exp() * piece.sets.spread(
+            piece.sets.sum(piece.picks)
+        )
+        information += z.T @ (weights[:, None] * z)
+        by_pick.append(z[piece.picks > 0])
+    return information, torch.cat(by_pick)
 
 
 def _rows(parameters: dict[str, Tensor], encoding: Encoding, dimensions: int) -> Iterator[Row]:

@@ -25,7 +25,7 @@ from sda_core.specs.structure import (
     REFERENCE_POINTS,
     WEIGHTS,
 )
-from sda_core.wording import counted, joined, whole_percent, with_interval
+from sda_core.wording import joined, whole_percent, with_interval
 
 # More than this are left to the table.
 MOST_DIFFERENCES, MOST_NAMED = 3, 4
@@ -49,7 +49,6 @@ HOW_TO_READ = (
     " and, unless gains and losses are columns of their own, its mechanism clearly predicts"
     " held-out people better."
 )
-ONLY_WITHIN_THE_SET = "Only references within the set were tested, and no named one."
 FROM_AN_EARLIER_RELEASE = (
     "An earlier release fitted this model, and kept no estimate of what it left out. Train it"
     " again for those."
@@ -109,17 +108,23 @@ def of_measures(effects: Sequence[Effect], roles: Roles) -> tuple[str, ...]:
     return tuple(said)
 
 
-def of_tests(model: ChoiceModel) -> str:
-    """What it found of context, and what it could not. Empty if it does not test its context."""
+def of_tests(model: ChoiceModel, beside_a_verdict: bool = False) -> str:
+    """What it found of context, without what a verdict says. Empty if it does not test context."""
     if not model.offers.tests_context:
         return ""
-    tested = model.spec.structure.tested
-    said = [of_mechanisms(model), of_unestablished(model.effects)]
-    if REFERENCE_POINTS in tested and NAMED_REFERENCES not in tested:
-        said.append(ONLY_WITHIN_THE_SET)
+    tested, said = model.spec.structure.tested, [of_mechanisms(model)]
+    if not beside_a_verdict:
+        said += [of_gains_and_losses(model.effects), of_unestablished(model.effects)]
+        said += [of_references(tested)]
     if {*tested} - {*model.offers.context} and not model.record.other_effects:
         said.append(FROM_AN_EARLIER_RELEASE)
     return " ".join(filter(None, said))
+
+
+def of_references(tested: Sequence[str]) -> str:
+    if REFERENCE_POINTS in tested and NAMED_REFERENCES not in tested:
+        return "Only references within the set were tested, and no named one."
+    return ""
 
 
 def of_mechanisms(model: ChoiceModel) -> str:
@@ -154,11 +159,10 @@ def of_unestablished(effects: Sequence[Effect]) -> str:
     named = [*map(_named, signs)]
     if len(named) > MOST_NAMED + 1:
         named[MOST_NAMED:] = [f"and {len(named) - MOST_NAMED} more"]
-    verbs = "differs from no effect but is" if len(signs) == 1 else "differ from no effect but are"
-    return (
-        f"{counted(len(signs), 'estimate')} {verbs} not established: {'; '.join(named)}."
-        " One interval in twenty does so by luck."
-    )
+    start = "One estimate differs from no effect but is"
+    if len(signs) > 1:
+        start = f"These {len(signs)} estimates differ from no effect but are"
+    return f"{start} not established: {'; '.join(named)}. One interval in twenty does so by luck."
 
 
 def of_gains_and_losses(effects: Sequence[Effect]) -> str:

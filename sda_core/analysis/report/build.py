@@ -58,7 +58,7 @@ def report(
     """
     data = model.read(choices)
     views, market = views or Dimensions(model, data, refits), Market(model, data, refits)
-    scored = None
+    verdict, scored = verdict or own_verdict(model, data), None
     if not (scores and "top_1" in scores):
         scored = data if test is None else model.read(test)
         scores = dict(held_out_scores(model, scored)) if scored.roles.chosen else None
@@ -87,7 +87,8 @@ def report(
         if model.offers.mechanisms
         else None,
         stability=stability,
-        verdict=verdict or own_verdict(model, data),
+        verdict=verdict,
+        context=effects.of_tests(model, beside_a_verdict=verdict is not None),
         effects_explained=EFFECTS_EXPLAINED,
         how_to_read_effects=effects.HOW_TO_READ,
         differences=effects.in_words([e for e in model.effects if e.versus and e.interval]),

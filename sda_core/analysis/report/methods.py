@@ -107,5 +107,5 @@ def _errors(model: ChoiceModel) -> str:
         )
     if model.record.coefficients and (model.record.clusters or 0) >= 2:
         unit = "person" if model.roles.person else "choice"
-        return f"Standard errors are given both as classical and as sandwiches, by {unit}."
+        return f"Standard errors are classical, and also clustered by {unit}."
     return "Standard errors are classical." if model.record.coefficients else ""

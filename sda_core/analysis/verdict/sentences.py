@@ -3,8 +3,8 @@
 from functools import partial
 
 from sda_core.analysis.effects.sentences import (
-    ONLY_WITHIN_THE_SET,
     of_gains_and_losses,
+    of_references,
     of_unestablished,
 )
 from sda_core.analysis.verdict.effects import ClassicEffect, Difference
@@ -12,7 +12,6 @@ from sda_core.analysis.verdict.evidence import ENOUGH_MENUS, ENOUGH_SETS, FEWEST
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.held_out import Gain
 from sda_core.model.ladder import Shift
-from sda_core.specs.structure import NAMED_REFERENCES, REFERENCE_POINTS
 from sda_core.wording import counted, joined, points, signed_points, whole_percent, with_interval
 
 TARGETS = {
@@ -170,8 +169,8 @@ def caveats(evidence: Evidence) -> list[str]:
         elif evidence.has_a_hint:
             said.append(ONLY_A_HINT)
         said.append(OTHER_KINDS)
-    if REFERENCE_POINTS in evidence.tested and NAMED_REFERENCES not in evidence.tested:
-        said.append(ONLY_WITHIN_THE_SET)
+    if references := of_references(evidence.tested):
+        said.append(references)
     if evidence.people is None or evidence.sets_offered < 2 * evidence.people:
         said.append(ONE_CHOICE_EACH)
     elif evidence.people < FEWEST_PEOPLE:

@@ -6,9 +6,11 @@ import pytest
 
 import sda_core as sda
 from sda_core.analysis.verdict.effects import classic_effects
+from sda_core.analysis.verdict.sentences import of_a_miss
 from sda_core.analysis.verdict.triples import check_roles, targets_and_rivals
 from sda_core.errors import collecting_cautions
 from tests.analysis.verdict.test_decoy_experiment import ROLES, trials
+from tests.pages import press, said, visit
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +54,16 @@ def test_a_logit_misses_a_decoy_effect_only_where_there_is_one():
             data = sda.read_choices(choices, attributes=["price", "quality"], **ROLES)
             model = sda.fit(data, "mnl", constants=False)
         assert [each.name for each in sda.missed_effects(model, data)] == names
+
+
+def test_what_if_says_so_once_an_option_is_added():
+    with collecting_cautions():
+        data = sda.read_choices(trials(400), attributes=["price", "quality"], **ROLES)
+        model = sda.fit(data, "mnl", constants=False)
+    (missed,) = sda.missed_effects(model, data)
+    app = visit("what_if", run=sda.keep(model, data))
+    assert of_a_miss(missed) not in said(app)
+    assert of_a_miss(missed) in said(press(app, "Copy"))
 
 
 def on_a_line(menus):
