@@ -5,7 +5,6 @@ Unlike the Hessian, that exists where a curve has a kink.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -81,11 +80,10 @@ def labelled_parameters(task: Task, scorer: Scorer) -> tuple[Coefficient, ...]:
         clustered = (clustered_covariance(influence.numpy(), clusters).diagonal() ** 0.5).tolist()
     coefficients = []
     for number, row in enumerate(rows(best)):
-        coefficient = Coefficient(row.term, float(row.value), None, None, row.null)
+        usual, robust = None, None
         if is_identified[number]:
-            errors = {"standard_error": classical[number], "clustered_error": clustered[number]}
-            coefficient = replace(coefficient, **errors)
-        coefficients.append(coefficient)
+            usual, robust = classical[number], clustered[number]
+        coefficients.append(Coefficient(row.term, float(row.value), usual, robust, row.null))
     return tuple(coefficients)
 
 
