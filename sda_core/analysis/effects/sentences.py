@@ -25,7 +25,7 @@ from sda_core.specs.structure import (
     REFERENCE_POINTS,
     WEIGHTS,
 )
-from sda_core.wording import joined, whole_percent, with_interval
+from sda_core.wording import counted, joined, whole_percent, with_interval
 
 # More than this are left to the table.
 MOST_DIFFERENCES, MOST_NAMED = 3, 4
@@ -152,17 +152,18 @@ def of_mechanisms(model: ChoiceModel) -> str:
 
 def of_unestablished(effects: Sequence[Effect]) -> str:
     """The estimates that differ from no effect, but have not passed the held-out test."""
-    measured = [each for each in effects if each.versus is None]
+    measured = [e for e in effects if e.versus is None and e.interval and e.measure != PLACE]
     signs = [each for each in measured if excludes_no_effect(each) and not each.established]
     if not signs:
         return ""
     named = [*map(_named, signs)]
     if len(named) > MOST_NAMED + 1:
         named[MOST_NAMED:] = [f"and {len(named) - MOST_NAMED} more"]
-    start = "One estimate differs from no effect but is"
-    if len(signs) > 1:
-        start = f"These {len(signs)} estimates differ from no effect but are"
-    return f"{start} not established: {'; '.join(named)}. One interval in twenty does so by luck."
+    verbs = "differs from no effect but is" if len(signs) == 1 else "differ from no effect but are"
+    return (
+        f"Of {counted(len(measured), 'estimate')}, {len(signs)} {verbs} not established:"
+        f" {'; '.join(named)}. One interval in twenty does so by luck."
+    )
 
 
 def of_gains_and_losses(effects: Sequence[Effect]) -> str:

@@ -68,7 +68,7 @@ def headline(evidence: Evidence) -> str:
     if evidence.conclusion == "no sign":
         return f"There is no sign that context matters: {bound}."
     if evidence.conclusion == "not established":
-        return f"It is not established that context matters, though there are signs of it: {bound}."
+        return f"It is not established that context matters: {bound}."
     if not evidence.tested:
         cause = "a test takes two options or more, and an attribute that ranks them"
     elif evidence.sets < ENOUGH_SETS:

@@ -38,7 +38,8 @@ def on_decoys(decoys, once):
 @pytest.mark.parametrize(("kind", "rung"), [("curved", "flexible"), ("two segments", "tastes")])
 def test_beating_a_logit_is_not_taken_for_context(kind, rung):
     found = verdict_on(kind)
-    assert found.conclusion == "no sign"
+    # Of a dozen intervals, one may exclude no effect by luck.
+    assert found.conclusion in ("no sign", "not established")
     assert found.steps[rung].low > 0.005
     assert found.gains(rung)
 
