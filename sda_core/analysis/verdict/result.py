@@ -28,7 +28,9 @@ class Verdict(Evidence):
     """Made by `verdict`. `Evidence` describes its fields."""
 
     def __repr__(self) -> str:
-        tables = [self.table().round(4), *([self.effects_table().round(3)] if self.effects else [])]
+        tables = [self.table().round(4)]
+        tables += [self.effects_table().round(3)] if self.effects else []
+        tables += [self.differences_table().round(3)] if self.differences else []
         return "\n".join([self.summary(), *(table.to_string(na_rep="") for table in tables)])
 
     def summary(self) -> str:
