@@ -1,8 +1,10 @@
-"""Where the reference points start.
+"""A second start for the reference points.
 
 The likelihood has several peaks. From the middle of the set, a fit explains a kink near one end by
 bending the curve, and never moves the reference. A score test looks for such a kink.
 """
+
+import copy
 
 import torch
 from torch import Tensor
@@ -16,11 +18,22 @@ BLENDS = [(0.8, 0.15, 0.05), (0.55, 0.35, 0.1), (1 / 3,) * 3, (0.1, 0.35, 0.55),
 CLEAR_KINK = 3.0
 
 
-def at_the_kinks(scorer: Personal, batch: Batch) -> Tensor:
-    """[3, dimensions]: the logits of the blend at each dimension's clearest kink."""
+def at_the_kinks(scorer: Personal, batch: Batch) -> Personal | None:
+    """A copy with each reference at its clearest kink, unless that is the middle for them all.
+
+    References that an earlier fit has placed stay where they are.
+    """
+    if scorer.spec.reference != "blend" or scorer.parameter("reference.logits").any():
+        return None
     blends = batch.x.new_tensor(BLENDS)
     z, clearest = _kink_scores(scorer.with_fewer_draws(), batch, blends).abs().max(dim=1)
-    return (blends.log() - blends.log().mean(dim=1, keepdim=True))[clearest].T * (z > CLEAR_KINK)
+    is_placed = (z > CLEAR_KINK) & scorer.is_kinked & ~scorer.is_named
+    start = (blends.log() - blends.log().mean(dim=1, keepdim=True))[clearest].T * is_placed
+    if start.abs().max() < 1e-6:
+        return None
+    moved = copy.deepcopy(scorer)
+    moved.parameter("reference.logits").copy_(start)
+    return moved
 
 
 def _kink_scores(scorer: Personal, batch: Batch, blends: Tensor) -> Tensor:

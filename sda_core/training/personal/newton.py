@@ -25,9 +25,8 @@ FIRST_DAMPING, LEAST_DAMPING = 10.0, 0.3
 LONGEST_STEP = 1.0
 # One BFGS update keeps at least this share of the curvature along its step.
 LEAST_CURVATURE = 0.7
-# The priors' variances are updated so many times before each of the first steps. A variance on its
-# way to zero would never settle.
-LEARNING_ROUNDS, LEARNING_STEPS = 2, 10
+# The priors' variances are updated before so many steps. One on its way to zero would never settle.
+LEARNING_STEPS = 20
 # A fit is given up if it would fall short even with this many times the gain that it expects.
 OPTIMISM = 3
 # The tolerance is for at least this many parameters, since simulation noise does not shrink.
@@ -160,12 +159,10 @@ def _learned(
     priors: Priors, theta: Tensor, score: Tensor, information: Tensor, variance: Tensor
 ) -> Tensor:
     """The priors' variances, taking the log-likelihood to be quadratic about `theta`."""
-    for _ in range(LEARNING_ROUNDS):
-        prior = priors.precision(variance)
-        covariance = torch.linalg.inv(_precision(information, prior))
-        mode = theta + covariance @ (score - prior @ (theta - priors.centre))
-        variance = priors.learned(mode, variance, covariance)
-    return variance
+    prior = priors.precision(variance)
+    covariance = torch.linalg.inv(_precision(information, prior))
+    mode = theta + covariance @ (score - prior @ (theta - priors.centre))
+    return priors.learned(mode, variance, covariance)
 
 
 def _bfgs(information: Tensor, step: Tensor, fall: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from sda_core.specs.solvers import EmpiricalBayes
 from sda_core.specs.spec import Spec
 from sda_core.training.loop import set_losses
 from sda_core.training.personal.classes import gain_among_classes
+from sda_core.training.personal.kinks import at_the_kinks
 from sda_core.training.personal.likelihood import Likelihood
 from sda_core.training.personal.newton import Optimum, maximise
 from sda_core.training.personal.priors import Priors
@@ -86,9 +87,13 @@ class Search:
             batch = (self.everyone if everyone else self.sample).to(task.device, torch.float32)
             source = task.stream if everyone and task.stream else batch
             likelihood = Likelihood(scorer, priors, source, self.solver)
-            return asdict(
-                maximise(likelihood, theta, variance, guessers, report, learn_priors, must_reach)
-            )
+            moved = at_the_kinks(priors.applied(scorer, theta), self.sample)
+            optima = [
+                maximise(likelihood, start, variance, guessers, report, learn_priors, must_reach)
+                for start in ([theta, priors.flattened(moved.state_dict())] if moved else [theta])
+            ]
+            best = max(optima, key=lambda each: float(each.log_likelihood))
+            return asdict(replace(best, losses=torch.cat([each.losses for each in optima])))
 
         def replayed(stored: dict[str, Tensor]) -> None:
             for loss in stored["losses"].tolist():

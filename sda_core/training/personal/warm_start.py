@@ -13,7 +13,6 @@ from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import SetValues
 from sda_core.scoring.personal.parts import Focus
 from sda_core.scoring.personal.scorer import Personal
-from sda_core.training.personal.kinks import at_the_kinks
 from sda_core.training.personal.priors import Priors
 from sda_core.training.personal.trial import Trial
 
@@ -48,9 +47,6 @@ def warm_start(
         else:
             root = _first_root(scorer, batch)
         start["tastes.log_sd"], start["tastes.loadings"] = scorer.tastes.parameters_for(root)
-    if scorer.spec.reference == "blend" and not start["reference.logits"].any():
-        scorer.load_state_dict(start, strict=False)
-        start["reference.logits"] = at_the_kinks(scorer, batch)
     variance = priors.flattened(variances).where(priors.is_learned, priors.first_variance)
     return priors.flattened(start), variance
 
@@ -80,10 +76,8 @@ def _keys(scorer: Personal, name: str) -> Sequence[Hashable]:
         scaled, flags = layout.shifted
         return [*(("scaled", layout.lead(number)) for number in scaled), *flags, "scale"]
     if name in ("value.bends", "value.by_option"):
-        segments, turns = scorer.value.segments, scorer.value.turns
-        return [
-            *zip(segments.column.tolist(), segments.start.tolist(), turns.tolist(), strict=True)
-        ]
+        segments = scorer.value.segments
+        return [*zip(segments.column.tolist(), segments.start.tolist(), strict=True)]
     return range(scorer.get_parameter(name).shape[-1])
 
 
