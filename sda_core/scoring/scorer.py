@@ -118,9 +118,23 @@ class Scorer(nn.Module):
         """[rows, columns]: times a draw of tastes, they give that chooser's utilities."""
         return self.score(batch)[:, None]
 
+    def by_taste_and_dimension(self, batch: Batch) -> Tensor:
+        """[rows, tastes + dimensions]: what a unit of each taste adds; an average taste's terms."""
+        terms: Terms = self(batch)
+        return terms.contribution
+
+    @property
+    def homes_of_tastes(self) -> Tensor:
+        """The dimension of each of those tastes. One that has none comes after the last."""
+        return torch.zeros(0, dtype=torch.long)
+
+    def multipliers(self, person: Tensor) -> Tensor:
+        """[people or 1, rows, draws]: those tastes come first, and the last row is a one."""
+        return torch.ones(1, 1, 1, dtype=torch.float64)
+
     def taste_draws(self, person: Tensor) -> Draws:
         """For these people, who are -1 where it does not know them."""
-        return Draws.of(torch.ones(1, 1, 1, dtype=torch.float64))
+        return Draws.of(self.multipliers(person))
 
     def pooled_draws(self, person: Tensor, weight: Tensor, group: Tensor, count: int) -> Draws:
         """With `personal`: so many draws for each group, shared among its members by weight."""

@@ -16,7 +16,6 @@ from sda_core.choices.values.cells import Floats, Ints
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import encode
 from sda_core.scoring.batch import Batch
-from sda_core.scoring.personal.scorer import Personal
 from sda_core.scoring.scorer import Scorer
 
 STRANGER = -1
@@ -66,7 +65,7 @@ class Sway:
         belongs = (homes == torch.arange(scorer.shape.dimensions)[:, None]).double()
         together = belongs.T @ belongs
         for group, rows in enumerate(centred[groups.argsort()].split(groups.bincount().tolist())):
-            draws = _multipliers(scorer, group if are_known else STRANGER)[tastes]
+            draws = scorer.multipliers(torch.tensor([group if are_known else STRANGER]))[0, tastes]
             mean_square = belongs @ (draws * ((together * (rows.T @ rows)) @ draws))
             # The root of zero has no gradient.
             yield mean_square.clamp(min=1e-300).sqrt()
@@ -74,9 +73,7 @@ class Sway:
     def _columns(self, scorer: Scorer) -> tuple[Tensor, Tensor, Tensor]:
         """[rows, columns]; and for each column, its dimension and the taste that multiplies it."""
         count, columns = scorer.shape.dimensions, _added(scorer, self._batch)
-        homes = torch.arange(count)
-        if isinstance(scorer, Personal):
-            homes = torch.cat([scorer.dimension_of_taste.argmax(dim=1), homes])
+        homes = torch.cat([scorer.homes_of_tastes, torch.arange(count)])
         # The last multiplier is a one, for the average person's terms.
         tastes = torch.cat([torch.arange(len(homes) - count), torch.full((count,), -1)])
         if self._untied is None:
@@ -98,14 +95,4 @@ def importances(strength: Tensor) -> Tensor:
 
 
 def _added(scorer: Scorer, batch: Batch) -> Tensor:
-    """[rows, tastes + dimensions]: what a unit of each taste adds, and an average taste's terms."""
-    if not isinstance(scorer, Personal):
-        return torch.cat([scorer(piece).contribution for piece in batch.pieces()])
-    utilities = (scorer.utility(scorer.ingredients(piece)) for piece in batch.pieces())
-    return torch.cat([torch.hstack([each.by_taste, each.terms.contribution]) for each in utilities])
-
-
-def _multipliers(scorer: Scorer, person: int) -> Tensor:
-    if isinstance(scorer, Personal):
-        return scorer.multipliers(torch.tensor([person]))[0]
-    return torch.ones(1, 1, dtype=torch.float64)
+    return torch.cat([scorer.by_taste_and_dimension(piece) for piece in batch.pieces()])

@@ -320,6 +320,14 @@ class Personal(Aggregator):
         bases = bases or self.bases(batch)
         return self.utility(self.ingredients(batch, bases=bases), bases.outright).columns
 
+    def by_taste_and_dimension(self, batch: Batch) -> Tensor:
+        utility = self.utility(self.ingredients(batch))
+        return torch.hstack([utility.by_taste, utility.terms.contribution])
+
+    @property
+    def homes_of_tastes(self) -> Tensor:
+        return self.dimension_of_taste.argmax(dim=1)
+
     # Who is choosing.
 
     @property
