@@ -38,9 +38,7 @@ def warm_start(
     start["value.slopes"] = slopes.where(direction == 0, log_size)
     scorer.load_state_dict(start, strict=False)
     if isinstance(scorer.weight, Focus):
-        some = next(batch.pieces())
-        seen = SetValues(scorer.value(some), some.sets, some.context)
-        scorer.weight.usual = scorer.weight.log_ranges(seen).mean(dim=0)
+        scorer.weight.usual = _usual_ranges(scorer, scorer.weight, earlier, batch)
     if scorer.tastes:
         if isinstance(earlier, Trial) and earlier.scorer.tastes:
             root = _carried_root(scorer, earlier.scorer)
@@ -49,6 +47,18 @@ def warm_start(
         start["tastes.log_sd"], start["tastes.loadings"] = scorer.tastes.parameters_for(root)
     variance = priors.flattened(variances).where(priors.is_learned, priors.first_variance)
     return priors.flattened(start), variance
+
+
+def _usual_ranges(scorer: Personal, weight: Focus, earlier: Trial | Tensor, batch: Batch) -> Tensor:
+    """Those that the earlier exponents were fitted to, if the dimensions are still the same."""
+    if (
+        isinstance(earlier, Trial)
+        and isinstance(earlier.scorer.weight, Focus)
+        and earlier.spec.structure.dimensions == scorer.spec.structure.dimensions
+    ):
+        return earlier.scorer.weight.usual
+    some = next(batch.pieces())
+    return weight.log_ranges(SetValues(scorer.value(some), some.sets, some.context)).mean(dim=0)
 
 
 def _carry_over(
