@@ -21,6 +21,8 @@ from sda_core.specs.structure import CONTEXT_PRIORS, DOMINANCE, WEIGHTS
 from sda_core.training.terms import placed
 
 POOLING = 3.0
+# The sd of a parameter that is to stay at its centre.
+PINNED = 1e-3
 # The log spreads of tastes share two offsets with these standard deviations: one for all, and one
 # for each attribute. So forty levels learn their usual spread together, against a single prior.
 COMMON_SD, ATTRIBUTE_SD = 0.5, 1.0
@@ -183,7 +185,10 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
         Family("value.slopes", is_level, 1.0, groups=owners),
         Family("value.slopes", value.direction != 0, 2.0, centre=-1.0),
         Family("value.bends", ~is_level_step, 0.3, groups=column),
-        Family("value.bends", value.turns, 1.0, groups=column),
+        # A curve that turns may have no slope on average, so its bends carry all of it.
+        Family("value.slopes", marked(shape.inputs, column[value.turns].tolist()), PINNED, 1.0),
+        Family("value.bends", value.turns & is_level_step, 3.0, centre=-1.0),
+        Family("value.bends", value.turns & ~is_level_step, 1.0, groups=column),
         Family("value.by_option", is_level_step, 0.3, groups=column),
         Family("value.by_option", ~is_level_step, 0.2, groups=column),
         Family("chooser.effects", ~is_curve[:, None] & is_flag, 0.3, groups=pairs),

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import SetValues
-from sda_core.scoring.personal.parts import Focus
+from sda_core.scoring.personal.parts import Focus, first_segments
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.training.personal.priors import Priors
 from sda_core.training.personal.trial import Trial
@@ -36,6 +36,8 @@ def warm_start(
     direction = scorer.value.direction
     log_size = (direction * slopes).clamp(min=LEAST_DECLARED_SLOPE).log()
     start["value.slopes"] = slopes.where(direction == 0, log_size)
+    if isinstance(earlier, Trial) and not earlier.spec.structure.turning:
+        _free_to_turn(scorer, start, variances, priors.by_name(priors.first_variance))
     scorer.load_state_dict(start, strict=False)
     if isinstance(scorer.weight, Focus):
         scorer.weight.usual = _usual_ranges(scorer, scorer.weight, earlier, batch)
@@ -47,6 +49,24 @@ def warm_start(
         start["tastes.log_sd"], start["tastes.loadings"] = scorer.tastes.parameters_for(root)
     variance = priors.flattened(variances).where(priors.is_learned, priors.first_variance)
     return priors.flattened(start), variance
+
+
+def _free_to_turn(
+    scorer: Personal,
+    start: dict[str, Tensor],
+    variances: dict[str, Tensor],
+    first: dict[str, Tensor],
+) -> None:
+    """Move the slope of each curve that may now turn into its bends, whose prior starts afresh."""
+    turns, column = scorer.value.turns, scorer.value.segments.column
+    slope, bends = start["value.slopes"][column], start["value.bends"]
+    start["value.bends"] = (slope * bends + first_segments(column) * (slope - 1)).where(
+        turns, bends
+    )
+    start["value.slopes"][column[turns]] = 1
+    if "value.by_option" in start:
+        start["value.by_option"] *= slope.where(turns, 1)
+    variances["value.bends"] = first["value.bends"].where(turns, variances["value.bends"])
 
 
 def _usual_ranges(scorer: Personal, weight: Focus, earlier: Trial | Tensor, batch: Batch) -> Tensor:
