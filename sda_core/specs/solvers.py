@@ -136,7 +136,7 @@ class EmpiricalBayes:
 
     draws: int = 64
     max_iter: int = 40
-    tol: float = 0.004
+    tol: float = 0.01
     folds: int = 5
     evidence: float = 2.0
     min_gain: float = 0.001

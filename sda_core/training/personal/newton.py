@@ -30,7 +30,9 @@ LEARNING_STEPS = 20
 # A fit is given up if it would fall short even with this many times the gain that it expects.
 OPTIMISM = 3
 # The tolerance is for at least this many parameters, since simulation noise does not shrink.
-FEWEST_PARAMETERS = 50
+FEWEST_PARAMETERS = 20
+# A fit that may be kept, and has no such noise, goes on to this share of the tolerance.
+EXACT = 0.4
 # Simulation noise in a gain, in tolerances.
 NOISE = 3
 
@@ -70,6 +72,8 @@ def maximise(
     here, informed_at = likelihood.information(theta, guessers), theta
     information = curvature = here.information
     enough, damping = solver.tol * max(len(theta), FEWEST_PARAMETERS), FIRST_DAMPING
+    if learn_priors and likelihood.scorer.tastes is None:
+        enough *= EXACT
     gain = 0.0
     rises: list[float] = []
     losses: list[float] = []
