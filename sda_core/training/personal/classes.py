@@ -127,10 +127,12 @@ class _Classes:
         choices = batch.person.bincount(batch.sets.sum(batch.picks))
         self.copies = (choices / batch.person.bincount()).float()
         columns = self._standard([score, *own, *shared, context])
-        # For each size of set: [columns, options, sets], less the picked option's. With the long
-        # axis last, the sums over options are several times quicker.
-        gaps = columns - batch.sets.spread(columns[batch.picks > 0])
-        self.gaps = [gaps[rows].permute(2, 1, 0).contiguous() for _, rows in batch.sets.by_size]
+        # For each size of set: [columns, options, sets], with the picked option first. With the
+        # long axis last, the sums over options are several times quicker.
+        self.by_size = [
+            columns[rows.gather(1, (-batch.picks[rows]).argsort())].permute(2, 1, 0).contiguous()
+            for _, rows in batch.sets.by_size
+        ]
         self.person = torch.cat([batch.person[alike] for alike, _ in batch.sets.by_size])
 
         count, orders = 2 + rules, lexicographic.shape[1]
@@ -184,11 +186,11 @@ class _Classes:
         coefficients = common + pad(tastes, (0, 0, 0, len(common) - len(tastes)))
         coefficients = (self.usual_scale + at.log_scale).exp() * coefficients
         by_size = [
-            (coefficients.T @ gaps.flatten(1)).view(-1, *gaps.shape[1:]).logsumexp(dim=1)
-            for gaps in self.gaps
+            (coefficients.T @ x.flatten(1)).view(-1, *x.shape[1:]).log_softmax(dim=1)[:, 0]
+            for x in self.by_size
         ]
         logits = torch.zeros(len(at.log_scale), len(self.copies))
-        logits = logits.index_add(1, self.person, -torch.cat(by_size, dim=1)).T
+        logits = logits.index_add(1, self.person, torch.cat(by_size, dim=1)).T
         return torch.column_stack([logits, self.lexicographic.float()])
 
     def _standard(self, columns: list[Tensor]) -> Tensor:

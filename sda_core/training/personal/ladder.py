@@ -88,7 +88,10 @@ def _rungs(search: Search, found: Findings) -> dict[str, Mechanisms]:
     for on in names:
         if search.solver.verdict_only and {*on} <= {*found.tested}:
             found.trial(search, on)
-    return {rung: on for on, rung in names.items() if on in found.trials}
+    # Where rules explain a gain, every other rung would need that slow test too.
+    is_brief = found.imitated and not search.solver.verdict_only
+    shown = ((), found.imitated) if is_brief else found.trials
+    return {rung: on for on, rung in names.items() if on in shown}
 
 
 def _logit_lead(search: Search) -> Tensor:
