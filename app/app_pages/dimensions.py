@@ -3,12 +3,9 @@
 import streamlit as st
 
 from app.dimensions.cards import cards_tab
-from app.dimensions.detail import detail_tab
-from app.dimensions.overview import overview_tab
 from app.dimensions.sets import sets_tab
 from app.dimensions.stability import stability_tab
 from app.navigation import next_step
-from app.text import markdown
 from app.widgets.layout import answer, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.second_opinion import beside_the_verdict
@@ -16,8 +13,6 @@ from app.widgets.second_opinion import beside_the_verdict
 opened = heading_with_run("Dimensions")
 views = opened.dimensions
 answer(views.summary())
-if sentences := views.context_summary():
-    st.caption(markdown(sentences))
 beside_the_verdict(opened)
 if not opened.model.offers.identified:
     st.warning(
@@ -25,12 +20,9 @@ if not opened.model.offers.identified:
         " ones, and may swap gains with losses. Train Personal SDA for dimensions that can be read."
     )
 
-if opened.model.offers.attribute_in_one_dimension:
-    # A card's dimension is an attribute, which always comes back.
-    tabs = {"Cards": cards_tab, "Sets": sets_tab}
-    tabs |= {"Stability": stability_tab} if opened.stability else {}
-else:
-    tabs = {"Overview": overview_tab, "One dimension": detail_tab, "Sets": sets_tab}
+tabs = {"Cards": cards_tab, "Sets": sets_tab}
+# A dimension that is an attribute always comes back.
+if opened.stability or not opened.model.offers.attribute_in_one_dimension:
     tabs["Stability"] = stability_tab
 open_tab(tabs, "view", opened)
 

@@ -1,16 +1,18 @@
 """One set as the personal model sees it."""
 
+from pathlib import Path
+
 import pandas as pd
 import streamlit as st
 
 from app import state
-from app.dimensions.cards import STYLE
 from app.text import html
 from app.widgets.downloads import downloads
 from app.widgets.layout import chart
 from sda_core.analysis.dimensions.one_set import OneSet
 from sda_core.charts.cards import one_set_strips
 
+STYLE = Path(__file__).with_name("one_set.css")
 MOST_OPTIONS = 12
 ADDS = "Small figures are the log-odds that each adds, against the set's mean."
 WEIGHTS = "A weight is this set's and this chooser's, against the mean of all sets."

@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 
 from sda_core.analysis.compare.comparison import MEASURES, Comparison
 from sda_core.analysis.decoy import DecoyMap
+from sda_core.analysis.dimensions.pictures import Pictures
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.effects.panels import panels
 from sda_core.analysis.people.people import People
@@ -85,27 +86,14 @@ def _of_people(found: People) -> Figures:
 
 
 def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
-    overview, model, curves = views.overview(), views.model, views.value_curves(dimension)
-    drawn = {
-        "influence": dimensions.influence_bars(overview),
-        "attributes": dimensions.attribute_bars(views.attributes(dimension)),
-        **cards.card_figures(views.cards()[dimension]),
-        **_of_effects(model),
-    }
-    if model.offers.mechanisms:
-        drawn["mechanisms"] = dimensions.mechanism_bars(views.mechanisms(), overview["name"])
-    is_compared = dimension - 1 in model.scorer.compared and model.offers.positive_weights
-    if model.offers.gain_loss_curve and is_compared:
-        drawn["curve"] = dimensions.gain_loss_curve(views.gain_loss_curve(dimension))
-    if model.offers.reference_points and is_compared:
-        drawn["reference"] = dimensions.reference_histogram(views.reference_positions(dimension))
-    if model.offers.set_weights:
-        by_size = views.weight_by_size(dimension)
-        drawn["weight"] = dimensions.weight_trend(by_size, "options in the set")
-    for name in curves["attribute"].unique():
-        curve = curves[(curves["attribute"] == name) & curves["usual"]]
-        drawn[f"value of {name}"] = dimensions.value_curve(curve, model.roles.label(name))
-    return drawn
+    pictures = Pictures(views, views.cards())
+    named = {**pictures.of_all(), **pictures.of(views.cards()[dimension])}
+    drawn = {name: cards.picture_figure(picture) for name, picture in named.items()}
+    if views.model.offers.mechanisms:
+        drawn["mechanisms"] = dimensions.mechanism_bars(
+            views.mechanisms(), views.overview()["name"]
+        )
+    return drawn | _of_effects(views.model)
 
 
 def _of_an_edit(edit: WhatIf) -> Figures:

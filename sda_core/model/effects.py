@@ -18,6 +18,7 @@ from sda_core.model.record import Effect
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.personal.conditions import Shifts
 from sda_core.scoring.personal.scorer import Personal
+from sda_core.scoring.scorer import Scorer
 from sda_core.specs.structure import (
     CONTEXT_PRIORS,
     DOMINANCE,
@@ -66,7 +67,7 @@ def effects_of(
 
     Intervals are symmetric on the scale of the parameters: a ratio's logarithm, a place's log-odds.
     """
-    levels, contexts = _conditions(scorer, encoding)
+    levels, contexts = conditions_of(scorer, encoding)
     measures = _Measures(scorer, encoding, contexts)
     if not (keys := [key for key, _ in measures.each()]):
         return []
@@ -147,7 +148,7 @@ def _prior_sd(scorer: Personal, name: str) -> float:
     return CONTEXT_PRIORS.get(name.removeprefix("scorer."), 0.0)
 
 
-def _conditions(scorer: Personal, encoding: Encoding) -> tuple[list[str | None], Tensor]:
+def conditions_of(scorer: Scorer, encoding: Encoding) -> tuple[list[str | None], Tensor]:
     """The levels, and an otherwise average chooser in each."""
     average = torch.from_numpy(encoding.average_context)[None]
     if encoding.condition is None:

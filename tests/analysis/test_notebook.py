@@ -17,10 +17,12 @@ def test_every_model_prints_and_has_figures_for_the_parts_it_has(name, fitted):
     assert model.spec.formula in model._repr_markdown_()
     assert repr(views).startswith(views.summary())
     drawn = sda.figures(views)
-    np.testing.assert_allclose(drawn["influence"].data[0].x, views.overview()["influence"])
-    assert ("reference" in drawn) == (
-        model.offers.reference_points and model.offers.positive_weights
-    )
+    influence = views.overview()["influence"].sort_values(ascending=False)
+    np.testing.assert_allclose(drawn["influence"].data[0].x, influence)
+    offers = model.offers
+    if not (offers.tests_context or offers.mechanisms):
+        assert ("gains and losses" in drawn) == offers.gain_loss_curve
+        assert ("weight" in drawn) == (offers.set_weights and offers.values_on_a_line)
     assert len(sda.figures(model)["loss"].data) > 0 or not model.record.history
 
 

@@ -1,14 +1,12 @@
 """Labels, orders and charts that say what they mean."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import sda_core as sda
 from app.text import field_label, markdown
 from sda_core.analysis.dimensions.trends import trend
 from sda_core.charts.decoy import decoy_figure
-from sda_core.charts.dimensions import influence_bars
 from sda_core.runs.comparisons import BUNDLED, open_comparison
 from tests.pages import said, visit
 
@@ -32,18 +30,6 @@ def test_a_harmless_label_has_no_backslashes(label):
 )
 def test_any_other_label_is_escaped(label):
     assert field_label(label) == markdown(label) != label
-
-
-def test_influence_bars_run_from_most_to_least():
-    overview = pd.DataFrame({"name": [*"abc"], "influence": [0.2, 0.5, 0.3]}, [1, 2, 3])
-    stability = pd.DataFrame(
-        {"stable": [False, True, True], "influence_low": 0, "influence_high": 1}, [1, 2, 3]
-    )
-    assert influence_bars(overview, stability).layout.yaxis.categoryarray == (
-        "b",
-        "c",
-        "a (unstable)",
-    )
 
 
 def test_options_on_one_spot_of_a_map_nest(pretrained):

@@ -184,6 +184,7 @@ class Cards:
             reference=findings.references.get(dimension),
             effects=findings.effects_of(dimension),
             difference=findings.differences.get(dimension),
+            curves=findings.curves_of(sides),
         )
 
     @property

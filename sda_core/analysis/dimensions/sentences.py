@@ -37,6 +37,14 @@ LEADERS_NAMED, LEVELS_SAID = 3, 4
 WORTH_NAMING, WORTH_MENTIONING = 0.45, 0.2
 # A smaller difference between two shares is not remarked on.
 WORTH_SAYING = 0.05
+DOMINATES = "An option beats a rival outright if it is better in something and worse in nothing."
+NO_PLACE = "It has no place on a dimension."
+BEYOND_THE_DATA = "{}: finding the worth takes some options beyond the data. The notes say how far."
+MECHANISMS = (
+    "An attribute acts through its own value; its gaps to the set's reference points; weights that"
+    " the set shifts; the chooser; and the option's other attributes. Each gets only what the"
+    " earlier ones cannot explain. Noise is spread over them all, so this is no test of context."
+)
 
 
 # The model as a whole.
@@ -92,6 +100,35 @@ def of_basis(findings: Findings, price: str | None, money: str | None) -> str:
     return " ".join(said)
 
 
+def of_pictures(model: ChoiceModel, has_refits: bool) -> str:
+    """The key to the pictures, and the parts that the model lacks."""
+    offers = model.offers
+    if offers.tests_context:
+        if not any(each.interval for each in model.effects):
+            return "Whiskers and bands are 95% intervals. No effect of context was measured."
+        return (
+            "Whiskers and bands are 95% intervals. Grey shows where the data lies. What is pale is"
+            " not established."
+        )
+    said = []
+    if model.covariance is not None:
+        said.append("Whiskers and bands on values are 95% intervals.")
+    elif has_refits:
+        said.append("Whiskers and bands on values span eight refits in ten.")
+    if has_refits:
+        said.append("What is pale does not come back reliably in refits.")
+    has = {
+        "reference point on a line": offers.reference_points or offers.mechanisms,
+        "curve of gains and losses": offers.gain_loss_curve or offers.mechanisms,
+        "weights that move with the set": offers.set_weights or offers.mechanisms,
+    }
+    if lacks := [f"no {part}" for part in has if not has[part]]:
+        said.append(f"This model has {joined(lacks)}.")
+    if any(has.values()):
+        said.append("Context was not tested: a model can show some where choosers have none.")
+    return " ".join(said)
+
+
 def of_none(model: ChoiceModel, none: NoneShare | None) -> str:
     if none is None:
         return ""
@@ -100,14 +137,14 @@ def of_none(model: ChoiceModel, none: NoneShare | None) -> str:
     )
     gaps = {name: np.ptp(trend["share"]) for name, trend in none.by_context.items()}
     if max(gaps.values(), default=0) < WORTH_SAYING:
-        return overall
+        return f"{overall} {NO_PLACE}"
     name = max(gaps, key=gaps.__getitem__)
     ranked = none.by_context[name].sort_values("share")
     low, *_, high = (
         f"{whole_percent(share)} ({at if isinstance(at, str) else amount(at)})"
         for share, at in zip(ranked["share"], ranked["at"], strict=True)
     )
-    return f"{overall} By {model.roles.label(name)}, that runs from {low} to {high}."
+    return f"{overall} By {model.roles.label(name)}, that runs from {low} to {high}. {NO_PLACE}"
 
 
 def of_stability(is_stable: pd.Series, needed: float, refits: int) -> str:

@@ -1,6 +1,5 @@
 """The layout of the one picture of all effects: a panel for each scale, a row for each figure."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -56,11 +55,6 @@ class Panel:
         if self.is_ratio:
             return low / (high / low) ** MARGIN, high * (high / low) ** MARGIN
         return low - MARGIN * (high - low), high + MARGIN * (high - low)
-
-    def across(self, value: float) -> float:
-        """From 0 at the left of the axis to 1 at its right."""
-        low, high, at = map(math.log if self.is_ratio else float, (*self.ends, value))
-        return (at - low) / ((high - low) or 1)
 
 
 def panels(effects: Sequence[Effect]) -> list[Panel]:

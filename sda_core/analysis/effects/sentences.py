@@ -74,13 +74,20 @@ def standing(effect: Effect) -> str:
     return "established" if effect.established else "not established"
 
 
+def in_a_picture(effect: Effect) -> str:
+    """`wide: loss aversion 2.10 (1.80 to 2.50)`."""
+    measure = "power of the range" if effect.measure == OWN_RANGE else effect.measure
+    said = f"{measure} {figure(effect)}"
+    return said.capitalize() if effect.condition is None else f"{effect.condition}: {said}"
+
+
 def in_words(effects: Sequence[Effect]) -> pd.DataFrame:
     """A row for each effect, rounded for a page, with the reason for any missing figure."""
     rows = [
         {
             "Measure": each.measure.capitalize(),
             "Dimension": each.dimension or "all",
-            "Condition": _condition(each),
+            "Condition": condition(each),
             "Estimate": figure(each),
             "Standing": each.reason or standing(each).capitalize(),
         }
@@ -192,7 +199,7 @@ def _of_measure(effects: list[Effect], roles: Roles) -> str:
     levels = [each for each in effects if each.versus is None]
     differences = [each for each in effects if each.versus is not None and each.interval]
     shown = levels + (differences if len(differences) <= MOST_DIFFERENCES else [])
-    each_level = " ".join(f"For {_condition(each)}: {_with_standing(each)}" for each in shown)
+    each_level = " ".join(f"For {condition(each)}: {_with_standing(each)}" for each in shown)
     return f"{subject}, by {roles.condition}. {each_level}"
 
 
@@ -209,7 +216,7 @@ def _named(effect: Effect) -> str:
     return f"{effect.measure}{where}{level}, {figure(effect)}"
 
 
-def _condition(effect: Effect) -> str:
+def condition(effect: Effect) -> str:
     if effect.versus is not None:
         return f"{effect.condition} against {effect.versus}"
     return effect.condition or ""

@@ -1,26 +1,19 @@
 """Gather a report's tables and sentences, and fill in the template."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
 
-import jinja2
 import pandas as pd
 
+from sda_core.analysis.dimensions.pictures import Pictures
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.effects import sentences as effects
-from sda_core.analysis.effects.panels import panels
 from sda_core.analysis.evaluate import held_out_scores
 from sda_core.analysis.market.market import Market
 from sda_core.analysis.people.people import People
+from sda_core.analysis.report.cards import TEMPLATES, Sheet
 from sda_core.analysis.report.methods import methods
-from sda_core.analysis.report.readings import (
-    in_a_unit_square,
-    own_verdict,
-    people_to_report,
-    value_curves_drawn,
-)
+from sda_core.analysis.report.readings import own_verdict, people_to_report
 from sda_core.analysis.report.shelves import Reported, shelf_section
 from sda_core.analysis.scenarios.scenario import Scenario
 from sda_core.analysis.scenarios.sentences import NOT_CAUSE
@@ -62,16 +55,11 @@ def report(
     if not (scores and "top_1" in scores):
         scored = data if test is None else model.read(test)
         scores = dict(held_out_scores(model, scored)) if scored.roles.chosen else None
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    templates.filters |= {"amount": amount, "readable": readable, "known": pd.notna}
-    templates.filters |= {"in_a_unit_square": in_a_unit_square}
-    templates.globals |= {"percent": percent, "share_with_interval": share_with_interval}
-    templates.globals |= {"panels": panels, "effect_figure": effects.figure}
-    return templates.get_template("report.html").render(
+    cards = views.cards(price)
+    return TEMPLATES.get_template("report.html").render(
+        percent=percent,
+        readable=readable,
+        share_with_interval=share_with_interval,
         title=title,
         model=model,
         data=data,
@@ -80,8 +68,8 @@ def report(
         held_out=scored is None or test is not None,
         scores=scores,
         views=views,
-        cards=views.cards(price),
-        value_curves=partial(value_curves_drawn, views),
+        cards=cards,
+        sheet=Sheet(Pictures(views, cards, stability)),
         people=people_to_report(model, data, people),
         mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
         if model.offers.mechanisms

@@ -123,7 +123,7 @@ def test_shoppers_references_losses_and_weights_are_found(shop):
         assert covers(measured(card_of(cards, name), "range exponent"), 0.5)
     price = card_of(cards, "price")
     assert covers(measured(price, "loss aversion"), 2.25)
-    assert list(card_figures(price)) == ["worth of price", "gains and losses"]
+    assert list(card_figures(price)) == ["worth of price", "gains and losses", "weight"]
     first = found.index[0]
     assert cards.one_set(first).references[price.name].estimate == pytest.approx(
         found["price"][first]
@@ -164,7 +164,7 @@ def test_names_are_distinct_and_no_card_denies_its_own(example):
         assert (np.sign(steps) == (1 if card.name.startswith("High") else -1)).all(), card.name
 
 
-def test_the_page_shows_the_cards_and_older_models_keep_their_views(commuting):
+def test_the_page_shows_the_cards_for_any_model(commuting):
     app = visit("dimensions", run=sda.keep(commuting.model, commuting.data))
     assert [tab.label for tab in app.tabs] == ["Cards", "Sets"]
 
@@ -174,10 +174,8 @@ def test_the_page_shows_the_cards_and_older_models_keep_their_views(commuting):
     assert card_of(commuting.cards(), "wifi").worth in drawn()
     next(box for box in app.selectbox if box.label == "Price, for money").select("").run()
     assert "is worth $" not in drawn()
-    assert [tab.label for tab in visit("dimensions", run="shop").tabs][:2] == [
-        "Overview",
-        "One dimension",
-    ]
+    other = visit("dimensions", run="shop")
+    assert [tab.label for tab in other.tabs] == ["Cards", "Sets", "Stability"]
 
 
 def test_another_models_cards_lack_what_it_cannot_say(shop):

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import sda_core as sda
-from sda_core.analysis.effects.panels import panels
 from sda_core.analysis.effects.sentences import figure
 from sda_core.errors import collecting_cautions
 from sda_core.model.held_out import Gain
@@ -85,10 +84,22 @@ def test_the_picture_draws_each_interval_and_marks_the_established(gambles):
     assert table["established"].sum() == 1
 
 
-def test_a_ratio_and_its_inverse_lie_equally_far_from_no_effect(gambles):
-    (panel,) = panels(gambles.model.effects)
-    assert panel.across(2) - panel.across(1) == pytest.approx(panel.across(1) - panel.across(0.5))
-    assert all(0 < panel.across(end) < 1 for each in panel.effects for end in each.interval)
+def test_each_condition_has_its_own_kink_side_by_side(gambles):
+    """A gain of 10 adds 2.5 to the log-odds for everyone."""
+    curves = gambles.cards()[1].curves["gains and losses"].curves
+    for curve, effect in zip(curves, gambles.model.effects[:2], strict=True):
+        loss, gain = np.interp([-10, 10], curve.points["x"], curve.points["y"])
+        assert gain == pytest.approx(2.5, rel=0.2)
+        assert -loss / gain == pytest.approx(AVERSION[effect.condition], rel=0.2)
+        assert curve.note.startswith(effect.condition)
+        assert curve.is_pale == (effect.condition == "narrow")
+
+
+def test_a_named_reference_is_marked_where_it_was_named(trips):
+    time = next(card for card in trips.cards() if card.name == "Time")
+    (curve,) = time.curves["gains and losses"].curves
+    assert curve.mark[0] == pytest.approx(30)
+    assert (np.sign(curve.points["y"].round(6)) == np.sign((30 - curve.points["x"]).round(6))).all()
 
 
 def test_the_report_and_the_page_give_the_same_figures(gambles):

@@ -1,12 +1,13 @@
 """`Card`: one dimension's answers, as sentences and as figures."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sda_core.analysis.dimensions.cards.by_option import ByOption
 from sda_core.analysis.dimensions.cards.references import Reference
 from sda_core.analysis.dimensions.cards.weights import Difference
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
+from sda_core.analysis.dimensions.picture import Curves
 from sda_core.analysis.inference.figure import Interval
 from sda_core.model.effects import LOSS_AVERSION, OWN_RANGE, PLACE
 from sda_core.model.record import Effect
@@ -29,6 +30,7 @@ class Card:
         choosers: For whom it matters most.
         worths: A table for each of its attributes.
         by_option: How its effect differs among options such as travel modes.
+        curves: Its pictures of context, by name.
     """
 
     dimension: int
@@ -44,6 +46,7 @@ class Card:
     reference: Reference | None = None
     effects: tuple[Effect, ...] = ()
     difference: Difference | None = None
+    curves: dict[str, Curves] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.name}: {self.importance}", *self.sentences()])

@@ -13,10 +13,12 @@ from sda_core.analysis import edits
 from sda_core.analysis.dimensions.attributes import attribute_shares
 from sda_core.analysis.dimensions.cards import weights
 from sda_core.analysis.dimensions.cards.by_option import ByOption, by_option
+from sda_core.analysis.dimensions.cards.context_curves import ContextCurves
 from sda_core.analysis.dimensions.cards.probes import FEW_ROWS, Sample
 from sda_core.analysis.dimensions.cards.references import Reference, reference
 from sda_core.analysis.dimensions.cards.ruler import ruler_of
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
+from sda_core.analysis.dimensions.picture import Curves
 from sda_core.analysis.dimensions.sway import Sway, importances
 from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.inference.population import Population
@@ -148,6 +150,27 @@ class Findings:
                     found = reference(self.typical, self.sample, self.sampled, ruler)
                 by_dimension[dimension] = found
         return by_dimension
+
+    def curves_of(self, sides: list[int]) -> dict[str, Curves]:
+        """The pictures of context for one dimension, or for the two sides of a pair."""
+        rulers = [ruler_of(self.model, each, self.attributes[each]) for each in sides]
+        ruler, other, effects = rulers[0], rulers[-1], self.effects_of(sides[0])
+        if not (ruler and other and effects):
+            return {}
+        curves = self._context_curves
+        with collecting_cautions():
+            felt = (
+                curves.gains_and_losses(ruler, effects, sides[0] in self.references)
+                if other is ruler
+                else curves.of_a_pair(ruler, other, effects)
+            )
+            own = [each for each in effects if each.dimension == ruler.column]
+            drawn = {"gains and losses": felt, "weight": curves.weight(ruler, own)}
+        return {name: each for name, each in drawn.items() if each}
+
+    @cached_property
+    def _context_curves(self) -> ContextCurves:
+        return ContextCurves(self.typical, self.sampled)
 
     @cached_property
     def by_option(self) -> dict[int, ByOption | None]:

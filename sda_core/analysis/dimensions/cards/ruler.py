@@ -1,5 +1,7 @@
 """Between a dimension's values and the amounts of its main attribute."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,6 +12,7 @@ from sda_core.choices.values.cells import Floats
 from sda_core.choices.values.transforms import OF_NUMBERS, Scale
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.tensors import probe_of
+from sda_core.scoring.batch import Batch
 from sda_core.scoring.scorer import Scorer
 
 UNCHANGED = Scale(np.asarray, np.asarray)
@@ -23,17 +26,20 @@ class Ruler:
         self.dimension, self.column = dimension, own_column(model, attribute.name)
         transform = encoding.transform_named(attribute.name)
         self.scale = OF_NUMBERS[transform.kind] if transform else UNCHANGED
+        self.attribute, self._amount, self._encoding = attribute.name, attribute, encoding
         self._knots = np.array(attribute.knots)
         self.low, self.high = self.scale.inverse(self._knots[[0, -1]])
-        x = np.zeros((len(self._knots), len(encoding.inputs)))
-        x[:, encoding.spans[attribute.name].start] = (
-            self._knots - attribute.mean
-        ) / attribute.scale
-        self._batch = probe_of(torch.from_numpy(x), encoding)
+        self._batch = probe_of(self._inputs(self._knots), encoding)
 
-    def values(self, scorer: Scorer, amounts: Floats) -> Tensor:
-        scaled = torch.tensor(self.scale.forward(amounts))
-        return _interpolated(scaled, torch.from_numpy(self._knots), self._at_knots(scorer))
+    def sets_of(self, amounts: Floats, chooser: Tensor) -> Batch:
+        """From [sets, options]: options that are otherwise average, before this chooser."""
+        sets, options = amounts.shape
+        batch = Batch.of(self._inputs(self.scale.forward(amounts.ravel())), [options] * sets)
+        return replace(batch, context=chooser.expand(sets, -1))
+
+    def direction(self, scorer: Scorer) -> float:
+        """1 if more is better, and -1 if less is."""
+        return float(self._at_knots(scorer).diff().sum().sign())
 
     def scaled_amounts(self, scorer: Scorer, values: Tensor) -> Tensor:
         """As the model reads them, before `scale.inverse`. The curve must not turn."""
@@ -42,6 +48,12 @@ class Ruler:
 
     def amounts(self, scorer: Scorer, values: Floats) -> Floats:
         return self.scale.inverse(self.scaled_amounts(scorer, torch.tensor(values)).numpy())
+
+    def _inputs(self, scaled: Floats) -> Tensor:
+        x = np.zeros((len(scaled), len(self._encoding.inputs)))
+        column = self._encoding.spans[self.attribute].start
+        x[:, column] = (scaled - self._amount.mean) / self._amount.scale
+        return torch.from_numpy(x)
 
     def _at_knots(self, scorer: Scorer) -> Tensor:
         return scorer.values(self._batch)[:, self.dimension - 1]

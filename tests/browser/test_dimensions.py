@@ -1,0 +1,24 @@
+"""The pictures of Dimensions, as a browser lays them out."""
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import visit
+
+SHOP = "dimensions?run=shop-personal"
+
+
+def test_a_projector_shows_a_reference_a_kink_and_a_weight_without_scrolling(page, server):
+    card = visit(page, server, SHOP).locator(".card").first
+    expect(card.locator(".mark")).to_contain_text("reference")
+    for title in ("Gains and losses", "Its weight"):
+        picture = card.locator("figure").filter(has_text=title)
+        expect(picture).to_be_in_viewport(ratio=1)
+        # Without its outline, which a stricter sanitiser could strip, a line would be a block.
+        assert "polygon" in picture.locator(".line").evaluate("e => getComputedStyle(e).clipPath")
+
+
+def test_nothing_is_wider_than_a_phone(phone, server):
+    page = visit(phone(), server, SHOP)
+    expect(page.locator(".card").first).to_be_visible()
+    edges = "all => all.map(each => each.getBoundingClientRect().right)"
+    assert max(page.locator(".dimensions *").evaluate_all(edges)) <= page.viewport_size["width"]
