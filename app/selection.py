@@ -16,7 +16,7 @@ from sda_core.runs.comparisons import KeptComparison
 from sda_core.runs.library import Work
 from sda_core.runs.run import Run
 
-FIRST = "swissmetro"
+FIRST = "shop"
 GONE = "That data is not in this workspace. Choose other data, or restore it from the trash."
 
 

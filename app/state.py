@@ -8,6 +8,7 @@ import streamlit as st
 
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
+from sda_core.analysis.fitted_shares import FittedShares
 from sda_core.analysis.inference.uncertainty import Uncertainty
 from sda_core.analysis.verdict.effects import ClassicEffect, missed_effects
 from sda_core.charts.palette import option_colours
@@ -47,6 +48,10 @@ class Opened:
     @cached_property
     def missed_effects(self) -> list[ClassicEffect]:
         return missed_effects(self.model, self.data)
+
+    @cached_property
+    def fitted_shares(self) -> FittedShares:
+        return FittedShares(self.model, self.data)
 
     @cached_property
     def uncertainty(self) -> Uncertainty:

@@ -37,6 +37,7 @@ PUBLISHED = {
     "car": prepare.car,
 }
 SHOP_VISITS = 20_000
+VERDICT_ONLY = ("gambles", "icecream", "shop")
 
 
 def tables(scratch: Path) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -69,7 +70,7 @@ def compare(scratch: Path, names: list[str]) -> None:
     kept = Comparisons(Workspace(scratch))
     for name in names:
         data = load_example(name)
-        plan = make_plan(data, [] if name == "shop" else list(catalog()))
+        plan = make_plan(data, [] if name in VERDICT_ONLY else list(catalog()))
         bundle(BUNDLED / name, kept.create(data, EXAMPLES[name].title, plan, True, name).job)
 
 

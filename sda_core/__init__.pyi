@@ -4,6 +4,7 @@ from .analysis.dimensions.intervals import DimensionIntervals as DimensionInterv
 from .analysis.dimensions.stability import stability as stability
 from .analysis.dimensions.views import Dimensions as Dimensions
 from .analysis.evaluate import evaluate as evaluate
+from .analysis.fitted_shares import FittedShares as FittedShares
 from .analysis.market.market import Market as Market
 from .analysis.people.people import People as People
 from .analysis.report.build import report as report

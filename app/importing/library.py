@@ -42,7 +42,7 @@ def dataset_titles() -> dict[str, str]:
     """By id, with the selected data even if only a run or a comparison has it."""
     library, chosen = state.library(), selection.current().dataset
     titles = {
-        name: f"{title} · example" if name in EXAMPLES else title
+        name: f"{title} · example of {EXAMPLES[name].shows}" if name in EXAMPLES else title
         for name, title in library.titles.items()
     }
     if chosen not in titles:

@@ -13,6 +13,7 @@ from pydantic_core import from_json
 
 from sda_core.errors import SdaError
 from sda_core.teaching.claims import EFFECTS
+from sda_core.teaching.gambles import GAINS, LOSSES
 from sda_core.teaching.poll.study import MOST_PRODUCTS, Study
 from sda_core.teaching.shopper import (
     DECOY,
@@ -154,6 +155,7 @@ class Effects(Scene):
             EFFECTS, ("menu", "moved", "fitted", "dominance", "everyone", "same_stars")
         ),
         "map": ("model", "options", "set", "target", "rival", "x", "y"),
+        "gambles": ("gain", "loss"),
         "hands": ("first_a", "first_b", "second_a", "second_b"),
     }
     VERSION_1: ClassVar = {
@@ -164,7 +166,7 @@ class Effects(Scene):
     }
 
     lesson: Literal[
-        "attraction", "compromise", "similarity", "iia", "regularity", "map", "hands"
+        "attraction", "compromise", "similarity", "iia", "regularity", "map", "gambles", "hands"
     ] = "attraction"
     menu: Annotated[int, Field(ge=1, le=2)] = 2
     moved: Options | None = None
@@ -179,6 +181,8 @@ class Effects(Scene):
     rival: Name | None = None
     x: Name | None = None
     y: Name | None = None
+    gain: Annotated[int, _one_of(GAINS)] = 16
+    loss: Annotated[int, _one_of(LOSSES)] = 12
     # As they were typed, so that an impossible count gets a message and not the last result.
     first_a: float = 15
     first_b: float = 15

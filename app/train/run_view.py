@@ -6,6 +6,7 @@ import streamlit as st
 
 from app import navigation, state
 from app.text import markdown
+from app.train.fitted import fitted_against_observed
 from app.widgets.downloads import number, show_table
 from app.widgets.jobs import offer_to_resume, watch
 from app.widgets.layout import answer, cautions, chart
@@ -76,6 +77,8 @@ def _finished(run: Run, status: Status) -> None:
             " support. It finishes on all its sets, so the validation curve ends early."
         )
     cautions(status.notes or model.record.notes)
+    if st.toggle("Set its shares beside what people did"):
+        fitted_against_observed(state.opened(run))
     if st.toggle("Show the fitted model's details"):
         _details(model)
 

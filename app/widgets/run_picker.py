@@ -7,6 +7,7 @@ import streamlit as st
 from app import navigation, selection, state
 from app.widgets.layout import cautions, nothing_to_show
 from app.widgets.picker import pick
+from sda_core.choices.examples import EXAMPLES
 from sda_core.runs.library import Library
 from sda_core.runs.run import Run
 from sda_core.specs.catalog import catalog
@@ -17,6 +18,8 @@ def run_title(run: Run, library: Library) -> str:
     spec = request.settings.spec or catalog().get(request.settings.model)
     made = f"{request.created.astimezone():%d %b %H:%M:%S}"
     when = "pretrained" if run.is_pretrained else made
+    if run.is_pretrained and request.example:
+        when += f" · {EXAMPLES[request.example].shows}"
     model = spec.title if spec else request.settings.model
     tuned = ", tuned" if request.settings.search else ""
     seed = f", seed {request.settings.seed}" if request.settings.seed else ""

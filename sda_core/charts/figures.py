@@ -6,6 +6,7 @@ from sda_core.analysis.compare.comparison import MEASURES, Comparison
 from sda_core.analysis.decoy import DecoyMap
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.effects.panels import panels
+from sda_core.analysis.fitted_shares import FittedShares
 from sda_core.analysis.people.people import People
 from sda_core.analysis.scenarios.outcome import Outcome
 from sda_core.analysis.shelf.shelf import Shelf
@@ -15,13 +16,14 @@ from sda_core.charts import cards, compare, dimensions, people, shelf, training,
 from sda_core.charts.decoy import decoy_figure
 from sda_core.charts.effects import effects_figure
 from sda_core.charts.market import flow_bars
+from sda_core.charts.observed import fitted_figure
 from sda_core.charts.palette import option_colours
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.study import Study
 
 Figures = dict[str, go.Figure]
-Reading = Dimensions | People | Verdict
+Reading = Dimensions | People | Verdict | FittedShares
 Prediction = WhatIf | DecoyMap | Outcome | Shelf
 Drawable = ChoiceModel | Comparison | Study | Reading | Prediction
 
@@ -31,7 +33,7 @@ def figures(result: Drawable, *, dimension: int = 1) -> Figures:
 
     Args:
         result: A model, `Dimensions`, `People`, `WhatIf`, `Shelf`, decoy map, simulated scenario,
-            verdict, comparison or study.
+            verdict, `FittedShares`, comparison or study.
         dimension: For `Dimensions`, the one to draw in detail.
     """
     match result:
@@ -39,6 +41,9 @@ def figures(result: Drawable, *, dimension: int = 1) -> Figures:
             return {"loss": training.loss_curves(result.record.history), **_of_effects(result)}
         case Dimensions():
             return _of_dimensions(result, dimension)
+        case FittedShares():
+            tables = {"by option": result.by_option(), "by menu": result.by_menu()}
+            return {name: fitted_figure(table) for name, table in tables.items() if len(table)}
         case People():
             return _of_people(result)
         case WhatIf() | DecoyMap() | Outcome() | Shelf():

@@ -14,6 +14,7 @@ from sda_core.wording import no_such
 @dataclass(frozen=True)
 class Example:
     title: str
+    shows: str
     summary: str
     credit: str
     roles: Roles
@@ -26,6 +27,7 @@ class Example:
 EXAMPLES = {
     "swissmetro": Example(
         "Swissmetro",
+        "the value of travel time",
         "Travellers in Switzerland choose between train, car and a proposed maglev.",
         "Bierlaire, Axhausen and Abay 2001",
         Roles(
@@ -54,6 +56,7 @@ EXAMPLES = {
     ),
     "modecanada": Example(
         "ModeCanada",
+        "a market to change",
         "Travellers between Montreal and Toronto take the train, a plane, a bus or a car.",
         "Bhat 1995; Koppelman and Wen 2000",
         Roles(
@@ -83,6 +86,7 @@ EXAMPLES = {
     ),
     "electricity": Example(
         "Electricity",
+        "people who differ",
         "Households in the United States choose among four electricity suppliers.",
         "Huber and Train; Revelt and Train",
         Roles(
@@ -104,6 +108,7 @@ EXAMPLES = {
     ),
     "car": Example(
         "Car",
+        "many attributes",
         "Californians choose among six vehicles, some on alternative fuels.",
         "McFadden and Train 2000",
         Roles(
@@ -143,6 +148,7 @@ EXAMPLES = {
     ),
     "decoys": Example(
         "Decoys",
+        "attraction and compromise",
         "People choose among three products in tests of attraction, compromise and similarity."
         " Each product's two attributes, x and y, are on a common scale without units. These are"
         " the 49 of 93 people whom the authors keep.",
@@ -156,8 +162,43 @@ EXAMPLES = {
             more_is_better=("x", "y"),
         ),
     ),
+    "gambles": Example(
+        "Gambles",
+        "loss aversion that follows the range",
+        "People accept or reject even-odds gambles for real money. Losses run from 5 to 20 shekels."
+        " Gains run from 10 to 40 in one group, and from 5 to 20 in the other.",
+        "Botvinik-Nezer and others 2019, CC0",
+        Roles(
+            set_id=("trial",),
+            item="answer",
+            chosen="chosen",
+            person="person",
+            none="reject",
+            features=("gain", "loss"),
+            units={"gain": "shekels", "loss": "shekels"},
+            gain_loss={"money": ("gain", "loss")},
+            condition="group",
+        ),
+    ),
+    "icecream": Example(
+        "Ice cream",
+        "a conjoint survey, for People and Shelf",
+        "People choose among twelve tubs of ice cream, or none, by brand, flavour, size and price.",
+        "Nino Hardt's echoice2, MIT licence",
+        Roles(
+            set_id=("question",),
+            item="tub",
+            chosen="chosen",
+            person="person",
+            none="none",
+            features=("brand", "flavour", "size", "price"),
+            less_is_better=("price",),
+            units={"size": "oz", "price": "$"},
+        ),
+    ),
     "shop": Example(
         "Shop (simulated)",
+        "reference points and moving weights",
         "Simulated shoppers weigh price against quality by the four principles, without dominance."
         " Each is judged against its set's average, and a loss truly counts 2.25 times. By chance,"
         " this sample shows less for quality.",
@@ -179,7 +220,11 @@ def table_path(name: str) -> Path:
 
 
 def load_example(name: str) -> ChoiceData:
-    """Load "swissmetro", "modecanada", "electricity", "car", "decoys" or the simulated "shop"."""
+    """Load a bundled table, with its roles.
+
+    The real ones are "swissmetro", "modecanada", "electricity", "car", "decoys", "gambles" and
+    "icecream". "shop" is simulated.
+    """
     if name not in EXAMPLES:
         raise SdaError(no_such("example", name, EXAMPLES))
     return read_new(table_path(name), EXAMPLES[name].roles)

@@ -68,7 +68,14 @@ def test_a_damaged_model_file_is_a_message_beside_the_picker(page, fitted):
     run.model_path.write_bytes(run.model_path.read_bytes()[:100])
     app = visit(page, run=run.id)
     assert "is damaged" in app.error[0].value
-    assert not app.selectbox[0].select("Shop (simulated) · Anchored SDA · pretrained").run().error
+    assert (
+        not app.selectbox[0]
+        .select(
+            "Shop (simulated) · Anchored SDA · pretrained · reference points and moving weights"
+        )
+        .run()
+        .error
+    )
 
 
 def test_no_page_or_analysis_asks_which_model_it_has():
