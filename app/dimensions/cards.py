@@ -39,7 +39,7 @@ def cards_tab(opened: state.Opened) -> None:
         sheet = _sheet(id(cards), None if shows_all else SHOWN_AT_FIRST, cards, opened)
         overview.html(sheet.overview)
         key.caption(markdown(sheet.key()))
-        st.html(sheet.deck())
+        st.html(sheet.deck)
     if opened.model.offers.mechanisms:
         st.caption(MECHANISMS)
         chart(mechanism_bars(views.mechanisms(), views.overview()["name"]))

@@ -13,12 +13,13 @@ from sda_core.analysis.scenarios.outcome import Outcome
 from sda_core.analysis.shelf.shelf import Shelf
 from sda_core.analysis.verdict.result import Verdict
 from sda_core.analysis.what_if.what_if import WhatIf
-from sda_core.charts import cards, compare, dimensions, people, shelf, training, what_if
+from sda_core.charts import compare, dimensions, people, shelf, training, what_if
 from sda_core.charts.decoy import decoy_figure
 from sda_core.charts.effects import effects_figure
 from sda_core.charts.market import flow_bars
 from sda_core.charts.observed import fitted_figure
 from sda_core.charts.palette import option_colours
+from sda_core.charts.pictures import picture_figure
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.study import Study
@@ -93,7 +94,7 @@ def _of_people(found: People) -> Figures:
 def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
     pictures = Pictures(views, views.cards())
     named = {**pictures.of_all(), **pictures.of(views.cards()[dimension])}
-    drawn = {name: cards.picture_figure(picture) for name, picture in named.items()}
+    drawn = {name: picture_figure(picture) for name, picture in named.items()}
     if views.model.offers.mechanisms:
         drawn["mechanisms"] = dimensions.mechanism_bars(
             views.mechanisms(), views.overview()["name"]

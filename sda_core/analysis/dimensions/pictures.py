@@ -12,13 +12,12 @@ from sda_core.analysis.dimensions.cards.units import Unit
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
 from sda_core.analysis.dimensions.deck import Cards
 from sda_core.analysis.dimensions.intervals import DimensionIntervals
-from sda_core.analysis.dimensions.picture import Curve, Curves, Picture, Row, Rows, points
 from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
-from sda_core.analysis.effects import sentences
-from sda_core.analysis.effects.panels import TITLES, Panel, panels
+from sda_core.analysis.effects.panels import TITLES, panels
 from sda_core.analysis.inference.figure import Interval
-from sda_core.model.effects import LOSS_AVERSION
+from sda_core.analysis.picture import Curve, Curves, Picture, Row, Rows, points
+from sda_core.model.effects import LOSS_AVERSION, PLACE
 from sda_core.wording import share_with_interval, whole_percent
 
 INFLUENCE = "Influence: how far each moves a person's odds"
@@ -58,11 +57,9 @@ class Pictures:
             for card in self.cards
         ]
         drawn = {"influence": Rows(INFLUENCE, tuple(influence))}
-        for panel in panels(self.model.effects):
-            if panel.no_effect is not None:
-                drawn[panel.effects[0].measure] = self._effects(panel)
+        drawn |= {name: each for name, each in panels(self.model.effects).items() if name != PLACE}
         if not self.model.offers.tests_context and (fitted := [*self._fitted_aversions()]):
-            drawn[LOSS_AVERSION] = Rows(TITLES[LOSS_AVERSION,], tuple(fitted), no_effect=1)
+            drawn[LOSS_AVERSION] = Rows(TITLES[LOSS_AVERSION], tuple(fitted), no_effect=1)
         return drawn
 
     def of(self, card: Card, attributes: int | None = None) -> dict[str, Picture]:
@@ -84,26 +81,6 @@ class Pictures:
             ends = (self._stable[f"{measure}_{end}"][card.dimension] for end in ("low", "high"))
             figure = Interval(figure.estimate, *ends)
         return Row(card.name, figure, text, is_unstable)
-
-    def _effects(self, panel: Panel) -> Rows:
-        """With the differences between conditions that are established, if they are few."""
-        measures = {each.measure for each in panel.effects}
-        clear = [
-            e for e in self.model.effects if e.versus and e.established and e.measure in measures
-        ]
-        if len(clear) <= sentences.MOST_DIFFERENCES:
-            panel = replace(panel, effects=(*panel.effects, *clear))
-        rows = [
-            Row(
-                ", ".join(filter(None, [label, sentences.condition(each)])),
-                Interval(*each.interval),
-                sentences.figure(each).removesuffix(" times as much"),
-                is_pale=not each.established,
-            )
-            for label, each in zip(panel.labels, panel.effects, strict=True)
-            if each.interval
-        ]
-        return Rows(panel.title, tuple(rows), panel.no_effect)
 
     def _fitted_aversions(self) -> Iterator[Row]:
         for card in self.cards:

@@ -1,8 +1,10 @@
-"""The layout of the one picture of all effects: a panel for each scale, a row for each figure."""
+"""The picture of all effects: a panel for each scale, and a row for each figure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from sda_core.analysis.effects import sentences
+from sda_core.analysis.inference.figure import Interval
+from sda_core.analysis.picture import Row, Rows
 from sda_core.model.effects import (
     DOMINATED,
     DOMINATING,
@@ -14,54 +16,36 @@ from sda_core.model.effects import (
 )
 from sda_core.model.record import Effect
 
+# A panel goes by its first measure.
 TITLES = {
-    (LOSS_AVERSION,): "Loss aversion: a loss against an equal gain",
-    (PLACE,): "The reference's place, from a set's worst to its best",
-    (OWN_RANGE, TOTAL_RANGE): "Weights: the power of a set's range",
-    (DOMINATING, DOMINATED): "Dominance: the factor on an option's odds",
+    LOSS_AVERSION: "Loss aversion: a loss against an equal gain",
+    PLACE: "The reference's place, from a set's worst to its best",
+    OWN_RANGE: "Weights: the power of a set's range",
+    DOMINATING: "Dominance: the factor on an option's odds",
 }
+_PANELS = {TOTAL_RANGE: OWN_RANGE, DOMINATED: DOMINATING}
 _OF_THE_SET = {TOTAL_RANGE: "total range", DOMINATING: "beats a rival", DOMINATED: "is beaten"}
-MARGIN = 0.05
 
 
-@dataclass(frozen=True)
-class Panel:
-    """Its `effects` all have intervals, on one scale."""
-
-    title: str
-    effects: tuple[Effect, ...]
-
-    @property
-    def no_effect(self) -> float | None:
-        """A reference's place has no such value."""
-        return NO_EFFECT.get(self.effects[0].measure)
-
-    @property
-    def is_ratio(self) -> bool:
-        """Ratios are drawn on a log scale, where their intervals are symmetric."""
-        return self.no_effect == 1
-
-    @property
-    def labels(self) -> list[str]:
-        """One for each effect. The conditions of one figure share theirs."""
-        return [each.dimension or _OF_THE_SET[each.measure] for each in self.effects]
-
-    @property
-    def ends(self) -> tuple[float, float]:
-        """Of the axis, which holds every interval and the line of no effect."""
-        values = [0.0, 1.0] if self.no_effect is None else [self.no_effect]
-        values += [end for each in self.effects for end in each.interval or ()]
-        low, high = min(values), max(values)
-        if self.is_ratio:
-            return low / (high / low) ** MARGIN, high * (high / low) ** MARGIN
-        return low - MARGIN * (high - low), high + MARGIN * (high - low)
+def panels(effects: Sequence[Effect]) -> dict[str, Rows]:
+    """Those that have a figure. Established differences between conditions follow, if few."""
+    drawn = {}
+    for measure, title in TITLES.items():
+        own = [e for e in effects if e.interval and _PANELS.get(e.measure, e.measure) == measure]
+        shown = [each for each in own if each.versus is None]
+        clear = [each for each in own if each.versus is not None and each.established]
+        # Two places differ by a ratio of odds, which is on another scale.
+        if measure != PLACE and len(clear) <= sentences.MOST_DIFFERENCES:
+            shown += clear
+        if shown:
+            drawn[measure] = Rows(title, tuple(map(_row, shown)), NO_EFFECT.get(measure))
+    return drawn
 
 
-def panels(effects: Sequence[Effect]) -> list[Panel]:
-    """Without the differences between conditions, or a panel that would be empty."""
-    drawn = [each for each in effects if each.interval and each.versus is None]
-    every = (
-        Panel(title, tuple(each for each in drawn if each.measure in measures))
-        for measures, title in TITLES.items()
+def _row(effect: Effect) -> Row:
+    assert effect.interval
+    names = effect.dimension or _OF_THE_SET[effect.measure], sentences.condition(effect)
+    text = sentences.figure(effect).removesuffix(" times as much")
+    return Row(
+        ", ".join(filter(None, names)), Interval(*effect.interval), text, not effect.established
     )
-    return [panel for panel in every if panel.effects]

@@ -183,7 +183,7 @@ def of_gains_and_losses(effects: Sequence[Effect]) -> str:
     if not clear:
         return ""
     named = "; ".join(map(_named, clear))
-    return f"Whatever else is on offer, losses and gains count differently: {named}."
+    return f"Losses and gains count differently: {named}."
 
 
 def _of_measure(effects: list[Effect], roles: Roles) -> str:

@@ -69,7 +69,7 @@ def report(
         scores=scores,
         views=views,
         cards=cards,
-        sheet=Sheet(Pictures(views, cards, stability)),
+        sheet=Sheet(Pictures(views, cards, stability), is_open=True),
         people=people_to_report(model, data, people),
         mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
         if model.offers.mechanisms

@@ -10,8 +10,8 @@ import jinja2
 
 from sda_core.analysis.dimensions import sentences
 from sda_core.analysis.dimensions.cards.card import Card
-from sda_core.analysis.dimensions.picture import Curves, Picture, Rows
 from sda_core.analysis.dimensions.pictures import Pictures
+from sda_core.analysis.picture import Curves, Picture, Rows
 from sda_core.analysis.report import drawing
 from sda_core.model.effects import DOMINATING
 from sda_core.wording import counted, listed
@@ -56,10 +56,11 @@ class Face:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """The pictures of the `most` influential dimensions, or of all."""
+    """The pictures of the `most` influential dimensions, or of all. `is_open` unfolds them."""
 
     pictures: Pictures
     most: int | None = None
+    is_open: bool = False
 
     @cached_property
     def overview(self) -> str:
@@ -70,8 +71,12 @@ class Sheet:
             del drawn[DOMINATING]
         return _macro("overview", drawn.values())
 
-    def deck(self, is_open: bool = False) -> str:
-        return _macro("deck", self._faces, is_open)
+    @cached_property
+    def deck(self) -> str:
+        faces = [self._face(card) for card in [*self.pictures.cards][: self.most]]
+        if self._dominance_is_pale:
+            faces.append(Face("Dominance", "", sentences.DOMINATES, [self._of_all[DOMINATING]]))
+        return _macro("deck", faces, self.is_open)
 
     def key(self) -> str:
         return sentences.of_pictures(self.pictures.model, self.pictures.has_refits)
@@ -92,13 +97,6 @@ class Sheet:
                 if not any(map(str.isdigit, note)):
                     names[note].append(card.name)
         return {note: each for note, each in names.items() if len(each) > 1}
-
-    @cached_property
-    def _faces(self) -> list[Face]:
-        faces = [self._face(card) for card in [*self.pictures.cards][: self.most]]
-        if self._dominance_is_pale:
-            faces.append(Face("Dominance", "", sentences.DOMINATES, [self._of_all[DOMINATING]]))
-        return faces
 
     @cached_property
     def _of_all(self) -> dict[str, Rows]:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sda_core.analysis.dimensions.picture import Curves, Rows
+from sda_core.analysis.picture import Curves, Rows
 from sda_core.choices.values.cells import Floats
 from sda_core.wording import amount
 
@@ -30,8 +30,10 @@ class Axis:
     @classmethod
     def holding(cls, *groups: ArrayLike, is_log: bool = False) -> "Axis":
         numbers = np.concatenate([np.ravel(each) for each in groups]).astype(float)
-        numbers = numbers[np.isfinite(numbers) & ((numbers > 0) | (not is_log))]
-        return cls(numbers.min(), numbers.max(), is_log)
+        shown = numbers[np.isfinite(numbers) & ((numbers > 0) | (not is_log))]
+        # An unbounded interval must be seen to run on past everything else.
+        room = np.ptp(shown) / 2 if np.isinf(numbers).any() and not is_log else 0
+        return cls(shown.min() - room, shown.max() + room, is_log)
 
     def at(self, numbers: ArrayLike) -> Floats:
         """In percent. An unbounded end lies at the edge."""

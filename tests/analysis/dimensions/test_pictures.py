@@ -7,9 +7,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 import sda_core as sda
-from sda_core.analysis.dimensions.picture import Row, Rows
 from sda_core.analysis.dimensions.pictures import Pictures
 from sda_core.analysis.inference.figure import Interval
+from sda_core.analysis.picture import Row, Rows
 from sda_core.analysis.report.cards import Sheet
 from sda_core.analysis.report.drawing import axis_of
 from tests.pages import visit
@@ -34,8 +34,8 @@ def at(curve, x, column="y"):
     return np.interp(x, curve.points["x"], curve.points[column])
 
 
-def sheet_of(views, stability=None):
-    return Sheet(Pictures(views, views.cards(), stability))
+def sheet_of(views):
+    return Sheet(Pictures(views, views.cards()))
 
 
 def test_the_kink_lies_at_the_shoppers_reference_and_has_their_loss_aversion(shoppers, shop):
@@ -83,7 +83,7 @@ def test_an_effect_that_is_left_out_is_drawn_pale_from_its_estimate(commuting):
 
 
 def test_the_html_puts_a_curve_where_its_ticks_say(shoppers):
-    card = BeautifulSoup(sheet_of(shoppers).deck(), "html.parser").find("section")
+    card = BeautifulSoup(sheet_of(shoppers).deck, "html.parser").find("section")
     plot = card.select(".signed .plot")[0]
     curve = curve_of(shoppers, card.h3.contents[0].strip().lower(), "gains and losses")
 
@@ -107,7 +107,7 @@ def test_a_ratio_and_its_inverse_lie_equally_far_from_no_effect():
 
 def test_a_card_opens_with_one_sentence_and_three_charts_and_a_caveat_is_said_once(commuting):
     sheet = sheet_of(commuting)
-    deck = BeautifulSoup(sheet.deck(), "html.parser")
+    deck = BeautifulSoup(sheet.deck, "html.parser")
     for card in deck.select("section"):
         assert len(card.select(":scope > p")) == 1
         assert 1 <= len(card.select(":scope > .pictures > figure")) <= 3

@@ -74,13 +74,12 @@ def test_a_card_gives_every_estimate_and_names_its_reference(trips):
 
 
 def test_the_picture_draws_each_interval_and_marks_the_established(gambles):
-    traces = [t for t in sda.figures(gambles.model)["context effects"].data if t.x[0] is not None]
-    drawn = [
-        (t.x[0], t.x[0] - t.error_x.arrayminus[0], t.x[0] + t.error_x.array[0]) for t in traces
-    ]
+    (dots,) = sda.figures(gambles.model)["context effects"].data
+    drawn = np.c_[dots.x, dots.x - dots.error_x.arrayminus, dots.x + dots.error_x.array]
     table = gambles.model.context_effects()
-    np.testing.assert_allclose(drawn, table[["estimate", "low", "high"]])
-    assert [t.marker.symbol == "circle" for t in traces] == table["established"].tolist()
+    rows = pd.concat([table, gambles.model.context_differences()])
+    np.testing.assert_allclose(drawn, rows[["estimate", "low", "high"]])
+    assert [each.endswith(", 1)") for each in dots.marker.color] == rows["established"].tolist()
     assert table["established"].sum() == 1
 
 

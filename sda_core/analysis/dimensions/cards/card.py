@@ -7,8 +7,8 @@ from sda_core.analysis.dimensions.cards.by_option import ByOption
 from sda_core.analysis.dimensions.cards.references import Reference
 from sda_core.analysis.dimensions.cards.weights import Difference
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
-from sda_core.analysis.dimensions.picture import Curves
 from sda_core.analysis.inference.figure import Interval
+from sda_core.analysis.picture import Curves
 from sda_core.model.effects import LOSS_AVERSION, OWN_RANGE, PLACE
 from sda_core.model.record import Effect
 from sda_core.wording import share_with_interval

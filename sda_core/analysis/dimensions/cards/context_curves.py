@@ -13,18 +13,20 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from sda_core.analysis.dimensions.cards.probes import FEW_ROWS
 from sda_core.analysis.dimensions.cards.ruler import Ruler
 from sda_core.analysis.dimensions.cards.units import unit_of
-from sda_core.analysis.dimensions.picture import Curve, Curves, points, spread
 from sda_core.analysis.dimensions.trends import context_of_sets, quantile
 from sda_core.analysis.effects.sentences import in_a_picture
 from sda_core.analysis.inference.uncertainty import estimate
+from sda_core.analysis.picture import Curve, Curves, points, spread
 from sda_core.choices.encoding.attributes import Amount
 from sda_core.choices.values.cells import Flags, Floats
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.effects import LOSS_AVERSION, OWN_RANGE, PLACE, conditions_of
 from sda_core.model.explanation import Explanation
 from sda_core.model.record import Effect
+from sda_core.model.tensors import to_batch
 from sda_core.specs.structure import NAMED_REFERENCES
 from sda_core.wording import amount
 
@@ -33,7 +35,7 @@ STEPS = np.linspace(0, 1, 9)
 TAIL = 0.025
 # In standard deviations: that of three normal amounts, on average.
 USUAL_RANGE = 1.7
-FELT = "Gains and losses, in log-odds"
+FELT = "Gains and losses to an average person, in log-odds"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ class ContextCurves:
             curves.append(_curve(effect, drawn, spread(at + gaps, counts, x), (at, name)))
         label = self.model.roles.label(ruler.column)
         if not is_in_predictions:
-            title = "Gains and losses, with a gain at its size"
+            title = "Gains and losses, if a gain counts at its size"
             return _curves(title, f"{label}, less the reference", curves, is_signed=True)
         return _curves(FELT, label, curves, is_signed=True)
 
@@ -118,7 +120,10 @@ class ContextCurves:
 
         def added(model: ChoiceModel) -> Tensor:
             seen = model.scorer.ingredients(batch)
-            reference, usual = seen.value[:1].expand_as(seen.value), torch.ones_like(seen.weight)
+            reference, usual = (
+                seen.value[:1].expand_as(seen.value),
+                self._usual_weight.expand_as(seen.weight),
+            )
             terms = model.scorer.combine(seen._replace(reference=reference, weight=usual))
             return terms.contribution[1:, ruler.dimension - 1]
 
@@ -190,6 +195,12 @@ class ContextCurves:
         data = self.terms.data
         by_set = pd.Series(np.where(data.is_none, np.nan, by_row)).groupby(data.set_of_row)
         return np.asarray(by_set.min(), float), np.asarray(by_set.max(), float)
+
+    @cached_property
+    def _usual_weight(self) -> Tensor:
+        """[dimensions]: the mean over sets, before the chooser's attributes act on it."""
+        batch = to_batch(self.terms.data.sample_rows(FEW_ROWS), self.model.encoding)
+        return self.model.scorer.ingredients(batch).weight[batch.sets.starts].mean(dim=0)
 
     @cached_property
     def _conditions(self) -> np.ndarray:

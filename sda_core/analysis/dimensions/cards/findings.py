@@ -18,12 +18,12 @@ from sda_core.analysis.dimensions.cards.probes import FEW_ROWS, Sample
 from sda_core.analysis.dimensions.cards.references import Reference, reference
 from sda_core.analysis.dimensions.cards.ruler import ruler_of
 from sda_core.analysis.dimensions.cards.worth import AttributeWorths
-from sda_core.analysis.dimensions.picture import Curves
 from sda_core.analysis.dimensions.sway import Sway, importances
 from sda_core.analysis.inference.figure import Figure, Source
 from sda_core.analysis.inference.population import Population
 from sda_core.analysis.inference.uncertainty import MODEL, Uncertainty
 from sda_core.analysis.inference.worth import Worths
+from sda_core.analysis.picture import Curves
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.encoding.ties import Ties
 from sda_core.choices.values.cells import Floats

@@ -77,12 +77,13 @@ def points(x: Iterable[float], y: Iterable[float], *band: Iterable[float]) -> pd
 
 
 def spread(amounts: Floats, weights: Floats, across: Floats) -> pd.DataFrame:
-    """A histogram of those that lie within `across`. A few distinct amounts get a bin each."""
+    """A histogram of those that lie within `across`. A design's even steps get a bin each."""
     low, high = across.min(), across.max()
-    edges, distinct = np.linspace(low, high, BINS + 1), np.unique(amounts.round(9))
-    distinct = distinct[(distinct >= low) & (distinct <= high)]
-    if 1 < len(distinct) <= 2 * BINS:
-        between = (distinct[1:] + distinct[:-1]) / 2
-        edges = np.r_[2 * distinct[0] - between[0], between, 2 * distinct[-1] - between[-1]]
-    shares, _ = np.histogram(amounts.round(9), edges, weights=weights / weights.sum())
+    along = ((amounts - low) / ((high - low) or 1)).round(6)
+    edges, distinct = np.linspace(0, 1, BINS + 1), np.unique(along[(along >= 0) & (along <= 1)])
+    steps = np.diff(distinct)
+    if BINS / 2 < len(distinct) <= 2 * BINS and np.ptp(steps) < steps.min() / 10:
+        edges = np.r_[distinct, distinct[-1] + steps[0]] - steps[0] / 2
+    shares, _ = np.histogram(along, edges, weights=weights / weights.sum())
+    edges = low + (high - low) * edges
     return pd.DataFrame({"start": edges[:-1], "end": edges[1:], "share": shares})
