@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import visit
+from tests.browser.actions import choose, press, visit
 
 SHOP = "dimensions?run=shop-personal"
 
@@ -22,3 +22,13 @@ def test_nothing_is_wider_than_a_phone(phone, server):
     expect(page.locator(".card").first).to_be_visible()
     edges = "all => all.map(each => each.getBoundingClientRect().right)"
     assert max(page.locator(".dimensions *").evaluate_all(edges)) <= page.viewport_size["width"]
+
+
+def test_the_price_changes_the_pictures_and_outlasts_a_reload(page, server):
+    worth = visit(page, server, SHOP).locator("figcaption").filter(has_text="Worth of quality")
+    expect(worth).to_contain_text("in $")
+    press(page, "Money")
+    choose(page, "Price, for money", "(no price)")
+    expect(worth).to_contain_text("in log-odds")
+    page.reload()
+    expect(worth).to_contain_text("in log-odds")

@@ -30,7 +30,8 @@ Named = Iterator[tuple[str, Picture]]
 def of_card(card: Card) -> dict[str, Picture]:
     """By name, the most telling first. Only a personal model's cards have any."""
     worths = [(f"worth of {each.attribute}", _worths(each)) for each in card.worths]
-    drawn: dict[str, Picture] = dict([*worths[:1], *card.curves.items(), *worths[1:]])
+    context = sorted(card.curves.items(), key=lambda named: _can_wait(named[1]))
+    drawn: dict[str, Picture] = dict([*worths[:1], *context, *worths[1:]])
     if by := card.by_option:
         rows = (Row(name, each, Unit().figure(each)) for name, each in by.effects.items())
         title = f"That step's effect by {by.category}, in log-odds"
@@ -167,6 +168,11 @@ def _worths(worths: AttributeWorths) -> Picture:
         return Curves(worths.heading, worths.label, (curve,))
     rows = zip(table["level"], map(Interval._make, figures), worths.in_words(), strict=True)
     return Rows(worths.heading, tuple(Row(*each) for each in rows), is_signed=True)
+
+
+def _can_wait(picture: Curves) -> bool:
+    """A card has room for one picture of conditions, so an established effect goes first."""
+    return len(picture.curves) > 1 and all(each.is_pale for each in picture.curves)
 
 
 def _pale(picture: Picture) -> Picture:

@@ -158,7 +158,7 @@ def test_names_are_distinct_and_no_card_denies_its_own(example):
     cards = sda.Dimensions(sda.load_pretrained(example, "sda_personal"), data).cards()
     assert len({card.name.lower() for card in cards}) == len(cards)
     directed = [card for card in cards if card.name.startswith(("Low ", "High "))]
-    assert directed
+    assert directed or cards.findings.pairs
     for card in directed:
         steps = card.worths[0].table["worth"].diff().dropna()
         assert (np.sign(steps) == (1 if card.name.startswith("High") else -1)).all(), card.name

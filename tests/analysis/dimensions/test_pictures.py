@@ -82,6 +82,16 @@ def test_an_effect_that_is_left_out_is_drawn_pale_from_its_estimate(commuting):
     assert card_named(commuting, "mode").curves == {}
 
 
+def test_ranges_are_the_datas_own_where_each_mode_has_its_own_curve():
+    data = sda.load_example("modecanada").sample(200)
+    views = sda.Dimensions(sda.load_pretrained("modecanada", "sda_personal"), data)
+    ranges = data.table.groupby(data.set_of_row)["cost"].agg(np.ptp)
+    (cost,) = (each for each in views.overview().index if views.findings.columns[each] == ["cost"])
+    (curve,) = views.findings.curves_of([cost])["weight"].curves
+    assert at(curve, ranges.median()) == pytest.approx(1, abs=0.01)
+    assert ranges.quantile(0.9) < curve.points["x"].max() <= ranges.max()
+
+
 def test_the_html_puts_a_curve_where_its_ticks_say(shoppers):
     card = BeautifulSoup(sheet_of(shoppers).deck, "html.parser").find("section")
     plot = card.select(".signed .plot")[0]

@@ -44,6 +44,8 @@ class ContextCurves:
 
     model: ChoiceModel
     terms: Explanation
+    # Those sets' options, in the user's units.
+    options: pd.DataFrame
 
     def gains_and_losses(
         self, ruler: Ruler, effects: Sequence[Effect], is_in_predictions: bool
@@ -135,10 +137,7 @@ class ContextCurves:
         lows = np.minimum(middle - ranges / 2, ruler.high - ranges).clip(min=ruler.low)
         batch = ruler.sets_of(np.c_[lows, lows + ranges], self._choosers[effect.condition])
         # Weights are bounded, and would be squeezed in a set with no range on other dimensions.
-        encoding, own = (
-            self.model.encoding,
-            self.model.spec.structure.dimensions[ruler.dimension - 1],
-        )
+        encoding, own = self.model.encoding, self._members(ruler)
         for number, other in enumerate(encoding.attributes):
             if number not in own and isinstance(other, Amount):
                 batch.x[::2, encoding.spans[other.name].start] = -USUAL_RANGE / 2
@@ -158,13 +157,12 @@ class ContextCurves:
         self, ruler: Ruler, kink: Effect, effects: Sequence[Effect], is_in_predictions: bool
     ) -> Floats:
         """By set, in amounts. One whose place is unknown is put midway."""
-        column = ruler.dimension - 1
-        values = self.terms.reference[self.terms.data.first_rows, column]
-        if not is_in_predictions and kink.mechanism != NAMED_REFERENCES:
-            places = {each.condition: each.interval for each, _ in self._measured(effects, PLACE)}
-            worst, best = self._ends(self.terms.value[:, column])
-            values = worst + (places.get(kink.condition) or [0.5])[0] * (best - worst)
-        return ruler.amounts(self.model.scorer, values)
+        if is_in_predictions or kink.mechanism == NAMED_REFERENCES:
+            values = self.terms.reference[self.terms.data.first_rows, ruler.dimension - 1]
+            return ruler.amounts(self.model.scorer, values)
+        places = {each.condition: each.interval for each, _ in self._measured(effects, PLACE)}
+        worst, best = self._ends(self._amounts(ruler))[:: ruler.direction(self.model.scorer)]
+        return worst + (places.get(kink.condition) or [0.5])[0] * (best - worst)
 
     def _has_a_reference(self, ruler: Ruler) -> Flags:
         """By set. A named one may be blank."""
@@ -189,7 +187,15 @@ class ContextCurves:
         return rows, data.weights[data.set_of_row[rows]]
 
     def _amounts(self, ruler: Ruler) -> Floats:
-        return ruler.amounts(self.model.scorer, self.terms.value[:, ruler.dimension - 1])
+        """By row. In a pool, or where it is missing, the amount that has the option's value."""
+        alike = ruler.amounts(self.model.scorer, self.terms.value[:, ruler.dimension - 1])
+        if len(self._members(ruler)) > 1 or ruler.column not in self.options:
+            return alike
+        own = self.options[ruler.column].to_numpy(float)
+        return np.where(np.isnan(own), alike, own)
+
+    def _members(self, ruler: Ruler) -> tuple[int, ...]:
+        return self.model.spec.structure.dimensions[ruler.dimension - 1]
 
     def _ends(self, by_row: Floats) -> tuple[Floats, Floats]:
         data = self.terms.data

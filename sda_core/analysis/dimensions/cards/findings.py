@@ -170,7 +170,7 @@ class Findings:
 
     @cached_property
     def _context_curves(self) -> ContextCurves:
-        return ContextCurves(self.typical, self.sampled)
+        return ContextCurves(self.typical, self.sampled, self.sample.menus.table)
 
     @cached_property
     def by_option(self) -> dict[int, ByOption | None]:

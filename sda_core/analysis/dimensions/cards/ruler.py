@@ -37,9 +37,9 @@ class Ruler:
         batch = Batch.of(self._inputs(self.scale.forward(amounts.ravel())), [options] * sets)
         return replace(batch, context=chooser.expand(sets, -1))
 
-    def direction(self, scorer: Scorer) -> float:
+    def direction(self, scorer: Scorer) -> int:
         """1 if more is better, and -1 if less is."""
-        return float(self._at_knots(scorer).diff().sum().sign())
+        return 1 if self._at_knots(scorer).diff().sum() >= 0 else -1
 
     def scaled_amounts(self, scorer: Scorer, values: Tensor) -> Tensor:
         """As the model reads them, before `scale.inverse`. The curve must not turn."""
