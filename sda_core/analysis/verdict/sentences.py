@@ -70,8 +70,11 @@ def headline(evidence: Evidence) -> str:
     if evidence.conclusion == "not established":
         return f"It is not established that context matters: {bound}."
     if not evidence.tested:
-        cause = "a test takes two options or more, and an attribute that ranks them"
-    elif evidence.sets < ENOUGH_SETS:
+        return (
+            "Whether the other options matter cannot be tested here: that takes two options or"
+            " more, and an attribute that ranks them."
+        )
+    if evidence.sets < ENOUGH_SETS:
         cause = f"{counted(evidence.sets, 'set')}, where it takes {ENOUGH_SETS:,} to rule it out"
     elif evidence.menus < ENOUGH_MENUS:
         cause = f"only {counted(evidence.menus, 'different set')} of options"

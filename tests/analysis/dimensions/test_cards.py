@@ -152,7 +152,8 @@ def test_a_pool_speaks_in_its_main_attributes_units_and_a_turning_curve_has_no_d
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("example", EXAMPLES)
+# The gambles have one dimension, money, whose name has no direction.
+@pytest.mark.parametrize("example", [name for name in EXAMPLES if name != "gambles"])
 def test_names_are_distinct_and_no_card_denies_its_own(example):
     data = sda.load_example(example).sample(1000)
     cards = sda.Dimensions(sda.load_pretrained(example, "sda_personal"), data).cards()
