@@ -10,6 +10,7 @@ from sda_core.analysis.dimensions.stability import Stability
 from sda_core.analysis.dimensions.views import Dimensions
 from sda_core.analysis.inference.uncertainty import Uncertainty
 from sda_core.analysis.verdict.effects import ClassicEffect, missed_effects
+from sda_core.analysis.what_if.observed import Observations
 from sda_core.charts.palette import option_colours
 from sda_core.choices.data import ChoiceData
 from sda_core.choices.values import cells
@@ -47,6 +48,10 @@ class Opened:
     @cached_property
     def missed_effects(self) -> list[ClassicEffect]:
         return missed_effects(self.model, self.data)
+
+    @cached_property
+    def observations(self) -> Observations:
+        return Observations(self.model, self.data)
 
     @cached_property
     def uncertainty(self) -> Uncertainty:

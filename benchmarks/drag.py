@@ -29,8 +29,8 @@ def opened(browser: Browser, url: str) -> Page:
 
 
 def updates_per_second(page: Page) -> float:
-    """Drag A round a circle without letting go."""
-    point = page.locator('.point[data-label="A"] .dot')
+    """Drag the first option round a circle without letting go."""
+    point = page.locator(".point .dot").first
     point.hover()
     box = point.bounding_box()
     assert box is not None
@@ -44,7 +44,9 @@ def updates_per_second(page: Page) -> float:
     answered: int = point.evaluate(REQUESTS) - before
     page.mouse.move(x, y)
     page.mouse.up()
+    # A release redraws the whole page, which must not run into the next page's turn.
     page.wait_for_timeout(1_000)
+    page.locator("[data-test-script-state=notRunning]").wait_for()
     return answered / elapsed
 
 
@@ -58,6 +60,9 @@ def main() -> None:
             IDLE: idle,
             "free play": dashboard,
             "decoy map": f"{dashboard}/context_effects?v=1&lesson=map",
+            "Swissmetro": f"{dashboard}/what_if?run=swissmetro-personal",
+            "Swissmetro, anchored": f"{dashboard}/what_if?run=swissmetro",
+            "shop": f"{dashboard}/what_if?run=shop-personal",
         }
         pages = {name: opened(browser, url) for name, url in urls.items()}
         # The first round warms the caches.
@@ -68,7 +73,7 @@ def main() -> None:
     for name in pages:
         ratios = [rates[name] / rates[IDLE] for rates in rounds]
         print(
-            f"{name:15} {median(rates[name] for rates in rounds):5.1f} updates a second,"
+            f"{name:20} {median(rates[name] for rates in rounds):5.1f} updates a second,"
             f" {median(ratios):.2f} of idle (rounds: {min(ratios):.2f} to {max(ratios):.2f})"
         )
 

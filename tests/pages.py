@@ -7,7 +7,7 @@ from sda_core import bundle
 TABS = {
     # Its tabs depend on the model.
     "dimensions": ("view", []),
-    "what_if": ("ask", ["Why", "Contributions", "Sweep", "Decoy map"]),
+    "what_if": ("ask", ["Why", "Sweep", "Decoy map"]),
     "market": (
         "ask",
         [

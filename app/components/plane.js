@@ -1,6 +1,8 @@
 const MARGIN = { left: 62, right: 12, top: 8, bottom: 44 };
 // Room inside the frame, so that a point at an axis's end is drawn whole.
 const INSET = 22;
+const SMALL_RADIUS = 5;
+const LONGEST_NAME = 24;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const STAR = "M0-10 2.9-4 9.5-3.1 4.8 1.5 5.9 8.1 0 5-5.9 8.1-4.8 1.5-9.5-3.1-2.9-4Z";
 
@@ -178,23 +180,25 @@ class Plane {
 
   drawReference(reference) {
     const { overlay, left, right, top, bottom } = this;
-    const x = clamp(this.across(reference.x), left, right);
-    const y = clamp(this.down(reference.y), top, bottom);
+    const [hasX, hasY] = [reference.x !== null, reference.y !== null];
+    const x = hasX ? clamp(this.across(reference.x), left, right) : left;
+    const y = hasY ? clamp(this.down(reference.y), top, bottom) : bottom;
     for (const [style, sign] of [["gain", 1], ["loss", -1]]) {
-      const [toRight, toTop] = [sign * reference.better_x > 0, sign * reference.better_y > 0];
+      const [toRight, toTop] = [!hasX || sign * reference.better_x > 0, !hasY || sign * reference.better_y > 0];
       const [endX, endY] = [toRight ? right : left, toTop ? top : bottom];
       this.box(overlay, style, [x, endX], [y, endY]);
-      this.box(overlay, `${style} edge`, [x, endX], [bottom, bottom + 4]);
-      this.box(overlay, `${style} edge`, [left - 4, left], [y, endY]);
+      if (hasX) this.box(overlay, `${style} edge`, [x, endX], [bottom, bottom + 4]);
+      if (hasY) this.box(overlay, `${style} edge`, [left - 4, left], [y, endY]);
       if (Math.abs(endX - x) < 100 || Math.abs(endY - y) < 26) continue;
       const corner = { x: endX + (toRight ? -8 : 8), y: endY + (toTop ? 18 : -9) };
-      svg(overlay, "text", { class: style, ...corner, "text-anchor": toRight ? "end" : "start" }, `${style} on both`);
+      svg(overlay, "text", { class: style, ...corner, "text-anchor": toRight ? "end" : "start" }, hasX && hasY ? `${style} on both` : style);
     }
-    svg(overlay, "line", { class: "cross", x1: x, x2: x, y1: top, y2: bottom });
-    svg(overlay, "line", { class: "cross", x1: left, x2: right, y1: y, y2: y });
+    if (hasX) svg(overlay, "line", { class: "cross", x1: x, x2: x, y1: top, y2: bottom });
+    if (hasY) svg(overlay, "line", { class: "cross", x1: left, x2: right, y1: y, y2: y });
     const inset = HALF_LETTER * reference.label.length + 4;
-    const ends = x - left > right - x ? [left + inset, right - inset] : [right - inset, left + inset];
-    const heights = y < top + 40 ? [y + 16] : [y - 6, y + 16];
+    const sides = x - left > right - x ? [left + inset, right - inset] : [right - inset, left + inset];
+    const ends = hasY ? sides : [clamp(x, left + inset, right - inset)];
+    const heights = !hasY ? [y - 10, top + 36] : y < top + 40 ? [y + 16] : [y - 6, y + 16];
     this.caption(reference.label, heights.flatMap((height) => ends.map((end) => [end, height])));
   }
 
@@ -239,8 +243,12 @@ class Plane {
     return [clamp(this.across(at.x), this.left, this.right), clamp(this.down(at.y), this.top, this.bottom)];
   }
 
+  majors() {
+    return this.data.points.filter((point) => !point.is_minor || point.label === this.held?.label);
+  }
+
   spots() {
-    return this.data.points.map(({ label }) => this.spot(label));
+    return this.majors().map(({ label }) => this.spot(label));
   }
 
   drawPoints() {
@@ -258,26 +266,37 @@ class Plane {
       for (const [[x1, y1], [x2, y2]] of moved) svg(this.stems, "line", { x1, y1, x2, y2 });
     });
     const taken = [...centres.map(dotBox), ...this.captions];
-    data.points.forEach((point, place) => {
+    const majors = this.majors();
+    // The small dots are made first, so that they lie underneath.
+    for (const point of [...data.points.filter((each) => !majors.includes(each)), ...majors]) {
+      const place = majors.indexOf(point);
       if (!nodes.has(point.label)) nodes.set(point.label, this.newPoint(point.label));
       const node = nodes.get(point.label);
       const at = this.position(point.label);
-      const [x, y] = centres[place];
+      const [x, y] = centres[place] ?? this.spot(point.label);
       const where = `${written(data.x, at.x)}, ${written(data.y, at.y)}`;
       set(node, { transform: `translate(${x} ${y})`, "aria-label": `${point.label}: ${where}. Arrow keys move it.` });
       const isHeld = this.held?.label === point.label;
       node.classList.toggle("held", isHeld);
+      node.classList.toggle("minor", place < 0);
       const [reach, dot, initial, note] = node.children;
+      if (place < 0) {
+        set(reach, { r: SMALL_RADIUS + 3 });
+        set(dot, { r: SMALL_RADIUS, fill: point.colour });
+        set(note, { x: 0, y: -12 }, `${shortened(point.label, LONGEST_NAME)} · ${point.note}`);
+        continue;
+      }
       const room = Math.min(...centres.map((other, at) => (at === place ? Infinity : distance(other, [x, y]) / 2)));
       const letters = [...point.label];
       set(reach, { r: clamp(room, RADIUS, 22) });
       set(dot, { r: RADIUS, fill: point.colour });
-      set(initial, { y: 5 }, letters.length <= 2 ? point.label : letters[0]);
-      const words = [letters.length > 2 && point.label, isHeld && where, point.note].filter(Boolean).join(" · ");
+      // "option 1" and "option 2" differ at their ends.
+      set(initial, { y: 5 }, point.label.match(/(?:^| )(\S{1,2})$/u)?.[1] ?? letters[0]);
+      const words = [letters.length > 2 && shortened(point.label, LONGEST_NAME), isHeld && where, point.note].filter(Boolean).join(" · ");
       const [noteX, noteY] = clearest(around([x, y], words, this), words, taken, this);
       taken.push(textBox([noteX, noteY], words));
       set(note, { x: noteX - x, y: noteY - y }, words);
-    });
+    }
   }
 
   newPoint(label) {

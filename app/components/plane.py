@@ -36,21 +36,28 @@ class Axis:
 
 @dataclass(frozen=True)
 class Point:
-    """`label` is unique on its plane. `note`, such as a share, is written beside the point."""
+    """`label` is unique on its plane. `note`, such as a share, is written beside the point.
+
+    One that `is_minor` is a small dot without words, so that a crowd of them can be read.
+    """
 
     label: str
     x: float
     y: float
     colour: str
     note: str = ""
+    is_minor: bool = False
 
 
 @dataclass(frozen=True)
 class Reference:
-    """A cross-hair. `better_x` and `better_y` are 1 where gains lie above it, and -1 below."""
+    """A cross-hair. `better_x` and `better_y` are 1 where gains lie above it, and -1 below.
 
-    x: float
-    y: float
+    One of `x` and `y` may be None, which leaves a single line.
+    """
+
+    x: float | None
+    y: float | None
     label: str
     better_x: int
     better_y: int

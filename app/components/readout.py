@@ -1,4 +1,4 @@
-"""Bars, curves and small tables that keep up with a drag, as a Plotly figure cannot."""
+"""Bars, curves, strips and small tables that keep up with a drag, as a Plotly figure cannot."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,12 +20,20 @@ class Piece:
 
 @dataclass(frozen=True)
 class Bar:
-    """`mark` puts a tick at a fraction of the full length, for a figure to compare with."""
+    """Places are fractions of the full length.
+
+    Attributes:
+        mark: A tick, for a figure to compare with.
+        note: Small print after the `text`, such as its interval.
+        seen: A diamond and its whisker, for an observed figure and the ends of its interval.
+    """
 
     label: str
     pieces: Sequence[Piece]
     text: str
     mark: float | None = None
+    note: str | None = None
+    seen: Sequence[float] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ class Bars:
     title: str
     bars: Sequence[Bar]
     aside: str = ""
+    foot: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,26 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class Strip:
+    """Places run from -1 to 1. `dots` are (place, colour, tooltip), and `mark` is a tick."""
+
+    label: str
+    dots: Sequence[tuple[float, str, str]]
+    text: str = ""
+    mark: float | None = None
+
+
+@dataclass(frozen=True)
+class Strips:
+    """`ends` are written under the two ends of their one scale."""
+
+    title: str
+    strips: Sequence[Strip]
+    ends: tuple[str, str]
+    aside: str = ""
+
+
+@dataclass(frozen=True)
 class Table:
     """The first row is the heading. With `lead`, the first column is wide enough for phrases."""
 
@@ -64,7 +93,8 @@ class Table:
     lead: bool = False
 
 
-Sections = Sequence[Bars | Curves | Table]
+Section = Bars | Curves | Strips | Table
+Sections = Sequence[Section]
 
 
 def as_data(sections: Sections) -> object:

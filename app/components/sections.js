@@ -5,16 +5,44 @@ const ROOM_FOR_TEXT = 0.13;
 
 function bars(parent, section) {
   const grid = html(parent, "div", { class: "bars" });
+  const hasNotes = section.bars.some((bar) => bar.note !== null);
+  grid.classList.toggle("noted", hasNotes);
   for (const bar of section.bars) {
-    html(grid, "span", {}, bar.label);
+    html(grid, "span", { title: bar.label }, bar.label);
     const track = html(grid, "div", { class: "track" });
     for (const { fraction, colour, text } of bar.pieces) {
       const piece = html(track, "div", { class: "piece", title: text }, fraction > ROOM_FOR_TEXT ? text : "");
       Object.assign(piece.style, { width: `${100 * fraction}%`, background: colour });
     }
     if (bar.mark !== null) html(track, "div", { class: "mark" }).style.left = `${100 * bar.mark}%`;
+    if (bar.seen) {
+      const [at, low, high] = bar.seen.map((fraction) => 100 * fraction);
+      Object.assign(html(track, "div", { class: "whisker" }).style, { left: `${low}%`, width: `${high - low}%` });
+      html(track, "div", { class: "seen" }).style.left = `${at}%`;
+    }
     html(grid, "span", { class: "figure" }, bar.text);
+    if (hasNotes) html(grid, "small", {}, bar.note ?? "");
   }
+  if (section.foot) html(parent, "footer", {}, section.foot);
+}
+
+function strips(parent, section) {
+  const grid = html(parent, "div", { class: "bars strips" });
+  const left = (place) => `${50 + 50 * place}%`;
+  for (const { label, dots, text, mark } of section.strips) {
+    html(grid, "span", { title: label }, label);
+    const line = html(grid, "div", { class: "line" });
+    if (mark !== null) html(line, "div", { class: "mark" }).style.left = left(mark);
+    dots.forEach(([place, colour, title], number) => {
+      // Dots on one spot are stacked, so that none is hidden.
+      const stack = [...dots.keys()].filter((other) => Math.abs(dots[other][0] - place) < 0.01);
+      const top = `${50 + Math.min(25, 70 / stack.length) * (stack.indexOf(number) - (stack.length - 1) / 2)}%`;
+      Object.assign(html(line, "i", { title }).style, { left: left(place), top, background: colour });
+    });
+    html(grid, "small", {}, text);
+  }
+  const ends = html(grid, "div", { class: "ends" });
+  for (const end of section.ends) html(ends, "small", {}, end);
 }
 
 function curves(parent, section) {
@@ -34,7 +62,7 @@ function curves(parent, section) {
     }
     svg(picture, "text", { x: 0, y: down(0) - 5 }, "loss");
     svg(picture, "text", { x: width, y: down(0) + 14, "text-anchor": "end" }, "gain");
-    svg(picture, "text", { x: width, y: height - 3, "text-anchor": "end", style: "fill: var(--text); font-size: 14px" }, title);
+    svg(picture, "text", { x: width, y: height - 3, "text-anchor": "end", style: "fill: var(--text); font-size: 14px" }, shortened(title, 24));
     for (const [x, y, colour] of dots) svg(picture, "circle", { cx: across(x), cy: down(y), r: 5.5, fill: colour });
   }
 }
@@ -56,7 +84,7 @@ function drawSections(root, sections) {
     const header = html(part, "header");
     html(header, "strong", {}, section.title);
     html(header, "span", {}, section.aside);
-    ({ bars, curves, table })[section.kind](part, section);
+    ({ bars, curves, strips, table })[section.kind](part, section);
   }
   patch(root, draft);
 }

@@ -18,6 +18,11 @@ function html(parent, tag, attributes = {}, text = undefined) {
   return set(parent.appendChild(document.createElement(tag)), attributes, text);
 }
 
+function shortened(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
+
 function clamp(value, low, high) {
   return Math.min(high, Math.max(low, value));
 }

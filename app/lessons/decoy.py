@@ -12,9 +12,9 @@ from app.lessons.link import Linked
 from app.lessons.menu_editor import COLOURS, MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import Effects
-from app.lessons.stage import beside_the_plane, share_bars
+from app.lessons.stage import share_bars
 from app.text import markdown
-from app.widgets.layout import answer, chart
+from app.widgets.layout import answer, beside_the_plane, chart
 from sda_core.analysis.decoy import decoy_map
 from sda_core.charts.decoy import decoy_figure
 from sda_core.charts.dominance import mark_decoys

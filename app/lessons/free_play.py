@@ -9,10 +9,11 @@ from app.lessons.menu_editor import MenuEditor
 from app.lessons.models import model_of
 from app.lessons.scenes import TOUR_START, Principles
 from app.lessons.shelf_form import options_table, storefront_form
-from app.lessons.stage import beside_the_plane, stage
+from app.lessons.stage import stage
 from app.lessons.welcome import welcome
 from app.text import markdown
 from app.typed import tie_choice
+from app.widgets.layout import beside_the_plane
 from sda_core.teaching.shopper import (
     LIMITS,
     REFERENCE_RULES,
@@ -134,15 +135,9 @@ def show(page: Linked[Principles]) -> None:
         preset_picker(page, "Shopper")
         dials(page)
         editor.buttons()
-    shopper = page.scene.shopper
     with scene:
-        stage(
-            editor,
-            model_of(shopper),
-            headline=headline,
-            focus=lambda: page.scene.focus,
-            has_reference=shopper.has_reference,
-        )
+        model = model_of(page.scene.shopper)
+        stage(editor, model, headline=headline, focus=lambda: page.scene.focus)
     below(page, editor)
     storefront_form(page)
     st.button(

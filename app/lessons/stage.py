@@ -1,47 +1,42 @@
-"""The plane with its readings beside it. Only this part of a page reruns during a drag."""
+"""A shopper on the stage. Only this part of a page reruns during a drag."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from app.components.plane import Reference
-from app.components.readout import Bar, Bars, Curve, Curves, Piece, Table
+from app.components.readout import Bar, Bars, Piece, Table
 from app.lessons.menu_editor import COLOURS, MenuEditor, points
 from app.widgets.layout import answer
-from sda_core.charts.palette import ACCENT
+from app.widgets.readings import HEIGHT, Readings
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.teaching.shopper import Menu
+from sda_core.teaching.shopper import PRICES, STARS, Menu
 from sda_core.teaching.storefront import USUAL, Storefront
 from sda_core.teaching.view import View, menu_shares, plain_model
 
-HEIGHT = 370
-# The weight bars' full length, unless a weight exceeds it.
-FULL_WEIGHT = 3.0
+
+def readings_of(view: View, store: Storefront = USUAL) -> Readings:
+    return Readings(
+        view,
+        options=[store.name(label) for label in view.options],
+        colours=[COLOURS[label] for label in view.options],
+        dimensions=(store.price.name, store.quality.name),
+    )
 
 
-def beside_the_plane(widths: Sequence[float]) -> Sequence[DeltaGenerator]:
-    """Columns for the controls and the plane. On a phone, `lessons.css` puts the plane first."""
-    return st.container(key="plane_first").columns(widths, gap="medium")
+def cross_hair(view: View, store: Storefront = USUAL) -> Reference | None:
+    def on_the_shelf(axis: str, amount: float) -> tuple[float, str]:
+        scale, ends = (store.price, PRICES) if axis == view.axes[0] else (store.quality, STARS)
+        shown = scale.shown(amount, ends)
+        return shown, scale.rounded(shown)
 
-
-def dimensions(store: Storefront) -> tuple[str, str]:
-    return store.price.name, store.quality.name
-
-
-def cross_hair(view: View, store: Storefront = USUAL) -> Reference:
-    label = f"reference: {store.spot(*view.reference)}"
-    better_x, better_y = (1 if slope > 0 else -1 for slope in view.slopes)
-    return Reference(*store.shown(*view.reference), label, better_x, better_y)
+    return readings_of(view, store).cross_hair(on_the_shelf)
 
 
 def share_bars(view: View, other: View | None = None, store: Storefront = USUAL) -> Bars:
-    marks = view.plain_shares if other is None else other.shares
-    bars = [
-        Bar(store.name(option.label), [Piece(share, COLOURS[option.label])], f"{share:.0%}", mark)
-        for option, share, mark in zip(view.menu, view.shares, marks, strict=True)
-    ]
-    return Bars("Share of all choices", bars, "▎ the logit" if other is None else "▎ the truth")
+    beside = ("the logit", view.plain_shares) if other is None else ("the truth", other.shares)
+    return readings_of(view, store).shares(beside)
 
 
 def contest_bar(view: View, store: Storefront) -> Bars:
@@ -66,68 +61,12 @@ def profits(view: View, store: Storefront) -> Table:
     return Table("Profit per shopper", [heading, *rows], "everyone buys one", lead=True)
 
 
-def weight_bars(view: View, store: Storefront) -> Bars:
-    full = max(FULL_WEIGHT, *view.weights)
-    bars = [
-        Bar(name, [Piece(weight / full, ACCENT)], f"{weight:.2f}")
-        for name, weight in zip(dimensions(store), view.weights, strict=True)
-    ]
-    return Bars("Weights", bars, "how much each dimension counts")
-
-
-def felt_curves(view: View, store: Storefront) -> Curves:
-    curve, colours = view.curve(), [COLOURS[option.label] for option in view.menu]
-    relative, perceived = view.terms["relative"].T, view.terms["perceived"].T
-    curves = [
-        Curve(
-            name,
-            curve.relative.round(3).tolist(),
-            curve.perceived[:, place].round(3).tolist(),
-            list(zip(relative[place], perceived[place], colours, strict=True)),
-        )
-        for place, name in enumerate(dimensions(store))
-    ]
-    return Curves("How gains and losses feel", curves)
-
-
-def signed(number: float) -> str:
-    return f"{number:z.2f}".replace("-", "−")
-
-
-def arithmetic(view: View, label: str, store: Storefront = USUAL) -> Table:
-    labels = [option.label for option in view.menu]
-    row = labels.index(label) if label in labels else 0
-    headings = ["value", "− reference", "= gain or loss", "felt as", "× weight", "= adds"]
-    columns = list(zip(headings, view.terms.values(), strict=True))
-    if view.divides_by_weight:
-        gap = view.terms["value"] - view.terms["reference"]
-        columns[2:2] = [("= gap", gap), ("÷ range", view.terms["weight"])]
-    rows = [
-        [name, *(signed(term[row, place]) for _, term in columns)]
-        for place, name in enumerate(dimensions(store))
-    ]
-    if view.dominance.any():
-        rows.append(["dominance", *[""] * (len(columns) - 1), signed(view.dominance[row])])
-    rivals = ", ".join(
-        f"{store.name(other)} {signed(score)}"
-        for other, score in zip(labels, view.scores, strict=True)
-        if other != labels[row]
-    )
-    total = (
-        f"Its score is the sum, {signed(view.scores[row])}. Beside {rivals}, that wins"
-        f" {view.shares[row]:.0%}."
-    )
-    heading = ["", *(heading for heading, _ in columns)]
-    return Table(f"The arithmetic for {store.name(labels[row])}", [heading, *rows], total)
-
-
 def stage(
     editor: MenuEditor,
     model: ChoiceModel,
     *,
     headline: DeltaGenerator | None,
     focus: Callable[[], str],
-    has_reference: bool = True,
     truth: ChoiceModel | None = None,
     ghosts: Menu = (),
     sentence: Callable[[View, Storefront], str] = View.sentence,
@@ -139,13 +78,16 @@ def stage(
         view, store = View(model, editor.menu()), editor.store
         shares = share_bars(view, View(truth, view.menu) if truth else None, store)
         profit = [profits(view, store)] if store.sells(view.menu) else []
-        inside = weight_bars(view, store), felt_curves(view, store)
+        readings = readings_of(view, store)
+        # A straight curve is drawn too, so that a dial can be seen to bend it.
+        curves = {name: view.curve(place) for place, name in enumerate(readings.dimensions)}
+        inside = readings.weights((0, 1)), readings.curves(curves)
         editor.plane(
             view.shares.tolist(),
-            reference=cross_hair(view, store) if has_reference else None,
+            reference=cross_hair(view, store),
             ghosts=points(ghosts),
             beside=[shares, contest_bar(view, store), *profit, *inside],
-            below=[arithmetic(view, focus(), store)],
+            below=[readings.arithmetic(focus())],
             height=HEIGHT,
         )
         if headline:

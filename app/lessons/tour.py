@@ -78,7 +78,6 @@ def show(page: Linked[Principles]) -> None:
             model_of(step.shopper),
             headline=headline,
             focus=lambda: page.scene.focus,
-            has_reference=step.shopper.has_reference,
             ghosts=() if guess else step.newcomers,
             # The tour asks about one figure, which a second would seem to contradict.
             sentence=View.contest,

@@ -7,9 +7,10 @@ from app.lessons.free_play import COLUMNS, below, editor_of, preset_picker
 from app.lessons.link import Linked
 from app.lessons.models import recovery
 from app.lessons.scenes import SHOPPERS, Principles
-from app.lessons.stage import beside_the_plane, signed, stage
+from app.lessons.stage import stage
 from app.navigation import next_step
-from app.widgets.layout import answer
+from app.widgets.layout import answer, beside_the_plane
+from app.widgets.readings import signed
 
 
 def show(page: Linked[Principles]) -> None:

@@ -9,10 +9,10 @@ from app.components.readout import Bar, Bars, Piece, Table, readout
 from app.lessons.link import scene_of
 from app.lessons.menu_editor import COLOURS
 from app.lessons.scenes import TOUR_START, VERSION, Principles
-from app.lessons.stage import signed
 from app.live.menus import menus_table
 from app.text import markdown
 from app.widgets.layout import answer, chart
+from app.widgets.readings import signed
 from sda_core.charts.palette import PALE
 from sda_core.charts.poll import effect_figure
 from sda_core.teaching.poll.dials import Dial, fit_dials

@@ -1,4 +1,4 @@
-"""Editing the set by dragging and with buttons, and editing its chooser."""
+"""Finding a set, editing it with buttons, and editing its chooser."""
 
 from functools import partial
 
@@ -6,16 +6,25 @@ import pandas as pd
 import streamlit as st
 
 from app.actions import action
-from app.components.plane import Axis, Move, Point, plane
 from app.notices import acting
 from app.text import field_label, markdown
 from app.typed import take_changes, tie, tie_choice
 from app.what_if.session import Session
 from app.what_if.steps import Step
-from app.widgets.option_table import TALLEST, as_text, copy_or_remove, levels_of
+from app.widgets.downloads import downloads
+from app.widgets.option_table import as_text, copy_or_remove, levels_of
 from sda_core.analysis.scenarios import references
 from sda_core.analysis.scenarios.scenario import Change
 from sda_core.choices.encoding.attributes import Attribute
+from sda_core.model.choice_model import ChoiceModel
+
+ORDERS = {
+    "closeness": "Closest contest",
+    "surprise": "Most surprising choice",
+    "context": "Most context-dependent",
+    "extreme_weight": "Most extreme weight",
+}
+LISTED = 200
 
 
 def toolbar(session: Session) -> None:
@@ -26,6 +35,7 @@ def toolbar(session: Session) -> None:
             f"set_{run_id}", session.set_id or "", lambda new: session.start(new.strip() or None)
         )
         st.text_input("Set id", label_visibility="collapsed", width=130, **shown)
+        _finder(session)
         action("Random set", run_id, session.start_at_random)
         action("Empty set", run_id, partial(session.start, None))
         st.space("stretch")
@@ -39,6 +49,28 @@ def toolbar(session: Session) -> None:
             action(label, (run_id, session.set_id), edit, disabled=not draft.edited, help=meaning)
 
 
+def _finder(session: Session) -> None:
+    def start(set_id: str | None) -> None:
+        if set_id is not None:
+            session.start(set_id)
+
+    opened = session.opened
+    # Ranking scores every set, so it waits until the box is opened.
+    box = st.popover("Find a set", key="finder", on_change="rerun")
+    if not box.open:
+        return
+    with box:
+        orders = [
+            key for key in ORDERS if opened.model.offers.set_weights or key != "extreme_weight"
+        ]
+        order = st.radio("Sort by", orders, format_func=ORDERS.__getitem__)
+        ranked = opened.dimensions.sets.ranked(order)
+        ids = ranked["set"].head(LISTED)
+        tied = tie_choice(f"found_{opened.run.id}", ids, session.set_id, start)
+        st.selectbox("Open", placeholder="The highest are first", **tied)
+        downloads(ranked, "sets")
+
+
 def _undo(session: Session) -> None:
     take_changes()
     with acting():
@@ -47,34 +79,39 @@ def _undo(session: Session) -> None:
 
 def option_buttons(session: Session) -> None:
     draft = session.draft
-    with st.container(horizontal=True, vertical_alignment="center"):
-        action("Add an option", session.opened.run.id, partial(session.edit, Step("add")))
+    with st.container(horizontal=True, gap="xsmall"):
         if draft.options:
-            st.space("stretch")
             copy_or_remove(session, "option", draft.after.index.tolist(), draft.names)
+        action("Add an option", session.opened.run.id, partial(session.edit, Step("add")))
+        _chooser_editor(session)
 
 
-def chooser_editor(session: Session) -> None:
+def _chooser_editor(session: Session) -> None:
     model = session.draft.model
-    traits = [
-        each for each in model.columns.context if each not in model.encoding.reference_columns
-    ]
+    traits = [each for each in model.columns.context if each not in _framing(model)]
     if traits and session.draft.options:
         with st.popover("The chooser"):
             for trait in traits:
                 _per_set_field(session, trait)
 
 
-def reference_editor(session: Session) -> None:
+def framing_editor(session: Session) -> None:
     model = session.draft.model
     if not session.draft.options:
         return
     if said := references.sentence(model):
         st.caption(markdown(said))
-    if model.encoding.reference_columns:
+    if columns := _framing(model):
         with st.container(horizontal=True):
-            for column in model.encoding.reference_columns:
+            for column in columns:
                 _per_set_field(session, column)
+
+
+def _framing(model: ChoiceModel) -> list[Attribute]:
+    """The named references and the condition, which are too telling to fold away."""
+    encoding = model.encoding
+    condition = [each for each in model.columns.context if each.name == encoding.condition]
+    return [*encoding.reference_columns, *condition]
 
 
 def _per_set_field(session: Session, attribute: Attribute) -> None:
@@ -92,47 +129,3 @@ def _per_set_field(session: Session, attribute: Attribute) -> None:
     else:
         text = as_text(attribute, now)
         st.selectbox(label, **tie_choice(name, dict.fromkeys([*levels, text]), text, change))
-
-
-def two_attributes(session: Session, key: str) -> tuple[str, str] | None:
-    names = [amount.name for amount in session.draft.model.columns.quantities]
-    if len(names) < 2:
-        st.info(
-            "This needs two numeric attributes that are not yes or no, and the model has fewer."
-        )
-        return None
-    across, up = st.columns(2)
-    x = across.selectbox("Across", names, key=f"{key}_x_{session.opened.run.id}")
-    return x, up.selectbox(
-        "Up", [n for n in names if n != x], key=f"{key}_y_{session.opened.run.id}"
-    )
-
-
-def drag_editor(session: Session) -> None:
-    if session.draft.options and (axes := two_attributes(session, "drag")):
-        _plane(session, *axes)
-
-
-@st.fragment
-def _plane(session: Session, x: str, y: str) -> None:
-    draft = session.draft
-
-    def move(to: Move) -> None:
-        rules = Change(x, "to", to.x, (to.label,)), Change(y, "to", to.y, (to.label,))
-        session.move(Step("apply", rules=rules), to.drag)
-
-    def about() -> object:
-        return [step for step in session.steps if step.edit == "start"]
-
-    shares, colours = draft.shares()["after"], session.colours
-    placed = draft.after.loc[draft.options, [x, y]].dropna()
-    points = [
-        Point(name, placed[x][name], placed[y][name], colours[name], f"{shares[name]:.0%}")
-        for name in placed.index
-    ]
-    axes = (
-        Axis.spanning(draft.model.roles.label(name), *draft.view_range(name, close=True))
-        for name in (x, y)
-    )
-    key = f"plane_{session.opened.run.id}"
-    plane(points, *axes, key=key, about=about, on_move=move, height=TALLEST)

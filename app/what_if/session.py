@@ -10,9 +10,12 @@ from app import drafts, state
 from app.what_if.steps import Step
 from app.widgets.layout import contained
 from app.widgets.option_table import Editable
+from sda_core.analysis.inference.uncertainty import Uncertainty
 from sda_core.analysis.people.audience import Audience
-from sda_core.analysis.scenarios.scenario import Rule
+from sda_core.analysis.scenarios.scenario import Change, Rule
 from sda_core.analysis.what_if.what_if import WhatIf
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.specs.catalog import is_plain_logit
 
 
 @dataclass
@@ -22,12 +25,14 @@ class Session(Editable):
         steps: What led to the `draft`. The first one opens a set, and cannot be undone.
         audience: The segment or person for whom it is seen, and None for everyone.
         drag: The drag that made the last step, if one did.
+        focus: The option whose arithmetic is shown: the last that was edited, added or picked.
     """
 
     draft: WhatIf
     steps: tuple[Step, ...] = ()
     audience: Audience | None = None
     drag: int | None = None
+    focus: str | None = None
 
     @property
     def set_id(self) -> str | None:
@@ -54,11 +59,34 @@ class Session(Editable):
         return self.opened.colours(self.draft.names)
 
     @property
+    def logit(self) -> ChoiceModel | None:
+        """To set beside the model. Like any refits, it describes everyone."""
+        is_due = self.audience is None and not is_plain_logit(self.opened.model.spec)
+        return self.opened.baseline if is_due else None
+
+    @property
+    def refits(self) -> tuple[ChoiceModel, ...]:
+        return () if self.audience else self.opened.refits
+
+    @property
+    def bands(self) -> pd.DataFrame:
+        """The shares, with intervals if there are any."""
+        has_any = Uncertainty.of(self.draft.model, self.refits).source is not None
+        return self.draft.bands(self.refits) if has_any else self.draft.shares()
+
+    @property
+    def in_focus(self) -> str:
+        return self.focus if self.focus in self.draft.options else self.draft.options[0]
+
+    @property
     def can_undo(self) -> bool:
         return len(self.steps) > 1
 
     def edit(self, step: Step, redraw: bool = True) -> None:
-        self.draft = step.applied(self.draft, self.opened)
+        known, self.draft = self.draft.options, step.applied(self.draft, self.opened)
+        touched = [name for rule in step.rules if isinstance(rule, Change) for name in rule.options]
+        touched += [name for name in self.draft.options if name not in known]
+        self.focus = next(iter(touched), self.focus)
         self.steps, self.drag = (*self.steps, step), None
         if redraw:
             self.redraw()

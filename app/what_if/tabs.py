@@ -1,23 +1,32 @@
 """Questions about the edited set."""
 
+from typing import Literal
+
 import streamlit as st
 
 from app.text import markdown
-from app.what_if.editor import two_attributes
 from app.what_if.session import Session
+from app.what_if.stage import axes_of
 from app.widgets.downloads import downloads
+from app.widgets.jobs import offer_refits
 from app.widgets.layout import cautions, chart
 from app.widgets.price import choose_price
+from app.widgets.share_bars import share_bars
 from sda_core.analysis.what_if.what_if import NO_DIMENSION
 from sda_core.charts.decoy import decoy_figure
-from sda_core.charts.what_if import POINTS, contribution_bars, signed_bars, sweep_curves
+from sda_core.charts.what_if import POINTS, signed_bars, sweep_curves
 from sda_core.wording import amount
-
-OPTIONS_DRAWN = 8
 
 
 def why_tab(session: Session) -> None:
-    draft = session.draft
+    draft, opened = session.draft, session.opened
+    height: int | Literal["content"] = 340 if len(draft.after) > 8 else "content"
+    with st.container(height=height, width=760, border=False):
+        logit = draft.shares(session.logit) if session.logit else None
+        heading = opened.uncertainty.heading
+        st.html(share_bars(session.bands, opened.model, session.colours, logit, heading))
+    if draft.edited and not opened.uncertainty.is_95_percent:
+        offer_refits(opened.run, "Add 95% intervals")
     if not draft.can_split:
         st.caption(
             f"{draft.model.spec.title} is not an aggregator: it has no reference points or weights,"
@@ -27,7 +36,6 @@ def why_tab(session: Session) -> None:
         return
     if not draft.edited:
         st.caption("Once you edit the set, each change in share is split here into its causes.")
-        contributions_tab(session)
         return
     parts = draft.parts()
     options = parts.index.tolist()
@@ -49,21 +57,6 @@ def why_tab(session: Session) -> None:
         table = draft.parts_by_dimension(option).rename(names | {NO_DIMENSION: rest})
         chart(signed_bars(table[cause], POINTS, 100), key="by_dimension")
         downloads(table, "causes-by-dimension")
-
-
-def contributions_tab(session: Session) -> None:
-    draft = session.draft
-    names = session.opened.dimensions.overview()["name"].to_dict()
-    table = draft.contributions().rename(names | {NO_DIMENSION: "none of these"})
-    leaders = draft.shares()["after"].nlargest(OPTIONS_DRAWN).index
-    chart(contribution_bars(table.loc[:, table.columns.isin(leaders)], session.colours))
-    cut = (
-        f" The {OPTIONS_DRAWN} likeliest options are drawn."
-        if table.shape[1] > OPTIONS_DRAWN
-        else ""
-    )
-    st.caption(f"Each option's contributions sum to its score, and higher scores win share.{cut}")
-    downloads(table, "contributions")
 
 
 def sweep_tab(session: Session) -> None:
@@ -103,12 +96,15 @@ def decoy_tab(session: Session) -> None:
     if len(draft.options) < 2:
         st.info("A decoy shifts one option against another, so add a second option.")
         return
+    if not (axes := axes_of(session)):
+        st.info(
+            "This needs two numeric attributes that are not yes or no, and the model has fewer."
+        )
+        return
     controls, drawing = st.columns([1, 2], gap="large")
     with controls:
         target = st.selectbox("Help", draft.options)
         rival = st.selectbox("Against", [name for name in draft.options if name != target])
-        if not (axes := two_attributes(session, "decoy")):
-            return
         found = draft.decoy_map(target, rival, *axes)
         st.markdown(markdown(found.sentence()))
         st.caption(markdown(f"On every other attribute, the added option is a copy of {target}."))

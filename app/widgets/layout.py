@@ -1,11 +1,12 @@
 """The few things that every page says in the same way."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
 import streamlit as st
 from plotly.graph_objects import Figure
+from streamlit.delta_generator import DeltaGenerator
 
 from app.text import markdown, message
 from sda_core.errors import SdaError
@@ -20,6 +21,11 @@ def answer(sentence: str) -> None:
 
 def nothing_to_show(sentence: str) -> None:
     st.info(markdown(sentence))
+
+
+def beside_the_plane(widths: Sequence[float]) -> Sequence[DeltaGenerator]:
+    """Columns for the controls and the plane. On a phone, `lessons.css` puts the plane first."""
+    return st.container(key="plane_first").columns(widths, gap="medium")
 
 
 def chart(figure: Figure, key: str | None = None) -> None:

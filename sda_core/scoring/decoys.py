@@ -1,7 +1,7 @@
 """The lessons' fifth dial: an option that another beats on every dimension is a decoy."""
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from sda_core.scoring.aggregator import Aggregator
 from sda_core.scoring.batch import Batch
@@ -15,7 +15,7 @@ WINNERS_PART = 0.5
 
 
 class WithDominance(Aggregator):
-    """An aggregator with one more term, which has a contribution and nothing else.
+    """An aggregator with one more term, which is no dimension's.
 
         g(x | s) + dominance * (WINNERS_PART * [x dominates an option] - [an option dominates x])
 
@@ -30,15 +30,8 @@ class WithDominance(Aggregator):
         terms = super().forward(batch)
         dominates, is_dominated = dominance_in(terms.value, batch.sets).T
         term = self.dominance * (WINNERS_PART * dominates - is_dominated)
+        return terms._replace(others=term[:, None])
 
-        def with_blank(step: Tensor) -> Tensor:
-            return nn.functional.pad(step, (0, 1), value=torch.nan)
-
-        return Terms(
-            value=with_blank(terms.value),
-            reference=with_blank(terms.reference),
-            relative=with_blank(terms.relative),
-            perceived=with_blank(terms.perceived),
-            weight=with_blank(terms.weight),
-            contribution=torch.column_stack([terms.contribution, term]),
-        )
+    @property
+    def other_terms(self) -> tuple[str, ...]:
+        return ("dominance",)

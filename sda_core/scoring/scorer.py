@@ -110,6 +110,10 @@ class Scorer(nn.Module):
         """[rows, dimensions]: the gain/loss curve."""
         return relative
 
+    def felt_by(self, context: Tensor, relative: Tensor) -> Tensor:
+        """The same for one chooser, whose condition may change it."""
+        return self.felt(relative)
+
     def members(self) -> list[Self]:
         """The models whose mean this is, if it is a mean."""
         return []

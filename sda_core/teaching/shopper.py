@@ -118,12 +118,6 @@ class Shopper:
             spec.reference, cls.loss_aversion if kinked else 1.0, 0.0, spec.weight, curve=curve
         )
 
-    @property
-    def has_reference(self) -> bool:
-        """A fixed reference is worth drawing only when the curve bends around it."""
-        straight = (self.curve, self.loss_aversion, self.curvature) == ("anchored", 1, 0)
-        return self.reference != "zero" or not straight
-
 
 def presets() -> dict[str, Shopper]:
     """Shoppers by title: the hand-set ones, then the classic models."""

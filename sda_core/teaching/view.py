@@ -1,4 +1,4 @@
-"""One menu as a shopper sees it: everything that the playground draws."""
+"""One menu as a shopper sees it, and what the lessons say about that."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,19 +6,16 @@ from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
-import torch
 from scipy.special import expit
 
+from sda_core.analysis.what_if.stage import Stage
 from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel
-from sda_core.model.explanation import TERMS
 from sda_core.teaching.shop import PRICE, QUALITY, shelves_of, shopper_model
 from sda_core.teaching.shopper import PLAIN, Menu
 from sda_core.teaching.storefront import USUAL, Storefront
 from sda_core.teaching.tour import Step, direction
 from sda_core.wording import joined
-
-CURVE_POINTS = 41
 
 
 @cache
@@ -37,56 +34,25 @@ def pair_share(shares: Sequence[float] | Floats) -> float:
     return float(shares[0] / (shares[0] + shares[1]))
 
 
-class View:
-    """Arrays have a row for each option. Their columns are the price and quality dimensions.
-
-    The menu's first two options are the pair whose contest the lessons follow.
-    """
+class View(Stage):
+    """The stage of a shopper's shelf. The lessons follow the contest of its first two options."""
 
     def __init__(self, model: ChoiceModel, menu: Menu) -> None:
-        self.model, self.menu = model, menu
-        found = model.terms(shelves_of([menu, menu[:2]]))
-        size, score = len(menu), found["contribution"].sum(axis=1)
-        self.terms: dict[str, Floats] = {name: found[name][:size, :2] for name in TERMS}
-        # What dominance adds to each score, if the model has that term.
-        self.dominance: Floats = found["contribution"][:size, 2:].sum(axis=1)
-        self.scores, self.shares = score[:size], found["probability"][:size]
-        self.pair_share = float(expit(score[0] - score[1]))
-        self.pair_share_alone = float(found["probability"][size])
+        super().__init__(model, shelves_of([menu]), (PRICE.name, QUALITY.name))
+        self.menu = menu
+        self.pair_share = float(expit(self.scores[0] - self.scores[1]))
 
     @cached_property
     def plain_shares(self) -> Floats:
         return menu_shares(plain_model(), [self.menu])[0]
 
-    @property
+    @cached_property
     def shares_alone(self) -> Floats:
-        return np.array([self.pair_share_alone, 1 - self.pair_share_alone])
+        return menu_shares(self.model, [self.menu[:2]])[0]
 
     @property
-    def divides_by_weight(self) -> bool:
-        """Whether a gain or loss is taken as a share of the range, which is also the weight."""
-        return self.model.spec.comparison == "over_weight"
-
-    @property
-    def slopes(self) -> Floats:
-        """The value of $100, and of one star."""
-        return self.model.scorer.get_parameter("value.slopes").numpy()
-
-    @property
-    def reference(self) -> tuple[float, float]:
-        """In dollars and stars."""
-        price, quality = self.terms["reference"][0] / self.slopes
-        return PRICE.mean + PRICE.scale * price, QUALITY.mean + QUALITY.scale * quality
-
-    @property
-    def weights(self) -> Floats:
-        return self.terms["weight"][0, :]
-
-    def curve(self) -> "Curve":
-        reach = max(2.0, float(np.abs(self.terms["relative"]).max()))
-        relative = np.linspace(-reach, reach, CURVE_POINTS)
-        both = torch.from_numpy(relative)[:, None].expand(-1, 2)
-        return Curve(relative, self.model.scorer.felt(both).numpy())
+    def pair_share_alone(self) -> float:
+        return float(self.shares_alone[0])
 
     def sentence(self, store: Storefront = USUAL) -> str:
         """The `contest`, and what a decoy does to its target's share of all choices."""
@@ -147,11 +113,3 @@ class Reveal:
         if self.direction == "stays":
             return f"stays at {self.after:.0%}"
         return f"{self.direction} from {self.before:.0%} to {self.after:.0%}"
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """`perceived` has a column for each dimension."""
-
-    relative: Floats
-    perceived: Floats

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 from app.lessons.scenes import Effects, Live, Principles, Theory
-from app.lessons.stage import arithmetic
+from app.lessons.stage import readings_of
 from app.lessons.welcome import WHAT
 from sda_core import SdaError, bundle
 from sda_core.choices.examples import EXAMPLES
@@ -141,7 +141,7 @@ def test_leaving_the_tour_ends_it():
 
 def test_the_arithmetic_shows_its_division_by_the_range():
     view = View(shopper_model(Shopper(weight="range")), (A, B, DECOY))
-    headings, price, _ = arithmetic(view, "A").rows
+    headings, price, _ = readings_of(view).arithmetic("A").rows
     assert headings[1:6] == ["value", "− reference", "= gap", "÷ range", "= gain or loss"]
     assert price[1:6] == ["0.00", "0.25", "−0.25", "1.25", "−0.20"]
 

@@ -16,7 +16,6 @@ def page(page, server):
     page.sent = []
     page.on("websocket", lambda line: line.on("framesent", lambda frame: page.sent.append(frame)))
     visit(page, server, "what_if?run=swissmetro")
-    page.get_by_role("radio", name="Drag").click()
     expect(point(page)).to_be_visible()
     settle(page)
     return page
@@ -45,12 +44,12 @@ def test_a_plane_that_is_removed_while_a_move_is_unanswered(page):
     before = shares(page)
     with slow_replies(page):
         released_at = drag(page)
-        page.get_by_role("radio", name="Table").click()
+        page.get_by_role("button", name="Empty set").click()
         await_reply(page)
     expect(point(page)).to_have_count(0)
-    expect(answer(page)).to_contain_text("train falls")
     assert stays_quiet(page)
-    page.get_by_role("radio", name="Drag").click()
+    press(page, "Undo")
+    expect(answer(page)).to_contain_text("train falls")
     expect(point(page)).to_have_attribute("aria-label", released_at)
     press(page, "Undo")
     assert shares(page) == before

@@ -77,7 +77,6 @@ def test_mistakes_get_a_message_and_other_edits_stay(server, page):
 def test_a_drag_is_one_step_to_undo(server, page):
     open_what_if(page, server, "swissmetro-personal")
     before = shares(page)
-    page.get_by_role("radio", name="Drag").click()
     point = page.locator("svg [tabindex]").filter(visible=True).first
     point.hover()
     box = point.bounding_box()

@@ -79,7 +79,8 @@ def test_every_dial_matches_a_calculation_on_paper(reference):
         view = View(shopper_model(Shopper(reference, aversion, curvature, weight, power)), CROWD)
         shares, point = on_paper(CROWD, reference, weight, aversion, curvature, power)
         np.testing.assert_allclose(view.shares, shares, rtol=1e-6)
-        assert view.reference == pytest.approx(point)
+        # A fixed point marks nothing unless the curve bends there, as it does under both settings.
+        assert [place.amount for place in view.references.values()] == pytest.approx(point)
 
 
 def test_dominance_matches_a_calculation_on_paper():

@@ -5,8 +5,10 @@ import pandas as pd
 from sda_core.analysis import extrapolation
 from sda_core.analysis.scenarios.sentences import spoken
 from sda_core.analysis.what_if.draft import Draft
+from sda_core.analysis.what_if.observed import Observed
 from sda_core.analysis.what_if.violations import VISIBLE, Violation
-from sda_core.wording import joined, percent, points
+from sda_core.model.choice_model import ChoiceModel
+from sda_core.wording import counted, joined, percent, points
 
 _CAUSES = {
     "own values": "its own values changed",
@@ -66,3 +68,16 @@ def violation(broken: Violation) -> str:
         f"{rule} {verdict}: {option} {verb} {points(after - before)} when rivals {rivals}."
         " No logit allows that, even with differing tastes."
     )
+
+
+def observed(model: ChoiceModel, seen: Observed) -> str:
+    whose = ", by any chooser" if seen.of_any_chooser else ""
+    choices = f"{counted(seen.choices, 'choice')} from this set{whose}"
+    if not seen.are_few:
+        return f"The data's {choices}, with 95% intervals."
+    won = seen.shares["share"][seen.shares["share"] > 0].sort_values(ascending=False)
+    told = [
+        spoken(model, str(name)) + (f" ({share:.0%})" if len(won) > 1 else "")
+        for name, share in won.items()
+    ]
+    return f"The data has {choices}: {joined(told)}."

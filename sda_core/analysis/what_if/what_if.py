@@ -17,12 +17,14 @@ from sda_core.analysis.scenarios.scenario import Scenario
 from sda_core.analysis.scenarios.sentences import dearer_gains
 from sda_core.analysis.what_if import sentences
 from sda_core.analysis.what_if.draft import Draft
+from sda_core.analysis.what_if.observed import Observations, Observed
 from sda_core.analysis.what_if.split import Side, causes_of, split
+from sda_core.analysis.what_if.stage import Stage
 from sda_core.analysis.what_if.violations import VISIBLE, Violation, violations
 from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats
 from sda_core.errors import SdaError
-from sda_core.model.choice_model import ChoiceModel
+from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.model.tensors import encode
 
 NO_DIMENSION = 0
@@ -42,8 +44,7 @@ class WhatIf(Draft):
 
     def outcome(self, refits: Sequence[ChoiceModel] = ()) -> Outcome:
         """As for a market of this one set, in which every option is listed."""
-        if not self.options:
-            raise SdaError("The set is empty. Add an option to see its share.")
+        self._check_not_empty()
         if (key := tuple(refits)) not in self._outcomes:
             chooser = Population(Uncertainty.of(self.model, refits), None, self.current, np.ones(1))
             sets = self.original, self.current
@@ -68,6 +69,15 @@ class WhatIf(Draft):
                 f"{self.model.spec.title} has no members or covariance. Give it refits for bands."
             )
         return self.outcome(refits).shares()
+
+    def stage(self, axes: Sequence[str] | None = None, names: Sequence[str] | None = None) -> Stage:
+        """The edited set as the model sees it, on a plane of two amounts."""
+        self._check_not_empty()
+        return Stage(self.model, self.current, axes, names)
+
+    def observed(self, choices: Choices) -> Observed | None:
+        """What people chose from the edited set. None if these choices do not hold it."""
+        return Observations(self.model, choices).of(self.current)
 
     @property
     def can_split(self) -> bool:
@@ -195,6 +205,10 @@ class WhatIf(Draft):
     def decoy_map(self, target: str, rival: str, x: str, y: str) -> DecoyMap:
         """What one more option, placed anywhere on two attributes, does to the edited set."""
         return map_of(self.model, self.current, x, y, target, rival)
+
+    def _check_not_empty(self) -> None:
+        if not self.options:
+            raise SdaError("The set is empty. Add an option to see its share.")
 
     @cached_property
     def _outcomes(self) -> dict[tuple[ChoiceModel, ...], Outcome]:

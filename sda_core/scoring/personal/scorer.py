@@ -278,6 +278,11 @@ class Personal(Aggregator):
     def felt(self, relative: Tensor) -> Tensor:
         return torch.where(self.is_kinked, super().felt(relative), relative)
 
+    def felt_by(self, context: Tensor, relative: Tensor) -> Tensor:
+        framing, count = self._framing(context, self.shifts(context)), self.shape.dimensions
+        unknown, on_aversion, _ = framing.tensor_split([count, 2 * count], 1)
+        return self._felt_in(unknown, on_aversion, relative)
+
     def _felt_in(self, unknown: Tensor, on_aversion: Tensor, relative: Tensor) -> Tensor:
         """In each row's condition. Where a named reference is unknown, nothing is gain or loss."""
         if not self.kinked:

@@ -64,6 +64,8 @@ def test_what_if_says_so_once_an_option_is_added():
     app = visit("what_if", run=sda.keep(model, data))
     assert of_a_miss(missed) not in said(app)
     assert of_a_miss(missed) in said(press(app, "Copy"))
+    # Any set of three has the warning, edited or not.
+    assert of_a_miss(missed) in said(press(app, "Keep as start"))
 
 
 def on_a_line(menus):

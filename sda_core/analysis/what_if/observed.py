@@ -1,0 +1,105 @@
+"""What people chose, wherever the data holds a given set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.util import hash_array, hash_pandas_object
+from scipy.special import ndtri
+
+from sda_core.analysis import edits
+from sda_core.choices.data import ChoiceData
+from sda_core.choices.menus import Menus
+from sda_core.choices.values.cells import Floats
+from sda_core.model.choice_model import ChoiceModel, Choices
+from sda_core.model.clusters import clustered_covariance
+
+Z = float(ndtri(0.975))
+FEW = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """`shares` has `share`, `low` and `high` by option, from so many `choices`.
+
+    With `of_any_chooser`, they are also from people whose attributes differ from this chooser's.
+    """
+
+    shares: pd.DataFrame
+    choices: int
+    of_any_chooser: bool
+
+    @property
+    def are_few(self) -> bool:
+        """Whether they are so few that their intervals would say nothing."""
+        return self.choices < FEW
+
+
+class Observations:
+    """Sets are alike if their options are, in any order and under any names.
+
+    So must their condition and named references be, since those are part of what was offered.
+    """
+
+    def __init__(self, model: ChoiceModel, choices: Choices) -> None:
+        encoding, self._data = model.encoding, model.read(choices).first_choices()
+        self._columns = [
+            each.name for each in (*model.columns.attributes, *encoding.reference_columns)
+        ]
+        self._columns += [encoding.condition] if encoding.condition else []
+        self._traits = [each.name for each in encoding.traits if each.name not in self._columns]
+        self._menus = edits.editable(model, self._data)
+        self._options = _hashed(self._menus, self._columns)
+        starts = np.cumsum(self._menus.sizes) - self._menus.sizes
+        self._sets = np.add.reduceat(self._options[self._menus.order], starts)
+
+    def of(self, menus: Menus) -> Observed | None:
+        """None if nobody chose from this one set."""
+        if self._data.roles.chosen is None or not len(menus):
+            return None
+        options = _hashed(menus, self._columns)
+        is_alike = (self._sets == options.sum()) & (self._data.weights > 0)
+        if not is_alike.any():
+            return None
+        alike, rows = self._data.select(is_alike), is_alike[self._data.set_of_row]
+        # Twins cannot be told apart, so they share what either won.
+        is_option = self._options[rows][:, None] == options
+        won = alike.picks[:, None] * is_option / is_option.sum(axis=1, keepdims=True)
+        by_set = np.column_stack([alike.per_set(column) for column in won.T])
+        share = alike.weights @ by_set / alike.weights.sum()
+        low, high = _wilson(share, _independent_choices(alike, by_set, share))
+        choosers = [
+            own.table[self._traits][~own.is_none] for own in (self._menus.take(rows), menus)
+        ]
+        return Observed(
+            pd.DataFrame({"share": share, "low": low, "high": high}, menus.option.tolist()),
+            choices=round(alike.frequencies.sum()),
+            of_any_chooser=bool((pd.concat(choosers).nunique(dropna=False) > 1).any()),
+        )
+
+
+def _hashed(menus: Menus, columns: list[str]) -> np.ndarray:
+    """By row. "None of these" is the same option, whatever its cells hold."""
+    by_row = hash_pandas_object(menus.table[columns], index=False).to_numpy()
+    return hash_array(np.where(menus.is_none, np.uint64(1), by_row))
+
+
+def _independent_choices(data: ChoiceData, by_set: Floats, share: Floats) -> Floats:
+    """By option: what the choices are worth, where one person made several."""
+    total = data.weights.sum()
+    if data.roles.person is None or data.people in (1, len(data)):
+        return np.full_like(share, total)
+    residuals = data.weights[:, None] * (by_set - share) / total
+    influence = np.column_stack([np.bincount(data.person_of_set, own) for own in residuals.T])
+    variance = clustered_covariance(influence.astype(float), data.people).diagonal()
+    # Where all agree, nothing shows that a second answer adds to a person's first.
+    worth = np.full_like(share, data.people)
+    np.divide(share * (1 - share), variance, out=worth, where=variance > 1e-20)
+    return worth.clip(max=total)
+
+
+def _wilson(share: Floats, choices: Floats) -> tuple[Floats, Floats]:
+    pull = Z**2 / choices
+    centre = (share + pull / 2) / (1 + pull)
+    margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return (centre - margin).clip(0, 1), (centre + margin).clip(0, 1)
