@@ -15,12 +15,18 @@ function snapped(axis, value) {
   return clamp(stepped, axis.low, axis.high);
 }
 
+// "A", or the "2" of "option 2": a last word that fits on a dot.
+function endingOf(label) {
+  return label.match(/(?:^| )([\p{L}\p{N}]{1,2})$/u)?.[1];
+}
+
 function ticks(axis, most) {
   const rough = (axis.high - axis.low) / most;
   const power = 10 ** Math.floor(Math.log10(rough));
   const gap = power * [1, 2, 5, 10].find((times) => times * power >= rough);
   const first = Math.ceil(axis.low / gap);
   const count = Math.floor(axis.high / gap + 1e-9) - first + 1;
+  if (count < 2 && most < 10) return ticks(axis, most + 1);
   return Array.from({ length: count }, (_, place) => (first + place) * gap + 0);
 }
 
@@ -287,12 +293,12 @@ class Plane {
         continue;
       }
       const room = Math.min(...centres.map((other, at) => (at === place ? Infinity : distance(other, [x, y]) / 2)));
-      const letters = [...point.label];
       set(reach, { r: clamp(room, RADIUS, 22) });
       set(dot, { r: RADIUS, fill: point.colour });
-      // "option 1" and "option 2" differ at their ends.
-      set(initial, { y: 5 }, point.label.match(/(?:^| )(\S{1,2})$/u)?.[1] ?? letters[0]);
-      const words = [letters.length > 2 && shortened(point.label, LONGEST_NAME), isHeld && where, point.note].filter(Boolean).join(" · ");
+      const ending = endingOf(point.label);
+      const isTelling = ending && !majors.some((other) => other !== point && endingOf(other.label) === ending);
+      set(initial, { y: 5 }, ending ?? [...point.label][0]);
+      const words = [!isTelling && shortened(point.label, LONGEST_NAME), isHeld && where, point.note].filter(Boolean).join(" · ");
       const [noteX, noteY] = clearest(around([x, y], words, this), words, taken, this);
       taken.push(textBox([noteX, noteY], words));
       set(note, { x: noteX - x, y: noteY - y }, words);

@@ -36,7 +36,7 @@ HOW = (
 )
 # Rows of bars and strips that fit beside the plane.
 ROOM_BESIDE = 14
-WIDEST_VIEW, FEWEST_STEPS = 2.5, 10
+WIDEST_VIEW, FEWEST_STEPS = 2, 10
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sda_core.charts.base import literal
 from sda_core.charts.palette import GAIN, LOSS, NEUTRAL, option_colours
 from sda_core.choices.values.cells import Ints
 
-PANEL, STRIP, GAP = 260, 30, 90
+PANEL, STRIP, GAP = 260, 30, 115
 MOST_NAMED = 12
 Cell = dict[str, int]
 

@@ -114,7 +114,7 @@ def test_a_scene_outlives_a_switch_of_pages_and_the_next_plane_still_drags(playg
     expect(page).to_have_url(re.compile("A_295_4"))
     go_to(page, "Context effects")
     page.get_by_text("Decoy map").click()
-    expect(answer(page)).to_contain_text("from 50% to 77%")
+    expect(answer(page)).to_contain_text("from 50% to 78%")
     settle(page)
     point(page, "A").focus()
     page.keyboard.press("Shift+ArrowRight")

@@ -153,3 +153,10 @@ def test_a_large_set_names_its_leaders_and_categories_need_no_plane(page, server
         expect(page.locator(".plane .point")).to_have_count(points)
         assert len(figures(page)) <= 7
         assert sum(figures(page)) == pytest.approx(100, abs=0.4)
+        if points:
+            small = page.locator(".minor").last
+            name = small.get_attribute("data-label")
+            small.focus()
+            page.keyboard.press("ArrowLeft")
+            expect(section(page, f"The arithmetic for {name}")).to_be_visible()
+            expect(point(page, name)).not_to_have_class(re.compile("minor"))

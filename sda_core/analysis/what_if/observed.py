@@ -5,22 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from pandas.util import hash_array, hash_pandas_object
-from scipy.special import ndtri
 
 from sda_core.analysis import edits
-from sda_core.choices.data import ChoiceData
+from sda_core.analysis.inference.observed import observed_shares
 from sda_core.choices.menus import Menus
-from sda_core.choices.values.cells import Floats
 from sda_core.model.choice_model import ChoiceModel, Choices
-from sda_core.model.clusters import clustered_covariance
 
-Z = float(ndtri(0.975))
 FEW = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Observed:
-    """`shares` has `share`, `low` and `high` by option, from so many `choices`.
+    """`shares` has `observed`, `low` and `high` by option, from so many `choices`.
 
     With `of_any_chooser`, they are also from people whose attributes differ from this chooser's.
     """
@@ -62,17 +58,15 @@ class Observations:
         if not is_alike.any():
             return None
         alike, rows = self._data.select(is_alike), is_alike[self._data.set_of_row]
+        kinds, kind_of_option, twins = np.unique(options, return_inverse=True, return_counts=True)
+        by_kind = observed_shares(alike, np.searchsorted(kinds, self._options[rows]))
         # Twins cannot be told apart, so they share what either won.
-        is_option = self._options[rows][:, None] == options
-        won = alike.picks[:, None] * is_option / is_option.sum(axis=1, keepdims=True)
-        by_set = np.column_stack([alike.per_set(column) for column in won.T])
-        share = alike.weights @ by_set / alike.weights.sum()
-        low, high = _wilson(share, _independent_choices(alike, by_set, share))
+        shares = by_kind[["observed", "low", "high"]].div(twins, axis=0).iloc[kind_of_option]
         choosers = [
             own.table[self._traits][~own.is_none] for own in (self._menus.take(rows), menus)
         ]
         return Observed(
-            pd.DataFrame({"share": share, "low": low, "high": high}, menus.option.tolist()),
+            shares.set_axis(menus.option.tolist()),
             choices=round(alike.frequencies.sum()),
             of_any_chooser=bool((pd.concat(choosers).nunique(dropna=False) > 1).any()),
         )
@@ -82,24 +76,3 @@ def _hashed(menus: Menus, columns: list[str]) -> np.ndarray:
     """By row. "None of these" is the same option, whatever its cells hold."""
     by_row = hash_pandas_object(menus.table[columns], index=False).to_numpy()
     return hash_array(np.where(menus.is_none, np.uint64(1), by_row))
-
-
-def _independent_choices(data: ChoiceData, by_set: Floats, share: Floats) -> Floats:
-    """By option: what the choices are worth, where one person made several."""
-    total = data.weights.sum()
-    if data.roles.person is None or data.people in (1, len(data)):
-        return np.full_like(share, total)
-    residuals = data.weights[:, None] * (by_set - share) / total
-    influence = np.column_stack([np.bincount(data.person_of_set, own) for own in residuals.T])
-    variance = clustered_covariance(influence.astype(float), data.people).diagonal()
-    # Where all agree, nothing shows that a second answer adds to a person's first.
-    worth = np.full_like(share, data.people)
-    np.divide(share * (1 - share), variance, out=worth, where=variance > 1e-20)
-    return worth.clip(max=total)
-
-
-def _wilson(share: Floats, choices: Floats) -> tuple[Floats, Floats]:
-    pull = Z**2 / choices
-    centre = (share + pull / 2) / (1 + pull)
-    margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return (centre - margin).clip(0, 1), (centre + margin).clip(0, 1)

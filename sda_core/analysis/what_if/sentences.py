@@ -75,7 +75,7 @@ def observed(model: ChoiceModel, seen: Observed) -> str:
     choices = f"{counted(seen.choices, 'choice')} from this set{whose}"
     if not seen.are_few:
         return f"The data's {choices}, with 95% intervals."
-    won = seen.shares["share"][seen.shares["share"] > 0].sort_values(ascending=False)
+    won = seen.shares["observed"][seen.shares["observed"] > 0].sort_values(ascending=False)
     told = [
         spoken(model, str(name)) + (f" ({share:.0%})" if len(won) > 1 else "")
         for name, share in won.items()

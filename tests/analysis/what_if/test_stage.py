@@ -75,7 +75,9 @@ def test_a_gamble_stands_on_both_sides_of_its_groups_curve():
         assert -curve.up[1] / curve.up[0] == pytest.approx(planted, rel=0.25)
         np.testing.assert_allclose(np.interp(curve.across, *curve[:2]), curve.up, atol=0.02)
         same = offers.query("gain == 12 and loss == 12 and group == @group")
-        assert edit.observed(data).shares["share"]["accept"] == pytest.approx(same["chosen"].mean())
+        assert edit.observed(data).shares["observed"]["accept"] == pytest.approx(
+            same["chosen"].mean()
+        )
 
 
 @pytest.mark.parametrize("kind", ["sda_personal", "sda_anchored"])
@@ -114,15 +116,25 @@ def observed_in(data):
     return edit.observed(data)
 
 
-def test_observed_shares_are_counts_with_wilsons_interval():
+def test_observed_shares_are_counts_with_the_binomial_interval():
     seen = observed_in(answers(np.arange(40) < 12, range(40)))
     assert seen.choices == 40
-    ends = binomtest(12, 40).proportion_ci(method="wilson")
-    np.testing.assert_allclose(seen.shares.loc["A"], [0.3, *ends])
+    ends = binomtest(12, 40).proportion_ci(method="exact")
+    np.testing.assert_allclose(seen.shares.loc["A"], [0.3, *ends], atol=0.003)
 
 
 def test_people_who_repeat_themselves_count_about_once():
     seen = observed_in(answers((np.arange(40) < 12).repeat(5), np.arange(40).repeat(5)))
     assert seen.choices == 200
-    ends = binomtest(12, 40).proportion_ci(method="wilson")
+    ends = binomtest(12, 40).proportion_ci(method="exact")
     np.testing.assert_allclose(seen.shares.loc["A"], [0.3, *ends], atol=0.003)
+
+
+def test_twins_share_what_either_won():
+    table = pd.DataFrame({"task": np.arange(20).repeat(3), "option": [*"ABC"] * 20})
+    table = table.assign(price=[200, 300, 200] * 20, person=table["task"])
+    table["chosen"] = table["option"] == np.where(table["task"] < 4, "B", "A")
+    with collecting_cautions():
+        data = sda.read_choices(table, attributes=["price"], **ROLES)
+        seen = sda.WhatIf.start(sda.fit(data, "mnl", constants=False), table.head(3)).observed(data)
+    np.testing.assert_allclose(seen.shares["observed"], [0.4, 0.2, 0.4])
