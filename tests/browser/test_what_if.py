@@ -90,7 +90,7 @@ def test_a_drag_is_one_step_to_undo(server, page):
 
 
 def test_a_rule_that_matches_nothing_is_refused_and_the_others_stay(server, page):
-    page.goto(f"{server.url}/market")
+    page.goto(f"{server.url}/market?run=swissmetro-personal")
     press(page, "Add the rule")
     expect(answer(page)).to_contain_text("goes from")
     sentence = answer(page).inner_text()
