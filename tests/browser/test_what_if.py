@@ -77,7 +77,6 @@ def test_mistakes_get_a_message_and_other_edits_stay(server, page):
 def test_a_drag_is_one_step_to_undo(server, page):
     open_what_if(page, server, "swissmetro-personal")
     before = shares(page)
-    page.get_by_role("radio", name="Drag").click()
     point = page.locator("svg [tabindex]").filter(visible=True).first
     point.hover()
     box = point.bounding_box()
@@ -91,7 +90,7 @@ def test_a_drag_is_one_step_to_undo(server, page):
 
 
 def test_a_rule_that_matches_nothing_is_refused_and_the_others_stay(server, page):
-    page.goto(f"{server.url}/market")
+    page.goto(f"{server.url}/market?run=swissmetro-personal")
     press(page, "Add the rule")
     expect(answer(page)).to_contain_text("goes from")
     sentence = answer(page).inner_text()
