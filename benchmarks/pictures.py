@@ -56,8 +56,9 @@ PICTURES = {
     "principles-dark": Picture("", theme="dark"),
     "live": Picture("live", lambda page: press(page, "Rehearse it", "Reveal")),
     "dimensions": Picture("dimensions"),
-    "people": Picture("people"),
-    "what-if": Picture("what_if", slow_the_swissmetro),
+    "swissmetro": Picture("dimensions?dataset=swissmetro"),
+    "people": Picture("people?dataset=swissmetro"),
+    "what-if": Picture("what_if?dataset=swissmetro", slow_the_swissmetro),
     "verdict": Picture("compare?dataset=decoys"),
 }
 

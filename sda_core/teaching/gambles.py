@@ -19,9 +19,9 @@ def acceptance() -> pd.DataFrame:
     """By group, gain and loss: the `observed` share who took the gamble, from `low` to `high`."""
     data = load_example("gambles")
     kinds = pd.MultiIndex.from_frame(data.table[["group", "gain", "loss"]])
-    cell, gambles = kinds.factorize()
+    _, first, cell = np.unique(kinds.factorize()[0], return_index=True, return_inverse=True)
     table = observed_shares(data, np.where(data.is_none, -1, cell))
-    return table.set_axis(gambles[table.index].set_names(kinds.names)).sort_index()
+    return table.set_axis(kinds[first[table.index]]).sort_index()
 
 
 def taken(gain: int, loss: int) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from sda_core.scoring.batch import Batch
 from sda_core.scoring.parts import SetValues
-from sda_core.scoring.personal.parts import Focus, first_segments
+from sda_core.scoring.personal.parts import Focus, PartWorths, first_segments
 from sda_core.scoring.personal.scorer import Personal
 from sda_core.training.personal.priors import Priors
 from sda_core.training.personal.trial import Trial
@@ -30,14 +30,15 @@ def warm_start(
     It also sets the scorer's usual ranges.
     """
     start, variances = priors.by_name(priors.centre), priors.by_name(priors.first_variance)
-    slopes = earlier.scorer.value.coefficients() if isinstance(earlier, Trial) else earlier
     if isinstance(earlier, Trial):
         _carry_over(earlier, scorer, start, variances)
-    direction = scorer.value.direction
+        start["value.slopes"] = earlier.scorer.value.coefficients().clone()
+        _change_turning(earlier.scorer.value, scorer.value, priors, start, variances)
+    else:
+        start["value.slopes"] = earlier
+    slopes, direction = start["value.slopes"], scorer.value.direction
     log_size = (direction * slopes).clamp(min=LEAST_DECLARED_SLOPE).log()
     start["value.slopes"] = slopes.where(direction == 0, log_size)
-    if isinstance(earlier, Trial) and not earlier.spec.structure.turning:
-        _free_to_turn(scorer, start, variances, priors.by_name(priors.first_variance))
     scorer.load_state_dict(start, strict=False)
     if isinstance(scorer.weight, Focus):
         scorer.weight.usual = _usual_ranges(scorer, scorer.weight, earlier, batch)
@@ -51,22 +52,27 @@ def warm_start(
     return priors.flattened(start), variance
 
 
-def _free_to_turn(
-    scorer: Personal,
+def _change_turning(
+    before: PartWorths,
+    value: PartWorths,
+    priors: Priors,
     start: dict[str, Tensor],
     variances: dict[str, Tensor],
-    first: dict[str, Tensor],
 ) -> None:
-    """Move the slope of each curve that may now turn into its bends, whose prior starts afresh."""
-    turns, column = scorer.value.turns, scorer.value.segments.column
-    slope, bends = start["value.slopes"][column], start["value.bends"]
-    start["value.bends"] = (slope * bends + first_segments(column) * (slope - 1)).where(
-        turns, bends
-    )
-    start["value.slopes"][column[turns]] = 1
-    if "value.by_option" in start:
-        start["value.by_option"] *= slope.where(turns, 1)
-    variances["value.bends"] = first["value.bends"].where(turns, variances["value.bends"])
+    """A curve that is set free to turn keeps its shape. One that loses that freedom is a line."""
+    column, slopes = value.segments.column, start["value.slopes"]
+    turned = torch.isin(column, before.segments.column[before.turns])
+    freed, bound, is_level = value.turns & ~turned, turned & ~value.turns, first_segments(column)
+    factor = slopes[column].where(freed, 1) * ~bound
+    for name in {"value.bends", "value.by_option"} & {*start}:
+        start[name] = start[name] * factor
+        variances[name] = priors.by_name(priors.first_variance)[name].where(
+            freed | bound, variances[name]
+        )
+    start["value.bends"] += (freed & is_level) * (slopes[column] - 1)
+    slopes[column[freed]] = 1
+    # Its direction has just been declared, against some of the data, so it starts nearly flat.
+    slopes[column[bound]] = 0
 
 
 def _usual_ranges(scorer: Personal, weight: Focus, earlier: Trial | Tensor, batch: Batch) -> Tensor:

@@ -14,7 +14,7 @@ from sda_core.errors import collecting_cautions
 from tests.analysis.dimensions import worlds
 from tests.marks import expects
 from tests.pages import press, said, visit
-from tests.training.personal.shoppers import read
+from tests.training.personal.shoppers import answers, read, tastes
 
 GUESSERS = [str(person) for person in range(10)]
 
@@ -28,8 +28,12 @@ def step(table, start):
     return next(label for label in table if label.startswith(start))
 
 
-def test_the_spread_is_that_of_the_planted_tastes(people, truth, survey):
-    spread = people.spread()
+def test_the_spread_is_that_of_the_planted_tastes():
+    # With 200 people, sampling alone puts a tail beyond the bound in about one survey in three.
+    truth = tastes(800)
+    survey = answers(truth, 14, guessers=10)
+    data = read(survey)
+    spread = sda.People(sda.fit(data, less_is_better="price"), data).spread()
     for name in ("price", "zoom"):
         high, low = map(float, re.findall(r"[\d.]+", step(spread.index, name)))
         worths = truth[name][10:] * (high - low)
@@ -157,9 +161,10 @@ def test_a_logit_shows_habits_and_says_what_it_cannot_tell(survey):
 def test_without_a_person_column_tastes_vary_only_with_the_chooser(pretrained):
     people = sda.People(pretrained("modecanada", "sda_personal"), sda.load_example("modecanada"))
     spread = people.spread()
-    cars = people.data.table.query("mode == 'car'")
-    assert cars.groupby("large cities")["chosen"].mean().is_monotonic_decreasing
-    assert spread["higher_with"][step(spread.index, "mode: car")] == 'lower "large cities"'
+    air = people.data.table.query("mode == 'air'")
+    by_income = air.groupby(pd.qcut(air["income"], 3, duplicates="drop"))["chosen"].mean()
+    assert by_income.is_monotonic_increasing
+    assert spread["higher_with"][step(spread.index, "mode: air")] == 'higher "income"'
     assert spread["share_for"].isna().all()
     assert len(people.segments) == 0
     with pytest.raises(sda.SdaError, match="no person column"):
