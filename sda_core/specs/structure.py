@@ -43,6 +43,7 @@ class Structure:
         tested: The mechanisms of context that held-out people could be asked about.
         named_kinks: Losses and gains against the named references are felt through the curve.
         unestablished: The mechanisms that are on only because they were named or switched on.
+        none_level: "None of these" stands at a learned level on each dimension with a direction.
         stand_ins: Those that are off, but explain the choices about as well as what is on.
     """
 
@@ -61,3 +62,4 @@ class Structure:
     factors: int = 0
     named_kinks: bool = False
     unestablished: tuple[str, ...] = ()
+    none_level: bool = False

@@ -40,7 +40,7 @@ def test_codes_are_asked_for_and_repairs_accepted_then_a_dataset_is_kept(server,
     table = table.assign(**{f"fare_{mode}": table[f"price_{mode}"] for mode in OPTIONS}, wave=1)
     table["choice"] = table["choice"].map({"train": 1, "bus": 2, "car": 3}).mask(table.index == 7)
     page.goto(f"{server.url}/data")
-    expect(answer(page)).to_contain_text("Swissmetro: 10,719 sets")
+    expect(answer(page)).to_contain_text("Shop (simulated): 20,000 sets")
     upload(page, "export.csv", table.to_csv(sep=";", decimal=",", index=False, float_format="%g"))
     expect(page.get_by_text("which the file does not explain")).to_be_visible()
     for code, option in enumerate(["train", "bus", "car"], 1):

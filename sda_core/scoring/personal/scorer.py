@@ -109,6 +109,9 @@ class Personal(Aggregator):
         if layout.named and shape.has_none:
             # How far "none of these" is a way of staying at the named reference.
             self.none_stays = nn.Parameter(torch.zeros(shape.dimensions))
+        if shape.structure.none_level:
+            # Whoever minds the price more likes "none" more, and by as skewed an amount.
+            self.none_level = nn.Parameter(torch.zeros(shape.dimensions))
         size, draws = layout.latent, DRAWS if self.tastes else 0
         self.register_buffer("normal", torch.zeros(size, draws))
         self.register_buffer("guessers", torch.zeros(()))
@@ -263,7 +266,10 @@ class Personal(Aggregator):
         slope = columns_of(self.value.coefficients(), leads)
         slope = slope.where(slope.abs() > SMALLEST_SLOPE, SMALLEST_SLOPE)
         per_slope = (terms.weight * (terms.perceived - part_worth) + none_shift) / slope
-        by_dimension = torch.where(self.is_one_way, terms.contribution + none_shift, per_slope)
+        scaled = terms.contribution + none_shift
+        if self.shape.structure.none_level:
+            scaled = scaled + x[:, -1:] * scale * self.none_level
+        by_dimension = torch.where(self.is_one_way, scaled, per_slope)
         weights = torch.cat([terms.weight, scale, scale], dim=1)
         by_flag = x[:, layout.flags] * (weights @ self.value.belongs[layout.flags].T)
         return torch.cat([columns_of(by_dimension, layout.scaled), by_flag], dim=1)

@@ -205,6 +205,7 @@ def _families(scorer: Personal, context_owners: list[int]) -> list[Family]:
             groups=homes[:, None] * factors + torch.arange(factors) if factors else 0,
             firmness=10,
         ),
+        Family("none_level", scorer.is_one_way & ~scorer.is_side, 3.0),
         Family("none_stays", scorer.is_named, 0.5, centre=0.5),
         *_of_context(scorer),
     ]

@@ -69,6 +69,7 @@ def with_directions(task: Task, structure: Structure) -> Structure:
     return replace(
         structure,
         directions=ways,
+        none_level=any(ways) and task.encoding.has_none and structure.tastes == "correlated",
         turning=tuple(number for number in structure.turning if not ways[number]),
         dominance=tuple((number, ways[number] or way) for number, way in structure.dominance),
     )

@@ -28,12 +28,18 @@ def step(table, start):
     return next(label for label in table if label.startswith(start))
 
 
-def test_the_spread_is_that_of_the_planted_tastes():
-    # With 200 people, sampling alone puts a tail beyond the bound in about one survey in three.
+@expects("identical attributes")
+def test_a_skewed_taste_for_price_keeps_its_spread_beside_none():
+    """The planted taste for none is normal at a price of zero, and so skewed at the usual price."""
     truth = tastes(800)
-    survey = answers(truth, 14, guessers=10)
-    data = read(survey)
+    data = read(answers(truth, 14, guessers=10))
     spread = sda.People(sda.fit(data, less_is_better="price"), data).spread()
+    found, planted = spread.loc[step(spread.index, "price")], truth["price"].quantile([0.1, 0.9])
+    assert found["low"] / found["high"] == pytest.approx(planted[0.1] / planted[0.9], rel=0.1)
+
+
+def test_the_spread_is_that_of_the_planted_tastes(people, truth, survey):
+    spread = people.spread()
     for name in ("price", "zoom"):
         high, low = map(float, re.findall(r"[\d.]+", step(spread.index, name)))
         worths = truth[name][10:] * (high - low)
