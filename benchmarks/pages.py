@@ -113,7 +113,7 @@ def large() -> None:
 
 
 def dimensions_times(browser: Browser, url: str, run: str) -> list[float]:
-    """Seconds to open a run's Dimensions for the first time, to come back, and to see its sets."""
+    """Seconds to open a run's Dimensions for the first time, to come back, and to see a set."""
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.goto(f"{url}/data?run={run}")
     page.wait_for_function(DRAWN, arg="Data", timeout=300_000)
@@ -122,11 +122,7 @@ def dimensions_times(browser: Browser, url: str, run: str) -> list[float]:
     for _ in range(3):
         visit(page, "Data")
         again.append(visit(page, "Dimensions"))
-    started = time.perf_counter()
-    page.get_by_role("tab", name="Sets").click()
-    page.get_by_text("was chosen").wait_for(timeout=300_000)
-    page.wait_for_function(DRAWN, arg="Dimensions", timeout=300_000)
-    seconds += [median(again), time.perf_counter() - started]
+    seconds += [median(again), visit(page, "What if")]
     page.close()
     return seconds
 
@@ -148,7 +144,7 @@ def against(checkout: Path) -> None:
                     dimensions_times(browser, urls[-1], "shop")
                 rounds.append([[dimensions_times(browser, at, run) for at in urls] for run in runs])
     for run, (theirs, ours) in zip(runs, np.median(rounds, axis=0), strict=True):
-        steps = zip(("at first", "again", "sets"), theirs, ours / theirs, strict=True)
+        steps = zip(("at first", "again", "What if"), theirs, ours / theirs, strict=True)
         print(run, *(f"| {step} {old:.2f} s, then {ratio:.2f} times" for step, old, ratio in steps))
 
 

@@ -1,5 +1,7 @@
 """Pages drawn without a browser."""
 
+import json
+
 from streamlit.testing.v1 import AppTest
 
 from sda_core import bundle
@@ -43,11 +45,20 @@ def said(app):
     return " ".join(own.value for own in elements).replace("\\", "").replace("\u2060", "")
 
 
+def components(app):
+    """The data that the page sends to each of its own components."""
+    return [json.loads(own.proto.json or "{}") for own in app.get("bidi_component")]
+
+
 def tour(page, run_id):
     """Make one edit, open each tab, and return all that was said on the way."""
     app, (key, tabs), words = visit(page, run=run_id), TABS[page], []
     if page in FIRST_CLICK:
         press(app, FIRST_CLICK[page])
+    if not app.tabs:
+        assert not tabs
+        assert not app.error, app.error[0].value
+        return said(app)
     for tab in tabs or [drawn.label for drawn in app.tabs]:
         app.session_state[key] = tab
         app.run()

@@ -3,10 +3,9 @@
 import streamlit as st
 
 from app.dimensions.cards import cards_tab
-from app.dimensions.sets import sets_tab
 from app.dimensions.stability import stability_tab
 from app.navigation import next_step
-from app.widgets.layout import answer, open_tab
+from app.widgets.layout import answer, contained, open_tab
 from app.widgets.run_picker import heading_with_run
 from app.widgets.second_opinion import beside_the_verdict
 
@@ -20,11 +19,12 @@ if not opened.model.offers.identified:
         " ones, and may swap gains with losses. Train Personal SDA for dimensions that can be read."
     )
 
-tabs = {"Cards": cards_tab, "Sets": sets_tab}
 # A dimension that is an attribute always comes back.
 if opened.stability or not opened.model.offers.attribute_in_one_dimension:
-    tabs["Stability"] = stability_tab
-open_tab(tabs, "view", opened)
+    open_tab({"Cards": cards_tab, "Stability": stability_tab}, "view", opened)
+else:
+    with contained():
+        cards_tab(opened)
 
 if len(views.sample) < len(views.data):
     st.caption(

@@ -124,7 +124,6 @@ class Session(Editable):
 
 def current_session(opened: state.Opened, audience: Audience) -> Session:
     sessions: dict[str, Session] = st.session_state.setdefault("what_if", {})
-    run_id, sent = st.session_state.pop("what_if_set", (None, None))
     if opened.run.id not in sessions:
         first = Session(WhatIf.start(opened.model), opened=opened)
         with contained():
@@ -135,10 +134,8 @@ def current_session(opened: state.Opened, audience: Audience) -> Session:
     before = session.audience
     session.opened, session.audience = opened, None if audience.is_everyone else audience
     is_turned = session.audience is not before and session.has_other_chooser
-    with contained():
-        if run_id == opened.run.id:
-            session.start(sent)
-        elif is_turned and not session.draft.edited:
+    if is_turned and not session.draft.edited:
+        with contained():
             session.start(audience.set_names[0])
     # Undo may have brought back a draft that was seen for someone else.
     if session.draft.model is not audience.model:

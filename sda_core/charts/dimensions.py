@@ -23,35 +23,3 @@ def mechanism_bars(mechanisms: pd.DataFrame, names: pd.Series) -> go.Figure:
         )
     drawn.update_layout(barmode="stack", legend_traceorder="normal")
     return drawn.update_xaxes(tickformat=".0%")
-
-
-def set_strips(terms: pd.DataFrame, colours: dict[str, str], show_reference: bool) -> go.Figure:
-    """One strip per dimension, from the table that `SetBrowser.strips` returns."""
-    strips = terms.drop_duplicates("dimension")
-    weighted = bool((strips["weight"].fillna(1) != 1).any())
-    labels = {
-        strip.dimension: literal(strip.name)
-        + (f"<br>weight {strip.weight:.2f}" if weighted else "")
-        for strip in strips.itertuples()
-    }
-    drawn = row_figure("worse ← value on the dimension → better", len(strips), row_height=50)
-    drawn.update_yaxes(showgrid=True, categoryarray=list(labels.values()))
-    if show_reference and strips["reference"].notna().any():
-        drawn.add_scatter(
-            x=strips["reference"],
-            y=strips["dimension"].map(labels),
-            name="reference point",
-            mode="markers",
-            marker={"symbol": "line-ns", "size": 26, "line": {"width": 3, "color": NEUTRAL}},
-            hoverinfo="x+name",
-        )
-    for option, own in terms.groupby("option", sort=False):
-        drawn.add_scatter(
-            x=own["position"],
-            y=own["dimension"].map(labels),
-            name=literal(option),
-            mode="markers",
-            marker={"size": 15, "color": colours[str(option)], "opacity": 0.85},
-            hoverinfo="x+name",
-        )
-    return drawn.update_xaxes(zeroline=False).update_layout(showlegend=len(colours) <= 12)

@@ -215,13 +215,13 @@ def test_names_typed_in_two_tabs_are_both_kept_or_the_clash_is_told(page, server
 
 def test_reload_and_back_keep_the_selection(page, server, library, keep):
     dataset, run = library.datasets.add(DATA, "Trips"), keep("Trips")
-    visit(page, server, f"dimensions?run={run}")
-    page.get_by_role("tab", name="Sets").click()
+    visit(page, server, f"what_if?run={run}")
+    page.get_by_role("tab", name="Sweep").click()
     settle(page)
     model = page.get_by_role("combobox", name="Model").first
     choose(page, "Model", "Shop")
     expect(page).to_have_url(re.compile("run=shop"))
-    assert "view=Sets" in page.url
+    assert "ask=Sweep" in page.url
     page.go_back()
     expect(model).to_have_value(re.compile("Trips"))
     page.go_forward()

@@ -166,8 +166,8 @@ def test_names_are_distinct_and_no_card_denies_its_own(example):
 
 
 def test_the_page_shows_the_cards_for_any_model(commuting):
-    app = visit("dimensions", run=sda.keep(commuting.model, commuting.data))
-    assert [tab.label for tab in app.tabs] == ["Cards", "Sets"]
+    app = visit("dimensions", run=sda.keep(commuting.model, commuting.data), view="Sets")
+    assert not app.tabs
 
     def drawn():
         return " ".join(own.proto.body for own in app.get("html"))
@@ -175,8 +175,12 @@ def test_the_page_shows_the_cards_for_any_model(commuting):
     assert card_of(commuting.cards(), "wifi").worth in drawn()
     next(box for box in app.selectbox if box.label == "Price, for money").select("").run()
     assert "is worth $" not in drawn()
-    other = visit("dimensions", run="shop")
-    assert [tab.label for tab in other.tabs] == ["Cards", "Sets", "Stability"]
+    other = visit("dimensions", run="shop", view="Sets")
+    # A link to a tab that there is not opens the first.
+    assert [(tab.label, bool(tab.children)) for tab in other.tabs] == [
+        ("Cards", True),
+        ("Stability", False),
+    ]
 
 
 def test_another_models_cards_lack_what_it_cannot_say(shop):

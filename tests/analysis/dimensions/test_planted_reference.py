@@ -9,7 +9,7 @@ import sda_core as sda
 from benchmarks.references import bargain_hunters, reference_price
 from sda_core.analysis.dimensions.cards.units import Unit
 from tests.marks import expects
-from tests.pages import visit
+from tests.pages import components, visit
 
 
 @pytest.mark.slow
@@ -23,23 +23,20 @@ def test_the_page_finds_a_planted_reference_price():
     found = cards.references()["price"]
     assert (np.abs(found - truth) < allowed).all()
 
-    app = visit("dimensions", run=sda.keep(model, data))
+    run = sda.keep(model, data)
+    app = visit("dimensions", run=run)
 
     def drawn():
         return " ".join(own.proto.body for own in app.get("html"))
-
-    def dollars(pattern):
-        return float(re.search(pattern, drawn())[1])
 
     typical = next(
         card.reference.typical for card in cards if cards.attributes[card.dimension] == ["price"]
     )
     assert typical.estimate == pytest.approx(np.median(truth), abs=np.median(allowed))
     assert Unit("$").figure(typical) in drawn()
-    app.session_state["view"] = "Sets"
-    app.run().text_input[0].input("17")
-    app.session_state["view"] = "Sets"
-    app.run()
-    assert dollars(r"<td>\$([\d.]+) \(") == pytest.approx(truth[17], abs=allowed[17])
-    # These shoppers are all alike, so that row would hold only zeros.
-    assert "People differ" not in drawn()
+
+    app = visit("what_if", run=run)
+    next(box for box in app.text_input if box.label == "Set id").input("17").run()
+    (stage,) = (own for own in components(app) if "points" in own)
+    dollars = float(re.search(r"\$([\d.]+)", stage["reference"]["label"])[1])
+    assert dollars == pytest.approx(truth[17], abs=allowed[17])
