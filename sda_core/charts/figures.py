@@ -20,6 +20,7 @@ from sda_core.charts.market import flow_bars
 from sda_core.charts.observed import fitted_figure
 from sda_core.charts.palette import option_colours
 from sda_core.charts.pictures import picture_figure
+from sda_core.charts.stage import stage_figure
 from sda_core.errors import SdaError
 from sda_core.model.choice_model import ChoiceModel
 from sda_core.model.study import Study
@@ -104,9 +105,11 @@ def _of_dimensions(views: Dimensions, dimension: int) -> Figures:
 
 def _of_an_edit(edit: WhatIf) -> Figures:
     shares, terms = edit.shares(), edit.contributions().rename(_dimension)
+    colours = option_colours(shares.index)
     drawn = {
+        "stage": stage_figure(edit.stage(), colours),
         "change": what_if.signed_bars(shares["change"], what_if.POINTS, 100),
-        "contributions": what_if.contribution_bars(terms, option_colours(shares.index)),
+        "contributions": what_if.contribution_bars(terms, colours),
     }
     if edit.can_split:
         for option, causes in edit.parts().iterrows():

@@ -15,6 +15,7 @@ from sda_core.analysis.report.cards import TEMPLATES, Sheet
 from sda_core.analysis.report.methods import methods
 from sda_core.analysis.report.readings import own_verdict, people_to_report
 from sda_core.analysis.report.shelves import Reported, shelf_section
+from sda_core.analysis.report.stage import telling_scene
 from sda_core.analysis.scenarios.scenario import Scenario
 from sda_core.analysis.scenarios.sentences import NOT_CAUSE
 from sda_core.analysis.scenarios.tables import readable
@@ -70,6 +71,7 @@ def report(
         views=views,
         cards=cards,
         sheet=Sheet(Pictures(views, cards, stability), is_open=True),
+        scene=telling_scene(views),
         people=people_to_report(model, data, people),
         mechanisms=views.mechanisms().rename(views.overview()["name"].to_dict())
         if model.offers.mechanisms

@@ -131,7 +131,8 @@ def test_the_page_the_report_and_the_library_have_the_same_pictures(shoppers):
         each.proto.body for each in visit("dimensions", run="shop-personal").get("html")
     )
     report = sda.report(shoppers.model, shoppers.data, views=shoppers)
-    outlines = [re.findall(r"polygon\([^\"]+", html) for html in (page, report)]
+    cards = report.partition("<h2>One set")[0]
+    outlines = [re.findall(r"polygon\([^\"]+", html) for html in (page, cards)]
     assert outlines[0] == outlines[1] != []
     price = card_named(shoppers, "price")
     drawn = sda.figures(shoppers, dimension=price.dimension)
