@@ -6,12 +6,13 @@ from app import navigation
 from app.actions import submit
 from app.market.session import market_session
 from app.text import markdown
-from app.what_if import editor, stage, tabs
+from app.what_if import editor, stage, tabs, trial
 from app.what_if.session import current_session
 from app.widgets.audience import pick_audience
 from app.widgets.layout import answer, beside_the_plane, cautions, contained, open_tab
 from app.widgets.option_table import option_table
 from app.widgets.run_picker import heading_with_run
+from sda_core.analysis.people.audience import Audience
 from sda_core.analysis.verdict.sentences import of_a_miss
 
 opened = heading_with_run("What if")
@@ -19,8 +20,14 @@ above = st.container()
 controls, scene = beside_the_plane((1, 1.9))
 with controls:
     audience = pick_audience(opened)
+    editing, switching, warning = st.container(), st.container(), st.container()
+with switching:
+    mechanisms = trial.switches(opened, audience.is_everyone)
 with above:
-    session = current_session(opened, audience)
+    seen = trial.tried(opened, mechanisms)
+    if seen is not opened:
+        audience = Audience(audience.name, seen.model, seen.data)
+    session = current_session(seen, audience)
     draft = session.draft
     whose = "" if audience.is_everyone else f"{audience.title}. "
     empty = "This set is empty. Add an option to begin."
@@ -37,21 +44,21 @@ with scene, contained():
     if draft.options:
         stage.draw(session)
 
-with controls:
+with editing:
     if draft.options:
         option_table(session, "option")
     editor.option_buttons(session)
     editor.framing_editor(session)
     if draft.options:
         stage.pickers(session)
-        with contained():
-            if len(draft.options) > 2:
-                cautions([of_a_miss(effect) for effect in opened.missed_effects])
-            cautions(draft.cautions())
-            for sentence in draft.broken_rules(session.refits):
-                st.info(markdown(sentence))
 
 if draft.options:
+    with warning, contained():
+        if len(draft.options) > 2:
+            cautions([of_a_miss(effect) for effect in seen.missed_effects])
+        cautions(draft.cautions())
+        for sentence in draft.broken_rules(session.refits):
+            st.info(markdown(sentence))
     questions = {"Why": tabs.why_tab, "Sweep": tabs.sweep_tab, "Decoy map": tabs.decoy_tab}
     open_tab(questions, "ask", session)
 

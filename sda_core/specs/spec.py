@@ -67,6 +67,11 @@ class Spec:
         return tuple(m for m in self.offers.context if m not in self.structure.unestablished)
 
     @property
+    def left_out(self) -> tuple[str, ...]:
+        """The mechanisms of context that were tested, and are not in its predictions."""
+        return tuple(m for m in self.structure.tested if m not in self.offers.context)
+
+    @property
     def fitted_by(self) -> Fitter:
         fitter: Fitter = registry.find("fitter", self.fitter).declared
         return fitter

@@ -1,6 +1,6 @@
 """The same model fitted to other people: the measure of how far a fit can be trusted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ from sda_core.choices.data import ChoiceData
 from sda_core.errors import SdaError, collecting_cautions
 from sda_core.model.choice_model import ChoiceModel, Choices
 from sda_core.model.record import Epoch
+from sda_core.specs.options import with_options
 from sda_core.specs.solvers import FitSettings
 from sda_core.specs.spec import Spec
 from sda_core.training.checkpoints import Checkpoints
@@ -60,6 +61,21 @@ def refit_with(
             half, _ = halves(data, own.seed)
             refits.append(fit_with(half, spec, own, "cpu", on_epoch, checkpoints, assessed=False))
     return refits
+
+
+def refit_with_context(
+    model: ChoiceModel,
+    choices: Choices,
+    mechanisms: Iterable[str],
+    on_epoch: Callable[[Epoch], None] | None = None,
+) -> ChoiceModel:
+    """The same fit, to all of the same choices, with these mechanisms on as well."""
+    context = dict(model.spec.switches) | dict.fromkeys(mechanisms, True)
+    spec = with_options(model.spec, context=context)
+    with collecting_cautions():
+        again = fit_with(model.read(choices), spec, model.settings, "cpu", on_epoch, assessed=False)
+    is_alike = again.spec.structure.dimensions == model.spec.structure.dimensions
+    return again.with_names(model.names) if is_alike else again
 
 
 def halves(data: ChoiceData, seed: int) -> tuple[ChoiceData, ChoiceData]:

@@ -139,7 +139,6 @@ def of_mechanisms(model: ChoiceModel) -> str:
     spec, on = model.spec, model.offers.context
     tested, stand_ins = spec.structure.tested, spec.structure.stand_ins
     off = [name for name, is_on in spec.switches if not is_on]
-    left_out = [name for name in tested if name not in on]
     unestablished = [name for name in on if name not in spec.established]
     # A named reference takes the place of the set's own.
     possible = (
@@ -150,7 +149,7 @@ def of_mechanisms(model: ChoiceModel) -> str:
         ("Held-out people support {}.", spec.established, "and"),
         ("The choices could be explained about as well by {} instead.", stand_ins, "or"),
         ("Not established, but in its predictions as you asked: {}.", unestablished, "and"),
-        ("Not established, so left out of its predictions: {}.", left_out, "and"),
+        ("Not established, so left out of its predictions: {}.", spec.left_out, "and"),
         ("Switched off: {}.", [name for name in MECHANISMS if name in off], "and"),
         ("This data does not allow a test of {}.", untested, "or"),
     )
