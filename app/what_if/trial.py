@@ -16,10 +16,7 @@ Mechanisms = tuple[str, ...]
 MOST_KEPT = 8
 COST = "The model is fitted again with it, once, which takes about as long as training did."
 FITTING = "Fitting again with {}. Using the page meanwhile starts this again."
-NOT_ESTABLISHED = (
-    "Not established: {}. This is a refit with that switched on, though it did not pass the test"
-    " on held-out people."
-)
+NOT_ESTABLISHED = "Not established: {}. You switched that on, so this is a trial and no finding."
 
 
 def switches(opened: state.Opened, is_for_everyone: bool) -> Mechanisms:
@@ -63,6 +60,8 @@ def _kept(opened: state.Opened, mechanisms: Mechanisms) -> tuple[state.Opened, l
 
 def _refitted(opened: state.Opened, mechanisms: Mechanisms) -> state.Opened:
     fitting = FITTING.format(joined(mechanisms, "and"))
+    # The bar may be out of sight from the switch.
+    st.toast(fitting)
     bar = st.progress(0.0, fitting)
 
     def report(epoch: Epoch) -> None:

@@ -29,6 +29,8 @@ def summary(draft: Draft, shares: pd.DataFrame, option: str, parts: pd.DataFrame
 def _movement(draft: Draft, shares: pd.DataFrame, option: str, parts: pd.DataFrame | None) -> str:
     if not draft.edited or not len(draft.before):
         leader, share = spoken(draft.model, str(shares["after"].idxmax())), shares["after"].max()
+        # "Led by none" would say that nothing leads.
+        leader = f"“{leader}”" if leader.casefold() == "none" else leader
         return f"This set is led by {leader}, with {percent(share)}. Edit it to see what moves."
     before, after, change = shares.loc[[option]].to_numpy()[0]
     name = spoken(draft.model, option)
