@@ -198,7 +198,7 @@ EXAMPLES = {
     ),
     "shop": Example(
         "Shop (simulated)",
-        "reference points and moving weights",
+        "references and weights",
         "Simulated shoppers weigh price against quality by the four principles, without dominance."
         " Each is judged against its set's average, and a loss truly counts 2.25 times. By chance,"
         " this sample shows less for quality.",

@@ -71,7 +71,7 @@ def test_a_damaged_model_file_is_a_message_beside_the_picker(page, fitted):
     assert (
         not app.selectbox[0]
         .select(
-            "Shop (simulated) · Anchored SDA · pretrained · reference points and moving weights"
+            "Shop (simulated) · Anchored SDA · pretrained · references and weights"
         )
         .run()
         .error

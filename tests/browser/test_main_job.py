@@ -12,13 +12,13 @@ from tests.marks import expects
 
 
 def test_train_on_swissmetro_browse_it_and_edit_a_set(server, page, swissmetro):
-    """On its first 200 people. The bundled run is the fit to them all."""
-    some = swissmetro.select(swissmetro.person_of_set < 200)
-    dataset = Datasets(Workspace(server.workspace)).add(some, "Swissmetro, 200 people")
+    """On its first 400 people. The bundled run is the fit to them all."""
+    some = swissmetro.select(swissmetro.person_of_set < 400)
+    dataset = Datasets(Workspace(server.workspace)).add(some, "Swissmetro, 400 people")
     page.goto(server.url)
     expect(page.get_by_role("heading", name="Four principles")).to_be_visible()
     page.goto(f"{server.url}/data?dataset={dataset}")
-    expect(answer(page)).to_contain_text("1,800 sets")
+    expect(answer(page)).to_contain_text("3,600 sets")
     go_to(page, "Train")
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()

@@ -98,7 +98,8 @@ def _without_context(search: Search) -> Trial:
         best = search.fit("Learning values", spec, slopes)
     if search.can_test and (turning := proposals.turns(best.scorer, search.sample)):
         turned = search.fit("Testing curves that turn", replace(best.spec, structure=turning), best)
-        best = turned if search.is_better(turned, best, search.solver.strong_evidence) else best
+        # The proposal was itself a stern test, so held-out people need only agree.
+        best = turned if search.is_better(turned, best, evidence=0) else best
     enough_people = len(search.answers) >= PEOPLE_PER_PARAMETER * len(best.optimum.theta)
     if best.scorer.tastes is None and enough_people:
         varied = search.test(
