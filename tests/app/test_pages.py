@@ -70,9 +70,7 @@ def test_a_damaged_model_file_is_a_message_beside_the_picker(page, fitted):
     assert "is damaged" in app.error[0].value
     assert (
         not app.selectbox[0]
-        .select(
-            "Shop (simulated) · Anchored SDA · pretrained · references and weights"
-        )
+        .select("Shop (simulated) · Anchored SDA · pretrained · references and weights")
         .run()
         .error
     )
