@@ -64,11 +64,11 @@ def _change_turning(
     turned = torch.isin(column, before.segments.column[before.turns])
     freed, bound, is_level = value.turns & ~turned, turned & ~value.turns, first_segments(column)
     factor = slopes[column].where(freed, 1) * ~bound
-    for name in {"value.bends", "value.by_option"} & {*start}:
-        start[name] = start[name] * factor
-        variances[name] = priors.by_name(priors.first_variance)[name].where(
-            freed | bound, variances[name]
-        )
+    first = priors.by_name(priors.first_variance)
+    for name, afresh in {"value.bends": freed | bound, "value.by_option": bound}.items():
+        if name in start:
+            start[name] = start[name] * factor
+            variances[name] = first[name].where(afresh, variances[name])
     start["value.bends"] += (freed & is_level) * (slopes[column] - 1)
     slopes[column[freed]] = 1
     # Its direction has just been declared, against some of the data, so it starts nearly flat.
