@@ -57,6 +57,8 @@ def press_all(page, seen):
 def test_no_tab_or_toggle_meets_an_error(page, server, run, name):
     # Compare opens with a bundled comparison, and Theory fits its smallest models.
     queries = dict.fromkeys(WORK, f"run={run}") | {
+        # Only a run with refits has tabs here.
+        "dimensions": "run=shop",
         "compare": "dataset=swissmetro",
         "theory": "v=2&sets=25&attributes=2",
     }

@@ -21,7 +21,9 @@ def test_part_worths_are_each_persons_own_in_the_users_units(knowing, truth):
         assert np.corrcoef(found[name], truth[name])[0, 1] > 0.6
         assert found[name].mean() == pytest.approx(truth[name].mean(), rel=0.25)
     against_average = truth["none of these"] - truth.iloc[:, :3] @ [150, 5.5, 0.5]
-    assert np.corrcoef(found["none of these"], against_average)[0, 1] > 0.8
+    # Amounts count from zero, and brands from their average.
+    none = found["none of these"] - found[["price", "zoom"]] @ [150, 5.5]
+    assert np.corrcoef(none, against_average)[0, 1] > 0.8
 
 
 def test_a_declared_direction_holds_even_for_one_who_always_picks_the_dearest(model, survey):
