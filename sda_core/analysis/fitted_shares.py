@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sda_core.analysis.inference.observed import observed_shares
+from sda_core.analysis.inference.observed import hashes, observed_shares
 from sda_core.choices.cleaning.spare_columns import about_the_chooser
 from sda_core.choices.values import cells
 from sda_core.choices.values.cells import Ints
@@ -47,12 +47,7 @@ class FittedShares:
         """
         data, roles = self.data, self.data.roles
         named = [*self._described_by, *filter(None, [roles.condition])]
-        described = data.table[named].assign(**{roles.item + " is none": data.is_none})
-        option = pd.util.hash_pandas_object(described, index=False).to_numpy()
-        # A sum of hashes is the same in any order.
-        menu = np.add.reduceat(
-            pd.util.hash_array(option)[data.order], data.sizes.cumsum() - data.sizes
-        )
+        option, menu = hashes(data.menus, named)
         cell = pd.MultiIndex.from_arrays([menu[data.set_of_row], option]).factorize()[0]
         table = self._table(cell)
         first = np.unique(cell, return_index=True)[1][table.index]

@@ -2,10 +2,22 @@
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array, hash_pandas_object
 from scipy.special import betaincinv
 
 from sda_core.choices.data import ChoiceData
+from sda_core.choices.menus import Menus
 from sda_core.choices.values.cells import Floats, Ints
+
+
+def hashes(menus: Menus, columns: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """By row and by set: numbers shared by those that are alike in these columns, in any order.
+
+    "None of these" is the same option, whatever its cells hold.
+    """
+    by_row = hash_pandas_object(menus.table[columns], index=False).to_numpy()
+    options = hash_array(np.where(menus.is_none, np.uint64(1), by_row))
+    return options, np.add.reduceat(options[menus.order], menus.sizes.cumsum() - menus.sizes)
 
 
 def observed_shares(data: ChoiceData, cell: Ints, **others: Floats) -> pd.DataFrame:

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pandas.util import hash_array, hash_pandas_object
 
 from sda_core.analysis import edits
-from sda_core.analysis.inference.observed import observed_shares
+from sda_core.analysis.inference.observed import hashes, observed_shares
 from sda_core.choices.menus import Menus
 from sda_core.model.choice_model import ChoiceModel, Choices
 
@@ -45,16 +44,14 @@ class Observations:
         self._columns += [encoding.condition] if encoding.condition else []
         self._traits = [each.name for each in encoding.traits if each.name not in self._columns]
         self._menus = edits.editable(model, self._data)
-        self._options = _hashed(self._menus, self._columns)
-        starts = np.cumsum(self._menus.sizes) - self._menus.sizes
-        self._sets = np.add.reduceat(self._options[self._menus.order], starts)
+        self._options, self._sets = hashes(self._menus, self._columns)
 
     def of(self, menus: Menus) -> Observed | None:
         """None if nobody chose from this one set."""
         if self._data.roles.chosen is None or not len(menus):
             return None
-        options = _hashed(menus, self._columns)
-        is_alike = (self._sets == options.sum()) & (self._data.weights > 0)
+        options, (menu,) = hashes(menus, self._columns)
+        is_alike = (self._sets == menu) & (self._data.weights > 0)
         if not is_alike.any():
             return None
         alike, rows = self._data.select(is_alike), is_alike[self._data.set_of_row]
@@ -70,9 +67,3 @@ class Observations:
             choices=round(alike.frequencies.sum()),
             of_any_chooser=bool((pd.concat(choosers).nunique(dropna=False) > 1).any()),
         )
-
-
-def _hashed(menus: Menus, columns: list[str]) -> np.ndarray:
-    """By row. "None of these" is the same option, whatever its cells hold."""
-    by_row = hash_pandas_object(menus.table[columns], index=False).to_numpy()
-    return hash_array(np.where(menus.is_none, np.uint64(1), by_row))
